@@ -1,0 +1,56 @@
+"""Times are seconds since 1970 inside, UTC in files, and the user's local time on screen."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime, timedelta, timezone
+
+from .errors import UsageError
+
+DAY = 86_400.0
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+
+
+def now() -> float:
+    """Whole microseconds, so that a time survives export and import unchanged."""
+    return round(time.time(), 6)
+
+
+def iso(moment: float) -> str:
+    return (_EPOCH + timedelta(seconds=moment)).isoformat().replace("+00:00", "Z")
+
+
+def local_day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def local_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment))
+
+
+def parse(value: object) -> float:
+    """Read a datetime, seconds since 1970 or ISO 8601. Without a zone, a time is UTC and a bare day is local."""
+    try:
+        if isinstance(value, str):
+            value = _from_iso(value.strip())
+        if isinstance(value, datetime):
+            value = (value if value.tzinfo else value.replace(tzinfo=timezone.utc)).timestamp()
+        if isinstance(value, (int, float)) and not isinstance(value, bool) and -3e10 < value < 2.5e11:
+            return round(float(value), 6)
+    except (ValueError, OverflowError) as error:
+        raise _not_a_time(value) from error
+    raise _not_a_time(value)
+
+
+def _not_a_time(value: object) -> UsageError:
+    return UsageError(f"{value!r:.60} is not a time. Write it like 2026-05-08 or 2026-05-08T13:56:00Z.")
+
+
+def _from_iso(text: str) -> datetime:
+    if len(text) <= len("2026-05-08"):
+        return datetime.fromisoformat(text).astimezone()
+    # Python 3.10 reads neither "Z" nor fractions of other than three or six digits.
+    whole, dot, rest = text.upper().replace("Z", "+00:00").partition(".")
+    zone = rest.lstrip("0123456789")
+    fraction = rest.removesuffix(zone).ljust(6, "0")[:6] if dot else ""
+    return datetime.fromisoformat(whole + dot + fraction + zone)

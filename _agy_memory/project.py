@@ -1,0 +1,74 @@
+"""Names the project that a folder belongs to, from git's files: running git would cost more than a whole recall."""
+
+from __future__ import annotations
+
+import os
+
+GLOBAL = ""
+EVERY = "*"
+
+
+def current_project() -> str:
+    try:
+        return project_of(os.getcwd())
+    except FileNotFoundError:  # the working directory was deleted
+        return GLOBAL
+
+
+def project_named(given: str) -> str:
+    """What a user means by a project: a path such as `.` stands for its project, anything else is a name."""
+    if given.startswith((".", "/", "~")) and os.path.isdir(folder := os.path.expanduser(given)):
+        return project_of(folder)
+    return given
+
+
+def project_of(folder: str) -> str:
+    """The git remote, else the main checkout's path, else the folder's. The home folder is no project."""
+    start = folder = os.path.realpath(folder)
+    outside = (os.path.realpath(os.path.expanduser("~")), "/")
+    while folder not in outside:
+        if os.path.exists(marker := os.path.join(folder, ".git")):
+            repository = _repository(marker)
+            return _remote(repository) or _printable(repository.removesuffix("/.git"))
+        folder = os.path.dirname(folder)
+    return GLOBAL if start in outside else _printable(start)
+
+
+def _repository(marker: str) -> str:
+    """The git folder that all worktrees share."""
+    if os.path.isfile(marker):
+        marker = os.path.join(os.path.dirname(marker), _read(marker).removeprefix("gitdir:").strip())
+    return os.path.realpath(os.path.join(marker, _read(os.path.join(marker, "commondir")).strip()))
+
+
+def _remote(repository: str) -> str:
+    urls, section = {}, ""
+    for line in map(str.strip, _read(os.path.join(repository, "config")).splitlines()):
+        name, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line
+        elif section.startswith("[remote ") and name.strip() == "url":
+            urls[section] = value.strip().strip('"')
+    url = urls.get('[remote "origin"]') or next(iter(urls.values()), "")
+    if url.startswith(("/", ".", "file://")):  # a clone of a local checkout shares that checkout's name
+        path = os.path.join(os.path.dirname(repository), url.removeprefix("file://"))
+        return os.path.realpath(path).removesuffix("/.git")
+    return _without_access(url)
+
+
+def _without_access(url: str) -> str:
+    """`git@host:a/b.git` and `https://user:token@host:443/a/b` are both `host/a/b`."""
+    _, scheme, address = url.rpartition("://")
+    host, _, path = address.rpartition("@")[2].partition("/" if scheme else ":")
+    return f"{host.partition(':')[0].lower()}/{path.strip('/').removesuffix('.git')}".strip("/")
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _read(path: str) -> str:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read()

@@ -1,0 +1,130 @@
+"""Items as plain dicts, and the one check that every field passes on its way in."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+
+from . import clock
+from .errors import UsageError, did_you_mean
+from .item import FIELDS, POLICIES, TIMES, Item, Record, Value
+
+MAX_TEXT = 16_000_000  # characters; a long book has 3 million
+MAX_NAME = 4_096  # characters in a key, category, project or other name
+MAX_NESTING = 32
+IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "high": 0.9}
+
+
+def to_record(item: Item) -> Record:
+    """The item without the fields that are at their default."""
+    blank = Item()
+    changed = (name for name in FIELDS if getattr(item, name) != getattr(blank, name))
+    record = {name: getattr(item, name) for name in ("kind", "id", "text", *changed)}
+    return record | {name: clock.iso(getattr(item, name)) for name in TIMES}
+
+
+def checked(fields: Record) -> Record:
+    """The fields in their stored types, without those that are None. Raises UsageError on the first bad one."""
+    result = {}
+    for name, value in fields.items():
+        if name not in _CHECKS:
+            raise UsageError(f"{name!r:.60} is no field.{did_you_mean(str(name), list(_CHECKS))} Use details for more.")
+        if value is not None:
+            result[name] = check(name, value, _CHECKS[name])
+    return result
+
+
+def check(name: str, value: object, convert: Callable[[Value], Value]) -> Value:
+    try:
+        return convert(value)
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from error
+
+
+def digest(*parts: object) -> str:
+    """A stable hash, for keys that come from an origin and for markers."""
+    from hashlib import sha256
+
+    return sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def as_text(value: object, limit: int = MAX_TEXT) -> str:
+    """Text that UTF-8 and SQLite can hold: NUL, undecodable bytes and lone surrogates become U+FFFD."""
+    if not isinstance(value, str):
+        raise UsageError(f"expected text, not {value!r:.60}.")
+    if len(value) > limit:
+        raise UsageError(f"{len(value):,} characters are more than the limit of {limit:,}. Shorten or split it.")
+    if not value.isascii():
+        value = value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return value.replace("\0", "\ufffd")
+
+
+def as_name(value: object) -> str:
+    return as_text(str(value) if type(value) is int else value, MAX_NAME)
+
+
+def as_key(value: object) -> str:
+    return _filled(as_name(value))
+
+
+def _filled(text: str) -> str:
+    if not text or text.isspace():
+        raise UsageError("it is empty. Give it a value.")
+    return text
+
+
+def _as_kind(value: object) -> str:
+    if not isinstance(value, str) or value not in POLICIES:
+        raise UsageError(f"{value!r:.60} is unknown. Use one of {', '.join(POLICIES)}.")
+    return value
+
+
+def _as_keywords(value: object) -> str:
+    return as_text(", ".join(map(as_name, value)) if isinstance(value, (list, tuple)) else value)
+
+
+def _as_share(value: object) -> float:
+    if isinstance(value, str):
+        value = IMPORTANCE_WORDS.get(value, float(value) if value.replace(".", "", 1).isdecimal() else value)
+    if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= 1:
+        raise UsageError(f"expected a number from 0 to 1, or low, medium or high, not {value!r:.60}.")
+    return float(value)
+
+
+def _as_flag(value: object) -> bool:
+    if value not in (True, False):
+        raise UsageError(f"expected true or false, not {value!r:.60}.")
+    return bool(value)
+
+
+def _as_details(value: object) -> Value:
+    if not isinstance(value, dict):
+        raise UsageError(f"expected a JSON object, not {value!r:.60}.")
+    return _as_json(value, MAX_NESTING)
+
+
+def _as_json(value: object, depth: int) -> Value:
+    if depth < 0:
+        raise UsageError(f"it is nested more than {MAX_NESTING} deep. Flatten it.")
+    if isinstance(value, dict):
+        return {as_name(name): _as_json(inner, depth - 1) for name, inner in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_as_json(inner, depth - 1) for inner in value]
+    if value is None or (isinstance(value, (int, float)) and abs(value) < 1e308):
+        return value
+    return as_text(value)
+
+
+_CHECKS: dict[str, Callable[[Value], Value]] = {
+    **dict.fromkeys(("project", "category", "status", "source", "agent", "session", "speaker"), as_name),
+    **dict.fromkeys(TIMES, clock.parse),
+    "kind": _as_kind,
+    "id": as_key,
+    "text": lambda value: _filled(as_text(value)),
+    "title": as_text,
+    "keywords": _as_keywords,
+    "importance": _as_share,
+    "confidence": _as_share,
+    "pinned": _as_flag,
+    "details": _as_details,
+}
