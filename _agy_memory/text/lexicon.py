@@ -1,0 +1,71 @@
+"""What is known of a word before any store is asked: how usual it is, and which words mean the like.
+
+`scripts/build-lexicon` writes lexicon.txt from the lists in `scripts/lexicon/`. It has one line for the entries that
+begin alike, and a line is only taken apart when a word needs it, so loading costs one read.
+"""
+
+from __future__ import annotations
+
+from ..config import packaged
+from .memo import Memo
+
+# An entry's key is one of these letters and a word.
+ENGLISH_STEM, GERMAN_STEM, GERMAN_PART = "e", "g", "p"
+FREQUENT, COMMON, RARE = "f", "c", "r"
+PREFIX_LENGTH = 3
+
+_LINKING = ("", "s", "n", "en", "e", "es", "er")  # between a compound's parts, and at its end
+_lines: dict[str, str] = {}
+
+
+class Entry:
+    """Related words are index terms; `wash+machin` stands for two that occur together."""
+
+    __slots__ = ("frequency", "members", "synonyms", "translations")
+
+    def __init__(self, packed: str) -> None:
+        self.frequency, translations, synonyms, members = f"{packed};;;".split(";")[:4]
+        self.translations = translations.split()
+        self.synonyms = synonyms.split()
+        self.members = members.split()
+
+
+def look_up(key: str) -> Entry | None:
+    packed = _ENTRIES[key[:PREFIX_LENGTH]].get(key)
+    return Entry(packed) if packed else None
+
+
+def compound_parts(word: str) -> list[str]:
+    """The words that a German compound is made of; none if it is not one. One long part may be unknown."""
+    if not 7 <= len(word) <= 40:
+        return []
+    best: list[str] = []
+    most_known = 0
+    for cut in range(3, len(word) - 2):
+        first, last = _known_part(word[:cut]), _known_part(word[cut:])
+        if not first and not last:
+            continue
+        known = len(first) + len(last)
+        if known > most_known and (
+            (first and last) or (known >= 4 and min(cut, len(word) - cut) >= 4 and len(word) >= 10 - (known > 4))
+        ):
+            best, most_known = [first or word[:cut], last or word[cut:]], known
+    return [inner for part in best for inner in (part, *compound_parts(part))]
+
+
+def _known_part(part: str) -> str:
+    entries = _ENTRIES[GERMAN_PART + part[: PREFIX_LENGTH - 1]]
+    for link in _LINKING:
+        if part.endswith(link) and GERMAN_PART + (bare := part.removesuffix(link)) in entries:
+            return bare
+    return ""
+
+
+def _entries(prefix: str) -> dict[str, str]:
+    if not _lines:
+        _lines.update((line[:PREFIX_LENGTH], line) for line in packaged("text/lexicon.txt").split("\n"))
+    line = _lines.get(prefix)
+    return dict(entry.split("=") for entry in line.split("|")) if line else {}
+
+
+_ENTRIES = Memo(_entries)

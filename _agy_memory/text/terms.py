@@ -1,0 +1,68 @@
+"""What the index holds for an item. Changing the result needs a migration that rebuilds the index."""
+
+from __future__ import annotations
+
+from ..item import Item, Value
+from . import lexicon
+from .memo import Memo
+from .stems import german_stem
+from .words import ENGLISH, PLAIN, WORD, Word, language_of, read
+
+SECTION = " | "
+SPEAKER = "@"  # marks the name of who wrote a message; no word starts with it
+
+
+class Terms:
+    """`packed` has three sections: the terms of the labels, those of the text in order, and other forms of both."""
+
+    def __init__(self, item: Item) -> None:
+        body = read(" ".join([item.text, *_strings(item.details)]))
+        language = language_of(body)
+        labels = [word for word in read(_labels(item)) if not word.is_stop(language)]
+        body = [word for word in body if not word.is_stop(language)]
+        inner = [part for word in labels + body if word.parts for part in word.within()]
+        plain = [word for word in labels + body + inner if word.shape == WORD]
+        other = [word.term for word in inner]
+        # Keywords are often in the other language than the text.
+        foreign = plain if language != ENGLISH else [word for word in labels if word.shape == WORD]
+        other += [form for word in foreign for form in GERMAN_FORMS[word.spelling] if form != word.term]
+        if item.speaker not in ("", "user", "assistant"):
+            other += [SPEAKER + word.term for word in read(item.speaker)]
+        self.packed = SECTION.join(" ".join(terms) for terms in (_terms(labels), _terms(body), other))
+        self.length = len(labels) + len(body)
+        self.spellings = {word.spelling for word in plain if 4 <= len(word.spelling) <= 40}
+
+
+def is_english(word: Word) -> bool:
+    return lexicon.look_up(lexicon.ENGLISH_STEM + word.term) is not None
+
+
+def _labels(item: Item) -> str:
+    """A key that is made of words says what the item is about. The key of a message or an event is only a number."""
+    key = "" if item.kind in ("message", "event") else item.id
+    category = "" if item.category == "general" else item.category
+    return " ".join((f"{key} {category}".translate(_KEY_SIGNS), item.title, item.keywords))
+
+
+def _strings(value: Value) -> list[str]:
+    """The texts in an item's details, without those under a name that starts with `_`: they are bookkeeping."""
+    if isinstance(value, dict):
+        value = [inner for name, inner in value.items() if not name.startswith("_")]
+    if isinstance(value, list):
+        return [text for inner in value for text in _strings(inner)]
+    return [value] if isinstance(value, str) else []
+
+
+def _terms(words: list[Word]) -> list[str]:
+    return [word.term for word in words]
+
+
+def _german_forms(spelling: str) -> tuple[str, ...]:
+    if not spelling.isascii():
+        return ()
+    parts = [] if is_english(PLAIN[spelling]) else lexicon.compound_parts(spelling)
+    return tuple(dict.fromkeys(map(german_stem, (spelling, *parts))))
+
+
+_KEY_SIGNS = str.maketrans("._/:", "    ")
+GERMAN_FORMS = Memo(_german_forms)

@@ -1,0 +1,137 @@
+"""Cuts text into words, the same way for what is stored and what is asked.
+
+No regular expressions: importing and compiling them would cost more than the rest of a recall.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from . import identifiers, stopwords
+from .folding import fold, is_letter, is_spaceless, without_umlauts
+from .memo import Memo
+from .stems import stem
+
+WORD, STOP, PAIR, SIGN = "word", "stop", "pair", "sign"  # the other shapes are those of `identifiers`
+ENGLISH, GERMAN, UNKNOWN = "en", "de", ""
+LONGEST = 300  # characters; anything longer is encoded data
+
+
+class Word:
+    """`term` is what the index holds. `parts` also find it: an identifier's pieces, the halves of `wi-fi`."""
+
+    __slots__ = ("parts", "shape", "spelling", "term", "vote")
+
+    def __init__(self, shape: str, spelling: str, term: str, parts: tuple[Word, ...] = (), vote: int = 0) -> None:
+        self.shape = shape
+        self.spelling = spelling
+        self.term = term
+        self.parts = parts
+        self.vote = vote  # for the text's language: 1 English, -1 German
+
+    def is_stop(self, language: str) -> bool:
+        return self.shape == STOP or (language == GERMAN and self.spelling in stopwords.FALSE_FRIENDS)
+
+    def within(self) -> list[Word]:
+        """Its parts, and theirs."""
+        return [inner for part in self.parts for inner in (part, *part.within()) if inner.shape != STOP]
+
+
+def read(text: str) -> list[Word]:
+    return [word for chunk in text.split() for word in (CHUNKS[chunk] if len(chunk) <= LONGEST else _chunk(chunk))]
+
+
+def language_of(words: Iterable[Word]) -> str:
+    votes = sum([word.vote for word in words])
+    return ENGLISH if votes > 0 else GERMAN if votes < 0 else UNKNOWN
+
+
+def content_terms(text: str) -> list[str]:
+    """The terms of a text's words in order, without stop words: enough to compare two texts."""
+    words = read(text)
+    language = language_of(words)
+    return [word.term for word in words if not word.is_stop(language)]
+
+
+def _chunk(chunk: str) -> tuple[Word, ...]:
+    """The words in a run of characters without a space."""
+    if chunk in ("IT", "US", "WHO"):
+        return (Word(WORD, chunk.lower(), chunk.lower()),)
+    folded = fold(chunk)
+    if folded.isascii() and folded.isalpha() and len(folded) <= LONGEST:
+        return (PLAIN[folded],)
+    runs = _without_thousands(folded).translate(_BOUNDARIES).replace("\t\t", "").split()
+    return tuple(word for run in runs for word in (_spaceless(run) if is_spaceless(run[0]) else _piece(run)))
+
+
+def _boundary(code: int) -> str:
+    """Punctuation becomes a space. A spaceless letter gets a tab on each side: two tabs in a row are inside a run."""
+    char = chr(code)
+    if is_spaceless(char):
+        return f"\t{char}\t"
+    return char if is_letter(char) or char in identifiers.SIGNS or char == "'" else " "
+
+
+def _without_thousands(text: str) -> str:
+    """`$1,250,000` is one number, and `80,443,8080` is three."""
+    first, *groups = text.strip("$€£().,;!?").partition(".")[0].split(",")
+    is_number = first.isdecimal() and len(first) <= 3 and all(len(group) == 3 and group.isdecimal() for group in groups)
+    return text.replace(",", "") if is_number else text
+
+
+def _spaceless(run: str) -> list[Word]:
+    """Overlapping pairs of characters stand in for words. A Chinese character is often a word of its own."""
+    pairs = [run[start : start + 2] for start in range(len(run) - 1)]
+    signs = [char for char in run if "\u3400" <= char <= "\u9fff" or len(run) == 1]
+    if "\uac00" <= run[0] <= "\ud7a3" and len(run) == 2:  # a syllable and its particle
+        signs = [run[0]]
+    words = [Word(STOP if all("\u3041" <= char <= "\u309f" for char in pair) else PAIR, pair, pair) for pair in pairs]
+    return words + [Word(SIGN, sign, sign) for sign in signs]
+
+
+def _piece(piece: str, depth: int = 4) -> list[Word]:
+    piece = identifiers.trim(piece.strip("'")).strip("'")
+    if not piece or len(piece) > LONGEST or not depth:
+        return []
+    if "'" in piece:
+        return _with_apostrophe(piece, depth)
+    if piece.isalpha() or not any(char.isdecimal() or char in identifiers.SIGNS for char in piece):
+        return [PLAIN[piece]]
+
+    def read_all(texts: list[str]) -> list[Word]:
+        return [word for text in texts for word in _piece(text, depth - 1)]
+
+    if joined := identifiers.separate(piece):
+        return read_all(joined)
+    shape, term = identifiers.classify(piece)
+    if shape:
+        inner = [text for text in identifiers.inside(shape, term) if text != piece]
+        return [Word(shape, piece, term, tuple(read_all(inner)))]
+    parts = read_all(identifiers.pieces(piece))
+    if len(parts) < 2:
+        return parts
+    whole = PLAIN["".join(part.spelling for part in parts)]
+    return [Word(WORD, whole.spelling, whole.term, tuple(parts))]
+
+
+def _with_apostrophe(piece: str, depth: int) -> list[Word]:
+    if piece in stopwords.ENGLISH:
+        return [PLAIN[piece]]
+    first, *others = piece.split("'")
+    kept = [first] * (len(first) > 1 or first == "i") + [part for part in others if len(part) > 2]
+    return [word for part in kept for word in _piece(part, depth - 1)]
+
+
+def _plain(folded: str) -> Word:
+    spelling = folded if folded in stopwords.ENGLISH else without_umlauts(folded)
+    vote = (spelling in stopwords.ENGLISH) - (spelling in stopwords.GERMAN)
+    if spelling in stopwords.FALSE_FRIENDS:
+        return Word(WORD, spelling, stem(spelling), vote=-(spelling == "die"))
+    if vote or spelling in stopwords.GERMAN or spelling in stopwords.OTHER:
+        return Word(STOP, spelling, spelling, vote=vote)
+    return Word(WORD, spelling, stem(spelling))
+
+
+_BOUNDARIES = Memo(_boundary)
+CHUNKS = Memo(_chunk)
+PLAIN = Memo(_plain)
