@@ -1,0 +1,34 @@
+"""SQLite's errors in words that name the cause and the fix."""
+
+import sqlite3
+
+from ..errors import AgyMemoryError, BusyError
+
+
+class DamagedError(AgyMemoryError):
+    """The file's content is not what SQLite wrote."""
+
+
+_REPAIR = "Run `agy-memory doctor`, or restore a backup."
+_OTHER_PYTHON = "Use a Python with SQLite 3.34 or later, such as the one from python.org or your package manager."
+# By a part of SQLite's message, because Python 3.10 does not give the error's code.
+_EXPLANATIONS: dict[str, tuple[type[AgyMemoryError], str]] = {
+    "locked": (BusyError, "{path} is locked by another process. Try again when that has finished."),
+    "locking protocol": (BusyError, "{path} is locked by another process. Try again when that has finished."),
+    "no such module: fts5": (AgyMemoryError, f"This Python's SQLite was built without FTS5. {_OTHER_PYTHON}"),
+    "json_each": (AgyMemoryError, f"This Python's SQLite was built without JSON functions. {_OTHER_PYTHON}"),
+    "not a database": (DamagedError, f"{{path}} is not a database, or its start is damaged. Check the path. {_REPAIR}"),
+    "malformed": (DamagedError, f"{{path}} is damaged. {_REPAIR}"),
+    "vtable constructor": (DamagedError, f"{{path}} has a damaged index. {_REPAIR}"),
+    "is full": (AgyMemoryError, "The disk that holds {path} is full, so nothing was changed. Free some space."),
+    "readonly": (AgyMemoryError, "{path} or its folder is read-only, so nothing was changed. Make both writable."),
+    "unable to open": (AgyMemoryError, "Cannot open {path}. Check that it is a file, and that you may use its folder."),
+    "disk I/O": (AgyMemoryError, "Reading or writing {path} failed. Check the disk's free space and health."),
+}
+
+
+def explain(error: sqlite3.Error, path: str) -> AgyMemoryError:
+    for symptom, (kind, message) in _EXPLANATIONS.items():
+        if symptom in str(error):
+            return kind(message.format(path=path))
+    return AgyMemoryError(f"SQLite failed on {path}: {error}. {_REPAIR}")

@@ -1,0 +1,120 @@
+"""Writes items: one key, one value, with its past."""
+
+from __future__ import annotations
+
+import json
+
+from .. import clock
+from ..errors import AgyMemoryError
+from ..item import COLUMNS, FIELDS, POLICIES, TIMES, Item, Record, Value, trust
+from . import index, revisions, schema
+from .database import Store, marks
+from .rows import exactly
+
+ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
+OUTDATED = "outdated"  # a newer value was there, so this one became a revision
+CONFLICT = "conflict"  # a more trusted value was there, so this one waits for review
+
+_CONTENT = tuple(name for name in FIELDS if name not in TIMES)
+_WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
+
+
+def put(store: Store, fields: Record, *, guarded: bool = False) -> tuple[Item, str]:
+    """Write checked fields to their key. Returns the item as it now stands, and what happened.
+
+    Omitted fields keep their values. Details merge by name, and an empty one is removed. The value dates from
+    `updated_at`, else from `at`, else from now, and the newest stays current in whatever order they arrive.
+    With `guarded`, a text does not replace one from a more trusted source.
+    """
+    stated = fields.get("updated_at", fields.get("at"))
+    old = exactly(store, fields["id"], fields.get("project", ""))
+    if old is None or (old.is_placeholder and fields.get("source") != old.source):
+        return _add(store, fields, old, clock.now() if stated is None else stated), ADDED
+    if fields.get("kind", old.kind) != old.kind:
+        raise AgyMemoryError(
+            f"The key {old.id!r} holds {'an' if old.kind[0] == 'e' else 'a'} {old.kind}, so it cannot take this "
+            f"{fields['kind']}. Choose another key, or forget that one first."
+        )
+    moment = max(clock.now(), old.updated_at) if stated is None else stated
+    details = _merged(old.details, fields["details"]) if "details" in fields else old.details
+    new = old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
+    if guarded and trust(new) < trust(old):
+        if new.text != old.text:
+            return old, _dispute(store, old, new)
+        new = new.but(source=old.source, confidence=old.confidence)
+    return replace(store, old, new)
+
+
+def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
+    """Let the newer of two states of an item stand, and keep the other as a revision."""
+    if all(getattr(old, name) == getattr(new, name) for name in _CONTENT):
+        if new.updated_at > old.updated_at:  # said again: an older statement must not win later
+            store.run("UPDATE items SET updated_at = ? WHERE n = ?", new.updated_at, old.n)
+        return (new if new.updated_at > old.updated_at else old), UNCHANGED
+    if new.updated_at < old.updated_at or (new.updated_at == old.updated_at and revisions.has(store, new)):
+        return old, OUTDATED if revisions.keep(store, old, [new]) else UNCHANGED
+    _write(store, new, old)
+    revisions.keep(store, new, [old])
+    if new.text != old.text:
+        clear_conflicts(store, new)
+    return new, UPDATED
+
+
+def adjust(store: Store, item: Item, **fields: Value) -> Item:
+    """Change fields by the engine's own doing, such as aging: no revision, and the item's times stay."""
+    _write(store, changed := item.but(**fields), item)
+    return changed
+
+
+def remove(store: Store, item: Item) -> None:
+    """Delete an item and all that refers to it. `forgetting.forget` also sees that it stays gone."""
+    index.remove(store, item)
+    store.run("DELETE FROM items WHERE n = ?", item.n)
+    for table, columns in schema.REFERENCES.items():
+        for column in columns:
+            store.run(f"DELETE FROM {table} WHERE {column} = ?", item.n)
+
+
+def conflicts(store: Store, item: Item) -> list[Record]:
+    rows = store.all("SELECT text, source, at FROM conflicts WHERE item = ? ORDER BY at", item.n)
+    return [{"text": text, "source": source, "at": clock.iso(at)} for text, source, at in rows]
+
+
+def add_conflict(store: Store, item: Item, text: str, source: str, at: float) -> None:
+    if not store.value("SELECT 1 FROM conflicts WHERE item = ? AND text = ?", item.n, text):
+        store.run("INSERT INTO conflicts VALUES (?, ?, ?, ?)", item.n, text, source, at)
+
+
+def clear_conflicts(store: Store, item: Item) -> None:
+    store.run("DELETE FROM conflicts WHERE item = ?", item.n)
+
+
+def _dispute(store: Store, held: Item, proposed: Item) -> str:
+    if proposed.updated_at < held.updated_at:
+        return UNCHANGED  # the user has spoken since
+    add_conflict(store, held, proposed.text, proposed.source, proposed.updated_at)
+    return CONFLICT
+
+
+def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) -> Item:
+    defaults = POLICIES[fields["kind"]].defaults | {"at": moment, "updated_at": moment}
+    item = Item(**defaults | fields | {"details": _merged({}, fields.get("details", {}))})
+    item.n = placeholder.n if placeholder else 0
+    if item.kind == "message" and item.session:
+        last = "SELECT max(position) FROM items WHERE session = ? AND session != ''"
+        item.position = (store.value(last, item.session) or 0) + 1
+    _write(store, item, placeholder)
+    return item
+
+
+def _write(store: Store, item: Item, old: Item | None) -> None:
+    if old:
+        index.remove(store, old)
+    details = json.dumps(item.details, ensure_ascii=False) if item.details else "{}"
+    row = {"n": item.n or None, "details": details}
+    item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
+    index.add(store, item)
+
+
+def _merged(details: Record, changes: Record) -> Record:
+    return {name: value for name, value in (details | changes).items() if value != ""}

@@ -1,0 +1,120 @@
+"""Reads the tables of the AGY Memory Engine, of any generation, and moves them into ours."""
+
+from __future__ import annotations
+
+from .. import clock
+from ..errors import UsageError
+from ..item import Record, Value
+from ..records import as_text, digest
+from . import items, links, rows
+from .database import Store
+
+# In the order in which they keep an id that several hold. Columns that are not named here become details.
+_LAYERS = {
+    "memories": ("fact", {"fact": "text", "category": "category", "keywords": "keywords"}),
+    "episodes": (
+        "episode",
+        {"narrative": "text", "topic": "category", "title": "title", "status": "status", "keywords": "keywords"},
+    ),
+    "learnings": ("learning", {"insight": "text", "category": "category", "keywords": "keywords"}),
+}
+_LINKS, _LOG = "entity_links", "consolidation_log"
+_DATA = (*_LAYERS, _LINKS, _LOG)
+# Indexes and bookkeeping. The `vec_` tables are those that hold sqlite-vec's data, and go like any other.
+_DERIVED = (
+    *(f"{table}_fts" for table in (*_LAYERS, _LINKS)),
+    *"memories_trigram meta_generation batch_receipts entity_revisions".split(),
+    *"vector_index_config vector_index_state vector_index_jobs".split(),
+)
+_VECTOR_DATA = tuple(f"vec_{table}_" for table in _LAYERS)
+
+
+def absorb(store: Store) -> int:
+    """Move the legacy tables' rows into ours and drop the tables. Returns the number of rows.
+
+    It also picks up what the legacy program has written since, for that creates its tables anew.
+    """
+    records = read(store)
+    store_all(store, records)
+    for trigger, table in store.all("SELECT name, tbl_name FROM sqlite_master WHERE type = 'trigger'"):
+        if table in _DATA:
+            store.run(f"DROP TRIGGER {_quoted(trigger)}")
+    for table in _tables(store):
+        if table in _DATA or table in _DERIVED or table.startswith(_VECTOR_DATA):
+            store.run(f"DROP TABLE IF EXISTS {_quoted(table)}")
+    return len(records)
+
+
+def read(store: Store) -> list[Record]:
+    records = [_item(table, row) for table in _LAYERS for row in _rows(store, table)]
+    records += [_log_event(row) for row in _rows(store, _LOG)]
+    return records + [{"kind": "link", **row} for row in _rows(store, _LINKS)]
+
+
+def store_all(store: Store, records: list[Record]) -> None:
+    wanted = {record.get("id") for record in records}
+    for record in records:
+        if record["kind"] == "link":
+            ends = (links.end(store, str(record.get(end) or "unnamed"), "") for end in ("source_id", "target_id"))
+            links.add(store, next(ends), str(record.get("relation", "")), next(ends))
+            continue
+        key = record["id"]
+        while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
+            key += f".{record['kind']}"
+        items.put(store, record | {"id": key})
+
+
+def _is_taken(store: Store, key: str, kind: str) -> bool:
+    holder = rows.exactly(store, key, "")
+    return holder is not None and holder.kind != kind and not holder.is_placeholder
+
+
+def _item(table: str, row: Record) -> Record:
+    kind, renames = _LAYERS[table]
+    key = str(row.pop("id", "")) or f"{kind}.{digest(row)[:12]}"
+    record: Record = {field: str(row.pop(column, "")) for column, field in renames.items()}
+    record |= {"kind": kind, "id": key if key.strip() else f"{kind}.{digest(key)[:12]}"}
+    record["text"] = record["text"] if record["text"].strip() else record["id"]  # an item cannot be empty
+    return record | _times(row, "updated_at") | {"details": row}
+
+
+def _log_event(row: Record) -> Record:
+    """The log of merges holds the only copy of the merged rows, which must not be recalled as current."""
+    text = f"{row.get('action', 'merge')} of {row.get('target_id', 'memories')}: {row.get('rationale', '')}"
+    record = {"kind": "event", "id": f"consolidation.{digest(row)[:12]}", "category": "consolidation", "text": text}
+    return record | _times(row, "timestamp") | {"details": {"_log": row}}
+
+
+def _times(row: Record, column: str) -> Record:
+    try:
+        moment = clock.parse(row.get(column))
+    except UsageError:  # it stays in the row, and so among the details
+        return {}
+    del row[column]
+    return {"at": moment, "updated_at": moment}
+
+
+def _rows(store: Store, table: str) -> list[Record]:
+    """Every column that has a value."""
+    if table not in _tables(store):
+        return []
+    store.connection.text_factory = bytes  # the legacy engine let invalid UTF-8 in
+    try:
+        cursor = store.run(f"SELECT * FROM {table} ORDER BY rowid")
+        names = [column[0] for column in cursor.description]
+        found = [zip(names, row, strict=True) for row in cursor]
+    finally:
+        store.connection.text_factory = str
+    return [{name: _decoded(value) for name, value in row if value not in (None, b"")} for row in found]
+
+
+def _decoded(value: Value) -> Value:
+    return as_text(value.decode(errors="replace"), len(value)) if isinstance(value, bytes) else value
+
+
+def _tables(store: Store) -> list[str]:
+    return store.column("SELECT name FROM sqlite_master WHERE type = 'table'")
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

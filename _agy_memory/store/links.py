@@ -1,0 +1,65 @@
+"""Named relations between items, which are followed in both directions."""
+
+from __future__ import annotations
+
+from ..item import LINKED, Item, Record
+from . import rows
+from .database import Store
+from .rows import Filter
+
+_RECORDS = """
+    SELECT source.id, relation, target.id, source.project, target.project FROM links
+    JOIN items AS source ON source.n = links.source JOIN items AS target ON target.n = links.target
+"""
+
+
+def end(store: Store, key: str, project: str) -> Item:
+    """The item that a link's end names. An unknown key becomes an entity, which any kind may fill later."""
+    from . import items
+
+    placeholder = {"kind": "entity", "id": key, "project": project, "text": key, "source": LINKED}
+    return rows.find(store, key, project) or items.put(store, placeholder)[0]
+
+
+def add(store: Store, source: Item, relation: str, target: Item) -> bool:
+    """Says whether the link is new."""
+    return bool(store.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source.n, target.n, relation).rowcount)
+
+
+def remove(store: Store, source: Item, target: Item, relation: str | None) -> int:
+    """Without a relation, every link between the two goes, in both directions. Returns how many did."""
+    sql = "DELETE FROM links WHERE source = ? AND target = ?"
+    if relation:
+        return store.run(f"{sql} AND relation = ?", source.n, target.n, relation).rowcount
+    return store.run(sql, source.n, target.n).rowcount + store.run(sql, target.n, source.n).rowcount
+
+
+def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
+    """Up to `limit` each way: the other end's row, the relation, and whether the link points away from `n`."""
+    return store.all(
+        "SELECT * FROM (SELECT target, relation, 1 FROM links WHERE source = ? LIMIT ?) UNION ALL "
+        "SELECT * FROM (SELECT source, relation, 0 FROM links WHERE target = ? LIMIT ?)",
+        *(n, limit, n, limit),
+    )
+
+
+def of(store: Store, item: Item) -> list[Record]:
+    return _records(store, "WHERE links.source = ? OR links.target = ? ORDER BY 1, 3, 2", item.n, item.n)
+
+
+def every(store: Store, only: Filter, limit: int = -1) -> list[Record]:
+    """The links that have an end among the filter's items."""
+    passes = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND {only.sql})"
+    return _records(store, f"WHERE {passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
+
+
+def _records(store: Store, clause: str, *values: object) -> list[Record]:
+    return [
+        {"kind": "link", "source": source, "relation": relation, "target": target}
+        | {
+            name: project
+            for name, project in zip(("source_project", "target_project"), projects, strict=True)
+            if project
+        }
+        for source, relation, target, *projects in store.all(_RECORDS + clause, *values)
+    ]

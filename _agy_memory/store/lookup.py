@@ -1,0 +1,82 @@
+"""Reads the search index. This is the only place that writes FTS5's query syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..item import HISTORY, KNOWLEDGE, Item
+from .database import Store, marks
+from .rows import SELECTED, Filter, load
+
+Indexed = tuple[Item, int, str]  # an item, its length in words, and its packed terms
+
+_LAST = "\U0010ffff"
+_SCAN = 400  # spellings to look at for one word, so that a typo costs the same in any store
+_WITH_TERMS = f"SELECT {SELECTED}, length, terms FROM items JOIN indexed ON item = n"
+
+
+def totals(store: Store) -> dict[str, tuple[int, int]]:
+    """By layer, the number of items and of their words."""
+    store.settle()
+    found = {layer: (items, length) for layer, items, length in store.all("SELECT * FROM totals")}
+    return {KNOWLEDGE: (0, 0), HISTORY: (0, 0)} | found
+
+
+def counts(store: Store, terms: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """For each term that is held, by how many items of knowledge and of history."""
+    found = store.all(f"SELECT term, knowledge, history FROM terms WHERE term IN ({marks(terms)})", *terms)
+    return {term: (knowledge, history) for term, knowledge, history in found}
+
+
+def holders(store: Store, layer: str, *groups: Sequence[str]) -> list[int]:
+    """The rows of all items that hold a term of each group."""
+    # One string crosses into Python several times faster than its numbers would as rows.
+    packed = store.value(f"SELECT group_concat(rowid) FROM {layer} WHERE {layer} MATCH ?", _match(groups))
+    return list(map(int, packed.split(","))) if packed else []
+
+
+def newest_holders(store: Store, layer: str, groups: Sequence[Sequence[str]], only: Filter, limit: int) -> list[int]:
+    """The same for terms that too many items hold: the last stored of those that pass the filter."""
+    sql = f"SELECT n FROM {layer} CROSS JOIN items ON n = {layer}.rowid WHERE {layer} MATCH ? AND {only.sql}"
+    return store.column(f"{sql} ORDER BY {layer}.rowid DESC LIMIT ?", _match(groups), *only.values, limit)
+
+
+def fetch(store: Store, numbers: Sequence[int], only: Filter) -> list[Indexed]:
+    found = store.all(f"{_WITH_TERMS} WHERE n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
+    return [(load(store, row), row[-2], row[-1]) for row in found]
+
+
+def around(store: Store, message: Item, reach: int) -> list[int]:
+    """The rows of the messages before and after one."""
+    sql = "SELECT n FROM items WHERE session = ? AND session != '' AND position BETWEEN max(?, 1) AND ?"
+    return store.column(sql, message.session, message.position - reach, message.position + reach)
+
+
+def completions(store: Store, start: str, limit: int) -> list[str]:
+    sql = f"SELECT word FROM (SELECT * FROM spellings WHERE word > ? AND word < ? LIMIT {_SCAN})"
+    return store.column(f"{sql} ORDER BY items DESC LIMIT ?", start, start + _LAST, limit)
+
+
+def near_spellings(store: Store, word: str) -> list[str]:
+    """A shortlist for a mistyped word. One slip leaves either half intact, unless it swaps the middle letters."""
+    half = len(word) // 2
+    start, end = word[:half], word[half:][::-1][: max(half, 2)]
+    swapped = word[: half - 1] + word[half] + word[half - 1] + word[half + 1 :]
+    similar_length = f"length(word) BETWEEN {len(word) - 2} AND {len(word) + 2} LIMIT {_SCAN}"
+    return store.column(
+        f"SELECT * FROM (SELECT word FROM spellings WHERE word >= ? AND word < ? AND {similar_length}) UNION ALL "
+        f"SELECT * FROM (SELECT word FROM spellings WHERE backwards >= ? AND backwards < ? AND {similar_length}) "
+        "UNION ALL SELECT word FROM spellings WHERE word = ?",
+        *(start, start + _LAST, end, end + _LAST, swapped),
+    )
+
+
+def replaced(store: Store, terms: Sequence[str]) -> list[tuple[int, str]]:
+    """The facts that once held one of the terms and no longer do: their rows, each with the term."""
+    return store.all(f"SELECT item, term FROM replaced WHERE term IN ({marks(terms)})", *terms)
+
+
+def _match(groups: Sequence[Sequence[str]]) -> str:
+    """Quoted, a term is never an operator."""
+    quoted = (['"' + term.replace('"', '""') + '"' for term in group] for group in groups)
+    return " AND ".join(f"({' OR '.join(group)})" for group in quoted)

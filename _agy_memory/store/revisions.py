@@ -1,0 +1,52 @@
+"""An item's past values."""
+
+from __future__ import annotations
+
+import json
+
+from ..item import Item, Record
+from ..records import checked, to_record
+from ..text.words import content_terms
+from .database import Store
+
+
+def of(store: Store, item: Item) -> list[Record]:
+    """Oldest first, as records without what never changes: kind, key, project and first time."""
+    sql = "SELECT record FROM revisions WHERE item = ? ORDER BY updated_at, rowid"
+    return [json.loads(record) for record in store.column(sql, item.n)]
+
+
+def as_item(item: Item, revision: Record) -> Item:
+    """The item as it was then."""
+    constant = {name: getattr(item, name) for name in ("n", "kind", "id", "project", "position", "at")}
+    return Item(**checked(revision) | constant)
+
+
+def has(store: Store, past: Item) -> bool:
+    sql = "SELECT 1 FROM revisions WHERE item = ? AND updated_at = ? AND record = ?"
+    return bool(store.value(sql, past.n, past.updated_at, _packed(past)))
+
+
+def keep(store: Store, current: Item, pasts: list[Item]) -> int:
+    """Add the past states that are not yet known. Returns how many those were."""
+    kept = 0
+    for past in pasts:
+        if not has(store, past):
+            store.run("INSERT INTO revisions VALUES (?, ?, ?)", current.n, past.updated_at, _packed(past))
+            kept += 1
+    note_replaced(store, current, [past.text for past in pasts])
+    return kept
+
+
+def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
+    """Record which terms a fact no longer holds."""
+    if current.kind == "fact":
+        held = set(content_terms(current.text))
+        gone = {term for text in past_texts for term in content_terms(text)} - held
+        store.run_many("INSERT OR IGNORE INTO replaced VALUES (?, ?)", ((term, current.n) for term in gone))
+        store.run_many("DELETE FROM replaced WHERE term = ? AND item = ?", ((term, current.n) for term in held))
+
+
+def _packed(past: Item) -> str:
+    record = {name: value for name, value in to_record(past).items() if name not in ("kind", "id", "project", "at")}
+    return json.dumps(record, ensure_ascii=False, sort_keys=True)

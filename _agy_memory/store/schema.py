@@ -1,0 +1,129 @@
+"""The file format. Released migrations never change: a new format is a new function at the end of MIGRATIONS."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable
+
+from ..errors import AgyMemoryError
+
+APPLICATION_ID = 0x4147594D  # "AGYM"
+FIRST_VERSION = 1000  # the legacy engine refuses versions above its own 212, and so leaves our files alone
+EMPTY, LEGACY = -1, 0  # what `version_of` says of files that are not ours yet
+
+# The indexes hold terms that `text.terms` made, so their tokenizer only splits at spaces. They keep neither text
+# nor positions: they list who holds a term, and ranking happens in Python.
+_INDEX = """USING fts5(terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '._-:/@#+~%'")"""
+
+_FIRST_FORMAT = f"""
+CREATE TABLE items (
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL, id TEXT NOT NULL, project TEXT NOT NULL,
+    category TEXT NOT NULL, title TEXT NOT NULL, keywords TEXT NOT NULL, status TEXT NOT NULL,
+    importance REAL NOT NULL, confidence REAL NOT NULL, pinned INTEGER NOT NULL,
+    source TEXT NOT NULL, agent TEXT NOT NULL, session TEXT NOT NULL, position INTEGER NOT NULL, speaker TEXT NOT NULL,
+    at REAL NOT NULL, updated_at REAL NOT NULL, details TEXT NOT NULL, text TEXT NOT NULL,
+    UNIQUE (id, project)
+);
+CREATE INDEX items_by_time ON items (kind, at);
+CREATE INDEX items_by_session ON items (session, position) WHERE session != '';
+CREATE INDEX items_standing ON items (pinned DESC, id)
+    WHERE pinned OR category IN ('preference', 'preferences', 'rule');
+
+CREATE TABLE revisions (item INTEGER NOT NULL, updated_at REAL NOT NULL, record TEXT NOT NULL);
+CREATE INDEX revisions_by_item ON revisions (item, updated_at);
+CREATE TABLE conflicts (  -- values that were proposed for an item, and not trusted enough to replace its own
+    item INTEGER NOT NULL, text TEXT NOT NULL, source TEXT NOT NULL, at REAL NOT NULL
+);
+CREATE INDEX conflicts_by_item ON conflicts (item);
+CREATE TABLE links (
+    source INTEGER NOT NULL, target INTEGER NOT NULL, relation TEXT NOT NULL, PRIMARY KEY (source, target, relation)
+) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target);
+CREATE TABLE forgotten (hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE knowledge {_INDEX};
+CREATE VIRTUAL TABLE history {_INDEX};
+CREATE TABLE indexed (item INTEGER PRIMARY KEY, length INTEGER NOT NULL, terms TEXT NOT NULL);
+CREATE TABLE totals (layer TEXT PRIMARY KEY, items INTEGER NOT NULL, length INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE terms (  -- how many items hold each term, which FTS5 can only tell by walking them all
+    term TEXT PRIMARY KEY, knowledge INTEGER NOT NULL, history INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE spellings (word TEXT PRIMARY KEY, backwards TEXT NOT NULL, items INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX spellings_by_end ON spellings (backwards);
+CREATE TABLE replaced (  -- terms that a fact held in the past, by which outdated messages are known
+    term TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (term, item)
+) WITHOUT ROWID;
+CREATE INDEX replaced_by_item ON replaced (item);
+
+CREATE TABLE usage (  -- a summary of an item's uses, of constant size
+    item INTEGER PRIMARY KEY, weight REAL NOT NULL, first REAL NOT NULL, recent TEXT NOT NULL, utility REAL NOT NULL
+);
+CREATE TABLE associations (
+    item INTEGER NOT NULL, other INTEGER NOT NULL, strength REAL NOT NULL, at REAL NOT NULL, PRIMARY KEY (item, other)
+) WITHOUT ROWID;
+CREATE INDEX associations_by_other ON associations (other);
+CREATE TABLE recalled (  -- what a conversation was given: `shown` is that value's updated_at, 0 once compacted away
+    session TEXT NOT NULL, item INTEGER NOT NULL, at REAL NOT NULL, shown REAL NOT NULL, PRIMARY KEY (session, item)
+) WITHOUT ROWID;
+CREATE TABLE vectors (
+    item INTEGER PRIMARY KEY, model TEXT NOT NULL, hash TEXT NOT NULL, vector BLOB NOT NULL
+);
+CREATE TABLE signs (  -- the vectors' sign bits, in blocks of neighbouring items so that a new process reads few rows
+    model TEXT NOT NULL, block INTEGER NOT NULL, bits BLOB NOT NULL, PRIMARY KEY (model, block)
+);
+
+CREATE TABLE queue (  -- turns that wait for a model: `item` is the user's message, `reply` the assistant's
+    n INTEGER PRIMARY KEY AUTOINCREMENT, item INTEGER NOT NULL, reply INTEGER, providers TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0, not_before REAL NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT ''
+);
+CREATE TABLE cache (hash TEXT PRIMARY KEY, expires REAL NOT NULL, reply TEXT NOT NULL);
+CREATE TABLE scratch (  -- what a conversation's hooks keep between calls; may quote any item, so forget empties it
+    session TEXT NOT NULL, name TEXT NOT NULL, at REAL NOT NULL, value TEXT NOT NULL, PRIMARY KEY (session, name)
+);
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+"""
+
+
+# Every column that names an item's row, other than the index's: these rows go when the item goes.
+REFERENCES = {
+    "links": ("source", "target"),
+    "associations": ("item", "other"),
+    "queue": ("item",),
+    **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors"), ("item",)),
+}
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    for statement in _FIRST_FORMAT.split(";\n"):  # executescript would commit
+        connection.execute(statement)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create]
+VERSION = FIRST_VERSION + len(MIGRATIONS) - 1
+
+
+def version_of(connection: sqlite3.Connection, path: str) -> int:
+    """The file's format version, EMPTY or LEGACY. Raises if we must not touch it."""
+    owner, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+    if owner == APPLICATION_ID and version > VERSION:
+        raise AgyMemoryError(
+            f"{path} has format {version}, from a newer agy-memory; this one reads up to {VERSION}. Upgrade agy-memory."
+        )
+    if owner == APPLICATION_ID:
+        # The legacy engine's `migrate` sets its own version without looking.
+        return max(int(version), FIRST_VERSION)
+    if not owner and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        return EMPTY
+    columns = {name for (name,) in connection.execute("SELECT name FROM pragma_table_info('memories')")}
+    if not owner and {"id", "category", "fact"} <= columns:
+        return LEGACY
+    raise AgyMemoryError(f"{path} is another program's database. Name a different file with --db or AGY_MEMORY_DB.")
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Bring a file from `version` to the current format, inside the caller's transaction."""
+    for migration in MIGRATIONS[max(version - FIRST_VERSION + 1, 0) :]:
+        migration(connection)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {VERSION}")
