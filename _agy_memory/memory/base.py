@@ -1,0 +1,101 @@
+"""What all of Memory's methods share: the file, the current project, and finding an item by its key."""
+
+from __future__ import annotations
+
+import os
+
+from .. import clock
+from ..config import database_path
+from ..errors import AgyMemoryError, UsageError, did_you_mean
+from ..item import POLICIES, Item, Value
+from ..project import EVERY, current_project, project_named
+from ..store import rows
+from ..store.database import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Self = TypeVar("Self", bound="Base")
+
+FILTERS = ("kind", "category", "tag", "status", "project", "session", "agent", "file", "since", "until")
+
+
+class Base:
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, project: str | None = None) -> None:
+        """Nothing is opened or created until it is needed.
+
+        `path` defaults to AGY_MEMORY_DB, else ~/.gemini/memory.db. `project` is the one whose items recall sees
+        beside the global ones: a name or a folder, by default the working directory's.
+        """
+        self._store = Store(database_path(path))
+        self._project = current_project() if project is None else project_named(project)
+
+    @property
+    def path(self) -> str:
+        return self._store.path
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _scope(self, project: str | None) -> str:
+        return self._project if project is None else project_named(sound(project, "project"))
+
+    def _item(self, key: str, project: str | None = None) -> Item:
+        """The project's item of that key, else the global one. Call it inside a transaction."""
+        key = sound(key, "id")
+        if item := rows.find(self._store, key, self._scope(project)):
+            return item
+        if elsewhere := rows.holders_of_key(self._store, key):
+            raise AgyMemoryError(f"{key!r} belongs to another project. Name it: --project {elsewhere[0].project!r}")
+        hint = did_you_mean(key, rows.keys_near(self._store, key)) or " `search` and `list` show the keys."
+        raise AgyMemoryError(f"Nothing is stored under {key!r:.200}.{hint}")
+
+    def _filter(self, given: dict[str, Value]) -> rows.Filter:
+        """The items that `list` and `search` mean by their keyword arguments."""
+        conditions = {name: _condition(name, value) for name, value in given.items() if value is not None}
+        if conditions.get("project") == EVERY:
+            return rows.Filter(EVERY, **conditions | {"project": None})
+        # Naming a project or a conversation is asking for it, wherever one stands.
+        return rows.Filter(EVERY if conditions.keys() & {"project", "session"} else self._project, **conditions)
+
+
+def sound(text: object, name: str) -> str:
+    """Text that SQLite can be asked about. What is stored passes the fuller check of `records`."""
+    if not isinstance(text, str):
+        raise UsageError(f"{name}: expected text, not {text!r:.60}.")
+    return text if text.isascii() else text.encode(errors="surrogatepass").decode(errors="replace")
+
+
+def counted(number: object, name: str, most: int) -> int:
+    if isinstance(number, bool) or not isinstance(number, int) or number < 1:
+        raise UsageError(f"{name}: expected a whole number of 1 or more, not {number!r:.60}.")
+    return min(number, most)
+
+
+def _condition(name: str, value: Value) -> Value:
+    if name not in FILTERS:
+        raise UsageError(f"{name!r} is no filter. Use one of {', '.join(FILTERS)}.")
+    if isinstance(value, (list, tuple)):
+        return tuple(_condition(name, choice) for choice in value)
+    if name in ("since", "until"):
+        return _moment(value, end=name == "until")
+    if name == "kind" and sound(value, name) not in POLICIES:
+        raise UsageError(f"kind: {value!r:.60} is unknown. Use one of {', '.join(POLICIES)}.")
+    return project_named(sound(value, name)) if name == "project" else sound(value, name)
+
+
+def _moment(value: Value, *, end: bool) -> float:
+    """A time, or the start or end of days such as "2026-05-08", "yesterday" or "last week"."""
+    from ..text import dates, words
+
+    if isinstance(value, str) and ":" not in value:
+        for period in dates.periods(words.read(f"in {value}"), clock.now()):
+            return period.end if end else period.start
+    return clock.parse(value)

@@ -1,0 +1,7 @@
+"""Learning from conversation."""
+
+from .base import Base
+
+
+class Capturing(Base):
+    pass

@@ -1,0 +1,74 @@
+"""Getting memories out."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from .. import clock
+from ..item import KNOWLEDGE_KINDS, Record, Value
+from ..recall import pipeline
+from ..recall.context import DEFAULT_BUDGET
+from ..recall.hit import Context, Hit
+from ..recall.query import Query
+from ..store import links, rows
+from .base import Base, counted, sound
+
+MOST_HITS = 10_000
+MOST_ROWS = 2**62
+
+Hits = list[Hit]  # inside the class, `list` is the method
+Records = list[Record]
+
+
+class Recalling(Base):
+    def prefetch(
+        self,
+        prompt: str,
+        *,
+        budget: int = DEFAULT_BUDGET,
+        project: str | None = None,
+        session: str | None = None,
+        now: datetime | None = None,
+    ) -> Context:
+        """The few memories that matter for a prompt, or none, as text of at most `budget` bytes."""
+        query, only = _query(prompt, now), rows.Filter(self._scope(project))
+        budget, session = counted(budget, "budget", 10**9), sound(session or "", "session")
+        with self._store.reading() as store:
+            return pipeline.prefetch(store, query, only, budget, session)
+
+    def search(self, query: str, limit: int = 10, now: datetime | None = None, **filters: Value) -> Hits:
+        """The best hits of any kind, however weak, best first. It takes the filters of `list`."""
+        parsed, only, limit = _query(query, now), self._filter(filters), counted(limit, "limit", MOST_HITS)
+        with self._store.reading() as store:
+            return pipeline.search(store, parsed, only, limit)
+
+    def show(self, id: str, *, history: bool = False, project: str | None = None) -> Record:
+        """An item's record with its `links`, any `conflicts`, and on request its `revisions`, oldest first."""
+        from ..store.transfer import whole_record
+
+        with self._store.reading() as store:
+            item = self._item(id, project)
+            record = whole_record(store, item) | {"links": links.of(store, item)}
+        revisions = record.pop("revisions", [])
+        return record | {"revisions": revisions} if history else record
+
+    def list(self, *, limit: int | None = None, **filters: Value) -> Records:
+        """Records of items, newest first, then of their links; at most `limit` of each.
+
+        Filters: kind, category, tag, status, project (`*` for all), session, agent, file, since, until.
+        History is left out unless a filter asks for it.
+        """
+        from ..records import to_record
+
+        only, most = self._listed(filters), MOST_ROWS if limit is None else counted(limit, "limit", MOST_ROWS)
+        with self._store.reading() as store:
+            items = [to_record(item) for item in rows.newest(store, only, most) if not item.is_placeholder]
+            return items + links.every(store, only, most)
+
+    def _listed(self, filters: Record) -> rows.Filter:
+        only = self._filter(filters)
+        return only if only.conditions.keys() & {"kind", "session", "file"} else only.also(kind=KNOWLEDGE_KINDS)
+
+
+def _query(text: str, now: datetime | None) -> Query:
+    return Query(sound(text, "query"), clock.now() if now is None else clock.parse(now))

@@ -1,0 +1,7 @@
+"""Keeping the file sound."""
+
+from .base import Base
+
+
+class Upkeep(Base):
+    pass

@@ -1,0 +1,1 @@
+"""From a prompt to ranked hits; `pipeline` is the summary."""

@@ -1,0 +1,133 @@
+"""Writes hits as the text that an agent is given, within a budget of bytes.
+
+The headings and bullets are the legacy engine's. An entry starts with a bullet, and any further line of it with
+two spaces, which is how `capture` recognises this text when it comes back.
+"""
+
+from __future__ import annotations
+
+from ..clock import local_day, local_time
+from ..item import HISTORY, Item, Value
+from ..text import inert
+from .hit import Hit
+from .passage import passage
+
+DEFAULT_BUDGET = 4_000
+FACTS, LINKED = "[🧠 Memory Context - Facts]", "[🔗 Linked Entity Relations]"
+EPISODES, LEARNINGS = "[📖 Narrative Context - Episodic Memory]", "[💡 Learnings & Heuristics]"
+PRACTICE, EARLIER = "[🧭 Decisions & Procedures]", "[💬 Earlier History - may be out of date]"
+HEADINGS = {
+    "fact": FACTS,
+    "entity": FACTS,
+    "episode": EPISODES,
+    "learning": LEARNINGS,
+    "decision": PRACTICE,
+    "procedure": PRACTICE,
+    "event": EARLIER,
+    "message": EARLIER,
+}
+# The details that an entry shows, with their labels.
+DETAILS = {
+    "stance": "Stance",
+    "entities": "Entities",
+    "context": "Context",
+    "alternatives": "Alternatives",
+    "reasoning": "Reasoning",
+    "lesson": "Lesson",
+    "resolution": "Resolution",
+}
+LOW_CONFIDENCE = 0.7
+LONGEST_MESSAGE = 500  # bytes
+SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
+_NOTE = "• ({} more left out for lack of room; search finds them)"
+
+
+def within_budget(standing: list[Hit], unread: int, hits: list[Hit], budget: int) -> tuple[str, list[Hit]]:
+    """The text, and the hits that are in it. Standing items get at most half, and `unread` more of them exist."""
+    page = _Page()
+    room = budget - len(_NOTE) - 12
+    missing = unread
+    for hit in standing:
+        # The same bytes on every prompt, whatever it matches, so that a model's prompt cache stays warm.
+        missing += not page.add(hit, room // 2, room // 4)
+    hits = [hit for hit in hits if all(hit.item.n != shown.item.n for shown in page.hits)]
+    for place, hit in enumerate(hits):
+        missing -= any(hit.item.n == leader.item.n for leader in standing)
+        share = (room - page.size) // min(len(hits) - place, 3)
+        if not page.add(hit, room, max(share, 400)):
+            hit.left_out = "no room in the budget"
+            missing += 1
+    note = _NOTE.format(missing) if missing > 0 else ""
+    return inert.cut("\n".join(filter(None, (page.text(), note))), budget), page.hits
+
+
+def entry(hit: Hit, limit: int) -> str:
+    """One memory in at most `limit` bytes, or nothing if it cannot be told in so few."""
+    item = hit.item
+    head, tail = f"• {_linked(hit)}{_opening(item)}", f" [{_reference(hit)}]"
+    room = limit - inert.size(head + tail)
+    if item.layer == HISTORY:
+        room = min(room, LONGEST_MESSAGE)
+    details = [(label, item.details[name]) for name, label in DETAILS.items() if item.details.get(name)]
+    layout = "\n  {}: {}" if item.kind == "episode" else " [{}: {}]"
+    extras = "".join(layout.format(label, _field(value, room // (2 * len(details)))) for label, value in details)
+    room -= inert.size(extras)
+    if room < min(SHORTEST_TEXT, inert.size(item.text[:SHORTEST_TEXT])):
+        return ""
+    return head + passage(hit, room) + extras + tail
+
+
+class _Page:
+    """Sections stand in the order of their best entry."""
+
+    def __init__(self) -> None:
+        self.sections: dict[str, list[str]] = {}
+        self.hits: list[Hit] = []
+        self.size = 0
+
+    def add(self, hit: Hit, room: int, longest: int) -> bool:
+        heading = LINKED if hit.via else HEADINGS[hit.kind]
+        overhead = 1 if heading in self.sections else inert.size(heading) + 3
+        left = room - self.size - overhead
+        if not (text := entry(hit, longest)) or inert.size(text) > left:
+            text = (
+                entry(hit, left) if hit.signals and left < longest else ""
+            )  # a standing rule is not cut to fill a gap
+        if text:
+            self.sections.setdefault(heading, []).append(text)
+            self.hits.append(hit)
+            self.size += overhead + inert.size(text)
+        return bool(text)
+
+    def text(self) -> str:
+        return "\n\n".join("\n".join([heading, *entries]) for heading, entries in self.sections.items())
+
+
+def _linked(hit: Hit) -> str:
+    return f"Linked {hit.kind.capitalize()} via '{_field(hit.via[1])}': " if hit.via else ""
+
+
+def _opening(item: Item) -> str:
+    if item.kind == "episode":
+        parts = (item.title or item.id, item.details.get("period"), item.status)
+        return f"[{' | '.join(_field(part) for part in parts if part)}]\n  Context: "
+    if item.kind == "message":
+        return f"{_field(item.speaker or 'someone')} said: "
+    label = ", ".join(filter(None, (item.kind if item.kind == "decision" else item.category or item.kind, item.status)))
+    return f"({_field(label)}) " + (f"{_field(item.title)}: " if item.title else "")
+
+
+def _reference(hit: Hit) -> str:
+    item = hit.item
+    notes = []
+    if hit.via:
+        notes.append(f"linked {'from' if hit.via[2] else 'to'} {_field(hit.via[0].id)}; ")
+    if item.confidence < LOW_CONFIDENCE:
+        notes.append(f"confidence {item.confidence:.1f}; ")
+    when = local_time(item.at) if item.layer == HISTORY else local_day(item.updated_at)
+    return f"{''.join(notes)}{_field(item.id, 300)}, {when}"
+
+
+def _field(value: Value, limit: int = 160) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return inert.cut(inert.entry(text[: 2 * max(limit, 0)]), limit)

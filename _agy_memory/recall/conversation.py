@@ -1,0 +1,68 @@
+"""What a message gains from its place: the messages around it, its session, its speaker and its time."""
+
+from __future__ import annotations
+
+from ..clock import DAY
+from ..store import lookup
+from ..store.database import Store
+from ..store.rows import Filter
+from ..text import dates
+from ..text.words import PLAIN, content_terms
+from . import weights
+from .hit import Hit
+from .matching import Matcher
+from .query import Concept, Query
+
+TOLD_WITHIN = 7 * DAY  # people speak of a thing in the days after it
+FEW_WORDS = 5
+_TIME_TERMS = frozenset(PLAIN[word].term for word in dates.TIME_WORDS)
+
+
+def add_neighbours(store: Store, matcher: Matcher, hits: list[Hit], only: Filter, lenders: int) -> list[Hit]:
+    """The messages around the best hits that are no hits themselves: an answer need not repeat its question."""
+    best = sorted((hit for hit in hits if hit.item.position), key=lambda hit: -hit.signals["words"])[:lenders]
+    reach = max(weights.NEIGHBOUR)
+    near = {n for hit in best for n in lookup.around(store, hit.item, reach)} - {hit.item.n for hit in hits}
+    return [matcher.match(row) for row in lookup.fetch(store, list(near), only)] if near else []
+
+
+def lend_words(hits: list[Hit]) -> None:
+    """For each word, a message scores the best of its own match and a share of its neighbours'."""
+    places = {(hit.item.session, hit.item.position): hit for hit in hits if hit.item.position}
+    sessions: dict[str, dict[Concept, float]] = {}
+    for (session, position), hit in places.items():
+        best = dict(hit.own)
+        for distance, share in weights.NEIGHBOUR.items():
+            if (lender := places.get((session, position + distance))) and lender.own:
+                if distance == -1 and "?" in lender.text:
+                    share = weights.QUESTION
+                share *= min(1.0, weights.LENDER_LENGTH / max(lender.length, 1)) ** 0.5
+                _keep_best(best, lender.own, share)
+        hit.signals["neighbours"] = sum(best.values()) - hit.signals["words"]
+        _keep_best(sessions.setdefault(session, {}), hit.own, 1.0)
+    totals = {session: sum(best.values()) for session, best in sessions.items()}
+    for (session, _), hit in places.items():
+        hit.signals["session"] = weights.SESSION * totals[session]
+
+
+def shares(hit: Hit, query: Query) -> dict[str, float]:
+    """By signal, the share of its score that a message or event gains or loses."""
+    item = hit.item
+    found = {"history": weights.HISTORY}
+    if query.speakers and not query.speakers.isdisjoint(content_terms(item.speaker)):
+        found["speaker"] = weights.SPEAKER
+    elif item.speaker == ("user" if query.asks_assistant else "assistant"):
+        found["speaker"] = weights.ASSISTANT
+    if any(period.start <= item.at < period.end + TOLD_WITHIN for period in query.periods):
+        found["date"] = weights.PERIOD
+    if query.asks_when and not _TIME_TERMS.isdisjoint(hit.terms):
+        found["tells when"] = weights.TELLS_WHEN
+    if hit.length < FEW_WORDS and item.kind == "message":
+        found["brevity"] = weights.BREVITY
+    return found
+
+
+def _keep_best(best: dict[Concept, float], scores: dict[Concept, float], share: float) -> None:
+    for concept, score in scores.items():
+        if share * score > best.get(concept, 0):
+            best[concept] = share * score

@@ -1,0 +1,151 @@
+"""Finds the other terms that stand for a prompt's words: inflections, translations, compounds' parts, repairs."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ..store import lookup
+from ..store.database import Store
+from ..text import lexicon
+from ..text.stems import german_stem
+from ..text.terms import SPEAKER, is_english
+from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
+from . import weights
+from .query import Concept, Query, frequency
+
+Counts = dict[str, tuple[int, int]]
+
+MOST_EXPANDED = 32  # words of one prompt; those of its questions come first
+MOST_REPAIRED = 4
+
+
+def expand(store: Store, query: Query) -> Counts:
+    """Add forms to the query's concepts, and return how many items hold each of the forms."""
+    in_focus = _in_focus(query)
+    for concept in in_focus:
+        _add_related(query, concept, concept.word.spelling, 1.0)
+    _add_phrases(query, in_focus)
+    unknown = [concept for concept in in_focus if frequency(concept.word, query.language) == lexicon.RARE]
+    counts = _count(store, query, [SPEAKER + concept.word.term for concept in in_focus])
+    query.speakers = {concept.word.term for concept in in_focus if SPEAKER + concept.word.term in counts}
+    for name in query.speakers:
+        query.concepts[name].in_history = False
+
+    before = {term for concept in query.concepts.values() for term in concept.forms}
+    unheld = [
+        concept for concept in unknown if counts.keys().isdisjoint(concept.forms) and len(concept.word.spelling) > 3
+    ]
+    repaired = [concept for concept in unheld[:MOST_REPAIRED] if _add_repairs(store, query, concept)]
+    for concept in in_focus:
+        if concept.is_prefix:
+            _add_spellings(concept, lookup.completions(store, concept.word.spelling, 12), weights.COMPLETION)
+        elif query.language != ENGLISH and concept not in repaired and not is_english(concept.word):
+            _split_compound(query, concept)
+    if added := list({term for concept in query.concepts.values() for term in concept.forms} - before):
+        counts |= lookup.counts(store, added)
+    return counts
+
+
+def _in_focus(query: Query) -> list[Concept]:
+    """Expanding every word of a long paste would cost much, and find more by accident than by right."""
+    ordered = sorted(query.sentences[::-1], key=lambda sentence: not sentence.asks)
+    concepts: dict[Concept, None] = {}
+    for sentence in ordered:
+        concepts |= sentence.concepts
+        if len(concepts) >= MOST_EXPANDED:
+            break
+    return [concept for concept in concepts if concept.word.shape == WORD][:MOST_EXPANDED]
+
+
+def _count(store: Store, query: Query, more: list[str]) -> Counts:
+    return lookup.counts(store, [*{term for concept in query.concepts.values() for term in concept.forms}, *more])
+
+
+def _add_related(query: Query, concept: Concept, spelling: str, strength: float) -> None:
+    english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
+    german = None
+    if query.language != ENGLISH or not english:
+        concept.add_form(stem := german_stem(spelling), strength * weights.GERMAN_INFLECTION)
+        german = lexicon.look_up(lexicon.GERMAN_STEM + stem) if query.language != ENGLISH else None
+    for entry in (german, None if german and query.language == GERMAN else english):
+        if entry:
+            _add_entry(concept, entry, strength)
+
+
+def _add_entry(concept: Concept, entry: lexicon.Entry, strength: float) -> None:
+    relations = (
+        (entry.translations, weights.TRANSLATION),
+        (entry.synonyms, weights.SYNONYM),
+        (entry.members, weights.MEMBER),
+    )
+    for terms, share in relations:
+        for term in terms:
+            for part in (parts := term.split("+")):  # either word of "washing machine" says less than both
+                concept.add_form(part, strength * share / len(parts) ** 0.5)
+
+
+def _add_phrases(query: Query, in_focus: list[Concept]) -> None:
+    """Two words may be one in the glossary, or in the store: "washing machine", "home assistant"."""
+    concepts = [query.concepts.get(word.term) for word in query.words]
+    for first, second in pairwise(concepts):
+        if first and second and first in in_focus and second in in_focus:
+            entry = lexicon.look_up(f"{lexicon.ENGLISH_STEM}{first.word.term}+{second.word.term}")
+            for concept in (first, second):
+                concept.add_form(PLAIN[first.word.spelling + second.word.spelling].term, weights.PART)
+                if entry:
+                    _add_entry(concept, entry, 1.0)
+
+
+def _split_compound(query: Query, whole: Concept) -> None:
+    """Its parts take the compound's place, and whatever stands for the whole stands for each of them."""
+    spellings = lexicon.compound_parts(whole.word.spelling)
+    leaves = [part for part in spellings if not lexicon.compound_parts(part)]
+    parts = [Concept(PLAIN[leaf], whole.worth * weights.COMPOUND_PARTS / len(leaves)) for leaf in leaves]
+    for leaf, part in zip(leaves, parts, strict=True):
+        part.forms = dict(whole.forms)
+        for spelling in spellings:
+            if leaf in spelling:
+                part.add_form(PLAIN[spelling].term, weights.PART)
+                _add_related(query, part, spelling, weights.PART / weights.GERMAN_INFLECTION)
+        query.concepts[f"{whole.word.term} {leaf}"] = part
+    if parts:
+        del query.concepts[whole.word.term]
+        for sentence in query.sentences:
+            if whole in sentence.concepts:
+                del sentence.concepts[whole]
+                sentence.concepts |= dict.fromkeys(parts)
+
+
+def _add_repairs(store: Store, query: Query, concept: Concept) -> bool:
+    """For a word that neither the store nor the lexicon knows: the stored word that was meant, or that it begins."""
+    typed = concept.word.spelling
+    if meant := _nearest(typed, lookup.near_spellings(store, typed)):
+        _add_spellings(concept, meant, weights.REPAIR)
+        if frequency(PLAIN[meant[0]], query.language) != lexicon.RARE:
+            concept.worth = weights.COMMON_WORD
+    else:
+        _add_spellings(concept, meant := lookup.completions(store, typed, 4), weights.COMPLETION)
+    return bool(meant)
+
+
+def _add_spellings(concept: Concept, spellings: list[str], strength: float) -> None:
+    for spelling in spellings:
+        concept.add_form(PLAIN[spelling].term, strength)
+
+
+def _nearest(typed: str, shortlist: list[str]) -> list[str]:
+    letters = set(typed)
+    close = sorted({(len(letters.symmetric_difference(word)), word) for word in shortlist})
+    close = [(apart, word) for apart, word in close[:6] if apart <= 2]
+    if not close:
+        return []
+    from difflib import SequenceMatcher
+
+    matcher = SequenceMatcher(b=typed, autojunk=False)
+    ratios = {}
+    for _, word in close:
+        matcher.set_seq1(word)
+        # difflib takes two swapped letters for a lost one, though all are there.
+        ratios[word] = matcher.ratio() + 0.06 * (sorted(word) == sorted(typed))
+    best = max(ratios.values())
+    return [word for word, ratio in ratios.items() if ratio == best] if best >= weights.TYPO_SIMILARITY else []

@@ -1,0 +1,49 @@
+"""Follows links one hop, in both directions: each end borrows the words that the other matches."""
+
+from __future__ import annotations
+
+from ..store import links, lookup
+from ..store.database import Store
+from ..store.rows import Filter
+from ..text.words import content_terms
+from . import weights
+from .hit import Hit
+from .matching import Matcher
+from .query import Concept
+
+SEEDS = 4  # the best hits, whose links are followed
+REACH = 40  # links of one item that are read, each way
+
+
+def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
+    """Credit the hits that are linked to better ones, and return the linked items that were no hits yet."""
+    known = {hit.item.n: hit for hit in hits}
+    added: list[Hit] = []
+    for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:SEEDS]:
+        neighbours = links.neighbours(store, seed.item.n, REACH)
+        if new := [n for n, _, _ in neighbours if n not in known]:
+            added += (found := [matcher.match(row) for row in lookup.fetch(store, new, only)])
+            known |= {hit.item.n: hit for hit in found}
+        for n, relation, outward in neighbours:
+            if n in known and n != seed.item.n:
+                _lend(seed, known[n], _named_by(relation, matcher), len(neighbours), (seed, relation, outward))
+    return added
+
+
+def _named_by(relation: str, matcher: Matcher) -> dict[Concept, float]:
+    terms = content_terms(relation.replace("_", " "))
+    named = {concept: max(concept.forms.get(term, 0) for term in terms) for concept in matcher.concepts if terms}
+    return {concept: strength * weights.RELATION for concept, strength in named.items() if strength}
+
+
+def _lend(seed: Hit, hit: Hit, named: dict[Concept, float], fan: int, via: tuple[Hit, str, bool]) -> None:
+    adds_words = any(concept not in seed.own for concept in (*hit.own, *named))
+    share = weights.LINK if adds_words else weights.LINK / (1 + weights.HUB * fan)
+    offered = {concept: (share * score, share * seed.held[concept]) for concept, score in seed.own.items()}
+    offered |= {concept: (concept.worth * strength, strength) for concept, strength in named.items()}
+    gain = sum(score - hit.own.get(concept, 0) for concept, (score, _) in offered.items() if concept not in hit.own)
+    if gain > hit.signals.get("link", 0):
+        hit.signals["link"] = gain
+        hit.held |= {concept: strength for concept, (_, strength) in offered.items() if concept not in hit.own}
+        if gain > hit.signals["words"]:
+            hit.via = via

@@ -1,0 +1,27 @@
+"""A replaced value is never offered as current, not even through an older message that mentions it."""
+
+from __future__ import annotations
+
+from ..store import lookup, rows
+from ..store.database import Store
+from ..text.terms import SECTION
+from ..text.words import content_terms
+from .hit import Hit
+
+SAME_TURN = 5.0  # seconds: the turn that changed a value often names the old one too
+MOST_TERMS = 2_000
+
+
+def replaced_by(store: Store, message: Hit, only: rows.Filter) -> str:
+    """The key of a fact whose former value the message gives; empty if there is none."""
+    terms = list(dict.fromkeys(message.packed.split(SECTION)[1].split()))[:MOST_TERMS]
+    former: dict[int, list[str]] = {}
+    for n, term in lookup.replaced(store, terms):
+        former.setdefault(n, []).append(term)
+    for fact in rows.numbered(store, list(former)[:MOST_TERMS], rows.Filter(only.seen_from)):
+        is_distinctive = any(len(term) > 4 and not term.isalpha() for term in former[fact.n])
+        subject = content_terms(f"{fact.id.replace('.', ' ')} {fact.text}")
+        is_older = message.item.at <= fact.updated_at + SAME_TURN
+        if is_distinctive or (is_older and not set(subject).isdisjoint(terms)):
+            return fact.id
+    return ""

@@ -1,0 +1,60 @@
+"""The part of a long text that the prompt is about."""
+
+from __future__ import annotations
+
+from ..text import inert
+from ..text.terms import GERMAN_FORMS
+from ..text.words import WORD, read
+from .hit import Hit
+
+MOST_READ = 2_000_000  # characters
+MOST_COMPARED = 200  # pieces of the text that are cut into words
+PIECE = 240  # characters, where a text has no sentences
+
+
+def passage(hit: Hit, limit: int) -> str:
+    """At most `limit` bytes on one line. Of a document, the matching section under its heading."""
+    text = hit.text
+    is_document = hit.kind == "procedure" and "\n#" in text
+    if len(text) <= limit and not is_document:
+        return inert.cut(inert.entry(text), limit)
+    if is_document:
+        sections = ["#" * bool(n) + section for n, section in enumerate(text.split("\n#"))]
+        text = sections[_best(sections, hit, 1)]
+    pieces = _pieces(text[:MOST_READ]) if len(text) > limit else [text]
+    start = _best(pieces, hit, max(1, limit * len(pieces) // (2 * len(text) + 1)))
+    lead = f"{inert.ELLIPSIS} " * bool(start)
+    return inert.cut(inert.entry(lead + " ".join(pieces[start : start + limit])[: 4 * limit]), limit)
+
+
+def _pieces(text: str) -> list[str]:
+    pieces = []
+    for sentence in text.replace(". ", ".\n").splitlines():
+        start = 0
+        while start < len(sentence):
+            space = sentence.find(" ", start + PIECE, start + 2 * PIECE)
+            end = space if space > 0 else start + 2 * PIECE
+            pieces.append(sentence[start:end])
+            start = end
+    return pieces
+
+
+def _best(pieces: list[str], hit: Hit, span: int) -> int:
+    """Where the run of `span` pieces starts that has the most telling words of the prompt."""
+    held = set(hit.terms)
+    wanted = {term: concept for concept in hit.own for term in concept.forms if term in held}
+    # Cutting a megabyte into words takes too long, so a cheap look for the words' beginnings comes first.
+    hints = {term[: max(3, len(term) - 1)]: hit.own[concept] for term, concept in wanted.items()}
+    rough = [sum([score for hint, score in hints.items() if hint in piece]) for piece in map(str.lower, pieces)]
+    found = {}
+    for at in sorted(range(len(pieces)), key=lambda at: -rough[at])[:MOST_COMPARED]:
+        words = [inner for word in read(pieces[at][:20_000]) for inner in (word, *word.within())]
+        terms = {word.term for word in words}
+        terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
+        if concepts := {wanted[term] for term in terms & wanted.keys()}:
+            found[at] = concepts
+
+    def worth(start: int) -> float:
+        return sum(hit.own[concept] for concept in set().union(*(found.get(start + n, ()) for n in range(span))))
+
+    return max(sorted(found), key=worth, default=0)

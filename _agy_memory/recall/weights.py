@@ -1,0 +1,65 @@
+"""Every number that ranking uses, with its reason. `--explain` shows what they added to a hit."""
+
+# What a word of the prompt is worth before the store is asked. A store of five items cannot tell that by itself.
+FREQUENT_WORD = 0.5  # "make", "time": says little about a subject
+COMMON_WORD = 1.0
+RARE_WORD = 1.35  # not in the lexicon, so most likely a name
+IDENTIFIER = 2.5
+SHORT_NUMBER = 0.5
+CHARACTER_PAIR = 0.7  # about every other pair in Chinese or Japanese is a word
+CHARACTER = 0.2
+PIECE = 0.3  # of an identifier, as a share of the piece's own worth
+COMPOUND_PARTS = 1.3  # what the parts of a compound are worth together, against one word
+
+# How well another form stands in for the word that was typed.
+GERMAN_INFLECTION = 0.9
+TRANSLATION = 0.85
+SYNONYM = 0.6
+MEMBER = 0.45  # "dog" for "pet"
+PART = 0.85  # "Zähler" for "Stromzähler"
+REPAIR = 0.9
+COMPLETION = 0.9
+TYPO_SIMILARITY = 0.8  # difflib's ratio for one slip in five letters
+
+# BM25, as (k1, b). Knowledge is short and edited, so repeating a word says less there than in a conversation.
+SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.55)}
+UNSEEN_ITEMS = 30  # added to the store's size, so that rarity means the same in a tiny store
+LABEL = 0.15  # a word in the key, title or keywords says what the item is about
+PHRASE = 0.2  # two words that follow each other here as in the prompt
+EXACT = 100.0  # holding an identifier of the prompt outweighs all else
+
+# Links lend the words of one end to the other.
+LINK = 0.75
+RELATION = 0.8  # a word of the prompt names the relation
+HUB = 0.12  # each further link of an item makes it lend less, unless the other end matches by itself
+
+# A message borrows the words of those around it, by their distance.
+NEIGHBOUR = {-2: 0.35, -1: 0.5, 1: 0.4, 2: 0.25}
+QUESTION = 0.8  # the message before it, if that asked something
+LENDER_LENGTH = 40  # words; a longer message is about many things and lends less
+SESSION = 0.3  # of what its whole conversation matches
+
+# Shares that are added to or taken from a score.
+SPEAKER = 0.6  # the prompt names who said it
+ASSISTANT = -0.4  # the user's own words count more, unless the prompt asks for the assistant's
+PERIOD = 0.9  # it is from the days that the prompt names
+TELLS_WHEN = 0.3  # the prompt asks when, and it has a word of time
+BREVITY = -0.25  # too short to hold an answer
+STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12}
+IMPORTANCE = 0.2  # per unit away from 0.5
+DOUBT = -0.25  # per unit of confidence below 1
+DISTRUST = -0.04  # per step of trust below the user's word
+HISTORY = -0.25  # knowledge outranks history
+OUTDATED = -0.5  # a message that gives a value which has since been replaced
+
+# What `prefetch` lets through. Relevance is the worth of the matched words over the root of their sentence's worth.
+THRESHOLD = 0.68
+PERSONAL = -0.1  # "my", "we": the sentence is about the user's own affairs
+ASIDE = 0.12  # per doubling of the sentences that ask nothing: each is one more chance to match by accident
+HISTORY_THRESHOLD = 1.25
+HISTORY_COVERAGE = 0.6
+RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better ones miss
+DUPLICATE = 0.85  # share of terms that two items have in common if they take one place
+MOST_HITS = 8
+MOST_MESSAGES = 2
+MOST_BYSTANDERS = 2  # linked items that match no word themselves
