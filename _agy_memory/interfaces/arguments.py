@@ -1,0 +1,113 @@
+"""One description of a command and its arguments, and one validation, for the shell and for MCP."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ..errors import UsageError, did_you_mean
+from ..item import Record, Value
+from ..memory import Memory
+
+_EXPECTED = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a JSON object"}
+
+
+class Argument:
+    """`name` is the Python keyword and the MCP property; the flag is the same with dashes.
+
+    `type` is str, int, float, bool (a switch), list (of texts; the flag repeats) or dict (JSON).
+    With `is_long`, the value `-` stands for standard input.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        help: str,
+        type: type = str,
+        *,
+        required: bool = False,
+        positional: bool = False,
+        choices: Sequence[str] = (),
+        is_long: bool = False,
+    ) -> None:
+        self.name, self.help, self.type, self.choices = name, help, type, choices
+        self.required, self.positional, self.is_long = required, positional, is_long
+
+    def but(self, **changes: Value) -> Argument:
+        return Argument(**vars(self) | changes)
+
+    @property
+    def flag(self) -> str:
+        return self.name.upper() if self.positional else "--" + self.name.replace("_", "-")
+
+
+class Command:
+    """`run` defaults to Memory's method of like name. `show` turns its result into text, and --json prints it as is.
+
+    A command without `show` prints for itself. One with `main` takes over the whole command line.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        *arguments: Argument,
+        examples: Sequence[str] = (),
+        alias: str = "",
+        run: Callable[..., Value] | None = None,
+        show: Callable[[Value, Record], str] | None = None,
+        failed: Callable[[Value], bool] | None = None,
+        main: Callable[[list[str]], int] | None = None,
+    ) -> None:
+        self.name, self.summary, self.examples, self.alias = name, summary, examples, alias
+        self.arguments = {argument.name: argument for argument in arguments}
+        self.run = run or getattr(Memory, name.replace("-", "_"), None)
+        self.show, self.failed, self.main = show, failed, main
+
+    def pick(self, *names: str) -> list[Argument]:
+        return [self.arguments[name] for name in names]
+
+
+def validated(arguments: Sequence[Argument], given: Record, label: Callable[[Argument], str]) -> Record:
+    """The given values in their declared types. `label` names an argument as its user knows it."""
+    known = {argument.name: argument for argument in arguments}
+    if unknown := next((name for name in given if name not in known), None):
+        hint = did_you_mean(unknown, list(known)) or f" The arguments are: {', '.join(known) or 'none'}."
+        raise UsageError(f"There is no argument {unknown!r:.60}.{hint}")
+    values = {name: value for name, value in given.items() if value is not None}
+    if missing := [label(argument) for argument in arguments if argument.required and argument.name not in values]:
+        raise UsageError(f"Missing {' and '.join(missing)}.")
+    return {name: _converted(known[name], value, label(known[name])) for name, value in values.items()}
+
+
+def _converted(argument: Argument, given: Value, label: str) -> Value:
+    """The shell gives only text, and some MCP clients send numbers and lists as text too."""
+    value: Value = given
+    wanted: Value = argument.type
+    if isinstance(value, str) and wanted is not str:
+        value = _parsed(value, wanted)
+    if wanted is str and isinstance(value, list) and all(isinstance(part, str) for part in value):
+        value = ", ".join(value)
+    if type(value) in (int, float) and (wanted in (str, float) or (wanted is int and value % 1 == 0)):
+        value = wanted(value) if abs(value) < 1e300 else None
+    if type(value) is not wanted or (wanted is list and not all(isinstance(part, str) for part in value)):
+        raise UsageError(f"{label} must be {_EXPECTED.get(wanted, 'a list of texts')}, not {given!r:.60}.")
+    for choice in value if isinstance(value, list) else [value]:
+        if argument.choices and choice not in argument.choices:
+            raise UsageError(f"{label} cannot be {choice!r:.60}. Use one of {', '.join(argument.choices)}.")
+    return value
+
+
+def _parsed(text: str, wanted: type) -> Value:
+    """The value that the text spells, or else the text, which then fails the check of its type."""
+    if wanted is bool:
+        return {"true": True, "false": False}.get(text.lower(), text)
+    if wanted is list and not text.startswith("["):
+        return [text]
+    try:
+        if wanted in (int, float):
+            return wanted(text)
+        import json
+
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return [text] if wanted is list else text

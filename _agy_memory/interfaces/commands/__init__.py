@@ -1,0 +1,30 @@
+"""The commands, each described once. Every module here lists its own in COMMANDS, by group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...errors import UsageError, did_you_mean
+from ..arguments import Command
+
+GROUPS = RECALL, WRITE, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Move", "Upkeep", "Connect"
+# Imported in this order until the command is found, so those that run before every prompt come first.
+_MODULES = ("recall", "hosts", "write", "experience", "forget", "capture", "move", "upkeep", "serve")
+
+
+def named(name: str) -> Command:
+    for _, command in _every():
+        if name and name in (command.name, command.alias):
+            return command
+    hint = did_you_mean(name, [command.name for _, command in _every()])
+    raise UsageError(f"There is no command {name!r:.60}.{hint} `agy-memory --help` lists them.")
+
+
+def by_group() -> dict[str, list[Command]]:
+    return {group: [command for its, command in _every() if its == group] for group in GROUPS}
+
+
+def _every() -> Iterator[tuple[str, Command]]:
+    for name in _MODULES:
+        for group, members in __import__(f"{__name__}.{name}", fromlist=["COMMANDS"]).COMMANDS.items():
+            yield from ((group, command) for command in members)

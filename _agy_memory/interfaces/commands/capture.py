@@ -1,0 +1,5 @@
+"""The command that learns from a turn."""
+
+from ..arguments import Command
+
+COMMANDS: dict[str, list[Command]] = {}

@@ -1,0 +1,5 @@
+"""Commands for events, decisions and procedures."""
+
+from ..arguments import Command
+
+COMMANDS: dict[str, list[Command]] = {}

@@ -1,0 +1,5 @@
+"""Commands that connect an agent program."""
+
+from ..arguments import Command
+
+COMMANDS: dict[str, list[Command]] = {}

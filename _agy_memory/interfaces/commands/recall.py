@@ -1,0 +1,107 @@
+"""Commands that get memories out."""
+
+from __future__ import annotations
+
+from ...item import POLICIES, Record, Value
+from ...memory import Memory
+from ...recall.context import DEFAULT_BUDGET
+from ...recall.hit import Context, Hit
+from .. import terminal
+from ..arguments import Argument, Command
+from . import RECALL
+from .common import FILTERS, KEY, SEEN_FROM
+
+EXPLAIN = Argument("explain", "show each hit's score by signal", bool)
+
+
+def _prefetch(memory: Memory, explain: bool = False, **values: Value) -> Context:
+    context = memory.prefetch(**values)
+    return context if explain else Context(context.text, context.hits, [])
+
+
+def _show_context(context: Context, values: Record) -> str:
+    if not values.get("explain"):
+        return context.text
+    from .. import render
+
+    parts = [context.text or "Nothing would be injected."]
+    for title, hits in (("Shown", context.hits), ("Near misses", context.near_misses)):
+        parts += [f"{terminal.bold(title)}\n{render.hits(hits, explain=True)}"] * bool(hits)
+    return "\n\n".join(parts)
+
+
+def _search(memory: Memory, explain: bool = False, group: bool = False, **values: Value) -> Value:
+    hits = memory.search(**values)
+    if not hits:
+        terminal.hint("Nothing found. Try fewer or other words, or --project '*' to look in all projects.")
+    grouped = {kind: [hit for hit in hits if hit.kind == kind] for kind in POLICIES}
+    return {kind: members for kind, members in grouped.items() if members} if group else hits
+
+
+def _show_hits(found: list[Hit] | dict[str, list[Hit]], values: Record) -> str:
+    from .. import render
+
+    explain = values.get("explain", False)
+    if isinstance(found, list):
+        return render.hits(found, explain=explain)
+    return "\n\n".join(f"{terminal.bold(kind)}\n{render.hits(hits, explain=explain)}" for kind, hits in found.items())
+
+
+def _show_item(record: Record, values: Record) -> str:
+    from .. import render
+
+    return render.item(record)
+
+
+def _show_list(records: list[Record], values: Record) -> str:
+    from .. import render
+
+    if not records:
+        terminal.hint("Nothing to list. Try --kind message or --project '*', or store something with `add`.")
+    is_cut = sum(record["kind"] != "link" for record in records) == values.get("limit")
+    note = f"\n\nOnly the newest {values['limit']} are listed. Raise --limit for more." if is_cut else ""
+    return render.listing(records, with_empty="kind" not in values) + note
+
+
+PREFETCH = Command(
+    "prefetch",
+    "Print the few memories that matter for a prompt, or nothing",
+    Argument("prompt", "what the user typed", required=True, positional=True, is_long=True),
+    Argument("budget", f"the most bytes to print (default: {DEFAULT_BUDGET})", int),
+    Argument("session", "the conversation, whose recent turns give context"),
+    SEEN_FROM,
+    EXPLAIN.but(help="show each hit's score by signal, and why near misses were left out"),
+    examples=['prefetch "Wie lautet die IP für Immich?"', 'prefetch --explain "restart it" --session chat-42'],
+    run=_prefetch,
+    show=_show_context,
+)
+SEARCH = Command(
+    "search",
+    "Find the best matches of any kind, however weak",
+    Argument("query", "words, an identifier or a question", required=True, positional=True, is_long=True),
+    Argument("limit", "the most hits (default: 10)", int),
+    *FILTERS,
+    Argument("group", "group the hits by kind", bool),
+    EXPLAIN,
+    examples=["search backup", 'search "disk full" --kind event --since "last month"'],
+    run=_search,
+    show=_show_hits,
+)
+SHOW = Command(
+    "show",
+    "Print one item with its links",
+    KEY,
+    Argument("history", "also its earlier values", bool),
+    SEEN_FROM,
+    examples=["show nas.ip --history"],
+    show=_show_item,
+)
+LIST = Command(
+    "list",
+    "List knowledge, or what the filters name",
+    *FILTERS,
+    Argument("limit", "only the newest N", int),
+    examples=["list --category infra", "list --kind event --since yesterday"],
+    show=_show_list,
+)
+COMMANDS = {RECALL: [PREFETCH, SEARCH, SHOW, LIST]}

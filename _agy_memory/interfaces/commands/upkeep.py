@@ -1,0 +1,5 @@
+"""Commands that keep the file sound."""
+
+from ..arguments import Command
+
+COMMANDS: dict[str, list[Command]] = {}

@@ -1,0 +1,107 @@
+"""Records and hits as text for a person."""
+
+from __future__ import annotations
+
+import json
+
+from .. import clock
+from ..item import TIMES, Record, Value
+from ..recall.hit import Hit
+from ..recall.passage import passage
+from ..text.inert import one_line, printable
+from . import terminal
+
+_TITLES = {
+    "fact": "SEMANTIC FACTS",
+    "episode": "NARRATIVE CHRONICLES & EPISODES",
+    "learning": "EXPERIENTIAL LEARNINGS & HEURISTICS",
+    "link": "ENTITY GRAPH LINKS & RELATIONS",
+    "decision": "DECISIONS",
+    "procedure": "PROCEDURES & ARTICLES",
+    "entity": "ENTITIES",
+    "event": "EVENTS",
+    "message": "MESSAGES",
+}
+_ALWAYS_LISTED = ("fact", "episode", "learning", "link")  # the legacy engine's four, which scripts look for
+
+
+def listing(records: list[Record], *, with_empty: bool) -> str:
+    sections = []
+    rule = terminal.dim("=" * min(terminal.width() or 80, 80))
+    for kind, title in _TITLES.items():
+        members = [record for record in records if record["kind"] == kind]
+        if members or (with_empty and kind in _ALWAYS_LISTED):
+            if kind in ("event", "message"):
+                members.reverse()  # oldest first, as one reads a log
+            elif kind != "link":
+                members.sort(key=lambda record: (record.get("category", ""), record["id"]))
+            lines = [terminal.fitted(line) for record in members for line in _listed(record)]
+            sections.append("\n".join([rule, terminal.bold(f"{title} ({len(members)})"), rule, *lines]))
+    return "\n\n".join(sections)
+
+
+def hits(found: list[Hit], *, explain: bool = False) -> str:
+    rows = [(hit.id, hit.kind, clock.local_day(hit.item.updated_at), _summary(hit)) for hit in found]
+    lines = terminal.table(rows).split("\n") if rows else []
+    return "\n".join(
+        f"{line}\n{_explanation(hit)}" if explain else line for line, hit in zip(lines, found, strict=True)
+    )
+
+
+def item(record: Record) -> str:
+    apart = ("id", "text", "details", "links", "revisions", "conflicts")
+    fields = {name: value for name, value in record.items() if name not in apart} | record.get("details", {})
+    rows = [f"  {one_line(name):11} {_value(name, value)}" for name, value in fields.items()]
+    parts = [terminal.bold(one_line(record["id"])), printable(record["text"]), "", *map(terminal.dim, rows)]
+    sections = {
+        "Links": [link(each) for each in record.get("links", ())],
+        "Proposed instead": [one_line(f"{each['text']} ({each['source']})") for each in record.get("conflicts", ())],
+        "Earlier values": [
+            f"{number}. {_value('at', past['updated_at'])}  {one_line(past['text'])}"
+            for number, past in enumerate(record.get("revisions", ()), 1)
+        ],
+    }
+    for title, lines in sections.items():
+        parts += ["", terminal.bold(title), *(f"  {line}" for line in lines)] if lines else []
+    return "\n".join(parts)
+
+
+def link(record: Record, pad: int = 0) -> str:
+    return f"{one_line(record['source']):{pad}} --[{one_line(record['relation'])}]--> {one_line(record['target'])}"
+
+
+def _listed(record: Record) -> list[str]:
+    if record["kind"] == "link":
+        return [link(record, pad=30)]
+    shown = {name: one_line(str(value)) for name, value in (record.get("details", {}) | record).items()}
+    key, category, text = shown["id"], shown.get("category", ""), shown["text"]
+    if record["kind"] == "episode":
+        period = f" ({shown['period']})" if "period" in shown else ""
+        head = f"▶ [{key}] {shown.get('title', '')}{period} [{shown.get('status', '')}] (Topic: {category})"
+        return [head, f"  Narrative: {text}", *([f"  Stance:    {shown['stance']}"] if "stance" in shown else [])]
+    if record["kind"] in ("event", "message"):
+        category, text = shown.get("speaker", category), f"{_value('at', record['at'])} | {text}"
+    elif record["kind"] == "procedure":
+        text = shown.get("title", text)
+    status = f" [{shown['status']}]" if "status" in shown else ""
+    context = f" (Context: {shown['context']})" if "context" in shown else ""
+    return [f"{key:25} | {category:12} | {text}{status}{context}"]
+
+
+def _summary(hit: Hit) -> str:
+    lead = hit.item.speaker or hit.item.title
+    return "(outdated) " * ("outdated" in hit.signals) + f"{lead}: " * bool(lead) + passage(hit, 300)
+
+
+def _explanation(hit: Hit) -> str:
+    signals = " ".join(f"{value:+.2f} {name}" for name, value in hit.signals.items() if abs(value) >= 0.005)
+    reason = f"; left out: {one_line(hit.left_out)}" if hit.left_out else ""
+    return terminal.dim(
+        f"    {hit.score:.2f} = {signals.removeprefix('+')}{reason}" if signals else "    leads every prompt"
+    )
+
+
+def _value(name: str, value: Value) -> str:
+    if name in TIMES and isinstance(value, str) and value.endswith("Z"):
+        return clock.local_time(clock.parse(value))
+    return one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,111 @@
+"""Standard input and output. Colour and fitting to the width are for a terminal only, never for a pipe."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import UsageError, notice
+from ..item import Value
+from ..recall.hit import Context, Hit
+from ..text import inert
+
+MAX_INPUT = 64_000_000  # bytes
+
+
+def use_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def read_input() -> str:
+    data = sys.stdin.buffer.read(MAX_INPUT + 1)
+    if len(data) > MAX_INPUT:
+        raise UsageError(f"Standard input has more than {MAX_INPUT:,} bytes. Send less at a time.")
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+    return data.decode(encoding, errors="replace").removeprefix("\ufeff").rstrip("\r\n")
+
+
+def write(text: str) -> None:
+    if text:
+        sys.stdout.write(text + "\n")
+
+
+def write_json(result: Value) -> None:
+    from ..formats.jsonl import to_line
+
+    sys.stdout.write(to_line(plain(result)))
+
+
+def plain(result: Value) -> Value:
+    """A result of the Python API as JSON can hold it."""
+    if isinstance(result, Context):
+        return plain(vars(result))
+    if isinstance(result, Hit):
+        signals = {name: round(value, 4) for name, value in result.signals.items() if value}
+        reason = {"left_out": result.left_out} if result.left_out else {}
+        return result.record | {"score": round(result.score, 4), "signals": signals} | reason
+    if isinstance(result, dict):
+        return {name: plain(value) for name, value in result.items()}
+    return [plain(value) for value in result] if isinstance(result, list) else result
+
+
+def hint(message: str) -> None:
+    """Advice for a person. A program that reads our output gets none."""
+    if sys.stdout.isatty():
+        notice(message)
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str) -> bool:
+    print(f"{inert.printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes", "j", "ja")
+
+
+def width() -> int:
+    """Columns of the terminal; 0 if there is none."""
+    return (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if sys.stdout.isatty() else 0
+
+
+def bold(text: str) -> str:
+    return _styled(text, 1)
+
+
+def dim(text: str) -> str:
+    return _styled(text, 2)
+
+
+def fitted(line: str) -> str:
+    """The line, cut to the terminal's width."""
+    room = width()
+    if not room or _columns(line[: room + 1]) <= room:
+        return line
+    line = line[: room - 1]
+    while _columns(line) >= room:
+        line = line[:-1]
+    return line + inert.ELLIPSIS
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    """Aligned columns of inert text, one line a row."""
+    cells = [[inert.one_line(str(cell)) for cell in row] for row in rows]
+    widths = [min(max(map(_columns, column)), 40) for column in zip(*(row[:-1] for row in cells), strict=True)]
+    padded = ([cell + " " * (room - _columns(cell)) for cell, room in zip(row, widths, strict=False)] for row in cells)
+    return "\n".join(fitted("  ".join([*start, row[-1]]).rstrip()) for start, row in zip(padded, cells, strict=True))
+
+
+def _columns(text: str) -> int:
+    from unicodedata import east_asian_width
+
+    return len(text) if text.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in text)
+
+
+def _styled(text: str, code: int) -> str:
+    wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return f"\x1b[{code}m{text}\x1b[0m" if wanted else text
