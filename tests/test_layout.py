@@ -1,0 +1,46 @@
+import ast
+import subprocess
+import sys
+
+from tests.support import ROOT, fact
+
+# A module may import from its own layer and from those after it.
+LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats", "store", "llm", "text"]
+SLOW = {"re", "json", "argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
+
+
+def depth(name):
+    return next((n for n, layer in enumerate(LAYERS) if name in layer.split()), len(LAYERS))
+
+
+def imports():
+    """For each import in the package: the importing file, and the parts of the imported name."""
+    for path in (ROOT / "_agy_memory").rglob("*.py"):
+        package = path.relative_to(ROOT).parts[:-1]
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name.split(".")) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                base = package[: len(package) - node.level + 1] if node.level else ()
+                module = node.module.split(".") if node.module else []
+                yield from ((path, [*base, *module, alias.name]) for alias in node.names)
+
+
+def test_imports_point_down():
+    own = [(path, parts) for path, parts in imports() if parts[0] == "_agy_memory"]
+    upward = [(path, parts) for path, parts in own if depth(parts[1]) < depth(path.relative_to(ROOT).parts[1])]
+    assert own
+    assert upward == []
+
+
+def test_only_the_standard_library_is_imported():
+    assert {parts[0] for _, parts in imports()} - sys.stdlib_module_names == {"_agy_memory"}
+
+
+def test_prefetch_imports_nothing_slow(memory):
+    memory.import_records([fact("nas.ip", "The NAS is at 10.0.0.5")])
+    memory.add_episode("nas.move", "infra", "NAS move", "Die NAS zieht um", stance="hopeful")
+    command = [sys.executable, "-S", "-X", "importtime", ROOT / "agy_memory.py", "prefetch", "Wo ist die NAS für uns?"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "10.0.0.5" in done.stdout and "hopeful" in done.stdout
+    assert SLOW.isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())
