@@ -1,0 +1,1 @@
+"""Chat and embedding providers. Nothing here knows of the database."""

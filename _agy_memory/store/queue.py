@@ -1,0 +1,96 @@
+"""Turns that wait for a model. An entry names its two messages and holds no text, so it goes when they do."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..item import Item, Record
+from . import rows
+from .database import Store
+
+BACKOFF = (60, 300, 1_800, 7_200)  # seconds to wait after each failure; one more, and the turn is set aside
+_ACTIVE = f"attempts <= {len(BACKOFF)}"
+_DUE = f"{_ACTIVE} AND not_before <= ?"
+
+
+class Entry(NamedTuple):
+    n: int
+    user: Item
+    reply: Item | None
+    providers: str
+    attempts: int
+
+
+def add(store: Store, user: Item, reply: Item | None, providers: str) -> None:
+    """In the transaction that stores the messages. A turn that already waits is replaced: its reply has grown."""
+    if providers:
+        store.run("DELETE FROM queue WHERE item = ? AND providers = ?", user.n, providers)
+        store.run("INSERT INTO queue (item, reply, providers) VALUES (?, ?, ?)", user.n, reply and reply.n, providers)
+
+
+def is_due(store: Store, now: float) -> bool:
+    return bool(store.value(f"SELECT 1 FROM queue WHERE {_DUE}", now))
+
+
+def next_batch(store: Store, now: float, limit: int) -> list[Entry]:
+    """The oldest new turn with those that follow it in its conversation; else one that failed before, alone."""
+    first = _entries(store, f"{_DUE} ORDER BY attempts > 0, queue.n LIMIT 1", now)
+    if not first or first[0].attempts:
+        return first
+    user, providers = first[0].user, first[0].providers
+    alike = "attempts = 0 AND providers = ? AND session = ? AND project = ? AND agent = ?"
+    values = (now, providers, user.session, user.project, user.agent, limit)
+    return _entries(store, f"{_DUE} AND {alike} ORDER BY queue.n LIMIT ?", *values)
+
+
+def holds(store: Store, entry: Entry) -> bool:
+    """Whether it still waits as it was read. It may have been forgotten or replaced, or the file restored."""
+    return [_content(found) for found in _entries(store, "queue.n = ?", entry.n)] == [_content(entry)]
+
+
+def finish(store: Store, entry: Entry) -> None:
+    """In the transaction that applies the model's reply, so that it is applied exactly once."""
+    store.run("DELETE FROM queue WHERE n = ?", entry.n)
+
+
+def fail(store: Store, entry: Entry, error: str, now: float) -> None:
+    retry = now + BACKOFF[min(entry.attempts, len(BACKOFF) - 1)]
+    store.run("UPDATE queue SET attempts = attempts + 1, not_before = ?, error = ? WHERE n = ?", retry, error, entry.n)
+
+
+def postpone(store: Store, providers: str, error: str, until: float) -> None:
+    """Let all turns for these providers wait, without counting it against any of them."""
+    sql = f"UPDATE queue SET not_before = ?, error = ? WHERE providers = ? AND {_DUE}"
+    store.run(sql, until, error, providers, until)
+
+
+def hasten(store: Store) -> None:
+    """End every wait. Turns that were set aside stay so."""
+    store.run("UPDATE queue SET not_before = 0")
+
+
+def take_back(store: Store) -> int:
+    """Give each turn that was set aside one more try. Returns how many those were."""
+    return store.run(f"UPDATE queue SET attempts = {len(BACKOFF)}, not_before = 0 WHERE NOT {_ACTIVE}").rowcount
+
+
+def clear_errors(store: Store) -> None:
+    """For `forget`: a provider's complaint may quote the prompt."""
+    store.run("UPDATE queue SET error = ''")
+
+
+def figures(store: Store) -> Record:
+    waiting, total = store.all(f"SELECT total({_ACTIVE}), count(*) FROM queue")[0]
+    error = store.value(f"SELECT error FROM queue WHERE error != '' ORDER BY {_ACTIVE} DESC, n DESC LIMIT 1")
+    return {"waiting": int(waiting), "set_aside": total - int(waiting), "last_error": error or ""}
+
+
+def _entries(store: Store, clause: str, *values: object) -> list[Entry]:
+    sql = f"SELECT queue.n, item, reply, providers, attempts FROM queue JOIN items ON items.n = item WHERE {clause}"
+    found = store.all(sql, *values)
+    messages = {item.n: item for item in rows.numbered(store, [n for row in found for n in row[1:3]])}
+    return [Entry(n, messages[user], messages.get(reply), *rest) for n, user, reply, *rest in found]
+
+
+def _content(entry: Entry) -> object:
+    return entry.providers, [(item.id, item.text) for item in (entry.user, entry.reply) if item]
