@@ -1,0 +1,80 @@
+"""Turns that found the file locked wait in a folder beside it, one file each, until the next writer stores them.
+
+A file is removed only after its turn is committed. Should that step be missed, storing the turn again changes nothing.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from ..errors import AgyMemoryError, notice
+from ..store.database import PATIENCE, Store, make_folders
+from .turn import Turn, store_turn
+
+BATCH = 100  # turns a transaction
+
+
+def put(database: str, turn: Turn) -> None:
+    """Keep a cleaned turn, whole and on disk when this returns."""
+    folder = _folder(database)
+    try:
+        make_folders(str(folder))
+        descriptor, draft = tempfile.mkstemp(".part", f"{turn.at:020.6f}-", folder)
+        try:
+            with open(descriptor, "w", encoding="utf-8") as file:
+                json.dump(asdict(turn), file)
+                file.flush()
+                os.fsync(descriptor)
+            os.rename(draft, Path(draft).with_suffix(".json"))
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        _sync(folder)
+    except OSError as error:
+        raise AgyMemoryError(
+            f"{database} is locked, and {folder} cannot take the turn: {error.strerror}. Send the turn again."
+        ) from error
+
+
+def waiting(database: str) -> list[Path]:
+    """Oldest first."""
+    return sorted(_folder(database).glob("*.json"))
+
+
+def replay(store: Store, patience: float = PATIENCE) -> int:
+    """Store the waiting turns, and say how many there were. Call it outside a transaction; it may raise BusyError."""
+    paths = waiting(store.path)
+    for start in range(0, len(paths), BATCH):
+        batch = paths[start : start + BATCH]
+        with store.writing(patience):
+            for turn in filter(None, map(_read, batch)):
+                store_turn(store, turn)
+        for path in batch:
+            path.unlink(missing_ok=True)
+    return len(paths)
+
+
+def _read(path: Path) -> Turn | None:
+    try:
+        return Turn(**json.loads(path.read_bytes()))
+    except FileNotFoundError:  # another process has stored it
+        return None
+    except (ValueError, TypeError):
+        aside = path.rename(path.with_suffix(".damaged"))
+        notice(f"A waiting turn is damaged and was not stored. Read {aside}, then remove it.")
+        return None
+
+
+def _folder(database: str) -> Path:
+    return Path(f"{os.path.realpath(database)}.spool")
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

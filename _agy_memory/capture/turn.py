@@ -1,0 +1,143 @@
+"""Stores one turn of a conversation: both messages, and the knowledge that the rules find in the user's.
+
+A turn may arrive more than once: from a hook that fires twice, from the spool, or later in a transcript with slightly
+other times. The same words may also be said again. A message's key is therefore made of its conversation and its words,
+with a number for each repeat, and times decide whether a turn is a repeat or one that is already there.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from .. import clock
+from ..item import STATED, TRANSCRIPT, Item, Record
+from ..records import as_name, as_text, check, digest
+from ..store import forgetting, items, messages, queue, rows
+from ..store.database import Store
+from ..store.transfer import FORGOTTEN
+from .cleaning import clean_exchange
+from .learning import learn
+
+IMPORTANCE = {"user": 0.6, "assistant": 0.5}
+REPLY = ".reply"  # added to the key of the user's message
+
+# Seconds by which two sightings of one turn may differ.
+SAME_CLOCK = 2.0  # two files of one host
+OTHER_CLOCK = 60.0  # a hook and a transcript, or a call that is repeated
+LONGEST_TURN = 6 * 3_600.0  # one saw its start and the other its end
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Either side may be empty. `at` is when the user spoke, or else when the turn ended."""
+
+    user: str
+    assistant: str = ""
+    session: str = ""
+    project: str = ""  # its name, not a folder
+    agent: str = ""
+    at: float = field(default_factory=clock.now)
+    replied_at: float = 0.0  # if known
+    source: str = STATED  # or TRANSCRIPT
+    providers: str = ""  # the models that are to read it later
+
+    def cleaned(self) -> Turn:
+        """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
+        user, assistant = clean_exchange(*(check(side, getattr(self, side), as_text) for side in IMPORTANCE))
+        names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent")}
+        return replace(
+            self, user=user if user.strip() else "", assistant=assistant if assistant.strip() else "", **names
+        )
+
+
+@dataclass
+class Stored:
+    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED or FORGOTTEN. `learned` has each item with its own."""
+
+    outcome: str
+    user: Item | None = None
+    assistant: Item | None = None
+    learned: list[tuple[Item, str]] = field(default_factory=list)
+
+
+def store_turn(store: Store, turn: Turn) -> Stored:
+    """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
+    stored = _store(store, turn)
+    if stored.user and stored.outcome != items.UNCHANGED:
+        queue.add(store, stored.user, stored.assistant, turn.providers)
+    return stored
+
+
+def _store(store: Store, turn: Turn) -> Stored:
+    if not turn.user and not turn.assistant:
+        return Stored(items.UNCHANGED)
+    # Without a conversation, only its time tells one turn from another.
+    stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
+    taken = messages.keys_from(store, stem)
+    if taken and (known := _earlier_sighting(store, turn, stem)):
+        return _complete(store, turn, known)
+    for number in count(1):
+        key = stem if number == 1 else f"{stem}.{number}"
+        if key not in taken and key + REPLY not in taken and forgetting.forgotten_at(store, key, turn.project) is None:
+            return _add(store, turn, key)
+        if key not in taken and forgetting.bars(store, key, turn.project, turn.at):
+            break
+    return Stored(FORGOTTEN)
+
+
+def _add(store: Store, turn: Turn, key: str) -> Stored:
+    if not turn.user:
+        return Stored(items.ADDED, assistant=_put(store, turn, key, "assistant"))
+    user = _put(store, turn, key, "user")
+    reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
+    return Stored(items.ADDED, user, reply, learn(store, user))
+
+
+def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
+    fields: Record = {name: getattr(turn, name) for name in ("session", "project", "agent", "source")}
+    fields |= {"kind": "message", "id": key, "speaker": speaker, "importance": IMPORTANCE[speaker]}
+    at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
+    return items.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
+
+
+def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
+    near = messages.near(store, stem, turn.at, LONGEST_TURN)
+    return next((first for first in near if not first.id.endswith(REPLY) and _is_same(store, turn, first)), None)
+
+
+def _is_same(store: Store, turn: Turn, first: Item) -> bool:
+    """`first` opens a stored turn with the same words."""
+    reply = rows.exactly(store, first.id + REPLY, first.project)
+    answer, gap = reply.text if reply else "", abs(turn.at - first.at)
+    agrees = not turn.user or answer in turn.assistant or turn.assistant in answer
+    if turn.source == TRANSCRIPT and (imported_at := _imported_at(first)) is not None:
+        return agrees and abs(turn.at - imported_at) <= SAME_CLOCK
+    if TRANSCRIPT in (turn.source, first.source):
+        return gap <= OTHER_CLOCK or (agrees and bool(answer))
+    is_latest = any(last.n == (reply or first).n for last in rows.last_messages(store, turn.session, 1))
+    goes_on = bool(answer) and len(turn.assistant) > len(answer) and turn.assistant.startswith(answer)
+    return not gap or (is_latest and (goes_on or (agrees and gap <= OTHER_CLOCK)))
+
+
+def _imported_at(message: Item) -> float | None:
+    """Its time in a transcript. Once a live turn is matched with one, a repeat in that transcript is a new turn."""
+    if message.source == TRANSCRIPT:
+        return message.at
+    return float(message.details["_imported_at"]) if "_imported_at" in message.details else None
+
+
+def _complete(store: Store, turn: Turn, first: Item) -> Stored:
+    """A later sighting may hold more of the reply."""
+    if turn.source == TRANSCRIPT and _imported_at(first) is None:
+        first = items.adjust(store, first, details=first.details | {"_imported_at": str(turn.at)})
+    if not turn.user:
+        return Stored(items.UNCHANGED, assistant=first)
+    key = first.id + REPLY
+    reply = rows.exactly(store, key, first.project)
+    if turn.assistant in (reply.text if reply else "") or forgetting.bars(store, key, first.project, None):
+        return Stored(items.UNCHANGED, first, reply)
+    if not reply:
+        return Stored(items.UPDATED, first, _put(store, replace(turn, project=first.project), key, "assistant"))
+    whole = turn.assistant if reply.text in turn.assistant else f"{reply.text}\n\n{turn.assistant}"
+    return Stored(items.UPDATED, first, items.adjust(store, reply, text=whole))
