@@ -21,6 +21,8 @@ SHORTLIST = 200
 TELLING_SHARE = 0.6  # of a query's numbers, the largest; the sign of a number near zero is noise
 WORDING = 8_000  # characters; no embedder is shown more
 
+Block = tuple[int, bytes, bytes]  # its number, its items' offsets at two bytes each, and their signs
+
 _WANTED = f"NOT (kind = 'entity' AND source = '{LINKED}')"  # the mere end of a link means nothing
 _COVERED = "EXISTS (SELECT 1 FROM vectors WHERE item = n AND model = ?)"
 
@@ -85,7 +87,7 @@ def blocks_to_pack(store: Store, model: str) -> list[int]:
 
 def pack(store: Store, model: str, block: int) -> None:
     for layer in (KNOWLEDGE, HISTORY):  # an empty row too: it spares readers the look into `vectors`
-        values = (model, layer, block, *_gather_signs(store, model, layer, block))
+        values = (model, layer, *_gather_signs(store, model, layer, block))
         store.run(f"INSERT OR REPLACE INTO signs VALUES ({marks(values)})", *values)
 
 
@@ -128,17 +130,17 @@ def _distances(store: Store, model: str, layer: str, query: Sequence[float]) -> 
     return numbers, distances
 
 
-def _signs(store: Store, model: str, layer: str) -> list[tuple[int, bytes, bytes]]:
-    """Each block with its items' offsets and their signs."""
+def _signs(store: Store, model: str, layer: str) -> list[Block]:
     sql = "SELECT block, items, signs FROM signs WHERE model = ? AND layer = ?"
-    packed = {block: (offsets, signs) for block, offsets, signs in store.all(sql, model, layer)}
-    return [(block, *(packed.get(block) or _gather_signs(store, model, layer, block))) for block in _blocks(store)]
+    packed = {row[0]: row for row in store.all(sql, model, layer)}
+    return [packed.get(block) or _gather_signs(store, model, layer, block) for block in _blocks(store)]
 
 
-def _gather_signs(store: Store, model: str, layer: str, block: int) -> tuple[bytes, bytes]:
+def _gather_signs(store: Store, model: str, layer: str, block: int) -> Block:
     sql = f"SELECT item % {BLOCK}, signs FROM vectors WHERE item >= ? AND item < ? AND model = ? AND layer = ?"
     found = store.all(sql, block * BLOCK, (block + 1) * BLOCK, model, layer)
-    return struct.pack(f"<{len(found)}H", *(offset for offset, _ in found)), b"".join(signs for _, signs in found)
+    offsets = struct.pack(f"<{len(found)}H", *(offset for offset, _ in found))
+    return block, offsets, b"".join(signs for _, signs in found)
 
 
 def _offsets(packed: bytes) -> tuple[int, ...]:
