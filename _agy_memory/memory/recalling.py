@@ -6,11 +6,11 @@ from datetime import datetime
 
 from .. import clock
 from ..item import KNOWLEDGE_KINDS, Record, Value
-from ..recall import pipeline
+from ..recall import injection, pipeline
 from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
 from ..recall.query import Query
-from ..store import links, rows
+from ..store import links, rows, usage
 from .base import Base, counted, sound
 
 MOST_HITS = 10_000
@@ -28,13 +28,18 @@ class Recalling(Base):
         budget: int = DEFAULT_BUDGET,
         project: str | None = None,
         session: str | None = None,
+        only_new: bool = False,
+        peek: bool = False,
         now: datetime | None = None,
     ) -> Context:
-        """The few memories that matter for a prompt, or none, as text of at most `budget` bytes."""
-        query, only = _query(prompt, now), rows.Filter(self._scope(project))
-        budget, session = counted(budget, "budget", 10**9), sound(session or "", "session")
-        with self._store.reading() as store:
-            return pipeline.prefetch(store, query, only, budget, session)
+        """The few memories that matter for a prompt, or none, as text of at most `budget` bytes.
+
+        With a `session`, its recent turns give the prompt a subject, and `only_new` leaves out what it was given
+        before. With `peek`, nothing counts as used or given.
+        """
+        query, only = _query(prompt, now, session or ""), rows.Filter(self._scope(project))
+        budget = counted(budget, "budget", 10**9)
+        return injection.prefetch(self._store, query, only, budget, only_new=only_new, peek=peek)
 
     def search(self, query: str, limit: int = 10, now: datetime | None = None, **filters: Value) -> Hits:
         """The best hits of any kind, however weak, best first. It takes the filters of `list`."""
@@ -42,13 +47,18 @@ class Recalling(Base):
         with self._store.reading() as store:
             return pipeline.search(store, parsed, only, limit)
 
-    def show(self, id: str, *, history: bool = False, project: str | None = None) -> Record:
-        """An item's record with its `links`, any `conflicts`, and on request its `revisions`, oldest first."""
+    def show(self, id: str, *, history: bool = False, project: str | None = None, peek: bool = False) -> Record:
+        """An item's record with its `links`, any `conflicts`, and on request its `revisions`, oldest first.
+
+        This counts as a use of the item, unless it is only a `peek`.
+        """
         from ..store.transfer import whole_record
 
         with self._store.reading() as store:
             item = self._item(id, project)
             record = whole_record(store, item) | {"links": links.of(store, item)}
+        if not peek:
+            store.if_free(lambda: usage.use(store, [item], clock.now()))
         revisions = record.pop("revisions", [])
         return record | {"revisions": revisions} if history else record
 
@@ -65,10 +75,13 @@ class Recalling(Base):
             items = [to_record(item) for item in rows.newest(store, only, most) if not item.is_placeholder]
             return items + links.every(store, only, most)
 
+    def _opening(self, session: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Context:
+        return injection.opening(self._store, session, rows.Filter(self._scope(project)), budget, clock.now())
+
     def _listed(self, filters: Record) -> rows.Filter:
         only = self._filter(filters)
         return only if only.conditions.keys() & {"kind", "session", "file"} else only.also(kind=KNOWLEDGE_KINDS)
 
 
-def _query(text: str, now: datetime | None) -> Query:
-    return Query(sound(text, "query"), clock.now() if now is None else clock.parse(now))
+def _query(text: str, now: datetime | None, session: str = "") -> Query:
+    return Query(sound(text, "query"), clock.now() if now is None else clock.parse(now), sound(session, "session"))

@@ -38,26 +38,37 @@ DETAILS = {
 }
 LOW_CONFIDENCE = 0.7
 LONGEST_MESSAGE = 500  # bytes
+FAIR_SHARE = 400  # bytes that an entry may take, however many others wait
 SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
 _NOTE = "• ({} more left out for lack of room; search finds them)"
 
 
-def within_budget(standing: list[Hit], unread: int, hits: list[Hit], budget: int) -> tuple[str, list[Hit]]:
-    """The text, and the hits that are in it. Standing items get at most half, and `unread` more of them exist."""
+def within_budget(
+    standing: list[Hit], unread: int, hits: list[Hit], budget: int, given: dict[int, float]
+) -> tuple[str, list[Hit]]:
+    """The text, and the hits that are in it.
+
+    Standing items get at most half, and `unread` more of them exist. `given` has, by row, the dates of the values
+    that the agent has already: those are not repeated.
+    """
+    room = budget - inert.size(_NOTE) - 10
+    opening = _Page()  # the same on every prompt, whatever that matches, so that a model's prompt cache stays warm
+    missing = {hit.item.n for hit in standing if not opening.add(hit, room // 2, room // 4)}
     page = _Page()
-    room = budget - len(_NOTE) - 12
-    missing = unread
-    for hit in standing:
-        # The same bytes on every prompt, whatever it matches, so that a model's prompt cache stays warm.
-        missing += not page.add(hit, room // 2, room // 4)
-    hits = [hit for hit in hits if all(hit.item.n != shown.item.n for shown in page.hits)]
-    for place, hit in enumerate(hits):
-        missing -= any(hit.item.n == leader.item.n for leader in standing)
-        share = (room - page.size) // min(len(hits) - place, 3)
-        if not page.add(hit, room, max(share, 400)):
+    for hit in opening.hits:
+        if given.get(hit.item.n) != hit.item.updated_at:
+            page.add(hit, room // 2, room // 4)
+    if len(page.hits) < len(opening.hits):  # it was told of the missing ones when it got the others
+        missing, unread = set(), 0
+    leading = {hit.item.n for hit in opening.hits}
+    new = [hit for hit in hits if hit.item.n not in leading and given.get(hit.item.n) != hit.item.updated_at]
+    for place, hit in enumerate(new):
+        if page.add(hit, room, max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)):
+            missing.discard(hit.item.n)
+        else:
             hit.left_out = "no room in the budget"
-            missing += 1
-    note = _NOTE.format(missing) if missing > 0 else ""
+            missing.add(hit.item.n)
+    note = _NOTE.format(len(missing) + unread) if missing or unread else ""
     return inert.cut("\n".join(filter(None, (page.text(), note))), budget), page.hits
 
 

@@ -11,7 +11,7 @@ from ..text.stems import german_stem
 from ..text.terms import SPEAKER, is_english
 from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
 from . import weights
-from .query import Concept, Query, frequency
+from .query import Concept, Query, frequency, worth_of
 
 Counts = dict[str, tuple[int, int]]
 
@@ -35,9 +35,9 @@ def expand(store: Store, query: Query) -> Counts:
     unheld = [
         concept for concept in unknown if counts.keys().isdisjoint(concept.forms) and len(concept.word.spelling) > 3
     ]
-    repaired = [concept for concept in unheld[:MOST_REPAIRED] if _add_repairs(store, query, concept)]
+    repaired = [concept for concept in unheld[:MOST_REPAIRED] if _add_repairs(store, concept)]
     for concept in in_focus:
-        if concept.is_prefix:
+        if concept.word.term in query.prefixes:
             _add_spellings(concept, lookup.completions(store, concept.word.spelling, 12), weights.COMPLETION)
         elif query.language != ENGLISH and concept not in repaired and not is_english(concept.word):
             _split_compound(query, concept)
@@ -48,10 +48,9 @@ def expand(store: Store, query: Query) -> Counts:
 
 def _in_focus(query: Query) -> list[Concept]:
     """Expanding every word of a long paste would cost much, and find more by accident than by right."""
-    ordered = sorted(query.sentences[::-1], key=lambda sentence: not sentence.asks)
-    concepts: dict[Concept, None] = {}
-    for sentence in ordered:
-        concepts |= sentence.concepts
+    concepts: dict[Concept, float] = {}
+    for clause in reversed(sorted(query.clauses, key=lambda clause: clause.asks)):  # noqa: C413 (later ones first)
+        concepts |= clause.concepts
         if len(concepts) >= MOST_EXPANDED:
             break
     return [concept for concept in concepts if concept.word.shape == WORD][:MOST_EXPANDED]
@@ -100,7 +99,7 @@ def _split_compound(query: Query, whole: Concept) -> None:
     """Its parts take the compound's place, and whatever stands for the whole stands for each of them."""
     spellings = lexicon.compound_parts(whole.word.spelling)
     leaves = [part for part in spellings if not lexicon.compound_parts(part)]
-    parts = [Concept(PLAIN[leaf], whole.worth * weights.COMPOUND_PARTS / len(leaves)) for leaf in leaves]
+    parts = [Concept(PLAIN[leaf], weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN)) for leaf in leaves]
     for leaf, part in zip(leaves, parts, strict=True):
         part.forms = dict(whole.forms)
         for spelling in spellings:
@@ -110,19 +109,16 @@ def _split_compound(query: Query, whole: Concept) -> None:
         query.concepts[f"{whole.word.term} {leaf}"] = part
     if parts:
         del query.concepts[whole.word.term]
-        for sentence in query.sentences:
-            if whole in sentence.concepts:
-                del sentence.concepts[whole]
-                sentence.concepts |= dict.fromkeys(parts)
+        for clause in query.clauses:
+            if whole in clause.concepts:
+                clause.concepts |= dict.fromkeys(parts, clause.concepts.pop(whole))
 
 
-def _add_repairs(store: Store, query: Query, concept: Concept) -> bool:
+def _add_repairs(store: Store, concept: Concept) -> bool:
     """For a word that neither the store nor the lexicon knows: the stored word that was meant, or that it begins."""
     typed = concept.word.spelling
     if meant := _nearest(typed, lookup.near_spellings(store, typed)):
         _add_spellings(concept, meant, weights.REPAIR)
-        if frequency(PLAIN[meant[0]], query.language) != lexicon.RARE:
-            concept.worth = weights.COMMON_WORD
     else:
         _add_spellings(concept, meant := lookup.completions(store, typed, 4), weights.COMPLETION)
     return bool(meant)

@@ -45,5 +45,5 @@ def _lend(seed: Hit, hit: Hit, named: dict[Concept, float], fan: int, via: tuple
     if gain > hit.signals.get("link", 0):
         hit.signals["link"] = gain
         hit.held |= {concept: strength for concept, (_, strength) in offered.items() if concept not in hit.own}
-        if gain > hit.signals["words"]:
+        if seed.signals["words"] > hit.signals["words"] < 2 * gain:  # it is here for the link more than by itself
             hit.via = via

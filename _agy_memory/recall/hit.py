@@ -20,6 +20,9 @@ class Hit:
         self.own: dict[Concept, float] = {}  # what each word of the prompt scores in this item
         self.held: dict[Concept, float] = {}  # how well it has each, or borrows it, from 0 to about 1
         self.signals: dict[str, float] = {}  # what the score is the sum of
+        self.shares: dict[str, float] = {}  # by signal, the share of the score that `rank` is to add
+        self.is_dormant = False
+        self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction
         self.left_out = ""  # why `prefetch` does not show it
 

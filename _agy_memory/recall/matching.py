@@ -23,7 +23,7 @@ class Matcher:
         self.senses: dict[str, list[tuple[Concept, float, float]]] = {}  # by term: concept, strength and rarity
         self._size = totals[0] + weights.UNSEEN_ITEMS
         self._average_length = max(totals[1], 1) / max(totals[0], 1)
-        self._query = query
+        self.query = query
         self._phrases: list[tuple[Concept, Concept]] | None = None
         column = layer != KNOWLEDGE
         concepts = list(query.concepts.values())
@@ -66,7 +66,7 @@ class Matcher:
 
     def _phrase_score(self, hit: Hit) -> float:
         if self._phrases is None:
-            named = [concept for word in self._query.words if (concept := self._query.concepts.get(word.term))]
+            named = [concept for word in self.query.words if (concept := self.query.concepts.get(word.term))]
             self._phrases = list(dict.fromkeys(pairwise(named)))
         own, padded = hit.own, f" {hit.packed} "
         return weights.PHRASE * sum(

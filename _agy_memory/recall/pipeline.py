@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..item import HISTORY, KNOWLEDGE, POLICIES
-from ..store import lookup, rows
+from ..store import lookup
 from ..store.database import Store
 from ..store.rows import Filter
-from . import context, conversation, graph, outdated, weights
+from . import activation, conversation, graph, outdated, weights, working_memory
 from .expand import expand
 from .gather import Effort, gather
-from .hit import Context, Hit
+from .hit import Hit
 from .matching import Matcher
 from .query import Query
 from .rank import distinct, rank
@@ -21,7 +21,6 @@ QUICK = {
     HISTORY: Effort(terms=12, entries=400, items=8, floor=0.6),
 }
 NEAR_MISSES = 5
-SHORTEST_ENTRY = 30  # bytes
 
 
 def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
@@ -35,39 +34,56 @@ def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def prefetch(store: Store, query: Query, only: Filter, budget: int, session: str = "") -> Context:
-    """The standing items and the hits that pass the threshold, as text within the budget."""
-    if query.is_trivial:
-        return Context("", [], [])
+def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[Hit]]:
+    """The hits that pass the threshold, and the best of those that do not."""
     ranked = _ranked(store, query, only, QUICK)
     for hit in ranked:
-        if hit.item.layer == HISTORY and not hit.left_out and hit.own:
-            if session and hit.item.session == session and hit.kind == "message":
-                hit.left_out = "was said in this conversation"
+        if hit.item.layer == HISTORY and hit.own and not hit.left_out:
+            if query.session and hit.item.session == query.session:
+                hit.left_out = "is from this conversation"
             elif fact := outdated.replaced_by(store, hit, only):
                 hit.left_out = f"gives a former value of {fact}"
     mark_irrelevant(ranked, query)
-    standing, total = rows.standing(store, only, budget // (2 * SHORTEST_ENTRY) + 1)
-    leaders = [Hit(item) for item in standing]
-    text, hits = context.within_budget(leaders, total - len(leaders), distinct(ranked, weights.MOST_HITS), budget)
-    return Context(text, hits, [hit for hit in ranked if hit.left_out][:NEAR_MISSES])
+    return distinct(ranked, weights.MOST_HITS), [hit for hit in ranked if hit.left_out][:NEAR_MISSES]
 
 
 def _ranked(store: Store, query: Query, only: Filter, efforts: dict[str, Effort]) -> list[Hit]:
     totals = lookup.totals(store)
     counts = expand(store, query)
     kinds = only.conditions.get("kind", tuple(POLICIES))
-    layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])}
+    layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])} & efforts.keys()
     hits: list[Hit] = []
     if KNOWLEDGE in layers:
-        matcher = Matcher(query, KNOWLEDGE, counts, totals[KNOWLEDGE])
-        hits = gather(store, matcher, only, efforts[KNOWLEDGE])
-        hits += graph.follow_links(store, matcher, hits, only)
+        hits = _knowledge(store, Matcher(query, KNOWLEDGE, counts, totals[KNOWLEDGE]), only, efforts[KNOWLEDGE])
     if HISTORY in layers and totals[HISTORY][0]:
-        matcher, effort = Matcher(query, HISTORY, counts, totals[HISTORY]), efforts[HISTORY]
-        at_least = effort.floor * max((hit.score for hit in hits), default=0)
-        messages = gather(store, matcher, only, effort, at_least)
-        messages += conversation.add_neighbours(store, matcher, messages, only, effort.items // 6)
-        conversation.lend_words(messages)
-        hits = list({hit.item.n: hit for hit in hits + messages}.values())
+        to_beat = max((hit.score for hit in hits), default=0)
+        history = _history(store, Matcher(query, HISTORY, counts, totals[HISTORY]), only, efforts[HISTORY], to_beat)
+        hits = list({hit.item.n: hit for hit in hits + history}.values())  # a link may have led to an event too
     return rank(hits, query)
+
+
+def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> list[Hit]:
+    query = matcher.query
+    hits = gather(store, matcher, only, effort)
+    if query.session:
+        hits += working_memory.attend(store, matcher, hits, _in_mind(store, query, only), only)
+    hits += graph.follow_links(store, matcher, hits, only)
+    activation.activate(store, hits, query.now)
+    return hits
+
+
+def _history(store: Store, matcher: Matcher, only: Filter, effort: Effort, to_beat: float) -> list[Hit]:
+    hits = gather(store, matcher, only, effort, effort.floor * to_beat)
+    hits += conversation.add_neighbours(store, matcher, hits, only, effort.items // 6)
+    conversation.lend_words(hits)
+    return hits
+
+
+def _in_mind(store: Store, query: Query, only: Filter) -> dict[int, float]:
+    """What the session's prompts found, and what its last turn speaks of."""
+    text, at = working_memory.last_turn(store, query.session)
+    turn = Query(text, query.now)
+    spoken_of = _ranked(store, turn, only, {KNOWLEDGE: QUICK[KNOWLEDGE]}) if text else []
+    mark_irrelevant(spoken_of, turn)
+    named = [(hit.item.n, at) for hit in distinct(spoken_of, weights.MOST_HITS) if not hit.via]
+    return working_memory.focus(store, query.session, named, query.now)

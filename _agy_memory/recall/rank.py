@@ -15,13 +15,13 @@ def rank(hits: list[Hit], query: Query) -> list[Hit]:
     asked = query.identifiers
     for hit in hits:
         score = hit.score
-        for signal, share in _shares(hit, query).items():
+        for signal, share in (_shares(hit, query) | hit.shares).items():
             if share:
                 hit.signals[signal] = share * score
                 score += share * score
         if exact := sum(is_exact(hit, concept) for concept in asked):
             hit.signals["identifier"] = weights.EXACT * exact * (1 if hit.item.layer != HISTORY else 0.5)
-        elif asked and (twin := _twin(hit, asked)):
+        elif asked and (twin := _twin(hit, query)):
             hit.left_out = f"holds {twin}, which is not what was asked for"
     return sorted(hits, key=lambda hit: (-hit.score, -hit.item.updated_at, hit.item.n))
 
@@ -61,18 +61,20 @@ def _shares(hit: Hit, query: Query) -> dict[str, float]:
     return shares
 
 
-def _twin(hit: Hit, asked: list[Concept]) -> str:
+def _twin(hit: Hit, query: Query) -> str:
     """The item's identifier that could be taken for one of those asked for."""
     labels, body, other = hit.packed.split(SECTION)
     # The numbers among the other forms are pieces of identifiers, not numbers that the item states.
     held = {term for term in f"{labels} {body}".split() if not term.isalpha()}
     held |= {term for term in other.split() if not term.isalnum()}
-    for concept in asked:
+    # A question about an address is not answered with any other. A paste bars only those that look like its own.
+    is_twin = identifiers.look_alike if query.is_long else identifiers.are_twins
+    for concept in query.identifiers:
         wanted = concept.word.term
         if concept.word.shape == identifiers.NUMBER and hit.item.layer == HISTORY:
             continue  # a conversation is full of numbers
         for term in sorted(held):
-            if identifiers.are_twins(wanted, term):
+            if is_twin(wanted, term):
                 return term
     return ""
 

@@ -7,80 +7,85 @@ from math import log2, sqrt
 from ..item import HISTORY
 from . import weights
 from .hit import Hit
-from .query import Concept, Query, Sentence
+from .query import Clause, Concept, Query
+
+Bars = list[tuple[Clause, float]]  # each clause with the relevance that it demands
 
 
 def mark_irrelevant(ranked: list[Hit], query: Query) -> None:
     """Set `left_out` on all hits that should not be shown."""
-    asides = sum(not sentence.asks for sentence in query.sentences)
-    sentences = [(sentence, _worth(sentence), _threshold(sentence, asides, query)) for sentence in query.sentences]
+    bars = _bars(query)
+    allowed = [hit for hit in ranked if not hit.left_out]
     shown: list[Hit] = []
-    for hit in ranked:
-        hit.left_out = hit.left_out or _too_weak(hit, sentences, shown) or _adds_nothing(hit, shown, sentences)
-        if not hit.left_out:
-            shown.append(hit)
-    for hit in ranked:  # a link may rank below the hit that it leads from, or above
-        is_invited = hit.left_out and hit.via and hit.via[0] is next(iter(shown), None)
-        if is_invited and sum(map(_is_bystander, shown)) < weights.MOST_BYSTANDERS and "holds" not in hit.left_out:
-            hit.left_out = ""
-            shown.append(hit)
-    for hit in shown:
+    for hit in allowed:
+        hit.left_out = _too_many(hit, shown) or _too_weak(hit, bars, query) or _adds_nothing(hit, shown, bars)
+        shown += [hit] * (not hit.left_out)
+    # What the best hit is linked to is often the answer, though it matches no word.
+    linked = [hit for hit in allowed if shown and hit.via and hit.via[0] is shown[0]]
+    for hit in linked[: weights.MOST_LINKED]:
+        hit.left_out = ""
+    for hit in allowed:
         if hit.item.is_placeholder:
             hit.left_out = "is only the end of a link"
 
 
-Weighed = list[tuple[Sentence, float, float]]  # each sentence with its worth and its threshold
+def _bars(query: Query) -> Bars:
+    questions = sum(clause.asks for clause in query.clauses)
+    bars = []
+    for clause in query.clauses:
+        chances = questions if clause.asks else len(query.clauses)
+        bar = weights.THRESHOLD + weights.CHANCE * log2(chances)
+        bars.append((clause, bar + weights.PERSONAL * clause.is_personal + weights.GENERAL * clause.is_general))
+    return bars
 
 
-def _worth(sentence: Sentence) -> float:
-    return sum([concept.worth for concept in sentence.concepts])
+def _too_many(hit: Hit, shown: list[Hit]) -> str:
+    is_full = sum(other.item.layer == HISTORY for other in shown) >= weights.MOST_MESSAGES
+    return "better messages are shown" if is_full and hit.item.layer == HISTORY else ""
 
 
-def _threshold(sentence: Sentence, asides: int, query: Query) -> float:
-    chances = 1 if sentence.asks else asides + (asides < len(query.sentences))
+def _too_weak(hit: Hit, bars: Bars, query: Query) -> str:
+    if "identifier" in hit.signals or "referred to" in hit.signals or (query.is_long and _is_named(hit)):
+        return ""
+    relevance, bar = _best_clause(hit, hit.held, bars)
+    return f"relevance {relevance:.2f} is below {bar:.2f}" if relevance < bar else ""
+
+
+def _is_named(hit: Hit) -> bool:
+    """Whether a long prompt, all over, has a name and much else of a short item."""
+    matched = [concept.worth * hit.held[concept] for concept in hit.own]
     return (
-        weights.THRESHOLD + weights.PERSONAL * (sentence.is_personal and sentence.asks) + weights.ASIDE * log2(chances)
+        hit.item.layer != HISTORY
+        and sum(matched) >= weights.ALL_OVER * sqrt(hit.length)
+        and max(matched, default=0) > 1.2
     )
 
 
-def _too_weak(hit: Hit, sentences: Weighed, shown: list[Hit]) -> str:
-    is_history = hit.item.layer == HISTORY
-    if is_history and sum(other.item.layer == HISTORY for other in shown) >= weights.MOST_MESSAGES:
-        return "better messages are shown"
-    if "identifier" in hit.signals:
-        return ""
-    margin, relevance, needed = _best_margin(hit.held, sentences, is_history=is_history)
-    return f"relevance {relevance:.2f} is below {needed:.2f}" if margin < 0 else ""
-
-
-def _best_margin(held: dict[Concept, float], sentences: Weighed, *, is_history: bool) -> tuple[float, float, float]:
-    """In the sentence that the words match best: relevance less threshold, relevance, threshold."""
-    best = (-weights.THRESHOLD, 0.0, weights.THRESHOLD)
-    for sentence, worth, needed in sentences:
-        if matched := sum([concept.worth * share for concept, share in held.items() if concept in sentence.concepts]):
-            relevance = matched / sqrt(worth)
-            if is_history:
-                needed = max(
-                    needed - weights.THRESHOLD + weights.HISTORY_THRESHOLD, weights.HISTORY_COVERAGE * sqrt(worth)
-                )
-            best = max(best, (relevance - needed, relevance, needed))
+def _best_clause(hit: Hit, held: dict[Concept, float], bars: Bars) -> tuple[float, float]:
+    """The relevance of these words, and the bar, in the clause where they come closest to it or pass it furthest."""
+    best = (0.0, weights.THRESHOLD)
+    for clause, bar in bars:
+        stress = clause.concepts
+        if matched := sum(
+            [concept.worth * share * stress[concept] for concept, share in held.items() if concept in stress]
+        ):
+            relevance = matched / sqrt(clause.worth)
+            if hit.item.layer == HISTORY:
+                bar = max(bar + weights.STRONG_MATCH, weights.HISTORY_COVERAGE * sqrt(clause.worth))
+            elif hit.is_dormant and not clause.asks:
+                bar += weights.DORMANCY
+            if relevance - bar > best[0] - best[1]:
+                best = (relevance, bar)
     return best
 
 
-def _adds_nothing(hit: Hit, shown: list[Hit], sentences: Weighed) -> str:
+def _adds_nothing(hit: Hit, shown: list[Hit], bars: Bars) -> str:
     if not shown or hit.score >= weights.RUNNER_UP * shown[0].score:
         return ""
     if shown[0].via and shown[0].via[0] is hit:
         return ""  # it tells why the best hit is the answer
-    novel = {
-        concept: share for concept, share in hit.held.items() if not any(concept in better.held for better in shown)
-    }
-    if any(concept.worth >= weights.IDENTIFIER for concept in novel):
-        return ""
-    if _best_margin(novel, sentences, is_history=hit.item.layer == HISTORY)[0] >= 0:
+    novel = {concept: share for concept, share in hit.held.items() if all(concept not in other.held for other in shown)}
+    relevance, bar = _best_clause(hit, novel, bars)
+    if relevance >= bar or any(concept.is_identifier for concept in novel):
         return ""
     return f"adds nothing to {shown[0].id}"
-
-
-def _is_bystander(hit: Hit) -> bool:
-    return hit.via is not None

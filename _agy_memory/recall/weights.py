@@ -9,15 +9,16 @@ SHORT_NUMBER = 0.5
 CHARACTER_PAIR = 0.7  # about every other pair in Chinese or Japanese is a word
 CHARACTER = 0.2
 PIECE = 0.3  # of an identifier, as a share of the piece's own worth
-COMPOUND_PARTS = 1.3  # what the parts of a compound are worth together, against one word
+HYPHENATED = 0.7  # the same for a half of "gluten-free"
+COMPOUND_PART = 0.95  # and for a part of a German compound
 
 # How well another form stands in for the word that was typed.
 GERMAN_INFLECTION = 0.9
-TRANSLATION = 0.85
+TRANSLATION = 0.9
 SYNONYM = 0.6
 MEMBER = 0.45  # "dog" for "pet"
 PART = 0.85  # "Zähler" for "Stromzähler"
-REPAIR = 0.9
+REPAIR = 0.95
 COMPLETION = 0.9
 TYPO_SIMILARITY = 0.8  # difflib's ratio for one slip in five letters
 
@@ -52,14 +53,27 @@ DISTRUST = -0.04  # per step of trust below the user's word
 HISTORY = -0.25  # knowledge outranks history
 OUTDATED = -0.5  # a message that gives a value which has since been replaced
 
-# What `prefetch` lets through. Relevance is the worth of the matched words over the root of their sentence's worth.
+# Use, after ACT-R. These only reorder: none of them makes a hit relevant.
+ACTIVATION = 0.04  # per unit of base level
+UTILITY = 0.2  # at the most, for an item that always helped
+IN_MIND = 0.6  # the conversation is about it
+FADING = 0.4  # of that, with each turn since
+SPREAD = 0.8  # of that, shared among the items that it is linked to
+ASSOCIATION = 0.8  # and among those that it was used with
+
+# What `prefetch` lets through. Relevance is the worth of the matched words over the root of their clause's worth.
 THRESHOLD = 0.68
-PERSONAL = -0.1  # "my", "we": the sentence is about the user's own affairs
-ASIDE = 0.12  # per doubling of the sentences that ask nothing: each is one more chance to match by accident
-HISTORY_THRESHOLD = 1.25
-HISTORY_COVERAGE = 0.6
+DEFINITE = 1.25  # "the fridge", "my salary": the user takes it that we know which
+INDEFINITE = 0.8  # "a random forest": any will do
+PERSONAL = -0.1  # a question with "I", "my" or "we" is about the user's own affairs
+GENERAL = 0.2  # "explain", "write": a request that needs no memory as a rule
+CHANCE = 0.08  # per doubling of the clauses: each is one more chance to match by accident
+DORMANCY = 0.2  # an item long unused needs a better match, unless it is asked for
+ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
+STRONG_MATCH = 0.55  # what a message or event needs on top
+HISTORY_COVERAGE = 0.6  # and the least share of the clause's worth
 RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better ones miss
 DUPLICATE = 0.85  # share of terms that two items have in common if they take one place
 MOST_HITS = 8
 MOST_MESSAGES = 2
-MOST_BYSTANDERS = 2  # linked items that match no word themselves
+MOST_LINKED = 2  # items that come along with the best hit

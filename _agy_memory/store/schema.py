@@ -56,16 +56,19 @@ CREATE TABLE replaced (  -- terms that a fact held in the past, by which outdate
 ) WITHOUT ROWID;
 CREATE INDEX replaced_by_item ON replaced (item);
 
-CREATE TABLE usage (  -- a summary of an item's uses, of constant size
-    item INTEGER PRIMARY KEY, weight REAL NOT NULL, first REAL NOT NULL, recent TEXT NOT NULL, utility REAL NOT NULL
+CREATE TABLE usage (  -- `uses` is a summary of constant size, `last` the time of the last full one
+    item INTEGER PRIMARY KEY, uses TEXT NOT NULL, last REAL NOT NULL, utility REAL NOT NULL
 );
+CREATE INDEX usage_by_time ON usage (last);
 CREATE TABLE associations (
     item INTEGER NOT NULL, other INTEGER NOT NULL, strength REAL NOT NULL, at REAL NOT NULL, PRIMARY KEY (item, other)
 ) WITHOUT ROWID;
 CREATE INDEX associations_by_other ON associations (other);
 CREATE TABLE recalled (  -- what a conversation was given: `shown` is that value's updated_at, 0 once compacted away
-    session TEXT NOT NULL, item INTEGER NOT NULL, at REAL NOT NULL, shown REAL NOT NULL, PRIMARY KEY (session, item)
+    session TEXT NOT NULL, item INTEGER NOT NULL, at REAL NOT NULL, matched REAL NOT NULL, shown REAL NOT NULL,
+    PRIMARY KEY (session, item)
 ) WITHOUT ROWID;
+CREATE INDEX recalled_by_item ON recalled (item);
 CREATE TABLE vectors (
     item INTEGER PRIMARY KEY, model TEXT NOT NULL, hash TEXT NOT NULL, vector BLOB NOT NULL
 );

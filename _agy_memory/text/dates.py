@@ -22,7 +22,8 @@ MONTHS = _numbered(
     1,
 )
 WEEKDAYS = _numbered(
-    "monday,montag tuesday,dienstag wednesday,mittwoch thursday,donnerstag friday,freitag saturday,samstag sunday,sonntag",
+    "monday,montag tuesday,dienstag wednesday,mittwoch thursday,donnerstag friday,freitag "
+    "saturday,samstag sunday,sonntag",
     0,
 )
 _COUNTS = _numbered(

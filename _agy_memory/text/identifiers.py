@@ -76,15 +76,19 @@ def inside(shape: str, term: str) -> list[str]:
 
 
 def are_twins(one: str, other: str) -> bool:
-    """Whether two different identifiers could be taken for each other, so that one is a wrong answer for the other."""
+    """Whether one identifier is a wrong answer to a question about the other: another of its sort, or one like it."""
     shape = classify(one)[0]
-    if one == other or shape != classify(other)[0]:
-        return False
-    if shape in (IP, MAC, VERSION, NUMBER):
-        return other.partition("/")[0] != one.partition("/")[0] or ("/" in one and "/" in other)
-    shorter = min(len(one), len(other))
+    if shape in (IP, MAC, VERSION, NUMBER) and shape == classify(other)[0]:
+        return other not in (one, *inside(shape, one)) and one not in inside(shape, other)
+    return look_alike(one, other, 0.5)
+
+
+def look_alike(one: str, other: str, share: float = 0.7) -> bool:
+    """Whether two different identifiers of one shape agree in this share of their characters, at their ends."""
     alike = _common_start(one, other) + _common_start(one[::-1], other[::-1])
-    return alike >= max(2, shorter / 2) or sorted(one) == sorted(other)
+    shorter, longer = sorted((len(one), len(other)))
+    is_near = max(2, share * longer) <= min(alike, shorter) or (shorter > 3 and sorted(one) == sorted(other))
+    return is_near and one != other and classify(one)[0] == classify(other)[0]
 
 
 def _classify_code(piece: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ EXPLAIN = Argument("explain", "show each hit's score by signal", bool)
 
 
 def _prefetch(memory: Memory, explain: bool = False, **values: Value) -> Context:
-    context = memory.prefetch(**values)
+    context = memory.prefetch(**values, peek=explain)
     return context if explain else Context(context.text, context.hits, [])
 
 

@@ -1,0 +1,52 @@
+"""What a conversation is about just now, so that "restart it" and "what's the port?" have a subject."""
+
+from __future__ import annotations
+
+from ..store import links, lookup, rows, usage
+from ..store.database import Store
+from ..store.rows import Filter
+from . import weights
+from .hit import Hit
+from .matching import Matcher
+
+RECENT_HITS = 8
+LAST_TURN = 600  # characters of each of its messages
+REACH = 20  # links of one item that are read, each way
+SAME_TURN = 1.0  # seconds
+
+
+def last_turn(store: Store, session: str) -> tuple[str, float]:
+    """The start of the conversation's last two messages, and their time."""
+    messages = rows.last_messages(store, session, 2)
+    return "\n".join(message.text[:LAST_TURN] for message in messages), messages[-1].at if messages else 0
+
+
+def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: float) -> dict[int, float]:
+    """By row, from 0 to 1, how much an item is in mind. `spoken_of` adds rows, with when, to the session's hits."""
+    recent = sorted([*usage.last_matched(store, session, RECENT_HITS), *spoken_of], key=lambda pair: -pair[1])
+    sources: dict[int, float] = {}
+    strength, latest = 1.0, recent[0][1] if recent else 0
+    for n, at in recent:
+        if latest - at > SAME_TURN:
+            strength, latest = strength * weights.FADING, at
+        sources.setdefault(n, strength)
+    in_mind = dict(sources)
+    for n, strength in sources.items():
+        linked = dict.fromkeys((other for other, _, _ in links.neighbours(store, n, REACH)), 1.0)
+        for share, neighbours in ((weights.SPREAD, linked), (weights.ASSOCIATION, usage.associates(store, n, now))):
+            fan = max(sum(neighbours.values()), 1.0)
+            for other, tie in neighbours.items():
+                in_mind[other] = max(in_mind.get(other, 0), strength * share * tie / fan)
+    return {n: strength for n, strength in in_mind.items() if strength}
+
+
+def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, float], only: Filter) -> list[Hit]:
+    """Favour the hits that are in mind, and return the items in mind that were no hits yet."""
+    known = {hit.item.n for hit in hits}
+    added = [matcher.match(row) for row in lookup.fetch(store, [n for n in in_mind if n not in known], only)]
+    for hit in hits + added:
+        strength = in_mind.get(hit.item.n, 0)
+        hit.shares["conversation"] = weights.IN_MIND * strength
+        if strength == 1 and matcher.query.refers_back:
+            hit.signals["referred to"] = weights.RARE_WORD  # "it" stands for its name
+    return [hit for hit in added if hit.score]

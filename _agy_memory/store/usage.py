@@ -1,0 +1,120 @@
+"""How items are used: when, with which others, with what success, and in which conversation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import permutations
+from math import log
+
+from ..clock import DAY
+from ..item import Item
+from .database import Store, marks
+
+Uses = list[tuple[float, float]]  # when, and with what weight; oldest first
+
+FULL = 1.0  # fetched, confirmed or restated
+INJECTED = 0.05  # only shown: if that counted much, an item could keep itself on top
+MOST_USES = 6  # kept apart for one item; further ones are merged
+LEARNING_RATE = 0.35  # how far one verdict moves an item's utility
+TOGETHER = 600.0  # seconds within which two uses belong together
+MOST_TOGETHER = 5
+MOST_ASSOCIATIONS = 12  # of one item
+HALF_LIFE = 30 * DAY  # of an association
+SESSIONS_KEPT = 30 * DAY
+LATENCIES_KEPT = 50
+
+
+def of(store: Store, numbers: Sequence[int]) -> dict[int, tuple[Uses, float]]:
+    """By row, the uses and the utility of those items that have any."""
+    found = store.all(f"SELECT item, uses, utility FROM usage WHERE item IN ({marks(numbers)})", *numbers)
+    return {n: (_unpacked(uses), utility) for n, uses, utility in found}
+
+
+def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -> None:
+    """Count a use of each item. Full uses associate them with each other and with those used just before."""
+    numbers = [item.n for item in items]
+    known = of(store, numbers)
+    if weight == FULL:
+        sql = "SELECT item FROM usage WHERE last BETWEEN ? AND ? ORDER BY last DESC LIMIT ?"
+        _associate(store, numbers[:MOST_TOGETHER], store.column(sql, now - TOGETHER, now, MOST_TOGETHER), now)
+    for n in numbers:
+        uses = summarised([*known.get(n, ([], 0))[0], (now, weight)], now)
+        store.run(
+            "INSERT INTO usage VALUES (?, ?, ?, 0) "
+            "ON CONFLICT (item) DO UPDATE SET uses = excluded.uses, last = max(last, excluded.last)",
+            *(n, " ".join(f"{at:.0f}:{count:.6g}" for at, count in uses), now if weight == FULL else 0),
+        )
+
+
+def summarised(uses: Uses, now: float) -> Uses:
+    """At most MOST_USES. The neighbours that are merged are those whose ages differ least, in proportion."""
+    uses = sorted(uses)
+    while len(uses) > MOST_USES:
+        ages = [log(max(now - at, 0) + DAY) for at, _ in uses]
+        at = min(range(len(uses) - 1), key=lambda n: (ages[n] - ages[n + 1]) * min(uses[n][1], uses[n + 1][1]) ** 0.5)
+        (older, one), (newer, other) = uses[at : at + 2]
+        uses[at : at + 2] = [((older * one + newer * other) / (one + other), one + other)]
+    return uses
+
+
+def reward(store: Store, items: Sequence[Item], amount: float) -> None:
+    """Move the items' utility towards `amount`: 1 for helpful, -1 for unhelpful."""
+    store.run_many(
+        "INSERT INTO usage VALUES (?, '', 0, ?) "
+        "ON CONFLICT (item) DO UPDATE SET utility = utility * ? + excluded.utility",
+        ((item.n, LEARNING_RATE * amount, 1 - LEARNING_RATE) for item in items),
+    )
+
+
+def associates(store: Store, n: int, now: float) -> dict[int, float]:
+    """By row, how strongly other items go with this one by now."""
+    found = store.all("SELECT other, strength, at FROM associations WHERE item = ?", n)
+    return {other: strength * 0.5 ** (max(now - at, 0) / HALF_LIFE) for other, strength, at in found}
+
+
+def note_given(store: Store, session: str, items: Sequence[Item], now: float, *, matched: bool) -> None:
+    """Standing items are not `matched`: a conversation has them, but is not about them."""
+    store.run_many(
+        "INSERT INTO recalled VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, item) "
+        "DO UPDATE SET at = excluded.at, matched = max(matched, excluded.matched), shown = excluded.shown",
+        ((session, item.n, now, now * matched, item.updated_at) for item in items),
+    )
+
+
+def given(store: Store, session: str) -> dict[int, float]:
+    """By row, the date of the value that is in a conversation's context."""
+    return dict(store.all("SELECT item, shown FROM recalled WHERE session = ? AND shown", session))
+
+
+def last_matched(store: Store, session: str, limit: int) -> list[tuple[int, float]]:
+    """The rows that a conversation's prompts found last, with when."""
+    sql = "SELECT item, matched FROM recalled WHERE session = ? AND matched ORDER BY matched DESC LIMIT ?"
+    return store.all(sql, session, limit)
+
+
+def start_afresh(store: Store, session: str, now: float) -> None:
+    """The conversation's context is empty. Also drops what is known of conversations long over."""
+    store.run("UPDATE recalled SET shown = 0 WHERE session = ?", session)
+    active = "SELECT session FROM recalled WHERE at > ?"
+    store.run(f"DELETE FROM recalled WHERE session NOT IN ({active})", now - SESSIONS_KEPT)
+
+
+def note_latency(store: Store, milliseconds: float) -> None:
+    """Keeps the state "recall_ms", a JSON list, without the import of json."""
+    earlier = (store.value("SELECT value FROM state WHERE name = 'recall_ms'") or "").strip("[]")
+    latest = [*filter(None, earlier.split(",")), f"{milliseconds:.2f}"][-LATENCIES_KEPT:]
+    store.run("INSERT OR REPLACE INTO state VALUES ('recall_ms', ?)", f"[{','.join(latest)}]")
+
+
+def _associate(store: Store, numbers: list[int], recent: list[int], now: float) -> None:
+    pairs = [pair for pair in permutations({*numbers, *recent}, 2) if pair[0] in numbers or pair[1] in numbers]
+    for n in {n for n, _ in pairs}:
+        strengths = associates(store, n, now)
+        strengths |= {other: strengths.get(other, 0) + 1 for one, other in pairs if one == n}
+        strongest = sorted(strengths.items(), key=lambda pair: -pair[1])[:MOST_ASSOCIATIONS]
+        store.run("DELETE FROM associations WHERE item = ?", n)
+        store.run_many("INSERT INTO associations VALUES (?, ?, ?, ?)", ((n, *pair, now) for pair in strongest))
+
+
+def _unpacked(packed: str) -> Uses:
+    return [(float(at), float(weight)) for at, weight in (use.split(":") for use in packed.split())]

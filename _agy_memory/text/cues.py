@@ -1,0 +1,51 @@
+"""Words that tell how a prompt is meant, folded, in English and German."""
+
+ASKING = frozenset(
+    """
+    what whats which who whos whose where wheres when why how remind
+    welche welcher welches welchen welchem wer wen wem wo wann warum wie wieviel wohin woher
+    """.split()
+)
+# The speaker's own affairs.
+PERSONAL = frozenset(
+    "i me my our mine we us ich mir mein meine meinen meinem meiner meines wir uns".split()
+) | frozenset("unser unsere unseren unserem unserer".split())
+# Before a noun: the speaker takes it that we know which one is meant, or that any will do.
+DEFINITE = frozenset(
+    "the my our der die das den dem des im am beim zum zur vom mein meine meinen meinem meiner meines".split()
+) | frozenset("unser unsere unseren unserem unserer".split())
+INDEFINITE = frozenset("a an any every some ein eine einen einem einer jede jeder jedes".split())
+# A request for what anyone could know or make.
+GENERAL = frozenset(
+    """
+    explain define describe write generate translate convert implement calculate compose difference example
+    erklar erklare beschreib beschreibe schreib schreibe ubersetz ubersetze berechne unterschied beispiel man
+    """.split()
+)
+REFERRING = frozenset("it its that this there them es ihn dort das davon dafur".split())
+# With these, "it" refers to nothing.
+WEATHER_AND_TIME = frozenset("rain raining snow snowing sunny time late day regnet schneit spat uhr".split())
+SAYING = frozenset(
+    """
+    said say told tell mentioned mention suggested suggest recommended recommend gave give provided provide wrote
+    listed explained made created answer advice suggestion recommendation gesagt empfohlen vorgeschlagen genannt erklart
+    """.split()
+)
+
+
+def asks_what_assistant_said(spellings: list[str]) -> bool:
+    """As in "you told me", "did you suggest" and "hast du empfohlen", but not "can you tell me"."""
+    for at, spelling in enumerate(spellings):
+        if spelling in ("you", "your", "du") and spellings[at - 1] not in ("can", "could", "would", "will", "kannst"):
+            reach = 12 if spelling == "du" else 4  # German puts the verb last
+            if not SAYING.isdisjoint(spellings[at + 1 : at + reach]):
+                return True
+    return False
+
+
+def is_slash_command(prompt: str) -> bool:
+    """`/clear` is one; `/srv/backup is full` and `/etc is full` are not."""
+    first = next(iter(prompt.split(None, 1)), "")
+    name = first[1:].replace("-", "").replace("_", "").replace(":", "")
+    folders = "bin boot data dev etc home lib media mnt opt proc root run srv sys tmp usr var".split()
+    return first.startswith("/") and name.isalnum() and name not in folders
