@@ -1,0 +1,82 @@
+"""Transcripts of agy: a step a line, in brain/CONVERSATION/.system_generated/logs/."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+
+from ...item import Value
+from .speech import ASSISTANT, USER, Exchange, Said, dig, exchanges, text_of
+
+_BLOCK = 65_536
+_LONGEST_TAIL = 64_000_000  # bytes in which a hook looks for the last prompt
+
+
+def is_step(value: Value) -> bool:
+    return dig(value, "step_index") is not None and dig(value, "type") is not None
+
+
+def read(steps: Iterable[Value], path: str) -> Iterator[Said]:
+    conversation = conversation_of(path)
+    for step in steps:
+        if _is_prompt(step):
+            yield Said(USER, _request(text_of(step.get("content"))), step.get("created_at"), conversation)
+        elif dig(step, "type") in ("PLANNER_RESPONSE", "MODEL_RESPONSE"):
+            yield Said(ASSISTANT, step.get("content"), step.get("created_at"), conversation)
+
+
+def conversation_of(path: str) -> str:
+    """Only the path names it. Empty for a transcript that was copied elsewhere."""
+    folder, found, _ = path.rpartition("/.system_generated/")
+    return os.path.basename(folder) if found else ""
+
+
+class Tail:
+    """The end of a transcript, for a hook. It costs what the last turn's length does, not the file's.
+
+    `turn` is the last prompt with its answer so far, and `step` that prompt's index. `checkpoint` is the index of the
+    last compaction since the prompt before it. An index is -1 if there is none. Raises OSError.
+    """
+
+    def __init__(self, path: str) -> None:
+        self.turn: Exchange | None = None
+        self.step = self.checkpoint = -1
+        since_prompt: list[Value] = []
+        for step in _steps_backwards(path):
+            if step["type"] == "CHECKPOINT":
+                self.checkpoint = max(self.checkpoint, step["step_index"])
+            elif self.step < 0:
+                since_prompt.append(step)
+                if _is_prompt(step):
+                    self.step = step["step_index"]
+                    self.turn = next(exchanges(read(reversed(since_prompt), path)), None)
+            elif _is_prompt(step):
+                break
+
+
+def _is_prompt(step: Value) -> bool:
+    return dig(step, "type") == "USER_INPUT" and dig(step, "source") in ("USER_EXPLICIT", None)
+
+
+def _request(content: str) -> str:
+    _, opened, rest = content.partition("<USER_REQUEST>")
+    return rest.rsplit("</USER_REQUEST>", 1)[0] if opened else content
+
+
+def _steps_backwards(path: str) -> Iterator[Value]:
+    with open(path, "rb") as file:
+        size = start = file.seek(0, os.SEEK_END)
+        unfinished = b""
+        while start and size - start < _LONGEST_TAIL:
+            length = min(start, max(_BLOCK, len(unfinished)))  # doubling keeps a long line linear
+            start = file.seek(start - length)
+            lines = (file.read(length) + unfinished).split(b"\n")
+            unfinished = lines.pop(0) if start else b""
+            for line in reversed(lines):
+                try:
+                    step = json.loads(line.decode("utf-8-sig", "replace"))
+                except (ValueError, RecursionError):  # blank, or still being written
+                    continue
+                if is_step(step) and isinstance(step["step_index"], int):
+                    yield step
