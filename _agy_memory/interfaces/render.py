@@ -57,7 +57,7 @@ def item(record: Record) -> str:
         "Links": [link(each) for each in record.get("links", ())],
         "Proposed instead": [one_line(f"{each['text']} ({each['source']})") for each in record.get("conflicts", ())],
         "Earlier values": [
-            f"{number}. {_value('at', past['updated_at'])}  {one_line(past['text'])}"
+            f"{number}. {_value('at', past['updated_at'])}  {one_line(past['text'] + _status(past))}"
             for number, past in enumerate(record.get("revisions", ()), 1)
         ],
     }
@@ -83,9 +83,12 @@ def _listed(record: Record) -> list[str]:
         category, text = shown.get("speaker", category), f"{_value('at', record['at'])} | {text}"
     elif record["kind"] == "procedure":
         text = shown.get("title", text)
-    status = f" [{shown['status']}]" if "status" in shown else ""
     context = f" (Context: {shown['context']})" if "context" in shown else ""
-    return [f"{key:25} | {category:12} | {text}{status}{context}"]
+    return [f"{key:25} | {category:12} | {text}{_status(shown)}{context}"]
+
+
+def _status(record: Record) -> str:
+    return f" [{record['status']}]" if "status" in record else ""
 
 
 def _summary(hit: Hit) -> str:

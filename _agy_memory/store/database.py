@@ -107,6 +107,8 @@ class Store:
 
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
         if self.is_stand_in or self._opened != self._identity():
+            if not os.path.exists(self.path):
+                self._stand_in_for(schema.EMPTY)  # an SQLite that cannot hold our tables fails here, and leaves no file
             create_private(self.path)
             self._connect(self.path)
         deadline = time.monotonic() + patience

@@ -39,7 +39,11 @@ CREATE INDEX conflicts_by_item ON conflicts (item);
 CREATE TABLE links (
     source INTEGER NOT NULL, target INTEGER NOT NULL, relation TEXT NOT NULL, PRIMARY KEY (source, target, relation)
 ) WITHOUT ROWID;
-CREATE INDEX links_by_target ON links (target);
+CREATE INDEX links_by_target ON links (target, relation = 'mentions');
+CREATE TABLE names (  -- what each entity is called, as terms, so that a text's entities are found without a scan
+    name TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (name, item)
+) WITHOUT ROWID;
+CREATE INDEX names_by_item ON names (item);
 CREATE TABLE forgotten (hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
 
 CREATE VIRTUAL TABLE knowledge {_INDEX};
@@ -69,11 +73,13 @@ CREATE TABLE recalled (  -- what a conversation was given: `shown` is that value
     PRIMARY KEY (session, item)
 ) WITHOUT ROWID;
 CREATE INDEX recalled_by_item ON recalled (item);
-CREATE TABLE vectors (
-    item INTEGER PRIMARY KEY, model TEXT NOT NULL, hash TEXT NOT NULL, vector BLOB NOT NULL
+CREATE TABLE vectors (  -- `vector` has a signed byte for each number, and `signs` a bit
+    item INTEGER PRIMARY KEY, model TEXT NOT NULL, layer TEXT NOT NULL, hash BLOB NOT NULL,
+    signs BLOB NOT NULL, scale REAL NOT NULL, vector BLOB NOT NULL
 );
-CREATE TABLE signs (  -- the vectors' sign bits, in blocks of neighbouring items so that a new process reads few rows
-    model TEXT NOT NULL, block INTEGER NOT NULL, bits BLOB NOT NULL, PRIMARY KEY (model, block)
+CREATE TABLE signs (  -- the vectors' signs again, in blocks of neighbouring items so that a new process reads few rows
+    model TEXT NOT NULL, layer TEXT NOT NULL, block INTEGER NOT NULL, items BLOB NOT NULL, signs BLOB NOT NULL,
+    PRIMARY KEY (model, layer, block)
 );
 
 CREATE TABLE queue (  -- turns that wait for a model: `item` is the user's message, `reply` the assistant's
@@ -93,7 +99,7 @@ REFERENCES = {
     "links": ("source", "target"),
     "associations": ("item", "other"),
     "queue": ("item",),
-    **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors"), ("item",)),
+    **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors", "names"), ("item",)),
 }
 
 
