@@ -1,5 +1,37 @@
 """Commands that connect an agent program."""
 
-from ..arguments import Command
+from __future__ import annotations
 
-COMMANDS: dict[str, list[Command]] = {}
+from ...item import Record, Value
+from ...memory import Memory
+from ..arguments import Argument, Command
+from . import CONNECT
+
+
+def _setup(memory: Memory, **values: Value) -> Record:
+    from ..hosts import setup
+
+    return setup.run(memory, **values)
+
+
+def _show_setup(result: Record, values: Record) -> str:
+    from ..hosts import setup
+
+    return setup.show(result, values)
+
+
+SETUP = Command(
+    "setup",
+    "Register the MCP server and the hooks with an agent program",
+    Argument(
+        "host", "agy, claude, gemini or codex (default: those found); any other name prints a snippet", positional=True
+    ),
+    Argument("dry_run", "print the changes, and make none", bool),
+    Argument("remove", "take our entries out again", bool),
+    Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns"),
+    examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup cursor"],
+    run=_setup,
+    show=_show_setup,
+    failed=lambda result: any("error" in report for report in result["hosts"]),
+)
+COMMANDS = {CONNECT: [SETUP]}

@@ -1,0 +1,1 @@
+"""The agent programs that we connect to: how they differ, and our entries in their settings."""

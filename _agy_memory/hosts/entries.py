@@ -1,0 +1,99 @@
+"""Our entries in a host's settings: how they are written, and how they are known again."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import AgyMemoryError
+from ..item import Record, Value
+from .table import TOOL, TURN_END, Host
+
+SERVER = "agy-memory"  # not "memory", which is the usual name of the MCP reference server
+# Python starts sooner without site-packages, and a project's PYTHONPATH is none of our business.
+_ISOLATED = "-ES"
+_OUR_PROGRAM = re.compile(r"agy[-_]memory(?:[-_]mcp(?:_stdio)?)?(?:\.pyz?)?")  # and the legacy agy_memory_mcp.py
+_LEGACY_HOOKS = ("memory-auto-sync", "memory-prefetch.py", "memory-enqueue.py")
+
+
+def launcher() -> list[str]:
+    """The words that start this copy, be it a checkout, an installed package or the single file."""
+    if not sys.executable:
+        raise AgyMemoryError("This Python does not know where it is installed. Start it by its full path.")
+    archive = getattr(__spec__.loader, "archive", None)
+    return [sys.executable, _ISOLATED, os.path.abspath(archive or Path(__file__).parents[2] / "agy_memory.py")]
+
+
+def server(database: str) -> Record:
+    python, *arguments = launcher()
+    return {"command": python, "args": [*arguments, "mcp", *_flag("--db", database)]}
+
+
+def hook(host: Host, event: str, database: str, llm: str) -> Record:
+    """An entry for the event's list."""
+    action = host.events[event]
+    words = [*launcher(), "hook", host.name, event, *_flag("--db", database)]
+    words += _flag("--llm", llm if action == TURN_END else "")
+    # Python exits with 2 if the script is gone, and that would block the user's prompt.
+    handler = {"type": "command", "command": f"{shlex.join(words)} || true", "timeout": host.timeout}
+    if action == TOOL:
+        return {"matcher": host.tools, "hooks": [handler]}
+    return {"hooks": [handler]} if host.groups_all_hooks else handler
+
+
+def words_of(entry: Value) -> list[str]:
+    """The command line of a server or a hook's handler; empty if it is neither."""
+    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
+        return []
+    if isinstance(arguments := entry.get("args"), list):
+        return [command, *map(str, arguments)]
+    try:
+        return shlex.split(command)
+    except ValueError:
+        return []
+
+
+def is_our_server(name: str, entry: Value) -> bool:
+    words = words_of(entry)
+    return (name == SERVER and isinstance(entry, dict)) or _runs(words, "mcp") or any(map(_is_our_server_file, words))
+
+
+def is_our_hook(handler: Value) -> bool:
+    return _runs(words_of(handler), "hook")
+
+
+def handlers(entry: Value) -> list[Value]:
+    """An entry of an event's list is a group of handlers, or a handler itself."""
+    return entry["hooks"] if isinstance(entry, dict) and isinstance(entry.get("hooks"), list) else [entry]
+
+
+def legacy_hooks(settings: Record) -> list[str]:
+    return [name for name in _LEGACY_HOOKS if name in str(settings)]
+
+
+def missing_files(words: Sequence[str]) -> list[str]:
+    """Of the interpreter and the script in a command line that we wrote, those that are gone."""
+    return [path for path in words[0:3:2] if not os.path.exists(path)] if _ISOLATED in words[1:2] else []
+
+
+def _runs(words: Sequence[str], command: str) -> bool:
+    """The single file may have any name, so the way in which we start it counts too."""
+    if list(words[1:4:2]) == [_ISOLATED, command]:
+        return True
+    return command in words and any(_is_our_file(word) for word in words[: words.index(command)])
+
+
+def _is_our_file(word: str) -> bool:
+    return bool(_OUR_PROGRAM.fullmatch(os.path.basename(word)))
+
+
+def _is_our_server_file(word: str) -> bool:
+    return _is_our_file(word) and "mcp" in os.path.basename(word)
+
+
+def _flag(name: str, value: str) -> list[str]:
+    return [name, value] if value else []

@@ -1,0 +1,171 @@
+"""Puts the MCP server and the hooks into a host's settings, takes them out, and checks them."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+from ..errors import AgyMemoryError
+from ..item import Record, Value
+from . import entries
+from .files import JsonFile, SettingsFile, TomlFile
+from .table import HOSTS, Host
+
+
+class Wiring:
+    """One host's settings. All files are read and changed in memory first, so a bad one stops before any is written."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.changes: dict[SettingsFile, list[str]] = {}
+        self._hook_file = JsonFile(host.path(host.hook_file))
+        self._mcp_file = self._hook_file if host.mcp_file == host.hook_file else _opened(host.mcp_path)
+        self._server_files = [self._mcp_file]
+        former = host.path(host.former_mcp_file)
+        if os.path.isfile(former) and os.path.realpath(former) != os.path.realpath(host.mcp_path):
+            self._server_files.append(_opened(former))
+
+    def connect(self, database: str, llm: str) -> None:
+        """Without a `database`, the one in an earlier entry's environment stays in use, else the default."""
+        earlier = [(file, name, entry) for file in self._server_files for name, entry in _servers(file).items()]
+        database = database or next(filter(None, (_database_of(entry) for _, _, entry in earlier)), "")
+        # An earlier entry keeps its name, by which the user's permissions know its tools.
+        name, held = next(
+            ((name, entry) for file, name, entry in earlier if file is self._mcp_file), (entries.SERVER, {})
+        )
+        if not isinstance(self._mcp_file.section(self._mcp_file.SERVERS).get(name, {}), dict):
+            raise self._mcp_file.refusal(f"{name} is not a server's entry")
+        fields = self.host.server_fields | entries.server(database)
+        if "env" not in held:
+            fields["env"] = {"AGY_MEMORY_AGENT": self.host.name}
+        if held | fields != held:
+            self._mcp_file.set_server(name, fields)
+            self._note(self._mcp_file, f"{'replace' if held else 'add'} MCP server {name}")
+        self._remove_servers(but=name)
+        self._set_hooks({event: entries.hook(self.host, event, database, llm) for event in self.host.events})
+
+    def disconnect(self) -> None:
+        self._remove_servers()
+        self._set_hooks({})
+
+    def hooks(self) -> dict[str, list[Value]]:
+        """Our handlers, by event."""
+        found = {event: _our_handlers(listed) for event, listed in self._events().items() if isinstance(listed, list)}
+        return {event: handlers for event, handlers in found.items() if handlers}
+
+    def legacy_hooks(self) -> list[str]:
+        names = entries.legacy_hooks(self._hook_file.data)
+        return [f"{self._hook_file.path} still has the legacy hook {name}. Remove it there." for name in names]
+
+    def problems(self) -> list[str]:
+        """Empty for a host that is not set up at all."""
+        hooks, servers = self.hooks(), _servers(self._mcp_file)
+        if not hooks and not servers:
+            return []
+        commands = [
+            entries.words_of(entry) for entry in (*servers.values(), *(one for some in hooks.values() for one in some))
+        ]
+        causes = [
+            f"{path} is gone" for path in sorted({path for words in commands for path in entries.missing_files(words)})
+        ]
+        if any(word.endswith("agy_memory_mcp.py") for words in commands for word in words):
+            causes.append("it starts the legacy MCP server")
+        if not servers:
+            causes.append("the MCP server is missing")
+        if hooks and (missing := [event for event in self.host.events if event not in hooks]):
+            causes.append(f"there is no hook for {', '.join(missing)}")
+        found = [f"{self.host.title}: {cause}. Run `agy-memory setup {self.host.name}`." for cause in causes]
+        if hooks and self.host.approvals and not self._is_approved():
+            found.append(self.host.advice)
+        return found + self.legacy_hooks()
+
+    def _is_approved(self) -> bool:
+        """Only whether there is an approval for our file: what it is a hash of, the host does not say."""
+        approvals: Value = self._mcp_file.data
+        for name in self.host.approvals:
+            approvals = approvals.get(name, {}) if isinstance(approvals, dict) else {}
+        return any(str(key).rsplit(":", 3)[0].endswith(f"/{self.host.hook_file}") for key in approvals)
+
+    def _events(self) -> Record:
+        return self._hook_file.section(self.host.hook_section)
+
+    def _remove_servers(self, but: str = "") -> None:
+        for file in self._server_files:
+            for name in _servers(file):
+                if (file, name) != (self._mcp_file, but):
+                    file.remove_server(name)
+                    self._note(file, f"remove MCP server {name}")
+
+    def _set_hooks(self, wanted: dict[str, Record]) -> None:
+        held = self.hooks()
+        for event in wanted | held:
+            if not isinstance(listed := self._events().get(event, []), list):
+                raise self._hook_file.refusal(f"the hooks of {event} are not a list")
+            if (changed := _with_hook(listed, wanted.get(event))) != listed:
+                self._hook_file.set_entry(self.host.hook_section, event, changed)
+                verb = "add" if event not in held else "replace" if event in wanted else "remove"
+                self._note(self._hook_file, f"{verb} hook {event}")
+
+    def _note(self, file: SettingsFile, change: str) -> None:
+        self.changes.setdefault(file, []).append(change)
+
+
+def installed() -> list[Host]:
+    return [
+        host
+        for host in HOSTS.values()
+        if shutil.which(host.name) or any(os.path.exists(host.path(sign)) for sign in host.signs)
+    ]
+
+
+def set_up() -> list[str]:
+    """The names of the hosts that run our hooks. It takes no parsing, so a slip elsewhere in a file changes nothing."""
+    return [name for name, host in HOSTS.items() if _mentions(host.path(host.hook_file), f" hook {name} ")]
+
+
+def problems() -> list[str]:
+    """What is wrong with our entries in the hosts' settings, each with its fix."""
+    found = []
+    for name, host in HOSTS.items():
+        try:
+            found += Wiring(host).problems()
+        except AgyMemoryError as error:
+            found += [str(error)] * (name in set_up())
+    return found
+
+
+def _mentions(path: str, words: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.R_OK) and words.encode() in Path(path).read_bytes()
+
+
+def _opened(path: str) -> SettingsFile:
+    return TomlFile(path) if path.endswith(".toml") else JsonFile(path)
+
+
+def _servers(file: SettingsFile) -> dict[str, Record]:
+    return {name: entry for name, entry in file.section(file.SERVERS).items() if entries.is_our_server(name, entry)}
+
+
+def _database_of(server: Record) -> str:
+    """The hooks must use the file that the server uses."""
+    named = server["env"].get("AGY_MEMORY_DB") if isinstance(server.get("env"), dict) else None
+    return named if isinstance(named, str) else ""
+
+
+def _our_handlers(listed: list[Value]) -> list[Value]:
+    return [handler for entry in listed for handler in entries.handlers(entry) if entries.is_our_hook(handler)]
+
+
+def _with_hook(listed: list[Value], wanted: Record | None) -> list[Value]:
+    """Ours keeps its place or comes last, because Codex knows the hooks that the user approved by their place."""
+    result, pending = [], [wanted] if wanted else []
+    for entry in listed:
+        others = [handler for handler in entries.handlers(entry) if not entries.is_our_hook(handler)]
+        if others == entries.handlers(entry):
+            result.append(entry)
+        elif others:
+            result.append(entry | {"hooks": others})
+        else:
+            result, pending = result + pending, []
+    return result + pending

@@ -1,0 +1,75 @@
+"""`setup`: wires hosts, and says what it changed."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ...config import database_path
+from ...errors import AgyMemoryError, UsageError, did_you_mean, notice
+from ...hosts import entries, wiring
+from ...hosts.table import HOSTS, Host
+from ...item import Record
+from ...llm import providers
+from ...memory import Memory
+from ...text import inert
+
+
+def run(memory: Memory, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:
+    """`hosts` has a report for each host. For a client that we do not know, `snippet` is what its settings need."""
+    # A host does not inherit this shell's environment, but it does read memory.env.
+    database = memory.path if os.environ.get("AGY_MEMORY_DB") or memory.path != database_path() else ""
+    if host and host not in HOSTS and (remove or llm):
+        raise UsageError(f"--remove and --llm work for {', '.join(HOSTS)}.{did_you_mean(host, list(HOSTS))}")
+    providers.parse(llm)
+    chosen = [HOSTS[host]] if host in HOSTS else [] if host else wiring.installed()
+    if not chosen and not remove:
+        return {"hosts": [], "snippet": {"mcpServers": {entries.SERVER: entries.server(database)}}}
+    return {"hosts": [_set_up(one, database, llm, dry_run=dry_run, remove=remove) for one in chosen]}
+
+
+def show(result: Record, given: Record) -> str:
+    if "snippet" in result:
+        name = given.get("host", "")
+        known = f"setup writes the settings of {', '.join(HOSTS)}{'' if name else ', and found none of them'}."
+        notice(f"{known}{did_you_mean(name, list(HOSTS))} For another MCP client, add this to its settings:")
+        return json.dumps(result["snippet"], indent=2, ensure_ascii=False)
+    reports = [_told(report, given) for report in result["hosts"] if report["files"] or "error" not in report]
+    if given.get("dry_run") and any(report["files"] for report in result["hosts"]):
+        reports.append("This was a dry run: nothing was written.")
+    return "\n\n".join(reports) if result["hosts"] else "No host was found, so there is nothing to remove."
+
+
+def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool) -> Record:
+    """A host that fails does not keep the others from being set up."""
+    report: Record = {"host": host.name, "files": [], "notes": []}
+    try:
+        wired = wiring.Wiring(host)
+        if remove:
+            wired.disconnect()
+        else:
+            wired.connect(database, llm)
+            report["notes"] = _advice(host, llm) * bool(wired.changes) + wired.legacy_hooks()
+        for file, changes in wired.changes.items():
+            backup = None if dry_run else file.save()
+            report["files"].append({"path": str(file.path), "changes": changes, "backup": backup and str(backup)})
+    except AgyMemoryError as error:
+        notice(inert.one_line(str(error)))
+        report |= {"error": str(error), "notes": []}
+    return report
+
+
+def _advice(host: Host, llm: str) -> list[str]:
+    model = f"Its turns will be sent to {llm} for extraction." * bool(llm)
+    past = f"Restart {host.title}. To begin with its past conversations: agy-memory import --from {host.name}"
+    return [line for line in (model, host.advice, past) if line]
+
+
+def _told(report: Record, given: Record) -> str:
+    title = HOSTS[report["host"]].title
+    unchanged = "is not set up" if given.get("remove") else "is set up already"
+    lines = [title if report["files"] else f"{title} {unchanged}: nothing to change."]
+    for file in report["files"]:
+        lines += [f"  {file['path']}", *(f"    {change}" for change in file["changes"])]
+        lines += [f"    backup: {file['backup']}"] * bool(file["backup"])
+    return inert.printable("\n".join([*lines, *(f"  {note}" for note in report["notes"])]))
