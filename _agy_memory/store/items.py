@@ -7,7 +7,7 @@ import json
 from .. import clock
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, FIELDS, POLICIES, TIMES, Item, Record, Value, trust
-from . import index, revisions, schema
+from . import index, mentions, revisions, schema
 from .database import Store, marks
 from .rows import exactly
 
@@ -19,13 +19,21 @@ _CONTENT = tuple(name for name in FIELDS if name not in TIMES)
 _WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
 
 
-def put(store: Store, fields: Record, *, guarded: bool = False) -> tuple[Item, str]:
+def put(store: Store, fields: Record, *, guarded: bool = False, is_copy: bool = False) -> tuple[Item, str]:
     """Write checked fields to their key. Returns the item as it now stands, and what happened.
 
     Omitted fields keep their values. Details merge by name, and an empty one is removed. The value dates from
     `updated_at`, else from `at`, else from now, and the newest stays current in whatever order they arrive.
-    With `guarded`, a text does not replace one from a more trusted source.
+    With `guarded`, a text does not replace one from a more trusted source. The item is linked to the entities that it
+    names, unless it `is_copy` from an export, which brings its own links.
     """
+    item, outcome = _put(store, fields, guarded=guarded)
+    if outcome in (ADDED, UPDATED) and not is_copy:
+        mentions.link(store, item)
+    return item, outcome
+
+
+def _put(store: Store, fields: Record, *, guarded: bool) -> tuple[Item, str]:
     stated = fields.get("updated_at", fields.get("at"))
     old = exactly(store, fields["id"], fields.get("project", ""))
     if old is None or (old.is_placeholder and fields.get("source") != old.source):
@@ -55,6 +63,7 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
         return old, OUTDATED if revisions.keep(store, old, [new]) else UNCHANGED
     _write(store, new, old)
     revisions.keep(store, new, [old])
+    mentions.unlink_stale(store, old, new)
     if new.text != old.text:
         clear_conflicts(store, new)
     return new, UPDATED
@@ -114,6 +123,7 @@ def _write(store: Store, item: Item, old: Item | None) -> None:
     row = {"n": item.n or None, "details": details}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
     index.add(store, item)
+    mentions.register(store, item, old)
 
 
 def _merged(details: Record, changes: Record) -> Record:

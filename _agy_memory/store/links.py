@@ -7,6 +7,11 @@ from . import rows
 from .database import Store
 from .rows import Filter
 
+MENTIONS = "mentions"  # made by the engine, from an item to an entity that it names
+LEARNED_FROM = "learned_from"  # from a lesson to its decision
+MOST_MENTIONS = 100  # listed with one entity; `search` finds the rest
+
+_IS_AUTOMATIC = f"(relation = '{MENTIONS}')"  # as the index links_by_target spells it
 _RECORDS = """
     SELECT source.id, relation, target.id, source.project, target.project FROM links
     JOIN items AS source ON source.n = links.source JOIN items AS target ON target.n = links.target
@@ -26,6 +31,11 @@ def add(store: Store, source: Item, relation: str, target: Item) -> bool:
     return bool(store.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source.n, target.n, relation).rowcount)
 
 
+def are_linked(store: Store, one: Item, other: Item) -> bool:
+    sql = "SELECT 1 FROM links WHERE source = ? AND target = ?"
+    return bool(store.value(sql, one.n, other.n) or store.value(sql, other.n, one.n))
+
+
 def remove(store: Store, source: Item, target: Item, relation: str | None) -> int:
     """Without a relation, every link between the two goes, in both directions. Returns how many did."""
     sql = "DELETE FROM links WHERE source = ? AND target = ?"
@@ -35,21 +45,26 @@ def remove(store: Store, source: Item, target: Item, relation: str | None) -> in
 
 
 def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
-    """Up to `limit` each way: the other end's row, the relation, and whether the link points away from `n`."""
+    """Up to `limit` each way, stated ones first: the other end's row, the relation, and whether it leads from `n`."""
     return store.all(
-        "SELECT * FROM (SELECT target, relation, 1 FROM links WHERE source = ? LIMIT ?) UNION ALL "
-        "SELECT * FROM (SELECT source, relation, 0 FROM links WHERE target = ? LIMIT ?)",
+        f"SELECT * FROM (SELECT target, relation, 1 FROM links WHERE source = ? ORDER BY {_IS_AUTOMATIC} LIMIT ?) "
+        "UNION ALL "
+        f"SELECT * FROM (SELECT source, relation, 0 FROM links WHERE target = ? ORDER BY {_IS_AUTOMATIC} LIMIT ?)",
         *(n, limit, n, limit),
     )
 
 
 def of(store: Store, item: Item) -> list[Record]:
-    return _records(store, "WHERE links.source = ? OR links.target = ? ORDER BY 1, 3, 2", item.n, item.n)
+    """An item's stated links, then its own mentions, then the newest mentions of it."""
+    stated = f"WHERE (links.source = ? OR links.target = ? AND {_IS_AUTOMATIC} = 0) ORDER BY {_IS_AUTOMATIC}, 1, 3, 2"
+    incoming = f"WHERE links.target = ? AND {_IS_AUTOMATIC} = 1 ORDER BY links.source DESC LIMIT {MOST_MENTIONS}"
+    return _records(store, stated, item.n, item.n) + _records(store, incoming, item.n)
 
 
-def every(store: Store, only: Filter, limit: int = -1) -> list[Record]:
+def every(store: Store, only: Filter, limit: int = -1, *, mentions: bool = True) -> list[Record]:
     """The links that have an end among the filter's items."""
     passes = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND {only.sql})"
+    passes += "" if mentions else f" AND NOT {_IS_AUTOMATIC}"
     return _records(store, f"WHERE {passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
 
 

@@ -9,7 +9,10 @@ from ...text import inert
 from .. import render, terminal
 from ..arguments import Argument, Command
 from . import WRITE
-from .common import AGENT, BELONGS_TO, CATEGORY, ITEM_FIELDS, KEY, NEW_KEY, SEEN_FROM
+from .common import BELONGS_TO, CATEGORY, ITEM_FIELDS, KEY, NEW_KEY, SEEN_FROM
+
+SESSION = Argument("session", "the conversation that it belongs to")
+RESOLUTION = Argument("resolution", "what fixed it; this closes an error or a todo", is_long=True)
 
 
 def acknowledge(verb: str) -> Callable[[Record, Record], str]:
@@ -22,6 +25,7 @@ ADD = Command(
     NEW_KEY,
     Argument("fact", "the fact, as a sentence that stands alone", required=True, is_long=True),
     CATEGORY,
+    SESSION,
     *ITEM_FIELDS,
     examples=['add --id nas.ip --category infra --fact "The NAS is at 192.168.1.20"'],
     show=acknowledge("Added"),
@@ -61,7 +65,11 @@ UPDATE = Command(
     Argument("status", "its status"),
     Argument("details", 'details to set; "" removes one', dict),
     CATEGORY,
-    *(argument for argument in ITEM_FIELDS if argument not in (AGENT, BELONGS_TO)),
+    RESOLUTION,
+    *(argument for argument in ITEM_FIELDS if argument is not BELONGS_TO),
+    Argument("confirm", "it is right: make it your word, and drop what was proposed instead", bool),
+    Argument("helpful", "it helped: rank it higher", bool),
+    Argument("unhelpful", "it misled or was in the way: rank it lower", bool),
     SEEN_FROM,
     examples=['update nas.ip --text "The NAS is at 192.168.1.21"', "update nas.ip --no-pinned"],
     show=acknowledge("Updated"),

@@ -1,0 +1,1 @@
+"""A folder of Markdown as records, and records as such a folder."""

@@ -1,0 +1,89 @@
+"""Where things stand, or where one conversation stands, as text within a budget."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+
+from ..clock import DAY
+from ..item import HISTORY, KNOWLEDGE_KINDS, Item
+from ..store import experience, lookup, rows
+from ..store.database import Store
+from ..store.rows import Filter
+from ..text import inert
+from . import context, outdated
+from .hit import Context, Hit
+
+ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
+TURNS = 20
+MOST_ENTRIES = 200  # of one section
+SHORTEST_SHARE, LONGEST_SHARE = 220, 700  # bytes of one entry
+
+_TURNS = "Last turns"
+_NOTE = "• ({} left out for lack of room; list and search find them)"
+
+Sections = dict[str, list[Item]]  # by title, the items in the order in which they earn a place
+
+
+def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
+    midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
+    today, yesterday = midnight.timestamp(), (midnight - timedelta(days=1)).timestamp()
+    earliest = now - ERRORS_STAY_OPEN
+    closed = only.also(kind="decision", status=("success", "failure", "partial"), since=yesterday)
+    sections = {
+        "Done since yesterday": rows.newest(store, closed, MOST_ENTRIES)
+        + experience.done(store, only, yesterday, earliest, MOST_ENTRIES),
+        "Pending decisions": rows.newest(store, only.also(kind="decision", status="pending"), MOST_ENTRIES),
+        "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
+        "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
+        "Open items of today": experience.open_events(store, only.also(category="todo"), today, MOST_ENTRIES),
+    }
+    return _within_budget(store, sections, only, budget)
+
+
+def of_session(store: Store, session: str, only: Filter, budget: int) -> Context:
+    sections = {
+        _TURNS: rows.last_messages(store, session, 2 * TURNS)[::-1],
+        "Actions": experience.of_session(store, session, ("event",), MOST_ENTRIES),
+        "Stored in this conversation": experience.of_session(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
+    }
+    return _within_budget(store, sections, only, budget)
+
+
+def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:
+    """The sections fill the budget in turns, so that a long one cannot crowd out the others."""
+    total = sum(map(len, sections.values()))
+    share = min(max(budget // max(total, 1), SHORTEST_SHARE), LONGEST_SHARE)
+    room = budget - inert.size(_NOTE) - 20
+    kept: dict[str, list[tuple[Hit, str]]] = {title: [] for title in sections}
+    for place in range(max(map(len, sections.values()))):
+        for title, items in sections.items():
+            if len(kept[title]) == place < len(items):  # a section ends at its first entry that does not fit
+                hit = Hit(items[place])
+                text = _entry(store, hit, only, share)
+                if (cost := inert.size(text if place else f"\n\n{_heading(title)}{text}") + 1) <= room:
+                    kept[title].append((hit, text))
+                    room -= cost
+    kept.get(_TURNS, []).reverse()  # chosen from the end, read from the start
+    hits = [hit for entries in kept.values() for hit, _ in entries]
+    parts = [[_heading(title), *(text for _, text in entries)] for title, entries in kept.items() if entries]
+    if parts and len(hits) < total:
+        is_capped = any(len(items) >= MOST_ENTRIES for items in sections.values())
+        parts[-1].append(_NOTE.format(f"{total - len(hits)}{' or' * is_capped} more"))
+    return Context("\n\n".join("\n".join(lines) for lines in parts), hits, [])
+
+
+def _heading(title: str) -> str:
+    return f"[📋 {title}]"
+
+
+def _entry(store: Store, hit: Hit, only: Filter, share: int) -> str:
+    item = hit.item
+    if item.kind == "message":  # the order says what a key and a time would
+        text = inert.cut(f"• {inert.entry(f'{item.speaker}: {item.text[:share]}')}", share)
+    else:  # a long key or title leaves no room in a share
+        text = context.entry(hit, share) or context.entry(hit, 2 * LONGEST_SHARE)
+    if item.layer == HISTORY:
+        for indexed in lookup.fetch(store, [item.n], rows.ALL):
+            if fact := outdated.replaced_by(store, Hit(*indexed), only):
+                text += f" [gives a former value of {inert.cut(inert.entry(fact), 300)}]"
+    return text
