@@ -10,7 +10,7 @@ from ..store import experience, lookup, rows
 from ..store.database import Store
 from ..store.rows import Filter
 from ..text import inert
-from . import context, outdated
+from . import context, outdated, revisit
 from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
@@ -28,10 +28,15 @@ def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     today, yesterday = midnight.timestamp(), (midnight - timedelta(days=1)).timestamp()
     earliest = now - ERRORS_STAY_OPEN
-    closed = only.also(kind="decision", status=("success", "failure", "partial"), since=yesterday)
+    decided = rows.newest(store, only.also(kind="decision", since=yesterday), MOST_ENTRIES)
+    closed = [
+        choice
+        for decision in decided
+        for choice in reversed(revisit.choices(store, decision))
+        if choice.status != "pending" and choice.updated_at >= yesterday
+    ]
     sections = {
-        "Done since yesterday": rows.newest(store, closed, MOST_ENTRIES)
-        + experience.done(store, only, yesterday, earliest, MOST_ENTRIES),
+        "Done since yesterday": closed + experience.done(store, only, yesterday, earliest, MOST_ENTRIES),
         "Pending decisions": rows.newest(store, only.also(kind="decision", status="pending"), MOST_ENTRIES),
         "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
         "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),

@@ -14,7 +14,9 @@ from .query import Query
 
 MOST_SIMILAR = 3  # earlier errors that a new one brings up
 MOST_LINKS = 20
+MOST_WORTH = 20.0  # of a situation's words: a pasted log raises the bar no further
 
+_STATUSES = (("failure",), ("success",), ("partial", "pending", ""))
 _GROUP_OF_STATUS = {"failure": "warnings", "success": "worked"}
 _GROUP_OF_KIND = {"learning": "lessons", "event": "events", "episode": "episodes", "procedure": "procedures"}
 GROUPS = (*_GROUP_OF_STATUS.values(), "decisions", *_GROUP_OF_KIND.values())
@@ -28,10 +30,10 @@ def revisit(store: Store, situation: str, now: float, only: Filter, limit: int) 
 
     groups = {name: list[Hit]() for name in GROUPS} | {name: find(kind=kind) for kind, name in _GROUP_OF_KIND.items()}
     # Apart, because two choices in one context say nearly the same, and would take one place.
-    decisions = [hit for status in (*_GROUP_OF_STATUS, ("partial", "pending", "")) for hit in find(kind="decision", status=status)]
+    decisions = [hit for status in _STATUSES for hit in find(kind="decision", status=status)]
     decisions += _linked_decisions(store, groups["lessons"] + groups["events"], only)
     for decision in {hit.item.n: hit for hit in reversed(decisions)}.values():
-        for choice in _choices(store, decision.item):
+        for choice in choices(store, decision.item):
             hit = Hit(choice)
             hit.signals = decision.signals
             groups[_GROUP_OF_STATUS.get(choice.status, "decisions")].append(hit)
@@ -44,7 +46,7 @@ def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list
     return sorted(hits, key=lambda hit: "resolution" not in hit.item.details)[:MOST_SIMILAR]
 
 
-def _choices(store: Store, decision: Item) -> list[Item]:
+def choices(store: Store, decision: Item) -> list[Item]:
     """What was chosen under a key, oldest first: the present choice, and the earlier ones that had an outcome."""
     pasts = [revisions.as_item(decision, past) for past in revisions.of(store, decision)]
     closed = {past.text: past for past in pasts if past.status not in ("pending", "")}
@@ -59,13 +61,10 @@ def _similar(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
 
 
 def _is_relevant(hit: Hit, query: Query) -> bool:
-    """By the threshold of `prefetch` for knowledge, in the sentence that matches best."""
-    return "identifier" in hit.signals or any(
-        sum(concept.worth * hit.held.get(concept, 0) for concept in sentence.concepts)
-        >= weights.THRESHOLD * sqrt(sum(concept.worth for concept in sentence.concepts))
-        for sentence in query.sentences
-        if sentence.concepts
-    )
+    """As `prefetch` judges knowledge, but of the situation as a whole, and no stricter for an event."""
+    worth = min(sum(concept.worth for concept in query.concepts.values()), MOST_WORTH)
+    matched = sum(concept.worth * share for concept, share in hit.held.items())
+    return "identifier" in hit.signals or matched >= weights.THRESHOLD * sqrt(worth)
 
 
 def _linked_decisions(store: Store, hits: list[Hit], only: Filter) -> list[Hit]:

@@ -7,7 +7,7 @@ import json
 from .. import clock
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, FIELDS, POLICIES, TIMES, Item, Record, Value, trust
-from . import index, mentions, revisions, schema
+from . import index, mentions, revisions, schema, vectors
 from .database import Store, marks
 from .rows import exactly
 
@@ -119,6 +119,7 @@ def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) 
 def _write(store: Store, item: Item, old: Item | None) -> None:
     if old:
         index.remove(store, old)
+        vectors.drop_if_stale(store, item)
     details = json.dumps(item.details, ensure_ascii=False) if item.details else "{}"
     row = {"n": item.n or None, "details": details}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0

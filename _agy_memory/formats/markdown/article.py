@@ -18,7 +18,7 @@ def fields_of(document: str) -> Record:
     spelled = {name.lower(): name for name in matter}
     title, tags, confidence = (matter.get(spelled.get(name, "")) for name in ("title", "tags", "confidence"))
     heading = _TITLE.match(body)
-    fields = {
+    fields: Record = {
         "title": str(title) if isinstance(title, (str, int, float)) else None,
         "keywords": _keywords(tags),
         "confidence": _share(confidence),

@@ -1,0 +1,66 @@
+"""What the writing tools do, and the sentence that they answer with."""
+
+from __future__ import annotations
+
+from ...errors import UsageError
+from ...item import Record, Value
+from ...memory import Memory
+from ...memory.writing import secret_warning
+from ..commands.experience import show_event, show_outcome
+
+
+def store(memory: Memory, fact: str, kind: str = "fact", **values: Value) -> str:
+    if kind == "procedure":
+        record = memory.add_procedure(title=values.pop("title", None), text=fact, **values)
+    else:
+        record = memory.add(fact=fact, **values)
+    return _warned(f"Successfully stored {kind} '{record['id']}'", record)
+
+
+def episode(memory: Memory, **values: Value) -> str:
+    record = memory.add_episode(**values)
+    return _warned(f"Successfully recorded narrative episode '{record['id']}'", record)
+
+
+def learning(memory: Memory, **values: Value) -> str:
+    record = memory.add_learning(**values)
+    return _warned(f"Successfully recorded learning '{record['id']}'", record)
+
+
+def event(memory: Memory, **values: Value) -> str:
+    verdicts = [(key, verdict) for verdict in ("helpful", "unhelpful") for key in values.pop(verdict, ())]
+    for key, _ in verdicts:
+        memory.show(key, peek=True)  # a mistyped key stores nothing, so that the call can be made again
+    record = memory.add_event(**values)
+    for key, verdict in verdicts:
+        memory.update(key, helpful=verdict == "helpful", unhelpful=verdict == "unhelpful")
+    return _warned(show_event(record, values), record)
+
+
+def decision(memory: Memory, id: str, status: str = "pending", lesson: str | None = None, **values: Value) -> str:
+    """With a choice it stores one, and with an outcome it closes the one that is stored."""
+    if lesson and status == "pending":
+        raise UsageError("A lesson comes with an outcome. Give status too.")
+    if status == "pending" or "chosen" in values:
+        if not {"context", "chosen"} <= values.keys():
+            raise UsageError("Give context and chosen for a new decision, or status to close one.")
+        record = memory.add_decision(id, **values)
+        if status == "pending":
+            return _warned(f"Added decision {record['id']}. Call again with status when you know the outcome.", record)
+    record = memory.outcome(id, status, lesson, project=record.get("project", "") if "chosen" in values else None)
+    return _warned(show_outcome(record, values), record)
+
+
+def link(memory: Memory, source_id: str, target_id: str, relation: str) -> str:
+    memory.link(source_id, target_id, relation)
+    return f"Successfully linked '{source_id}' --[{relation}]--> '{target_id}'"
+
+
+def forget(memory: Memory, id: str) -> str:
+    memory.forget(id)
+    return f"Forgot '{id}'. Backups that were made earlier still hold it."
+
+
+def _warned(answer: str, record: Record) -> str:
+    """An agent does not see stderr."""
+    return "\n".join(filter(None, (answer, secret_warning(record))))
