@@ -1,13 +1,23 @@
-"""Forget means gone: from every table, from the bytes of the file, and from later imports."""
+"""Forget means gone: from every table, from the bytes of the file, and from later imports.
+
+What `optimize` merges away or prunes is only retired. Its marker stays on this machine, and yields to an export or
+an archive: it just keeps the same conversation, read again, from storing the item anew.
+"""
 
 from __future__ import annotations
 
 from .. import clock
 from ..errors import BusyError
-from ..item import Item, Record
+from ..item import COLUMNS, Item, Record
 from ..records import digest
-from . import index, items, links, rows
+from . import index, items, links, messages, queue, revisions, rows, state
 from .database import Store
+
+MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
+_RETIRED = "retired:"  # starts such a marker's hash
+_SESSIONS = "\0"  # stands for the project in a conversation's marker; no project has this name
+_DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
+_SCRUB_DUE = "scrub_due"
 
 
 def marker(key: str, project: str) -> str:
@@ -19,26 +29,63 @@ def forget(store: Store, item: Item, at: float) -> None:
     """Call `scrub` after the commit."""
     linked = [n for n, _, _ in links.neighbours(store, item.n, 10_000)]
     items.remove(store, item)
-    mark(store, marker(item.id, item.project), max(at, item.updated_at))
+    for key in (item.id, *absorbed_keys(item)):
+        if not rows.exactly(store, key, item.project):
+            mark(store, marker(key, item.project), max(at, item.updated_at))
     for other in rows.numbered(store, linked):
         if other.is_placeholder and not links.neighbours(store, other.n, 1):
             items.remove(store, other)  # it only stood for an end of the forgotten links
-    for table in ("cache", "scratch", "signs"):  # they may hold traces of any item, and all can be made again
-        store.run(f"DELETE FROM {table}")
+    for key in messages.keys_from(store, item.id + _DRAWN) if item.kind == "message" else ():
+        if event := rows.exactly(store, key, item.project):
+            forget(store, event, at)
+    _drop_traces(store)
+
+
+def touched_by(store: Store, session: str) -> list[Item]:
+    """The items that have, or once had, a value from a conversation."""
+    past = "SELECT item FROM revisions WHERE json_extract(record, '$.session') = ?"
+    present = "SELECT n FROM items WHERE session = ? AND session != ''"
+    return rows.where(store, f"n IN ({present} UNION {past}) ORDER BY n", session, session)
+
+
+def forget_session(store: Store, session: str, at: float) -> tuple[list[Item], list[Item]]:
+    """Returns the items that went, and those that only lost the conversation's values and keep their others."""
+    gone, kept = [], []
+    for item in touched_by(store, session):
+        states = [*(revisions.as_item(item, past) for past in revisions.of(store, item)), item]
+        if others := [past for past in states if past.session != session]:
+            kept.append(_keep_only(store, item, others, at))
+        else:
+            forget(store, item, at)
+            gone.append(item)
+    store.run("DELETE FROM recalled WHERE session = ?", session)
+    mark(store, marker(session, _SESSIONS), max([at, *(item.updated_at for item in gone)]))
+    _drop_traces(store)
+    return gone, kept
 
 
 def scrub(store: Store) -> bool:
     """Rewrite the file and empty its WAL, so that no deleted byte is left. Takes as long as copying the file.
 
-    Returns False if another process kept part of the old content in use.
+    Returns False if another process kept part of the old content in use. The scrub then stays due.
     """
-    with store.writing():
-        index.merge(store)
     try:
+        with store.writing():
+            due = state.get(store, _SCRUB_DUE)
+            index.merge(store)
         store.outside_transaction("VACUUM")  # secure_delete misses the stale copies that moving a row leaves
-        return not store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        if store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            return False
+        with store.writing():
+            if state.get(store, _SCRUB_DUE) == due:  # else another process has forgotten more meanwhile
+                state.put(store, _SCRUB_DUE, 0)
     except BusyError:
         return False
+    return True
+
+
+def is_scrub_due(store: Store) -> bool:
+    return bool(state.get(store, _SCRUB_DUE))
 
 
 def mark(store: Store, hashed: str, at: float) -> bool:
@@ -47,19 +94,65 @@ def mark(store: Store, hashed: str, at: float) -> bool:
     return bool(store.run(sql, hashed, at).rowcount)
 
 
-def forgotten_at(store: Store, key: str, project: str) -> float | None:
+def retire(store: Store, key: str, project: str, at: float) -> None:
+    mark(store, _retired(marker(key, project)), at)
+
+
+def forgotten_at(store: Store, key: str, project: str, *, restoring: bool = False) -> float | None:
+    """When the key was last forgotten or, unless one is `restoring` an exported item, retired."""
     if not store.value("SELECT 1 FROM forgotten"):  # spares most stores the hashing
         return None
-    at: float | None = store.value("SELECT at FROM forgotten WHERE hash = ?", marker(key, project))
+    hashed = marker(key, project)
+    sql = "SELECT max(at) FROM forgotten WHERE hash IN (?, ?)"
+    at: float | None = store.value(sql, hashed, hashed if restoring else _retired(hashed))
     return at
 
 
-def bars(store: Store, key: str, project: str, stated: float | None) -> bool:
+def bars(store: Store, key: str, project: str, stated: float | None, *, restoring: bool = False) -> bool:
     """Whether a value for this key, stated then (None: at no known time), is one that was forgotten."""
-    at = forgotten_at(store, key, project)
+    at = forgotten_at(store, key, project, restoring=restoring)
     return at is not None and (stated is None or stated <= at)
 
 
+def bars_session(store: Store, session: str, stated: float | None) -> bool:
+    """Whether what was said then in this conversation was forgotten with it, even if it had not been stored yet."""
+    return bool(session) and bars(store, session, _SESSIONS, stated)
+
+
 def markers(store: Store) -> list[Record]:
-    found = store.all("SELECT hash, at FROM forgotten ORDER BY hash")
+    found = store.all("SELECT hash, at FROM forgotten WHERE instr(hash, ?) != 1 ORDER BY hash", _RETIRED)
     return [{"kind": "forgotten", "hash": hashed, "at": clock.iso(at)} for hashed, at in found]
+
+
+def absorbed_keys(item: Item) -> list[str]:
+    keys = item.details.get(MERGED)
+    return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
+
+
+def _retired(hashed: str) -> str:
+    return _RETIRED + hashed[:20]  # short, because there is one for every pruned item
+
+
+def _keep_only(store: Store, item: Item, states: list[Item], at: float) -> Item:
+    """The last of the states stands. It counts as stated after the marker, which bars the others from imports."""
+    at = max(at, item.updated_at)
+    for table in ("revisions", "replaced", "conflicts", "vectors"):
+        store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
+    current = items.adjust(store, item, **_whole(states[-1]) | {"updated_at": round(at + 1e-3, 6)})
+    revisions.keep(store, current, states[:-1])
+    mark(store, marker(item.id, item.project), at)
+    return current
+
+
+def _whole(item: Item) -> Record:
+    return {name: getattr(item, name) for name in COLUMNS}
+
+
+def _drop_traces(store: Store) -> None:
+    def drop() -> None:
+        for table in ("cache", "scratch", "signs"):  # they may hold traces of any item, and all can be made again
+            store.run(f"DELETE FROM {table}")
+        queue.clear_errors(store)
+        state.put(store, _SCRUB_DUE, clock.now())
+
+    store.deferred["traces"] = drop

@@ -1,0 +1,1 @@
+"""What keeps the file sound over the years: aging, merging, pruning and checks."""

@@ -1,0 +1,72 @@
+"""The figures that `status` shows. It only reads, and calls no model."""
+
+from __future__ import annotations
+
+import os
+from itertools import accumulate
+from math import exp
+from statistics import median
+
+from .. import clock
+from ..capture import embedding, spool
+from ..item import POLICIES, Record
+from ..llm.embedding import Embedder
+from ..recall import activation
+from ..store import backups, census, queue, state
+from ..store.database import Store
+from . import review
+
+LAST_RUN = "last_optimize"
+SIZES = "sizes"  # by day, as `optimize` found them
+
+
+def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
+    with store.reading():
+        kinds = dict.fromkeys(POLICIES, 0) | census.by_kind(store)
+        items, dormant = sum(kinds.values()), _dormant(store, now)
+        links, linked = census.links(store)
+        return {
+            "path": store.path,
+            "items": items,
+            "kinds": kinds,
+            "bytes": census.size(store.path),
+            "sizes": [{"day": day, "bytes": size} for day, size in state.get(store, SIZES, {}).items()],
+            "growth": _growth(census.by_month(store)),
+            "active": items - dormant,
+            "dormant": dormant,
+            "links": links,
+            "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
+            "to_review": len(review.waiting(store, review.MOST_PAIRS)),
+            "spooled": len(spool.waiting(store.path)),
+            "queue": queue.figures(store),
+            "vectors": embedder and embedding.coverage(store, embedder),
+            "recall_ms": _latency(state.get(store, "recall_ms", [])),
+            "last_optimize": state.get(store, LAST_RUN),
+            "backups": _backups(store.path),
+        }
+
+
+def _dormant(store: Store, now: float) -> int:
+    """An item that was never used turns dormant at a fixed age, so only the others need their level worked out."""
+    age = exp(-activation.DORMANT / activation.DECAY) * clock.DAY
+    used = census.used(store)
+    pages = (used[start : start + census.PAGE] for start in range(0, len(used), census.PAGE))
+    levels = (level for page in pages for level in activation.levels(store, page, now).values())
+    return census.unused_before(store, now - age) + sum(level < activation.DORMANT for level in levels)
+
+
+def _growth(months: list[tuple[str, int]]) -> list[Record]:
+    totals = accumulate(added for _, added in months)
+    return [
+        {"month": month, "added": added, "items": total} for (month, added), total in zip(months, totals, strict=True)
+    ]
+
+
+def _latency(recent: list[float]) -> Record | None:
+    return {"median": round(median(recent), 2), "slowest": max(recent), "of": len(recent)} if recent else None
+
+
+def _backups(path: str) -> Record:
+    copies = [copy for copy in backups.copies(path) if copy.is_backup]
+    newest = clock.iso(copies[0].made.timestamp()) if copies else None
+    return {"count": len(copies), "bytes": sum(os.path.getsize(copy.path) for copy in copies), "newest": newest}
