@@ -37,6 +37,11 @@ def openai_headers() -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
+def anthropic_headers() -> dict[str, str]:
+    key = setting("ANTHROPIC_API_KEY").strip()
+    return {"x-api-key": key} if key else {}
+
+
 def _checked(name: str, url: str) -> str:
     url = url.strip().rstrip("/")
     if not url.startswith(("http://", "https://")) or "@" in url.split("/")[2]:

@@ -45,7 +45,7 @@ def for_new_turn(*, agy_by_default: bool = False) -> str:
     """What to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
     if own.inside_own_call():
         return ""
-    chosen = [Provider("agy")] if agy_by_default and not setting(SETTING) and program_of("agy") else configured()
+    chosen = parse(setting(SETTING, "agy" if agy_by_default and program_of("agy") else NONE))
     return json.dumps(chosen) if chosen else ""
 
 
@@ -59,8 +59,10 @@ def for_queued_turn(packed: str) -> list[Provider]:
         return []
     current, allowed = configured(), []
     for queued in (Provider(*fields) for fields in json.loads(packed)):
-        as_queued = [] if queued.name == COMMAND else [queued]
-        allowed += [provider for provider in current if provider.same_recipient(queued)] or as_queued
+        if same := [provider for provider in current if provider.same_recipient(queued)]:
+            allowed += same
+        elif queued.name != COMMAND:
+            allowed.append(queued if queued.name in SERVERS else _provider(queued.name))
     return list(dict.fromkeys(allowed))
 
 
@@ -75,8 +77,8 @@ def program_of(agent: str) -> str | None:
 
 def _provider(entry: str) -> Provider:
     name, _, rest = map(str.strip, entry.partition(":"))
-    if name in AGENTS:
-        return Provider(name, rest)
+    if entry in AGENTS:
+        return Provider(name, _agy_model() if name == "agy" else "")
     if name in SERVERS and rest:
         return Provider(name, rest, SERVERS[name]())
     if name == COMMAND and rest:
@@ -89,4 +91,13 @@ def _command_line(text: str) -> str:
         program, *arguments = [text] if os.path.isfile(os.path.expanduser(text)) else shlex.split(text)
     except ValueError as error:
         raise UsageError(f"{SETTING}: a quote in {text!r:.60} is not closed. A command cannot hold a comma.") from error
-    return shlex.join([os.path.expanduser(program), *arguments])
+    return shlex.join([os.path.abspath(os.path.expanduser(program)) if "/" in program else program, *arguments])
+
+
+def _agy_model() -> str:
+    """Without the file, agy chooses."""
+    path = os.path.expanduser(setting("AGY_MEMORY_CACHE", "~/.gemini/memory_model_cache.txt"))
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return next(iter(file.read(200).split()), "")

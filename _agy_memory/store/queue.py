@@ -28,19 +28,21 @@ def add(store: Store, user: Item, reply: Item | None, providers: str) -> None:
         store.run("INSERT INTO queue (item, reply, providers) VALUES (?, ?, ?)", user.n, reply and reply.n, providers)
 
 
-def is_due(store: Store, now: float) -> bool:
-    return bool(store.value(f"SELECT 1 FROM queue WHERE {_DUE}", now))
+def due_for(store: Store, now: float) -> list[str]:
+    """The providers that turns are due for, those of the oldest new turn first."""
+    sql = f"SELECT providers FROM queue WHERE {_DUE} GROUP BY providers ORDER BY min(attempts) > 0, min(n)"
+    return store.column(sql, now)
 
 
-def next_batch(store: Store, now: float, limit: int) -> list[Entry]:
+def next_batch(store: Store, providers: str, now: float, limit: int) -> list[Entry]:
     """The oldest new turn with those that follow it in its conversation; else one that failed before, alone."""
-    first = _entries(store, f"{_DUE} ORDER BY attempts > 0, queue.n LIMIT 1", now)
-    if not first or first[0].attempts:
-        return first
-    user, providers = first[0].user, first[0].providers
-    alike = "attempts = 0 AND providers = ? AND session = ? AND project = ? AND agent = ?"
-    values = (now, providers, user.session, user.project, user.agent, limit)
-    return _entries(store, f"{_DUE} AND {alike} ORDER BY queue.n LIMIT ?", *values)
+    due = f"providers = ? AND {_DUE}"
+    first = _entries(store, f"{due} AND attempts = 0 ORDER BY queue.n LIMIT 1", providers, now)
+    if not first:
+        return _entries(store, f"{due} ORDER BY queue.n LIMIT 1", providers, now)
+    user, alike = first[0].user, "attempts = 0 AND session = ? AND project = ? AND agent = ?"
+    values = (providers, now, user.session, user.project, user.agent, limit)
+    return _entries(store, f"{due} AND {alike} ORDER BY queue.n LIMIT ?", *values)
 
 
 def holds(store: Store, entry: Entry) -> bool:

@@ -1,0 +1,187 @@
+"""A model proposes, the engine decides: which proposals are stored, under which key, and in whose words."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..item import INFERRED, KNOWLEDGE, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
+from ..project import GLOBAL
+from ..records import checked, to_record
+from ..store import forgetting, items, links, rows
+from ..store.database import Store
+from ..text import identifiers, words
+from . import sentences, subjects
+from .proposals import Proposal, Proposals, slug
+from .reading import Reading
+
+CONFIDENCE = {True: 0.8, False: 0.6}  # by whether the user's words back it
+SHARED_WORDS = 0.5  # with what a rule stored from the same turn, from which a proposal is about the same thing
+MOST_KEYWORDS = 24
+REFUSED = "refused"
+
+_NEGATIONS = frozenset("no not never none without nicht nie niemals kein keine keinen keiner keinem ohne".split())
+
+Decision = tuple[Item | None, str]
+
+
+def apply(store: Store, reading: Reading, proposals: Proposals) -> list[Record]:
+    """Inside the caller's transaction. Returns what changed, as records with an `outcome`."""
+    changes, by_proposed_id = [], {}
+    for proposal in proposals.memories:
+        item, outcome = _decide(store, reading, proposal)
+        by_proposed_id[proposal.id] = item
+        if item and outcome != items.UNCHANGED:
+            changes.append(to_record(item) | {"outcome": outcome})
+    for link in proposals.links:
+        changes += _link(store, reading.entries[0].user, link, by_proposed_id)
+    return changes
+
+
+def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
+    message = reading.entries[proposal.turn - 1].user
+    said = _said(message, proposal.quote)
+    key, held = _place(store, reading, proposal, message)
+    if _invents(reading, proposal.text) or (held and held.layer != KNOWLEDGE):
+        return None, REFUSED
+    if held and (_is_from_rules(held, message) or _adds_nothing(held, proposal)):
+        return _refine(store, held, proposal)
+    if held and held.kind != proposal.kind and not held.is_placeholder:
+        return None, REFUSED
+    project = held.project if held else GLOBAL if proposal.is_global else message.project
+    if _was_forgotten(store, key, message):
+        return None, REFUSED
+    fields = _fields(proposal, message, held)
+    fields |= {"id": key, "project": project, "confidence": CONFIDENCE[bool(said)]}
+    if proposal.category in STANDING_CATEGORIES or (held and (held.pinned or held.category in STANDING_CATEGORIES)):
+        if not said:
+            return None, REFUSED
+        # It will lead every prompt, so nothing in it may be the model's. From an import it waits to be confirmed.
+        fields |= {"text": said, "title": "", "source": TRANSCRIPT if message.source == TRANSCRIPT else INFERRED}
+    if held and not held.is_placeholder and not _may_rewrite(reading, held, fields["text"], is_said=bool(said)):
+        return _dispute(store, held, fields["text"], message)
+    return items.put(store, checked(fields), guarded=True)
+
+
+def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
+    is_new = held is None or held.is_placeholder
+    fields: Record = {"kind": proposal.kind, "text": proposal.text, "source": INFERRED, "at": message.at}
+    fields |= {"session": message.session, "agent": message.agent, "details": {"_message": message.id}}
+    fields |= {"keywords": _merged(held.keywords if held else "", proposal.keywords)}
+    fields |= {"category": proposal.category} if is_new and proposal.category else {}
+    if proposal.kind == "episode":
+        fields |= {"title": proposal.title or None, "status": "resolved" if proposal.has_ended else "active"}
+    return fields
+
+
+def _place(store: Store, reading: Reading, proposal: Proposal, message: Item) -> tuple[str, Item | None]:
+    """The proposal's key and what that holds: its own key, or the one that already has its subject."""
+    key = slug(proposal.id)
+    held = rows.find(store, proposal.id, message.project) or rows.find(store, key, message.project)
+    if held and held.kind != proposal.kind and not held.is_placeholder and not _is_from_rules(held, message):
+        key = f"{key}.{proposal.kind}"
+        held = rows.find(store, key, message.project)
+    if not held and proposal.kind in ("fact", "learning"):
+        twins = (item for item in reading.known if _is_from_rules(item, message) and _overlaps(item, proposal))
+        held = next((rows.exactly(store, twin.id, twin.project) for twin in twins), None)
+    if not held and proposal.kind == "fact":
+        holder = subjects.holder(store, proposal.text, message.project)
+        held = holder if holder and holder.kind == "fact" else None
+    return (held.id if held else key), held
+
+
+def _refine(store: Store, held: Item, proposal: Proposal) -> Decision:
+    """The wording stays, and becomes easier to find."""
+    changes = {"keywords": _merged(held.keywords, proposal.keywords)}
+    if held.category == "general" and proposal.category not in ("", *STANDING_CATEGORIES):
+        changes["category"] = proposal.category
+    if all(getattr(held, name) == value for name, value in changes.items()):
+        return held, items.UNCHANGED
+    return items.adjust(store, held, **changes), items.UPDATED
+
+
+def _dispute(store: Store, held: Item, text: str, message: Item) -> Decision:
+    if held.updated_at > message.at or held.text == text:
+        return held, items.UNCHANGED
+    items.add_conflict(store, held, text, INFERRED, message.at)
+    return held, items.CONFLICT
+
+
+def _link(store: Store, message: Item, link: tuple[str, str, str], proposed: dict[str, Item | None]) -> list[Record]:
+    """An unknown end becomes an entity, as long as the other end is known."""
+    source, relation, target = link
+    ends = {name: proposed.get(name) or rows.find(store, name, message.project) for name in (source, target)}
+    unknown = [name for name, item in ends.items() if not item]
+    if len(unknown) == len(ends) or any(name in proposed or not slug(name) for name in unknown):
+        return []
+    if any(_was_forgotten(store, key, message) for name in unknown for key in (name, slug(name))):
+        return []
+    home = next(item.project for item in ends.values() if item)
+    start, end = (ends[name] or links.end(store, slug(name), home) for name in (source, target))
+    if start.n == end.n or not links.add(store, start, relation, end):
+        return []
+    return [{"kind": "link", "source": start.id, "relation": relation, "target": end.id, "outcome": items.ADDED}]
+
+
+def _said(message: Item, quote: str) -> str:
+    """The user's own sentences that hold the quote. Whole, since a part could lack its "never"."""
+    quoted = _spelled(quote)
+    if len(quoted.split()) < 2:
+        return ""
+    own = ((sentence, _spelled(sentence)) for sentence in sentences.own_words(message.text))
+    return " ".join(dict.fromkeys(text for text, spelled in own if quoted in spelled or spelled in quoted))
+
+
+def _may_rewrite(reading: Reading, held: Item, text: str, *, is_said: bool) -> bool:
+    """Only the user changes a fact. An address or number may give way to another of its shape, but not vanish."""
+    before, after = _details(held.text), _details(text)
+    lost, gained = (Counter(shape for shape, _ in terms) for terms in (before - after, after - before))
+    return reading.shows_whole(held) and (is_said or held.kind != "fact") and lost <= gained
+
+
+def _invents(reading: Reading, text: str) -> bool:
+    """Whether it has an identifier that the model was not shown. A date may have been worked out."""
+    exact = {term for shape, term in _details(text) if shape in identifiers.EXACT_SHAPES}
+    shown = (str(value) for part in reading.data.values() for record in part for value in record.values())
+    known = {inner.term for word in words.read(" ".join(shown)) for inner in (word, *word.within())} if exact else ()
+    return any(term not in known and not term.replace("-", "").isdecimal() for term in exact)
+
+
+def _is_from_rules(item: Item, message: Item) -> bool:
+    return item.updated_at == message.at and item.source == message.source
+
+
+def _overlaps(item: Item, proposal: Proposal) -> bool:
+    held = set(words.content_terms(item.text))
+    terms, quoted = (set(words.content_terms(text)) for text in (proposal.text, proposal.quote))
+    is_alike = len(terms & held) > SHARED_WORDS * len(terms) or (bool(quoted) and quoted <= held)
+    return is_alike and _details(proposal.text) <= _details(item.text)
+
+
+def _adds_nothing(held: Item, proposal: Proposal) -> bool:
+    if held.is_placeholder or proposal.has_ended or _is_negated(held.text) != _is_negated(proposal.text):
+        return False
+    return set(words.content_terms(proposal.text)) == set(words.content_terms(held.text))
+
+
+def _is_negated(text: str) -> bool:
+    return any(word.spelling in _NEGATIONS or word.spelling.endswith("n't") for word in words.read(text))
+
+
+def _was_forgotten(store: Store, key: str, message: Item) -> bool:
+    return any(forgetting.bars(store, key, project, message.at) for project in {GLOBAL, message.project})
+
+
+def _details(text: str) -> set[tuple[str, str]]:
+    """The identifiers and numbers in a text, each with its shape."""
+    shapes = identifiers.EXACT_SHAPES | {identifiers.NUMBER}
+    return {(word.shape, word.term) for word in words.read(text) if word.shape in shapes}
+
+
+def _spelled(text: str) -> str:
+    return f" {' '.join(word.spelling for word in words.read(text))} "
+
+
+def _merged(held: str, proposed: str) -> str:
+    have = held.lower().replace(",", " ").split()
+    new = [word for word in dict.fromkeys(proposed.lower().replace(",", " ").split()) if word not in have]
+    return ", ".join(filter(None, [held, *new[: max(MOST_KEYWORDS - len(have), 0)]]))

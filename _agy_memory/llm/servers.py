@@ -1,0 +1,85 @@
+"""Chat over HTTP: Ollama's own API, OpenAI's and those like it, and Anthropic's."""
+
+from __future__ import annotations
+
+from ..item import Record, Value
+from . import addresses, http
+from .errors import ModelError
+from .prompt import TEMPERATURE, TIMEOUT, Prompt
+from .providers import SERVERS, Provider
+
+MAX_TOKENS = 4_096
+OLLAMA_CONTEXT = 8_192  # tokens; Ollama cuts a longer prompt in silence, and its default is half of this
+_KEYS = {"openai": addresses.openai_headers, "anthropic": addresses.anthropic_headers}
+_UNFINISHED = ("length", "max_tokens", "model_context_window_exceeded", "content_filter", "refusal")
+
+
+def ollama(provider: Provider, prompt: Prompt) -> str:
+    options = {"temperature": TEMPERATURE, "num_predict": MAX_TOKENS, "num_ctx": OLLAMA_CONTEXT}
+    body = {"messages": _messages(prompt), "stream": False, "think": False, "options": options}
+    reply = _post(provider, "/api/chat", body | {"format": prompt.schema})
+    return _text(_at(reply, "message", "content"), _at(reply, "done_reason"))
+
+
+def openai(provider: Provider, prompt: Prompt) -> str:
+    body, schema = {"messages": _messages(prompt)}, {"name": "reply", "strict": True, "schema": prompt.schema}
+    exact = {"response_format": {"type": "json_schema", "json_schema": schema}}
+    full = body | exact | {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
+    plain = body | {"response_format": {"type": "json_object"}}  # reasoning models and older servers refuse the rest
+    choice = _at(_post(provider, "/chat/completions", full, plain), "choices", 0)
+    return _text(_at(choice, "message", "content"), _at(choice, "finish_reason"))
+
+
+def anthropic(provider: Provider, prompt: Prompt) -> str:
+    """Newer models refuse a temperature, and older ones a schema."""
+    plain = {"max_tokens": MAX_TOKENS, "system": prompt.system, "messages": _messages(prompt)[1:]}
+    full = plain | {"output_config": {"format": {"type": "json_schema", "schema": prompt.schema}}}
+    reply = _post(provider, "/v1/messages", full, plain)
+    blocks = content if isinstance(content := _at(reply, "content"), list) else []
+    text = "".join(str(_at(block, "text")) for block in blocks if _at(block, "type") == "text")
+    return _text(text, _at(reply, "stop_reason"))
+
+
+def models_at(provider: Provider, timeout: float) -> list[str]:
+    """The names that a server lists. Asking costs nothing, and shows whether it is up and takes the key."""
+    paths = {"ollama": "/api/tags", "openai": "/models", "anthropic": "/v1/models"}
+    reply = http.get(provider.address + paths[provider.name], timeout=timeout, headers=_headers(provider))
+    listed = _at(reply, "models") or _at(reply, "data")
+    return [str(_at(model, "name") or _at(model, "id")) for model in listed] if isinstance(listed, list) else []
+
+
+def _messages(prompt: Prompt) -> list[Record]:
+    return [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.data}]
+
+
+def _post(provider: Provider, path: str, body: Record, fallback: Record | None = None) -> Value:
+    try:
+        body = {"model": provider.model} | body
+        return http.post(provider.address + path, body, timeout=TIMEOUT, headers=_headers(provider))
+    except ModelError as error:
+        if fallback is None or error.status not in (400, 422):
+            raise
+    return _post(provider, path, fallback)
+
+
+def _headers(provider: Provider) -> dict[str, str]:
+    """A key goes only to the address that is set beside it. A turn may have been queued for an earlier one."""
+    key = _KEYS.get(provider.name)
+    headers = key() if key and provider.address == SERVERS[provider.name]() else {}
+    return headers | {"anthropic-version": "2023-06-01"} if provider.name == "anthropic" else headers
+
+
+def _at(value: Value, *path: str | int) -> Value:
+    """None where a reply has another shape."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def _text(content: Value, reason: Value) -> str:
+    if reason in _UNFINISHED:
+        raise ModelError(f"The model stopped early ({reason}). If that keeps happening, use another one.")
+    return content if isinstance(content, str) else ""
