@@ -5,7 +5,7 @@ import sys
 from tests.support import ROOT, fact
 
 # A module may import from its own layer and from those after it.
-LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats", "store", "llm", "text"]
+LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats hosts", "store", "llm", "text"]
 SLOW = {"re", "json", "argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
 
 

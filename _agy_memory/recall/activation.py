@@ -38,10 +38,10 @@ def activate(store: Store, hits: list[Hit], now: float) -> None:
     known = usage.of(store, [hit.item.n for hit in hits])
     for hit, noise in zip(hits, _noise(len(hits)), strict=True):
         uses = _uses(hit.item, known)
-        level = base_level(uses, now) + noise
-        hit.shares["activation"] = weights.ACTIVATION * max(-LIMIT, min(level, LIMIT))
+        level = base_level(uses, now)
+        hit.shares["activation"] = weights.ACTIVATION * (max(-LIMIT, min(level, LIMIT)) + noise)
         hit.shares["utility"] = weights.UTILITY * known.get(hit.item.n, ([], 0.0))[1]
-        hit.is_dormant = level < DORMANT
+        hit.is_dormant = level + noise < DORMANT
         hit.last_used = max(uses)[0]
 
 

@@ -15,7 +15,20 @@ from .query import Concept, Query
 
 TOLD_WITHIN = 7 * DAY  # people speak of a thing in the days after it
 FEW_WORDS = 5
+MOST_PERIODS = 3
 _TIME_TERMS = frozenset(PLAIN[word].term for word in dates.TIME_WORDS)
+
+
+def add_dated(store: Store, matcher: Matcher, hits: list[Hit], only: Filter, limit: int) -> list[Hit]:
+    """What happened in the days that the prompt names, whatever its words: "what did we do yesterday?"."""
+    periods = matcher.query.periods[:MOST_PERIODS]
+    dated = {n for period in periods for n in lookup.history_between(store, period.start, period.end, only, limit)}
+    new = dated - {hit.item.n for hit in hits}
+    added = [matcher.match(row) for row in lookup.fetch(store, list(new), only)] if new else []
+    for hit in hits + added:
+        if any(period.start <= hit.item.at < period.end for period in periods):
+            hit.signals["that day"] = weights.THAT_DAY
+    return added
 
 
 def add_neighbours(store: Store, matcher: Matcher, hits: list[Hit], only: Filter, lenders: int) -> list[Hit]:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 from ..store import lookup
 from ..store.database import Store
 from ..text import lexicon
-from ..text.stems import german_stem
+from ..text.stems import german_stem, stem
 from ..text.terms import SPEAKER, is_english
 from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
 from . import weights
@@ -24,24 +22,23 @@ def expand(store: Store, query: Query) -> Counts:
     in_focus = _in_focus(query)
     for concept in in_focus:
         _add_related(query, concept, concept.word.spelling, 1.0)
-    _add_phrases(query, in_focus)
-    unknown = [concept for concept in in_focus if frequency(concept.word, query.language) == lexicon.RARE]
+        _add_phrases(concept, may_join=not query.is_long)
     counts = _count(store, query, [SPEAKER + concept.word.term for concept in in_focus])
     query.speakers = {concept.word.term for concept in in_focus if SPEAKER + concept.word.term in counts}
     for name in query.speakers:
         query.concepts[name].in_history = False
 
-    before = {term for concept in query.concepts.values() for term in concept.forms}
-    unheld = [
-        concept for concept in unknown if counts.keys().isdisjoint(concept.forms) and len(concept.word.spelling) > 3
-    ]
-    repaired = [concept for concept in unheld[:MOST_REPAIRED] if _add_repairs(store, concept)]
+    before = {term for concept in in_focus for term in concept.forms}
+    unheld = [concept for concept in in_focus if counts.keys().isdisjoint(concept.forms)]
+    unknown = [concept for concept in unheld if frequency(concept.word, query.language) == lexicon.RARE]
+    repaired = [concept for concept in unknown[:MOST_REPAIRED] if _add_repairs(store, concept)]
+    parts = []
     for concept in in_focus:
         if concept.word.term in query.prefixes:
             _add_spellings(concept, lookup.completions(store, concept.word.spelling, 12), weights.COMPLETION)
         elif query.language != ENGLISH and concept not in repaired and not is_english(concept.word):
-            _split_compound(query, concept)
-    if added := list({term for concept in query.concepts.values() for term in concept.forms} - before):
+            parts += _split_compound(query, concept)
+    if added := list({term for concept in in_focus + parts for term in concept.forms} - before):
         counts |= lookup.counts(store, added)
     return counts
 
@@ -64,8 +61,8 @@ def _add_related(query: Query, concept: Concept, spelling: str, strength: float)
     english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
     german = None
     if query.language != ENGLISH or not english:
-        concept.add_form(stem := german_stem(spelling), strength * weights.GERMAN_INFLECTION)
-        german = lexicon.look_up(lexicon.GERMAN_STEM + stem) if query.language != ENGLISH else None
+        concept.add_form(root := german_stem(spelling), strength * weights.GERMAN_INFLECTION)
+        german = lexicon.look_up(lexicon.GERMAN_STEM + root) if query.language != ENGLISH else None
     for entry in (german, None if german and query.language == GERMAN else english):
         if entry:
             _add_entry(concept, entry, strength)
@@ -83,21 +80,21 @@ def _add_entry(concept: Concept, entry: lexicon.Entry, strength: float) -> None:
                 concept.add_form(part, strength * share / len(parts) ** 0.5)
 
 
-def _add_phrases(query: Query, in_focus: list[Concept]) -> None:
+def _add_phrases(first: Concept, *, may_join: bool) -> None:
     """Two words may be one in the glossary, or in the store: "washing machine", "home assistant"."""
-    concepts = [query.concepts.get(word.term) for word in query.words]
-    for first, second in pairwise(concepts):
-        if first and second and first in in_focus and second in in_focus:
-            entry = lexicon.look_up(f"{lexicon.ENGLISH_STEM}{first.word.term}+{second.word.term}")
-            for concept in (first, second):
-                concept.add_form(PLAIN[first.word.spelling + second.word.spelling].term, weights.PART)
-                if entry:
-                    _add_entry(concept, entry, 1.0)
+    for second in first.followers:
+        entry = lexicon.look_up(f"{lexicon.ENGLISH_STEM}{first.word.term}+{second.word.term}")
+        for concept in (first, second) if second.word.shape == WORD else ():
+            if may_join:
+                concept.add_form(stem(first.word.spelling + second.word.spelling), weights.PART)
+            if entry:
+                _add_entry(concept, entry, 1.0)
 
 
-def _split_compound(query: Query, whole: Concept) -> None:
+def _split_compound(query: Query, whole: Concept) -> list[Concept]:
     """Its parts take the compound's place, and whatever stands for the whole stands for each of them."""
-    spellings = lexicon.compound_parts(whole.word.spelling)
+    if not (spellings := lexicon.compound_parts(whole.word.spelling)):
+        return []
     leaves = [part for part in spellings if not lexicon.compound_parts(part)]
     parts = [Concept(PLAIN[leaf], weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN)) for leaf in leaves]
     for leaf, part in zip(leaves, parts, strict=True):
@@ -107,16 +104,18 @@ def _split_compound(query: Query, whole: Concept) -> None:
                 part.add_form(PLAIN[spelling].term, weights.PART)
                 _add_related(query, part, spelling, weights.PART / weights.GERMAN_INFLECTION)
         query.concepts[f"{whole.word.term} {leaf}"] = part
-    if parts:
-        del query.concepts[whole.word.term]
-        for clause in query.clauses:
-            if whole in clause.concepts:
-                clause.concepts |= dict.fromkeys(parts, clause.concepts.pop(whole))
+    del query.concepts[whole.word.term]
+    for clause in query.clauses:
+        if whole in clause.concepts:
+            clause.concepts |= dict.fromkeys(parts, clause.concepts.pop(whole))
+    return parts
 
 
 def _add_repairs(store: Store, concept: Concept) -> bool:
     """For a word that neither the store nor the lexicon knows: the stored word that was meant, or that it begins."""
     typed = concept.word.spelling
+    if len(typed) < 4:
+        return False
     if meant := _nearest(typed, lookup.near_spellings(store, typed)):
         _add_spellings(concept, meant, weights.REPAIR)
     else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import count
+
 from ..store import lookup
 from ..store.database import Store
 from ..store.rows import Filter
@@ -10,11 +12,14 @@ from .matching import Matcher
 
 SEEDS = 3  # the rarest terms, among whose holders the too common ones are looked for
 MOST_COMMON_TERMS = 4
+LENIENT = 8  # the place from which the whole floor applies
 
 
 class Effort:
-    """For one layer: how many terms to look up, index entries to read and items to score, and how far below the
-    best an item may seem and still be scored."""
+    """For one layer: how many terms to look up, index entries to read, and items to score.
+
+    An item is only scored if it promises `floor` of the best one's value. The first few need less.
+    """
 
     def __init__(self, *, terms: int, entries: int, items: int, floor: float) -> None:
         self.terms, self.entries, self.items, self.floor = terms, entries, items, floor
@@ -23,12 +28,14 @@ class Effort:
 def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float = 0.0) -> list[Hit]:
     """The scored items. Those whose terms are worth less than `at_least` are not read."""
     promise = _promise(store, matcher, only, effort)
-    ranked = sorted(promise, key=lambda n: (promise[n], n), reverse=True)
+    ranked = sorted(promise, reverse=True)  # among equals, the last stored
+    ranked.sort(key=promise.__getitem__, reverse=True)
     hits: list[Hit] = []
     start, step = 0, effort.items
     while start < len(ranked) and len(hits) < effort.items:
         best = promise[hits[0].item.n if hits else ranked[start]]
-        batch = [n for n in ranked[start : start + step] if promise[n] >= max(at_least, effort.floor * best)]
+        floors = (max(at_least, best * effort.floor * min(place / LENIENT, 1)) for place in count(len(hits)))
+        batch = [n for n, floor in zip(ranked[start : start + step], floors, strict=False) if promise[n] >= floor]
         if not batch:
             break
         found = sorted(lookup.fetch(store, batch, only), key=lambda row: (promise[row[0].n], row[0].n), reverse=True)
@@ -39,7 +46,7 @@ def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_leas
 
 def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> dict[int, float]:
     """By row, the summed value of the terms that an item is seen to hold."""
-    values = {term: matcher.value(term) for term in matcher.senses}
+    values = matcher.values
     terms = sorted(values, key=values.__getitem__, reverse=True)[: effort.terms]
     promise: dict[int, float] = {}
 
@@ -59,9 +66,9 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> di
         credit(lookup.holders(store, matcher.layer, seeds[:SEEDS], [term]), values[term])
     if common and (not seeds or values[common[0]] > values[seeds[0]] or only.conditions or len(promise) < effort.items):
         # What tells most is held by too many: take the newest that hold as many of these terms as possible.
-        for count in range(min(len(common), MOST_COMMON_TERMS), 0, -1):
-            found = lookup.newest_holders(store, matcher.layer, [[term] for term in common[:count]], only, effort.items)
-            credit([n for n in found if n not in promise], sum(values[term] for term in common[:count]))
+        for many in range(min(len(common), MOST_COMMON_TERMS), 0, -1):
+            found = lookup.newest_holders(store, matcher.layer, [[term] for term in common[:many]], only, effort.items)
+            credit([n for n in found if n not in promise], sum(values[term] for term in common[:many]))
             if len(found) == effort.items:
                 break
     return promise

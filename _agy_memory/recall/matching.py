@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from math import log
 
 from ..item import KNOWLEDGE
@@ -19,31 +18,31 @@ class Matcher:
 
     def __init__(self, query: Query, layer: str, counts: Counts, totals: tuple[int, int]) -> None:
         self.layer = layer
-        self.holders: dict[str, int] = {}  # how many items hold each term
-        self.senses: dict[str, list[tuple[Concept, float, float]]] = {}  # by term: concept, strength and rarity
-        self._size = totals[0] + weights.UNSEEN_ITEMS
-        self._average_length = max(totals[1], 1) / max(totals[0], 1)
         self.query = query
-        self._phrases: list[tuple[Concept, Concept]] | None = None
-        column = layer != KNOWLEDGE
-        concepts = list(query.concepts.values())
-        if column:  # "What about Caroline?" has only the name to go by
-            concepts = [concept for concept in concepts if concept.in_history] or concepts
-        self.concepts = concepts
-        for concept in concepts:
+        self.holders: dict[str, int] = {}  # how many items hold each term
+        self.values: dict[str, float] = {}  # what each promises, by which the items to score are picked
+        self._senses: dict[str, list[tuple[Concept, float, float]]] = {}  # by term: concept, strength and rarity
+        self._average_length = max(totals[1], 1) / max(totals[0], 1)
+        self.concepts = list(query.concepts.values())
+        if layer != KNOWLEDGE:  # "What about Caroline?" has only the name to go by
+            self.concepts = [concept for concept in self.concepts if concept.in_history] or self.concepts
+        self._weigh(counts, layer != KNOWLEDGE, totals[0] + weights.UNSEEN_ITEMS)
+
+    def _weigh(self, counts: Counts, column: int, size: int) -> None:
+        """Rarity goes from nearly 0 for a term that all items hold to 1 for one that one holds, at any size."""
+        asked = self.query.asked
+        whole, scale = log(size + 1), log((size + 1) / 1.5)
+        for concept in self.concepts:
+            least = 0
             for term, strength in concept.forms.items():
                 if term in counts and (holders := counts[term][column]):
                     self.holders[term] = holders
-                    # A rare synonym does not make a usual word telling.
-                    rarity = self.rarity(max(holders, self.holders.get(concept.word.term, 0)))
-                    self.senses.setdefault(term, []).append((concept, strength, rarity))
-
-    def rarity(self, holders: int) -> float:
-        """From nearly 0 for a term that all hold to 1 for one that one item holds, in a store of any size."""
-        return log((self._size + 1) / (holders + 0.5)) / log((self._size + 1) / 1.5)
-
-    def value(self, term: str) -> float:
-        return sum([concept.worth * strength * rarity for concept, strength, rarity in self.senses[term]])
+                    rarity = (whole - log((holders if holders > least else least) + 0.5)) / scale
+                    if term == concept.word.term:
+                        least = holders  # a rare synonym does not make a usual word telling
+                    self._senses.setdefault(term, []).append((concept, strength, rarity))
+                    value = concept.worth * strength * rarity * (weights.ASKED if concept in asked else 1)
+                    self.values[term] = self.values.get(term, 0) + value
 
     def match(self, indexed: Indexed) -> Hit:
         hit = Hit(*indexed)
@@ -51,11 +50,11 @@ class Matcher:
         labels = terms[: terms.index(SECTION.strip())]
         k1, b = weights.SATURATION[self.layer]
         damping = k1 * (1 - b + b * hit.length / self._average_length)
-        for term in sorted(self.senses.keys() & terms):
+        for term in dict.fromkeys(filter(self._senses.__contains__, terms)):
             count = terms.count(term)
             emphasis = 1 + weights.LABEL * (term in labels)
             saturated = emphasis * count * (k1 + 1) / (count + damping)
-            for concept, strength, rarity in self.senses[term]:
+            for concept, strength, rarity in self._senses[term]:
                 if (score := concept.worth * strength * rarity * saturated) > hit.own.get(concept, 0):
                     hit.own[concept] = score
                     hit.held[concept] = strength * emphasis * (1 + rarity) / 2
@@ -65,12 +64,10 @@ class Matcher:
         return hit
 
     def _phrase_score(self, hit: Hit) -> float:
-        if self._phrases is None:
-            named = [concept for word in self.query.words if (concept := self.query.concepts.get(word.term))]
-            self._phrases = list(dict.fromkeys(pairwise(named)))
         own, padded = hit.own, f" {hit.packed} "
         return weights.PHRASE * sum(
             own[first] + own[second]
-            for first, second in self._phrases
-            if first in own and second in own and f" {first.word.term} {second.word.term} " in padded
+            for first in own
+            for second in first.followers
+            if second in own and f" {first.word.term} {second.word.term} " in padded
         )

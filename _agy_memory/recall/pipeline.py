@@ -17,8 +17,8 @@ from .threshold import mark_irrelevant
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
 QUICK = {
-    KNOWLEDGE: Effort(terms=40, entries=600, items=24, floor=0.25),
-    HISTORY: Effort(terms=12, entries=400, items=8, floor=0.6),
+    KNOWLEDGE: Effort(terms=32, entries=600, items=24, floor=0.6),
+    HISTORY: Effort(terms=8, entries=400, items=8, floor=0.6),
 }
 NEAR_MISSES = 5
 
@@ -74,6 +74,7 @@ def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> 
 
 def _history(store: Store, matcher: Matcher, only: Filter, effort: Effort, to_beat: float) -> list[Hit]:
     hits = gather(store, matcher, only, effort, effort.floor * to_beat)
+    hits += conversation.add_dated(store, matcher, hits, only, effort.items // 6)
     hits += conversation.add_neighbours(store, matcher, hits, only, effort.items // 6)
     conversation.lend_words(hits)
     return hits

@@ -19,12 +19,13 @@ _WHOLE_ONLY = (identifiers.IP, identifiers.MAC, identifiers.VERSION)  # their pi
 class Concept:
     """One thing that the prompt names. `forms` are the terms that stand for it, each with how well it does."""
 
-    __slots__ = ("forms", "in_history", "word", "worth")
+    __slots__ = ("followers", "forms", "in_history", "word", "worth")
 
     def __init__(self, word: Word, worth: float) -> None:
         self.word = word
         self.worth = worth
         self.forms = {word.term: 1.0}
+        self.followers: tuple[Concept, ...] = ()  # those that come right after it in the prompt
         self.in_history = True  # a speaker's name or a date picks messages, but is not looked for in them
 
     @property
@@ -76,6 +77,8 @@ class Query:
         self.is_trivial = cues.is_slash_command(prompt) or all(
             word.shape == STOP or word.spelling in stopwords.PLEASANTRIES for word in self.words
         )
+        # In a long prompt, what its questions name is looked for first.
+        self.asked = {concept for clause in self.clauses if clause.asks and self.is_long for concept in clause.concepts}
         self.asks_when = "when" in spellings[:3] or "wann" in spellings[:3] or "ago" in spellings
         self.asks_assistant = cues.asks_what_assistant_said(spellings)
 
@@ -89,21 +92,23 @@ class Query:
 
     def _name_concepts(self, clause: Clause) -> None:
         before, stress, language = "", 1.0, self.language
+        previous = None
         for word in clause.words:
             if word.is_stop(language):
                 stress = _STRESS.get(word.spelling, 1.0)
             else:
                 worth = worth_of(word, language, before)
                 clause.worth += worth
-                if word.parts and word.shape not in _WHOLE_ONLY:
-                    self._name_with_parts(clause, word, worth, stress)
-                else:
-                    self._name(clause, word, worth, stress)
+                name = self._name_with_parts if word.parts and word.shape not in _WHOLE_ONLY else self._name
+                concept = name(clause, word, worth, stress)
+                if previous and concept not in previous.followers:
+                    previous.followers += (concept,)
+                previous = concept
                 if before not in _STRESS:
                     stress = 1.0  # an article reaches two words far
             before = word.spelling
 
-    def _name_with_parts(self, clause: Clause, whole: Word, worth: float, stress: float) -> None:
+    def _name_with_parts(self, clause: Clause, whole: Word, worth: float, stress: float) -> Concept:
         parts = [part for part in whole.within() if not part.is_stop(self.language)]
         is_hyphenated = whole.shape == WORD and parts  # "gluten-free" is its halves, and the joined word is both
         for part in parts:
@@ -111,7 +116,7 @@ class Query:
             concept = self._name(clause, part, share * worth_of(part, self.language), stress)
             if is_hyphenated:
                 concept.add_form(whole.term, 1.0)
-        self._name(clause, whole, worth * (weights.PIECE if is_hyphenated else 1), stress)
+        return self._name(clause, whole, worth * (weights.PIECE if is_hyphenated else 1), stress)
 
     def _name(self, clause: Clause, word: Word, worth: float, stress: float) -> Concept:
         concept = self.concepts.get(word.term)

@@ -27,6 +27,7 @@ SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.55)}
 UNSEEN_ITEMS = 30  # added to the store's size, so that rarity means the same in a tiny store
 LABEL = 0.15  # a word in the key, title or keywords says what the item is about
 PHRASE = 0.2  # two words that follow each other here as in the prompt
+ASKED = 2.0  # in a long prompt, the words of a question; only for picking the items to score
 EXACT = 100.0  # holding an identifier of the prompt outweighs all else
 
 # Links lend the words of one end to the other.
@@ -39,6 +40,7 @@ NEIGHBOUR = {-2: 0.35, -1: 0.5, 1: 0.4, 2: 0.25}
 QUESTION = 0.8  # the message before it, if that asked something
 LENDER_LENGTH = 40  # words; a longer message is about many things and lends less
 SESSION = 0.3  # of what its whole conversation matches
+THAT_DAY = 0.2  # being from the days that the prompt names is like matching a small word
 
 # Shares that are added to or taken from a score.
 SPEAKER = 0.6  # the prompt names who said it

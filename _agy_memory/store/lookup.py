@@ -24,7 +24,9 @@ def totals(store: Store) -> dict[str, tuple[int, int]]:
 
 def counts(store: Store, terms: Sequence[str]) -> dict[str, tuple[int, int]]:
     """For each term that is held, by how many items of knowledge and of history."""
-    found = store.all(f"SELECT term, knowledge, history FROM terms WHERE term IN ({marks(terms)})", *terms)
+    found = store.all(
+        "SELECT term, knowledge, history FROM json_each(?) CROSS JOIN terms ON term = value", _list(terms)
+    )
     return {term: (knowledge, history) for term, knowledge, history in found}
 
 
@@ -52,6 +54,12 @@ def around(store: Store, message: Item, reach: int) -> list[int]:
     return store.column(sql, message.session, message.position - reach, message.position + reach)
 
 
+def history_between(store: Store, start: float, end: float, only: Filter, limit: int) -> list[int]:
+    """The rows of the last events and of the last messages of a time."""
+    sql = f"SELECT n FROM items WHERE kind = ? AND at >= ? AND at < ? AND {only.sql} ORDER BY at DESC LIMIT ?"
+    return [n for kind in ("event", "message") for n in store.column(sql, kind, start, end, *only.values, limit)]
+
+
 def completions(store: Store, start: str, limit: int) -> list[str]:
     sql = f"SELECT word FROM (SELECT * FROM spellings WHERE word > ? AND word < ? LIMIT {_SCAN})"
     return store.column(f"{sql} ORDER BY items DESC LIMIT ?", start, start + _LAST, limit)
@@ -73,7 +81,12 @@ def near_spellings(store: Store, word: str) -> list[str]:
 
 def replaced(store: Store, terms: Sequence[str]) -> list[tuple[int, str]]:
     """The facts that once held one of the terms and no longer do: their rows, each with the term."""
-    return store.all(f"SELECT item, term FROM replaced WHERE term IN ({marks(terms)})", *terms)
+    return store.all("SELECT item, term FROM json_each(?) CROSS JOIN replaced ON term = value", _list(terms))
+
+
+def _list(terms: Sequence[str]) -> str:
+    """As JSON, so that one compiled statement serves any number. A term holds nothing that JSON would escape."""
+    return '["' + '","'.join(terms) + '"]'
 
 
 def _match(groups: Sequence[Sequence[str]]) -> str:

@@ -73,8 +73,10 @@ def german_stem(word: str) -> str:
         marker = next((prefix for prefix in (*_SEPARABLE, "ge") if word.startswith(prefix)), None)
         if marker and len(word) - len(marker) > 3:
             word = marker[:-2] + word[len(marker) :]
+    if not word.endswith(_GERMAN_ENDINGS):
+        return word
     # Letters that make one sound count once, so that three sounds always remain.
-    keep = 3 + sum(word[:6].count(sound) for sound in ("sch", "ch", "ie", "ei", "au", "eu"))
+    keep = 3 + sum(map(word[:6].count, ("sch", "ch", "ie", "ei", "au", "eu")))
     while ending := _ending(word, _GERMAN_ENDINGS, keep):
         word = word.removesuffix(ending)
     return word
@@ -92,7 +94,7 @@ def _english(word: str) -> str:
     if len(word) <= 2 or word == "news":
         return word
     word = _uninflected(word)
-    if word[-1] == "y" and "v" in _shape(word[:-1]):
+    if word[-1] == "y" and word[-2] not in "aeiou" and "v" in _shape(word[:-1]):
         word = word[:-1] + "i"
     if (ending := _ending(word, _DERIVED_ENDINGS, keep=3)) and _syllables(word[: -len(ending)]):
         word = word[: -len(ending)] + _DERIVED[ending]

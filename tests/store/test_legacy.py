@@ -76,7 +76,8 @@ def test_odd_rows_survive_and_export_again(db, memory, tmp_path):
     legacy_files.create(db)
     legacy_files.execute(
         db,
-        """INSERT INTO memories VALUES (NULL, NULL, 'no key', NULL, 'soon'), ('bytes', '', CAST(x'61ff62' AS TEXT), '', NULL),
+        """INSERT INTO memories VALUES (NULL, NULL, 'no key', NULL, 'soon'),
+        ('bytes', '', CAST(x'61ff62' AS TEXT), '', NULL),
         ('empty', '', '', '', NULL), ('nas.episode', '', 'holds the suffix', '', NULL);""",
     )
     memory.add("new", "A new fact")
