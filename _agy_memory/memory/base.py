@@ -16,18 +16,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
+    from ..llm.embedding import Function
+
     Self = TypeVar("Self", bound="Base")
 
 FILTERS = ("kind", "category", "tag", "status", "project", "session", "agent", "file", "since", "until")
 
 
 class Base:
-    def __init__(self, path: str | os.PathLike[str] | None = None, *, project: str | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, project: str | None = None, embed: Function | None = None
+    ) -> None:
         """Nothing is opened or created until it is needed.
 
         `path` defaults to AGY_MEMORY_DB, else ~/.gemini/memory.db. `project` is the one whose items recall sees
-        beside the global ones: a name or a folder, by default the working directory's.
+        beside the global ones: a name or a folder, by default the working directory's. `embed` turns a list of
+        texts into a list of vectors, and takes the place of AGY_MEMORY_EMBED.
         """
+        if embed is not None and not callable(embed):
+            raise UsageError(f"embed: expected a function, not {embed!r:.60}. AGY_MEMORY_EMBED names other embedders.")
+        self._embed = embed
         self._store = Store(database_path(path))
         self._project = current_project() if project is None else project_named(project)
 

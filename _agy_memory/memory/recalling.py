@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 from .. import clock
+from ..config import setting
 from ..item import KNOWLEDGE_KINDS, Record, Value
 from ..recall import injection, pipeline
 from ..recall.context import DEFAULT_BUDGET
@@ -15,6 +16,7 @@ from .base import Base, counted, sound
 
 MOST_HITS = 10_000
 MOST_ROWS = 2**62
+PREFETCH_DEADLINE, SEARCH_DEADLINE = 0.75, 3.0  # seconds that recall waits for an embedder
 
 Hits = list[Hit]  # inside the class, `list` is the method
 Records = list[Record]
@@ -39,11 +41,13 @@ class Recalling(Base):
         """
         query, only = _query(prompt, now, session or ""), rows.Filter(self._scope(project))
         budget = counted(budget, "budget", 10**9)
+        self._understand(query, PREFETCH_DEADLINE)
         return injection.prefetch(self._store, query, only, budget, only_new=only_new, peek=peek)
 
     def search(self, query: str, limit: int = 10, now: datetime | None = None, **filters: Value) -> Hits:
         """The best hits of any kind, however weak, best first. It takes the filters of `list`."""
         parsed, only, limit = _query(query, now), self._filter(filters), counted(limit, "limit", MOST_HITS)
+        self._understand(parsed, SEARCH_DEADLINE)
         with self._store.reading() as store:
             return pipeline.search(store, parsed, only, limit)
 
@@ -73,10 +77,16 @@ class Recalling(Base):
         only, most = self._listed(filters), MOST_ROWS if limit is None else counted(limit, "limit", MOST_ROWS)
         with self._store.reading() as store:
             items = [to_record(item) for item in rows.newest(store, only, most) if not item.is_placeholder]
-            return items + links.every(store, only, most)
+            return items + links.every(store, only, most, mentions=False)
 
     def _opening(self, session: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Context:
         return injection.opening(self._store, session, rows.Filter(self._scope(project)), budget, clock.now())
+
+    def _understand(self, query: Query, deadline: float) -> None:
+        if self._embed is not None or setting("AGY_MEMORY_EMBED", "none") != "none":
+            from ..recall.similarity import understand
+
+            query.meaning = understand(self._store, query, self._embed, deadline)
 
     def _listed(self, filters: Record) -> rows.Filter:
         only = self._filter(filters)

@@ -26,7 +26,7 @@ NEAR_MISSES = 5
 def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
     """The best hits, however weak."""
     effort = Effort(terms=120, entries=20_000, items=300 + limit, floor=0.0)
-    ranked = _ranked(store, query, only, dict.fromkeys(QUICK, effort))
+    ranked = _ranked(store, query, only, dict.fromkeys(QUICK, effort), by_meaning=True)
     hits = distinct(ranked, 2 * limit)
     for hit in hits:
         if hit.item.layer == HISTORY and outdated.replaced_by(store, hit, only):
@@ -44,10 +44,14 @@ def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[
             elif fact := outdated.replaced_by(store, hit, only):
                 hit.left_out = f"gives a former value of {fact}"
     mark_irrelevant(ranked, query)
+    if query.meaning:
+        ranked = query.meaning.review(store, query, ranked, only)
     return distinct(ranked, weights.MOST_HITS), [hit for hit in ranked if hit.left_out][:NEAR_MISSES]
 
 
-def _ranked(store: Store, query: Query, only: Filter, efforts: dict[str, Effort]) -> list[Hit]:
+def _ranked(
+    store: Store, query: Query, only: Filter, efforts: dict[str, Effort], *, by_meaning: bool = False
+) -> list[Hit]:
     totals = lookup.totals(store)
     counts = expand(store, query)
     kinds = only.conditions.get("kind", tuple(POLICIES))
@@ -59,6 +63,9 @@ def _ranked(store: Store, query: Query, only: Filter, efforts: dict[str, Effort]
         to_beat = max((hit.score for hit in hits), default=0)
         history = _history(store, Matcher(query, HISTORY, counts, totals[HISTORY]), only, efforts[HISTORY], to_beat)
         hits = list({hit.item.n: hit for hit in hits + history}.values())  # a link may have led to an event too
+    if by_meaning and query.meaning:
+        for layer in sorted(layers):
+            hits += query.meaning.weigh(store, Matcher(query, layer, counts, totals[layer]), hits, only)
     return rank(hits, query)
 
 

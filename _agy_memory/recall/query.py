@@ -8,6 +8,10 @@ from ..text.stems import german_stem
 from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, language_of, read
 from . import weights
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .similarity import Meaning
+
 READ_AT_EACH_END = 8_000  # characters of a long paste: what is asked stands before or after it
 LONG = 50  # words
 LONGEST_CLAUSE = 14  # words; a longer sentence is cut at its commas
@@ -71,6 +75,7 @@ class Query:
             if concept := self.concepts.get(word.term):
                 concept.in_history = False
         self.speakers: set[str] = set()  # filled in by `expand`
+        self.meaning: Meaning | None = None  # given by `similarity`, if vectors are on
 
         spellings = [word.spelling for word in self.words]
         self.is_long = len(spellings) > LONG

@@ -63,6 +63,11 @@ FADING = 0.4  # of that, with each turn since
 SPREAD = 0.8  # of that, shared among the items that it is linked to
 ASSOCIATION = 0.8  # and among those that it was used with
 
+# Vectors. Nearness is a cosine, rescaled to 0 for a typical item and 1 for the prompt itself.
+MEANING = 1.2  # per unit of nearness, times the root of the prompt's worth
+PARAPHRASE = 0.45  # the nearness at which the nearest item is relevant, though its words are not
+PARAPHRASE_LEAD = 0.15  # and by how much it is nearer than the third: to a model, a foreign script is one subject
+
 # What `prefetch` lets through. Relevance is the worth of the matched words over the root of their clause's worth.
 THRESHOLD = 0.68
 DEFINITE = 1.25  # "the fridge", "my salary": the user takes it that we know which

@@ -111,7 +111,11 @@ def test_the_threshold_holds_at_any_size(memory, size):
 def test_a_filter_finds_its_few_among_many(memory):
     many = (fact(f"f{n}", f"backup number {n}", project="other") for n in range(3_000))
     memory.import_records([fact("mine", "The backup is weekly", category="home"), *many])
-    assert ids(memory.prefetch("when is my backup?")) == ids(memory.search("backup", category="home", project="*")) == ["mine"]
+    assert (
+        ids(memory.prefetch("when is my backup?"))
+        == ids(memory.search("backup", category="home", project="*"))
+        == ["mine"]
+    )
 
 
 def test_links_lead_both_ways_and_by_their_words(memory):
@@ -131,7 +135,9 @@ def test_links_lead_both_ways_and_by_their_words(memory):
 
 def test_a_hub_does_not_flood(memory):
     services = [fact(f"s{n}", f"Service number {n}") for n in range(200)]
-    memory.import_records([fact("hub", "Kestrel is the PC"), *services, *(link(s["id"], "on", "hub") for s in services)])
+    memory.import_records(
+        [fact("hub", "Kestrel is the PC"), *services, *(link(s["id"], "on", "hub") for s in services)]
+    )
     found = ids(memory.prefetch("reboot kestrel"))
     assert found[0] == "hub" and len(found) <= 3
 

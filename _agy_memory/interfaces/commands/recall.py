@@ -53,9 +53,16 @@ def _show_item(record: Record, values: Record) -> str:
     return render.item(record)
 
 
+def _list(memory: Memory, sessions: bool = False, **values: Value) -> list[Record]:
+    return memory.sessions(**values) if sessions else memory.list(**values)
+
+
 def _show_list(records: list[Record], values: Record) -> str:
     from .. import render
+    from .experience import show_sessions
 
+    if values.get("sessions"):
+        return show_sessions(records)
     if not records:
         terminal.hint("Nothing to list. Try --kind message or --project '*', or store something with `add`.")
     is_cut = sum(record["kind"] != "link" for record in records) == values.get("limit")
@@ -101,7 +108,9 @@ LIST = Command(
     "List knowledge, or what the filters name",
     *FILTERS,
     Argument("limit", "only the newest N", int),
+    Argument("sessions", "list conversations instead of items", bool),
     examples=["list --category infra", "list --kind event --since yesterday"],
+    run=_list,
     show=_show_list,
 )
 COMMANDS = {RECALL: [PREFETCH, SEARCH, SHOW, LIST]}

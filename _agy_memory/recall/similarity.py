@@ -1,0 +1,137 @@
+"""The "meaning" signal: how near an item's vector is to the prompt's. Imported only when vectors are on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import sqrt
+from operator import mul
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from ..errors import AgyMemoryError, notice
+from ..item import KNOWLEDGE
+from ..llm.embedding import Embedder, Function, Vector, configured, is_same_model
+from ..store import lookup, vectors
+from ..store.database import Store
+from ..store.rows import Filter
+from . import weights
+from .hit import Hit
+from .matching import Matcher
+from .query import Concept, Query
+
+SAMPLE = 48  # items whose cosines tell what is typical
+CANDIDATES = 40
+MOST_WORTH = 16.0  # of a prompt's words; an embedder is not shown many more
+
+
+def understand(store: Store, query: Query, function: Function | None, deadline: float) -> Meaning | None:
+    """The prompt's meaning, if the embedder tells it within `deadline` seconds. Call it outside any transaction."""
+    try:
+        embedder = configured(function)
+        if embedder is None or query.is_trivial:
+            return None
+        with store.reading():
+            if not vectors.fingerprint(store, embedder.name):
+                return None  # nothing to compare it with
+        return Meaning(embedder.name, *_embed_in_time(embedder, query.text, deadline))
+    except AgyMemoryError as error:
+        notice(f"Recall goes on without vectors. {error}")
+        return None
+
+
+class Meaning:
+    def __init__(self, model: str, fingerprint: Vector, vector: Vector) -> None:
+        self.model, self.fingerprint, self.vector = model, fingerprint, vector
+
+    def weigh(self, store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
+        """For `search`: credit the hits of the matcher's layer, and return its near items that were no hits yet."""
+        hits = [hit for hit in hits if hit.item.layer == matcher.layer]
+        nearness, nearest = self._nearness(store, matcher.query, matcher.layer, hits, only)
+        new = set(nearest) - {hit.item.n for hit in hits}
+        added = [matcher.match(row) for row in lookup.fetch(store, list(new), only)]
+        _credit(hits + added, nearness, matcher.concepts)
+        return added
+
+    def review(self, store: Store, query: Query, ranked: list[Hit], only: Filter) -> list[Hit]:
+        """For `prefetch`, once the words have decided what is relevant: reorder that, and let one paraphrase join."""
+        hits = {hit.item.n: hit for hit in ranked if hit.item.layer == KNOWLEDGE}
+        nearness, nearest = self._nearness(store, query, KNOWLEDGE, list(hits.values()), only)
+        if _stands_out([nearness[n] for n in nearest]):
+            best = hits.get(nearest[0]) or Hit(*lookup.fetch(store, nearest[:1], only)[0])
+            if _is_plausible(best, ranked, query):
+                best.left_out, hits[best.item.n] = "", best
+        _credit(list(hits.values()), nearness, query.concepts.values())
+        return sorted(dict.fromkeys([*ranked, *hits.values()]), key=lambda hit: -hit.score)
+
+    def _nearness(
+        self, store: Store, query: Query, layer: str, hits: list[Hit], only: Filter
+    ) -> tuple[dict[int, float], list[int]]:
+        """The nearness of the hits and of the layer's nearest items, by row, and those items, nearest first."""
+        if not is_same_model(self.fingerprint, vectors.fingerprint(store, self.model)):
+            return {}, []
+        # To a model, one address or serial number means the same as the next, so it may propose nothing for them.
+        cosines = {} if query.identifiers else vectors.nearest(store, self.model, layer, self.vector, only)
+        nearest = sorted(cosines, key=cosines.__getitem__, reverse=True)[:CANDIDATES]
+        cosines |= vectors.cosines(store, self.model, self.vector, list({hit.item.n for hit in hits} - cosines.keys()))
+        typical = self._typical(store, layer)
+        nearness = {n: max(cosine - typical, 0) / max(1 - typical, 0.01) for n, cosine in cosines.items()}
+        return nearness, [n for n in nearest if nearness[n]]
+
+    def _typical(self, store: Store, layer: str) -> float:
+        """The cosine of an item that has nothing to do with the prompt: near 0 for some models, 0.7 for others."""
+        sample = vectors.cosines(store, self.model, self.vector, vectors.sample(store, self.model, layer, SAMPLE))
+        unrelated: float = sum(map(mul, self.vector, self.fingerprint))  # the only one, in a store of one subject
+        cosines = sorted([unrelated, *sample.values()])
+        return cosines[(len(cosines) - 1) // 2]
+
+
+def _credit(hits: list[Hit], nearness: dict[int, float], concepts: Iterable[Concept]) -> None:
+    """Like its words, a message's meaning counts in part for its whole conversation."""
+    # The more a prompt says, the more its words can score, and the meaning keeps pace.
+    weight = weights.MEANING * sqrt(min(sum(concept.worth for concept in concepts), MOST_WORTH))
+    sessions: dict[str, float] = {}
+    for hit in hits:
+        if hit.item.position:
+            sessions[hit.item.session] = max(sessions.get(hit.item.session, 0), nearness.get(hit.item.n, 0))
+    own = 0.0
+    for hit in sorted(hits, key=lambda hit: (hit.score, hit.item.n not in nearness)):
+        own = nearness.get(hit.item.n, own)  # one that still waits for its vector takes after the hit below it
+        around = sessions[hit.item.session] if hit.item.position else 0
+        if own or around:
+            hit.signals["meaning"] = weight * (own + weights.SESSION * around)
+
+
+def _stands_out(nearest: list[float]) -> bool:
+    """Some item is always the nearest, even to a prompt about something else."""
+    first, _, third, *_ = [*nearest, 0.0, 0.0, 0.0]
+    return first >= weights.PARAPHRASE and first - third >= weights.PARAPHRASE_LEAD
+
+
+def _is_plausible(hit: Hit, rivals: list[Hit], query: Query) -> bool:
+    """A vector alone breaks no silence: the prompt must ask about the user's affairs, or share a word."""
+    numbers = {concept for rival in rivals for concept in rival.own if concept.word.term.isdecimal()}
+    if not numbers <= hit.own.keys():
+        return False  # another item has the prompt's number, and a model hardly tells 639 from 693
+    if any(clause.is_personal for clause in query.clauses):
+        return True
+    return bool(hit.own) and not all(clause.is_general for clause in query.clauses)
+
+
+def _embed_in_time(embedder: Embedder, text: str, deadline: float) -> tuple[Vector, Vector]:
+    """A function cannot be interrupted, so a thread calls it, and is left behind if it is late."""
+    outcomes: SimpleQueue[tuple[Vector, Vector] | Exception] = SimpleQueue()
+
+    def call() -> None:
+        try:
+            outcomes.put(embedder.query(text))
+        except Exception as error:
+            outcomes.put(error)
+
+    Thread(target=call, daemon=True).start()
+    try:
+        outcome = outcomes.get(timeout=deadline)
+    except Empty:
+        raise AgyMemoryError(f"{embedder.name} did not answer within {deadline:g} s. Try a smaller model.") from None
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
