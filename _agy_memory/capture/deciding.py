@@ -160,7 +160,7 @@ def _overlaps(item: Item, proposal: Proposal) -> bool:
 def _adds_nothing(held: Item, proposal: Proposal) -> bool:
     if held.is_placeholder or proposal.has_ended or _is_negated(held.text) != _is_negated(proposal.text):
         return False
-    return set(words.content_terms(proposal.text)) == set(words.content_terms(held.text))
+    return words.content_terms(proposal.text) == words.content_terms(held.text)
 
 
 def _is_negated(text: str) -> bool:

@@ -55,8 +55,7 @@ class Caching(Base):
             def prompt_of(args: Value, kwargs: Value) -> Value:
                 call = signature(function).bind(*args, **kwargs)
                 call.apply_defaults()
-                arguments = {name: value for name, value in call.arguments.items() if name not in ("self", "cls")}
-                return [function.__module__, function.__qualname__, arguments]
+                return [function.__module__, function.__qualname__, call.arguments]
 
             def plain(*args: Value, **kwargs: Value) -> Value:
                 if (reply := self.cache_get(prompt := prompt_of(args, kwargs), model=model)) is None:
