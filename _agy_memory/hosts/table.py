@@ -6,8 +6,18 @@ import os
 
 from ..item import Record
 
-# What a hook does. Each host has its own names for the events that call for these.
 START, PROMPT, TURN_END, TOOL, COMPACTION = "start", "prompt", "turn end", "tool", "compaction"
+# By the hosts' names for their events, what a hook does.
+ACTIONS = {
+    "SessionStart": START,
+    **dict.fromkeys(("UserPromptSubmit", "BeforeAgent", "PreInvocation"), PROMPT),
+    **dict.fromkeys(("Stop", "AfterAgent"), TURN_END),
+    **dict.fromkeys(("PostToolUse", "PostToolUseFailure", "AfterTool"), TOOL),
+    "PreCompact": COMPACTION,
+}
+# The hosts' names for the arguments of their tools.
+COMMAND_ARGUMENTS = ("command", "CommandLine")
+FILE_ARGUMENTS = ("file_path", "notebook_path", "TargetFile")
 
 
 class Host:
@@ -29,15 +39,20 @@ class Host:
     # What setup writes
     server_fields: Record = {}  # noqa: RUF012
     hook_section = "hooks"
-    events: dict[str, str]  # by the host's name for it, what we do
-    tools: str  # a pattern for the tools that edit files or run commands
-    groups_all_hooks = True  # otherwise only those for tools stand in a group with a matcher
+    events: tuple[str, ...]
+    tools: tuple[str, ...]  # those that edit files or run commands
+    matcher = ""  # instead of a pattern of their names
+    groups_hooks = True  # otherwise only those for tools stand in a group with a matcher
     timeout = 10
     advice = ""
     approvals: tuple[str, ...] = ()  # the table of the MCP file that lists the hooks that the user approved
 
     # What a hook reads and writes. A field is a path into the payload.
     fields: dict[str, str]
+    project_variable = ""  # names the project's folder, wherever the agent has gone since
+    not_typed_from: tuple[str, ...] = ()  # marks in a prompt, from which on the host wrote it
+    exit_code_in = ""  # where a command's failure shows: the field "error" or "report", or the "transcript"
+    whole_transcript = ""  # beside the one that it names, a transcript in which nothing is shortened
     steps = False  # whether it injects steps, and calls the prompt hook before every call of the model
     compaction_sign = b""  # without an event for it: what a compaction leaves in the transcript
 
@@ -66,16 +81,8 @@ _FIELDS = {
     "prompt": "prompt",
     "reply": "last_assistant_message",
     "call": "tool_use_id",
+    "tool": "tool_name",
     "arguments": "tool_input",
-    "result": "tool_response",
-    "error": "error",
-}
-_EVENTS = {
-    "SessionStart": START,
-    "UserPromptSubmit": PROMPT,
-    "Stop": TURN_END,
-    "PostToolUse": TOOL,
-    "PreCompact": COMPACTION,
 }
 
 AGY = Host(
@@ -87,9 +94,10 @@ AGY = Host(
     former_mcp_file="antigravity-cli/mcp_config.json",
     hook_file="config/hooks.json",
     hook_section="agy-memory",
-    events={"SessionStart": START, "PreInvocation": PROMPT, "Stop": TURN_END, "PostToolUse": TOOL},
-    tools="*",
-    groups_all_hooks=False,
+    events=("SessionStart", "PreInvocation", "Stop", "PostToolUse"),
+    tools=("run_command", "write_to_file", "replace_file_content", "multi_replace_file_content"),
+    matcher="*",
+    groups_hooks=False,
     fields={
         "session": "conversationId",
         "folder": "workspacePaths.0",
@@ -103,6 +111,7 @@ AGY = Host(
         "error": "error",
     },
     steps=True,
+    whole_transcript="transcript_full.jsonl",
     compaction_sign=b'"CHECKPOINT"',
 )
 CLAUDE = Host(
@@ -114,9 +123,12 @@ CLAUDE = Host(
     moved_mcp_file=".claude.json",
     hook_file="settings.json",
     server_fields={"type": "stdio"},
-    events=_EVENTS | {"PostToolUseFailure": TOOL},
-    tools="Bash|Edit|MultiEdit|NotebookEdit|Write",
-    fields=_FIELDS | {"turn": "prompt_id", "tool": "tool_name"},
+    events=("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "PostToolUseFailure", "PreCompact"),
+    tools=("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"),
+    fields=_FIELDS | {"turn": "prompt_id", "error": "error"},
+    project_variable="CLAUDE_PROJECT_DIR",
+    not_typed_from=("<task-notification>",),
+    exit_code_in="error",
 )
 GEMINI = Host(
     name="gemini",
@@ -127,12 +139,21 @@ GEMINI = Host(
     signs=("settings.json", "tmp"),  # the folder itself is agy's and ours too
     mcp_file="settings.json",
     hook_file="settings.json",
-    # PreCompress is of no use: it fires before every call of the model, whether or not anything is compressed.
-    events={"SessionStart": START, "BeforeAgent": PROMPT, "AfterAgent": TURN_END, "AfterTool": TOOL},
-    tools="run_shell_command|replace|write_file",
+    # Not SessionStart: its context goes in front of a headless prompt, which --resume then drops with it.
+    # Not PreCompress: it fires before every call of the model, whether or not anything is compressed.
+    events=("BeforeAgent", "AfterAgent", "AfterTool"),
+    tools=("run_shell_command", "replace", "write_file"),
     timeout=10_000,  # milliseconds
     advice="Gemini CLI starts MCP servers only in folders that you have told it to trust.",
-    fields=_FIELDS | {"reply": "prompt_response", "error": "tool_response.error.message", "tool": "tool_name"},
+    fields=_FIELDS
+    | {
+        "reply": "prompt_response",
+        "error": "tool_response.error.message",
+        "report": "tool_response.llmContent",
+        "output": "tool_response.returnDisplay",
+    },
+    not_typed_from=("--- Content from referenced files ---",),
+    exit_code_in="report",
     compaction_sign=b"<state_snapshot>",
 )
 CODEX = Host(
@@ -142,10 +163,11 @@ CODEX = Host(
     folder_variable="CODEX_HOME",
     mcp_file="config.toml",
     hook_file="hooks.json",
-    events=_EVENTS,
-    tools="Bash|apply_patch",
+    events=("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "PreCompact"),
+    tools=("Bash", "apply_patch"),
     advice="Codex skips new or changed hooks until you approve them: start it and enter /hooks.",
     approvals=("hooks", "state"),
-    fields=_FIELDS | {"turn": "turn_id", "tool": "tool_name"},
+    fields=_FIELDS | {"turn": "turn_id", "output": "tool_response"},
+    exit_code_in="transcript",
 )
 HOSTS = {host.name: host for host in (AGY, CLAUDE, GEMINI, CODEX)}

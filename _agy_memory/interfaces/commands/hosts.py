@@ -20,6 +20,13 @@ def _show_setup(result: Record, values: Record) -> str:
     return setup.show(result, values)
 
 
+def _hook(words: list[str]) -> int:
+    from ..hosts import hook
+
+    return hook.main(words)
+
+
+LLM = Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns")
 SETUP = Command(
     "setup",
     "Register the MCP server and the hooks with an agent program",
@@ -28,10 +35,19 @@ SETUP = Command(
     ),
     Argument("dry_run", "print the changes, and make none", bool),
     Argument("remove", "take our entries out again", bool),
-    Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns"),
+    LLM,
     examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup cursor"],
     run=_setup,
     show=_show_setup,
     failed=lambda result: any("error" in report for report in result["hosts"]),
 )
-COMMANDS = {CONNECT: [SETUP]}
+HOOK = Command(
+    "hook",
+    "Answer an agent program's hook, with its JSON on standard input; always exits with 0",
+    Argument("host", "agy, claude, gemini or codex", required=True, positional=True),
+    Argument("event", "the host's name for it, such as UserPromptSubmit", required=True, positional=True),
+    LLM,
+    examples=["hook claude UserPromptSubmit < payload.json"],
+    main=_hook,
+)
+COMMANDS = {CONNECT: [SETUP, HOOK]}

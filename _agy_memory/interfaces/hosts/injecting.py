@@ -1,0 +1,44 @@
+"""The hooks that give the agent memories: at a conversation's start, and before each prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...llm.own import is_own_prompt
+from ...memory.conversation import Conversation
+from ...text import inert
+from . import transcripts
+from .call import Call
+
+
+def at_start(call: Call, memory: Conversation) -> Iterator[str]:
+    source = call.text("source")
+    if source != "resume":  # then it still has all that it was given
+        yield from memory.go_on() if source == "compact" else memory.begin()
+    if call.host.compaction_sign:
+        memory.note_transcript_read(transcripts.size(call))
+
+
+def at_prompt(call: Call, memory: Conversation) -> Iterator[str]:
+    is_first_call = not call.value("invocation")
+    owed = _owed(call, memory, is_first_call)
+    yield from owed
+    if is_first_call or owed:
+        prompt, turn = transcripts.current_prompt(call)
+        if prompt and not is_own_prompt(prompt):
+            yield memory.recall(prompt, spent=inert.size("".join(owed)))
+            if is_first_call:
+                memory.note_prompt(prompt, turn)
+
+
+def _owed(call: Call, memory: Conversation, is_first_call: bool) -> list[str]:
+    """What the context lacks because no hook has run since it began or was compacted."""
+    if not call.host.compaction_sign:
+        return memory.go_on() if memory.has_buffer() else []
+    read = memory.transcript_read()
+    is_compacted, size = transcripts.find_compaction(call, read or 0)
+    is_new = read is None and is_first_call
+    owed = memory.go_on() if is_compacted else memory.begin() if is_new else []
+    if is_compacted or is_first_call:
+        memory.note_transcript_read(size)
+    return owed

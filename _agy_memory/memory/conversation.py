@@ -1,0 +1,140 @@
+"""Memory as the hooks of one conversation use it. Each hook is a process, so what they share is kept in scratch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .. import clock
+from ..errors import BusyError
+from ..item import Record, Value
+from ..store import scratch
+from . import Memory
+
+# In bytes. All at once stay below the 8,000 that every host passes on whole.
+OPENING_BUDGET = 4_000  # standing items take half of it at most
+BRIEF_BUDGET = 1_200
+BUFFER_BUDGET = 3_000
+PROMPT_BUDGET = 4_000
+ALL_BUDGETS = 7_900
+
+BRIEF_WAIT, WAIT = 0.05, 3.0  # seconds for the write lock: while the user waits, and otherwise
+MOST_PROMPTS = 20  # that wait for the end of a turn; `import` finds any others in the transcript
+
+_PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
+
+
+class Conversation(Memory):
+    def __init__(self, path: str | None, *, host: str, session: str, project: str) -> None:
+        super().__init__(path, project=project)
+        self._host, self._session = host, session
+
+    def begin(self) -> list[str]:
+        """What an empty context needs: the standing items, and where the project stands."""
+        return [self._opening(self._session, budget=OPENING_BUDGET).text, self.brief(budget=BRIEF_BUDGET).text]
+
+    def go_on(self) -> list[str]:
+        """What a compacted context needs: the standing items, and the working buffer."""
+        buffer = self._get(_BUFFER) or self._buffer()
+        self._try(lambda: scratch.remove(self._store, self._session, _BUFFER))
+        return [self._opening(self._session, budget=OPENING_BUDGET).text, buffer]
+
+    def save_buffer(self) -> None:
+        self._put(_BUFFER, self._buffer(), WAIT)
+
+    def has_buffer(self) -> bool:
+        return self._get(_BUFFER) is not None
+
+    def recall(self, prompt: str, spent: int = 0) -> str:
+        """What matters for a prompt and is not yet in the context. `spent` bytes go with it."""
+        budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
+        return self.prefetch(prompt, budget=budget, session=self._session, only_new=True).text
+
+    def transcript_read(self) -> int | None:
+        """Up to which byte the transcript was searched for a compaction; None if this conversation is new to us."""
+        position: int | None = self._get(_READ)
+        return position
+
+    def note_transcript_read(self, position: int) -> None:
+        self._put(_READ, position, BRIEF_WAIT)
+
+    def last_prompt(self) -> Record | None:
+        """Its `text`, `at` and `turn`, and whether it `had_secret`."""
+        return next(reversed(self._get(_PROMPTS, [])), None)
+
+    def is_noted(self, prompt: str) -> bool:
+        """Whether the last prompt had these words."""
+        from ..text.secrets import redact
+
+        last = self.last_prompt()
+        return last is not None and last["text"] in (prompt, redact(prompt))
+
+    def note_prompt(self, prompt: str, turn: str) -> None:
+        """Most hosts do not repeat the prompt when its turn ends. Storing it now would take too long."""
+        from ..text.secrets import redact
+
+        text, last = redact(prompt), self.last_prompt()
+        if turn and last and (last["turn"], last["text"]) == (turn, text):  # a timer started the turn again
+            return
+        note = {"text": text, "at": clock.now(), "turn": turn, "had_secret": text != prompt, "is_stored": False}
+
+        def add() -> None:
+            waiting = [earlier for earlier in self._get(_PROMPTS, []) if not earlier["is_stored"]]
+            scratch.put(self._store, self._session, _PROMPTS, [*waiting, note][-MOST_PROMPTS:])
+
+        self._try(add)
+
+    def end_turn(self, prompt: str, reply: str, at: float | None = None) -> None:
+        """Store a turn, after the prompts that were interrupted or followed by another before an answer came."""
+        notes = self._get(_PROMPTS, [])
+        is_noted = bool(notes) and self.is_noted(prompt)
+        self._store_prompts(notes[:-1] if is_noted else notes)
+        self._store_turn(prompt, reply, notes[-1]["at"] if is_noted else at)
+
+        def tick_off() -> None:  # the last one stays, since a turn can end a second time
+            newer = [note for note in self._get(_PROMPTS, []) if note not in notes]
+            scratch.put(
+                self._store, self._session, _PROMPTS, newer or [note | {"is_stored": True} for note in notes[-1:]]
+            )
+            scratch.prune(self._store)
+
+        if notes:
+            self._try(tick_off)
+
+    def record_action(self, call: str, **action: Value) -> None:
+        """Store an edit or a command as an event. `call` is the host's name for this use of a tool, if it has one."""
+        from ..capture.actions import Action
+        from ..records import digest
+
+        # What the user kept private may come back in a command, without the words that gave it away.
+        fields = Action(**action).event(is_private=bool((self.last_prompt() or {}).get("had_secret")))
+        key = f"action.{digest(self._host, self._session, call or clock.now(), fields['text'])[:16]}"
+        with self._store.writing(WAIT):
+            self._write(fields | {"id": key, "project": self._project, "session": self._session, "agent": self._host})
+
+    def _buffer(self) -> str:
+        """The last turns, files, decisions and changed values, with the prompt that is being worked on."""
+        self._store_prompts(self._get(_PROMPTS, []))
+        return self.brief(budget=BUFFER_BUDGET, session=self._session).text
+
+    def _store_prompts(self, notes: list[Record]) -> None:
+        for note in notes:
+            if not note["is_stored"]:
+                self._store_turn(note["text"], "", note["at"])
+
+    def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
+        self._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
+
+    def _get(self, name: str, default: Value = None) -> Value:
+        with self._store.reading() as store:
+            return scratch.get(store, self._session, name, default)
+
+    def _put(self, name: str, value: Value, patience: float) -> None:
+        self._try(lambda: scratch.put(self._store, self._session, name, value), patience)
+
+    def _try(self, write: Callable[[], None], patience: float = BRIEF_WAIT) -> None:
+        """Hooks can do without scratch, so a locked file is no failure. A missing one is created."""
+        try:
+            with self._store.writing(patience, durable=False):
+                write()
+        except BusyError:
+            pass
