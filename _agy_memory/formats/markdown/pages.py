@@ -1,0 +1,152 @@
+"""Lays records out as the pages of a memory folder. Messages and earlier values stay out: JSON Lines has them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ... import clock
+from ...item import POLICIES, STANDING_CATEGORIES, TRANSCRIPT, Record
+from ...records import digest
+from ...text import inert
+from . import entries
+
+INDEX = "MEMORY.md"
+FOLDERS = ("core", "semantic", "procedural", "journal")
+INDEX_LINES, INDEX_BYTES = 200, 25_000  # what Claude Code reads of a MEMORY.md
+LONGEST_SUMMARY = 200  # bytes of an item in the index
+LONGEST_NAME, DEEPEST_PATH = 60, 8  # bytes of a file's name, and folders
+
+_CORE = {  # by page, the categories of the facts and learnings on it
+    "identity": ("identity", "persona"),
+    "profile": ("profile", "user", "personal"),
+    "preferences": STANDING_CATEGORIES,
+    "lessons": (),
+    "strategies": ("strategy", "strategies"),
+}
+_PAGE_OF_KIND = {
+    "learning": "core/lessons",
+    "decision": "semantic/decisions",
+    "episode": "semantic/episodes",
+    "entity": "semantic/entities",
+}
+_MORE = "- … and {} more, on the pages of this folder."
+
+Key = tuple[str, str]  # an id and its project
+
+
+class Folder:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._pages: dict[str, list[Record]] = {f"core/{name}": [] for name in _CORE}
+        self._page_of: dict[Key, str] = {}
+        self._links: dict[Key, list[Record]] = defaultdict(list)
+        for record in records:
+            if record["kind"] == "link":
+                self._links[record["source"], record.get("source_project", "")].append(record)
+            elif record["kind"] in POLICIES and record["kind"] != "message":
+                page = _page(record)
+                if record["kind"] == "procedure" and page in self._pages:  # two keys can have one file name
+                    page += f"-{digest(*_key(record))[:12]}"
+                self._page_of[_key(record)] = page
+                self._pages.setdefault(page, []).append(
+                    {name: value for name, value in record.items() if name not in ("revisions", "conflicts")}
+                )
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """Each file's path below the folder, and its text."""
+        yield INDEX, self._index()
+        for page, records in self._pages.items():
+            if page.startswith("procedural/"):
+                yield f"{page}.md", entries.written(self._with_links(records[0]), entries.DOCUMENT)
+            else:
+                records.sort(key=lambda each: (clock.parse(each["at"]) * (each["kind"] == "event"), *_key(each)))
+                title = f"# {page.partition('/')[2].capitalize()}\n"
+                yield f"{page}.md", "\n".join([title, *map(self._section, records)])
+
+    def _section(self, record: Record) -> str:
+        record, heading = self._with_links(record), record["id"]
+        if record["kind"] == "event":
+            heading = f"{clock.local_time(clock.parse(record['at'])).partition(' ')[2]} · {record.get('category', '')}"
+        links = (
+            f"{entries.as_words(link['relation'])} {self._reference((link['target'], link.get('target_project', '')))}"
+            for link in record.get("links", ())
+        )
+        return f"## {entries.as_words(heading)}\n\n{entries.written(record, entries.SECTION, ', '.join(links))}"
+
+    def _with_links(self, record: Record) -> Record:
+        links = [
+            {name: link[name] for name in ("relation", "target", "target_project") if name in link}
+            for link in self._links.get(_key(record), ())
+            if (link["target"], link.get("target_project", "")) in self._page_of
+        ]
+        return record | {"links": links} if links else record
+
+    def _reference(self, key: Key) -> str:
+        """A link as Obsidian writes it."""
+        page, name = self._page_of[key], inert.one_line(re.sub(r"[][#|^<\\]", " ", key[0]))
+        anchor = f"#{name}" * page.startswith(("core/", "semantic/"))
+        return f"[[{page}{anchor}|{inert.cut(name, LONGEST_NAME)}]]"
+
+    def _index(self) -> str:
+        """The leading items, then the pages, then other knowledge, for as long as there is room."""
+        records = [record for members in self._pages.values() for record in members]
+        records.sort(key=lambda each: (-each.get("importance", 0.5), -clock.parse(each["updated_at"]), *_key(each)))
+        first = sorted(filter(_precedence, records), key=_precedence, reverse=True)
+        others = [each for each in records if each["kind"] not in ("event", "entity") and not _precedence(each)]
+        pages = sorted(page for page in self._pages if page.startswith(("core/", "semantic/")))
+        days = sorted(page for page in self._pages if page.startswith("journal/"))[-7:]
+        sections = {
+            "First of all": map(self._summary, first),
+            "Pages": (f"- [[{page}]] ({len(self._pages[page])})" for page in [*pages[:40], *reversed(days)]),
+            "More": map(self._summary, others),
+        }
+        lines = ["# Memory", "", "An index of this folder. Notes that you add below its last line are imported."]
+        room, shown = INDEX_BYTES - 500, 0  # less the opening, the closing note and the seal
+        for title, summaries in sections.items():
+            for place, summary in enumerate(summaries):
+                added = [summary] if place else ["", f"## {title}", "", summary]
+                cost = inert.size("\n".join(added)) + 1
+                if cost > room or len(lines) + len(added) > INDEX_LINES - 3:
+                    return "\n".join([*lines, _MORE.format(len(first) + len(others) - shown), ""])
+                lines, room, shown = lines + added, room - cost, shown + (title != "Pages")
+        return "\n".join([*lines, ""])
+
+    def _summary(self, record: Record) -> str:
+        text = record.get("title") or record["text"]
+        status = f" ({record['status']})" if record["kind"] == "decision" and "status" in record else ""
+        summary = inert.cut(inert.one_line(text[: 2 * LONGEST_SUMMARY]), LONGEST_SUMMARY)
+        return f"- {self._reference(_key(record))}: {entries.as_words(summary + status)}"
+
+
+def file_name(text: str) -> str:
+    """A name that is harmless on any file system, and that no other differs from by case alone."""
+    words = re.findall(r"\w+", unicodedata.normalize("NFKC", text[:1_000]).casefold())
+    return "-".join(words).encode()[:LONGEST_NAME].decode(errors="ignore") or "unnamed"
+
+
+def _page(record: Record) -> str:
+    kind, category = record["kind"], record.get("category", "").partition("/")[0]
+    if kind == "event":
+        return f"journal/{clock.local_day(clock.parse(record['at']))}"
+    if kind == "procedure":
+        names = [file_name(part) for part in record["id"].split("/", DEEPEST_PATH) if part.strip(". ")]
+        return "/".join(["procedural", *(names or ["unnamed"])])
+    if kind == "decision" and record.get("status") == "success":
+        return "core/strategies"
+    for name, categories in _CORE.items() if kind in ("fact", "learning") else ():
+        if category in categories:
+            return f"core/{name}"
+    return _PAGE_OF_KIND.get(kind) or f"semantic/{file_name(category or 'general')}"
+
+
+def _key(record: Record) -> Key:
+    return record["id"], record.get("project", "")
+
+
+def _precedence(record: Record) -> int:
+    """Pinned items come first, then promoted ones, then standing preferences. The rest have none."""
+    is_standing = record.get("category") in STANDING_CATEGORIES and record.get("source") != TRANSCRIPT
+    marks = (record.get("pinned"), record.get("details", {}).get("_promoted"), is_standing)
+    return next((len(marks) - place for place, mark in enumerate(marks) if mark), 0)

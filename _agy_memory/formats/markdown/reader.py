@@ -1,0 +1,108 @@
+"""Reads a memory folder, ours or another agent's: a file's place and name say what it holds."""
+
+from __future__ import annotations
+
+import json
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import AgyMemoryError, notice
+from ...item import Record
+from ...text import inert
+from .. import lines
+from ..intake import Located
+from . import entries, front_matter, journal, notes, pages, seal
+
+MAX_FILE = 500_000_000  # bytes
+
+_SUFFIXES = (".md", ".markdown")
+_PROCEDURES = ("procedural", "procedures")
+_LEARNINGS = ("learnings", "lessons")
+_PLACES = (*_PROCEDURES, *_LEARNINGS, "semantic", "core")
+_NO_MEMORIES = ("node_modules", "templates", "_templates", "_template.md")
+
+Found = Iterator[tuple[int, Record]]  # each record with its line
+
+
+def read(path: str | os.PathLike[str]) -> Iterator[Located]:
+    """The records of a folder, or of one file."""
+    given = Path(os.path.abspath(os.path.expanduser(path)))
+    files = list(_files(given)) if given.is_dir() else [given]
+    if not files:
+        raise AgyMemoryError(f"{given} holds no Markdown file and no core/*.json. Name a memory folder.")
+    root = given if given.is_dir() else given.parent
+    # A part of a memory folder gets the same keys alone as with the whole.
+    root = next((folder.parent for folder in (root, root.parent) if folder.name.lower() in _PLACES), root)
+    for file in files:
+        name = unicodedata.normalize("NFC", os.fsencode(file.relative_to(root)).decode(errors="replace"))
+        try:
+            for line, record in _records(name, _text(file), file.stat().st_mtime):
+                yield from ((f"{name}, line {line}", each) for each in entries.with_links(record))
+        except AgyMemoryError as error:
+            raise AgyMemoryError(f"{name}: {error} Nothing was imported.") from error
+
+
+def _files(root: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for folder, folders, names in os.walk(root, onerror=fail):
+        folders[:] = sorted(filter(_may_hold_memories, folders))
+        for path in (Path(folder, name) for name in [*folders, *sorted(filter(_may_hold_memories, names))]):
+            suffix = path.suffix.lower()
+            is_note = suffix in _SUFFIXES or (suffix == ".json" and path.parent.name.lower() == "core")
+            if path.is_symlink() and (is_note or path.is_dir()):
+                notice(inert.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
+            elif is_note and path.is_file():
+                yield path
+
+
+def _may_hold_memories(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in _NO_MEMORIES
+
+
+def _text(file: Path) -> str:
+    if file.stat().st_size > MAX_FILE:
+        raise AgyMemoryError(f"it has more than {MAX_FILE:,} bytes. Split it.")
+    with file.open("rb") as stream:
+        return "".join(line for _, line in lines.numbered_lines(lines.as_text_stream(stream)))
+
+
+def _records(name: str, text: str, edited_at: float) -> Found:
+    stem, suffix = os.path.splitext(name)
+    folders = stem.split("/")
+    place = next((at for at, folder in enumerate(folders[:-1]) if folder.lower() in _PLACES), None)
+    home, key = ("", stem) if place is None else (folders[place].lower(), "/".join(folders[place:]))
+    is_index = folders[-1].lower() == pages.INDEX.lower().removesuffix(".md")
+    if parts := seal.around(text):
+        text = parts[1] if is_index and not home else "".join(parts)
+    if suffix.lower() == ".json":
+        yield from ((1, record) for record in notes.from_json(_json(text), key))
+    elif home in _PROCEDURES:
+        own = entries.document(text, edited_at)
+        yield from [(1, own)] if own else notes.topic(text, key.partition("/")[2])
+    else:
+        own_entries, text = entries.sections(text, edited_at)
+        yield from own_entries
+        if not home and (day := journal.day_of(stem)):
+            yield from journal.records(_body(text), day)
+        elif parts or own_entries or is_index or home == "core":
+            yield from notes.statements(_body(text), key)
+        else:
+            yield from notes.learnings(text, key) if home in _LEARNINGS else notes.topic(text, key)
+
+
+def _body(text: str) -> str:
+    """Without its front matter, but with each line in its place."""
+    body = front_matter.split(text)[1]
+    return "\n" * (text.count("\n") - body.count("\n")) + body
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text) if text.strip() else None
+    except (ValueError, RecursionError) as error:
+        reason = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "too deep or long"
+        raise AgyMemoryError(f"it is not JSON ({reason}). Correct or remove it.") from error

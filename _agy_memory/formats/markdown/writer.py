@@ -1,0 +1,60 @@
+"""Writes a memory folder. It replaces and removes only files that it wrote and that nobody has edited since."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...errors import AgyMemoryError
+from ...item import Record
+from ...store.database import make_folders
+from . import pages, seal
+
+
+def write(records: Iterable[Record], folder: str | os.PathLike[str]) -> Record:
+    """Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` as they are."""
+    root = Path(folder).expanduser().resolve()
+    if root.exists() and not root.is_dir():
+        raise AgyMemoryError(f"{root} is a file. Name a folder, or one that does not exist yet.")
+    report: Record = {"written": 0, "unchanged": 0, "removed": 0, "kept": []}
+    current = set()
+    for name, text in pages.Folder(records).files():
+        current.add(name)
+        path, content = root / name, seal.sealed(name, text)
+        present = _content(path)
+        if present == content:
+            report["unchanged"] += 1
+        elif present is None or seal.is_intact(name, present):
+            _replace(path, content)
+            report["written"] += 1
+        else:
+            report["kept"].append(name)
+    for path in [path for name in pages.FOLDERS for path in (root / name).rglob("*.md")]:
+        name = path.relative_to(root).as_posix()
+        if name not in current and seal.is_intact(name, _content(path) or ""):  # its items were forgotten or moved
+            path.unlink()
+            report["removed"] += 1
+    return report
+
+
+def _content(path: Path) -> str | None:
+    """None if the place is free. Empty if it is behind a symbolic link, or taken by something other than a file."""
+    if os.path.realpath(path) != str(path) or any(folder.is_file() for folder in path.parents):
+        return ""
+    if not os.path.lexists(path):
+        return None
+    return path.read_bytes().decode(errors="replace") if path.is_file() else ""
+
+
+def _replace(path: Path, content: str) -> None:
+    make_folders(str(path.parent))
+    descriptor, temporary = tempfile.mkstemp(prefix=".agy-memory-", dir=path.parent)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content.encode())
+        os.replace(temporary, path)
+    except BaseException:
+        os.unlink(temporary)
+        raise
