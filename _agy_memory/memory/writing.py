@@ -9,7 +9,7 @@ from __future__ import annotations
 from .. import clock
 from ..config import setting
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import POLICIES, TRUST, Item, Record, Value
+from ..item import KNOWLEDGE, POLICIES, TRUST, Item, Record, Value
 from ..project import GLOBAL
 from ..store import links, rows
 from .base import Base, counted, sound
@@ -42,7 +42,7 @@ class ExplicitWrites(Base):
             old = rows.exactly(store, fields["id"], fields["project"])
             vouches = confirms or "text" in fields
             if old:
-                fields = _implied(old, vouches=vouches, confirms=confirms) | fields
+                fields = _implied(old, fields, confirms=confirms) | fields
             if old is None or any(getattr(old, name) != value for name, value in fields.items()):
                 fields = checked({"agent": setting("AGY_MEMORY_AGENT")}) | fields
             item = items.put(store, fields)[0]
@@ -165,13 +165,15 @@ def _with_details(fields: Record, names: tuple[str, ...]) -> Record:
     return {name: value for name, value in fields.items() if name not in names} | {"details": details or None}
 
 
-def _implied(old: Item, *, vouches: bool, confirms: bool) -> Record:
-    """What follows when the user states or confirms an item's text: it is their word, and a story runs again."""
+def _implied(old: Item, fields: Record, *, confirms: bool) -> Record:
+    """What follows from a write to an item: a stated or confirmed text is the user's word, and a story runs again."""
     implied: Record = {"text": old.text} if old.is_placeholder else {}  # any change fills it, and needs a text
-    if vouches and old.source in TRUST:
+    if old.source in TRUST and (confirms or "text" in fields):
         implied |= {"source": "", "confidence": 1.0}
     if confirms:
         implied["confidence"] = 1.0
-    elif vouches and old.kind == "episode" and old.status in ("cooling", "historic"):
+    if old.layer == KNOWLEDGE and fields.get("text", old.text) != old.text:
+        implied["session"] = ""  # forgetting that conversation must not take the new value
+    if old.kind == "episode" and old.status in ("cooling", "historic"):
         implied["status"] = "active"
     return implied

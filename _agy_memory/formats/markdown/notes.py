@@ -74,8 +74,8 @@ def learnings(text: str, name: str) -> Iterator[tuple[int, Record]]:
 
 def topic(text: str, name: str) -> Iterator[tuple[int, Record]]:
     """A whole note as one item: an article under its path, unless its front matter gives it a type."""
-    fields = article.fields_of(text) | {"source": NOTED}
-    details = fields.get("details", {})
+    fields: Record = article.fields_of(text) | {"source": NOTED}
+    details: Record = fields.get("details", {})
     shape = _TOPIC_TYPES.get(str(details.get("type")))
     if fields["text"] and shape:
         yield 1, {"title": details.get("name")} | fields | shape | {"id": _key(name)}

@@ -33,8 +33,8 @@ def read(path: str | os.PathLike[str]) -> Iterator[Located]:
     if not files:
         raise AgyMemoryError(f"{given} holds no Markdown file and no core/*.json. Name a memory folder.")
     root = given if given.is_dir() else given.parent
-    # A part of a memory folder gets the same keys alone as with the whole.
-    root = next((folder.parent for folder in (root, root.parent) if folder.name.lower() in _PLACES), root)
+    if root.name.lower() in _PLACES and not (root / pages.INDEX).exists():
+        root = root.parent  # a part of a memory folder gets the same keys alone as with the whole
     for file in files:
         name = unicodedata.normalize("NFC", os.fsencode(file.relative_to(root)).decode(errors="replace"))
         try:

@@ -129,5 +129,7 @@ TOOLS = [
         DESTROYS,
         writing.forget,
         *_bare(SHOW, "id"),
+        Argument("messages", "also the messages that state it", bool),
+        Argument("session", "id names a conversation: delete all of it", bool),
     ),
 ]

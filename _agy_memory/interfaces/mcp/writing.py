@@ -56,9 +56,11 @@ def link(memory: Memory, source_id: str, target_id: str, relation: str) -> str:
     return f"Successfully linked '{source_id}' --[{relation}]--> '{target_id}'"
 
 
-def forget(memory: Memory, id: str) -> str:
-    memory.forget(id)
-    return f"Forgot '{id}'. Backups that were made earlier still hold it."
+def forget(memory: Memory, id: str, messages: bool = False, session: bool = False) -> str:
+    result = memory.forget(session=id) if session else memory.forget(id, messages=messages)
+    left = len(result["messages"])
+    advice = f" Messages that still state it: {left}. Forget them by their keys: {', '.join(result['messages'][:20])}."
+    return f"Forgot '{id}'. Backups that were made earlier still hold it." + advice * bool(left)
 
 
 def _warned(answer: str, record: Record) -> str:
