@@ -31,7 +31,7 @@ class Embedder:
 
     def __init__(self, name: str, function: Function) -> None:
         self.name = name
-        self._function = function
+        self.function = function
         self._prefixes = next((pair for part, pair in PREFIXES.items() if part in name.lower()), ("", ""))
 
     def documents(self, texts: list[str]) -> tuple[Vector, list[Vector]]:
@@ -45,7 +45,7 @@ class Embedder:
 
     def _embed(self, texts: list[str]) -> tuple[Vector, list[Vector]]:
         try:
-            vectors = [[float(number) for number in vector] for vector in self._function([PROBE, *texts])]
+            vectors = [[float(number) for number in vector] for vector in self.function([PROBE, *texts])]
         except AgyMemoryError:
             raise
         except Exception as error:  # a user's function may raise anything

@@ -69,19 +69,19 @@ class Meaning:
         """The nearness of the hits and of the layer's nearest items, by row, and those items, nearest first."""
         if not is_same_model(self.fingerprint, vectors.fingerprint(store, self.model)):
             return {}, []
+        signs = vectors.Signs(store, self.model, layer)
         # To a model, one address or serial number means the same as the next, so it may propose nothing for them.
-        cosines = {} if query.identifiers else vectors.nearest(store, self.model, layer, self.vector, only)
+        cosines = {} if query.identifiers else signs.nearest(self.vector, only)
         nearest = sorted(cosines, key=cosines.__getitem__, reverse=True)[:CANDIDATES]
         cosines |= vectors.cosines(store, self.model, self.vector, list({hit.item.n for hit in hits} - cosines.keys()))
-        typical = self._typical(store, layer)
+        typical = self._typical(store, signs.sample(SAMPLE))
         nearness = {n: max(cosine - typical, 0) / max(1 - typical, 0.01) for n, cosine in cosines.items()}
         return nearness, [n for n in nearest if nearness[n]]
 
-    def _typical(self, store: Store, layer: str) -> float:
+    def _typical(self, store: Store, sample: list[int]) -> float:
         """The cosine of an item that has nothing to do with the prompt: near 0 for some models, 0.7 for others."""
-        sample = vectors.cosines(store, self.model, self.vector, vectors.sample(store, self.model, layer, SAMPLE))
         unrelated: float = sum(map(mul, self.vector, self.fingerprint))  # the only one, in a store of one subject
-        cosines = sorted([unrelated, *sample.values()])
+        cosines = sorted([unrelated, *vectors.cosines(store, self.model, self.vector, sample).values()])
         return cosines[(len(cosines) - 1) // 2]
 
 

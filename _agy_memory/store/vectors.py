@@ -6,22 +6,18 @@ fewer rows. Any block of it may be missing, and is then read from `vectors`, mor
 
 from __future__ import annotations
 
-import struct
+import sys
 from array import array
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from operator import mul
 
 from ..item import HISTORY, KNOWLEDGE, LINKED, Item, Record
-from . import rows, state
+from . import quantized, rows, state
 from .database import Store, marks
 
 BLOCK = 1_024  # neighbouring items whose signs share a row
-SHORTLIST = 200
-TELLING_SHARE = 0.6  # of a query's numbers, the largest; the sign of a number near zero is noise
+SHORTLIST = 100
 WORDING = 8_000  # characters; no embedder is shown more
-
-Block = tuple[int, bytes, bytes]  # its number, its items' offsets at two bytes each, and their signs
 
 _WANTED = f"NOT (kind = 'entity' AND source = '{LINKED}')"  # the mere end of a link means nothing
 _COVERED = "EXISTS (SELECT 1 FROM vectors WHERE item = n AND model = ?)"
@@ -61,10 +57,7 @@ def put(store: Store, model: str, made: Iterable[tuple[Item, Sequence[float]]]) 
     stored = 0
     for item, vector in made:
         if any(wording(current) == wording(item) for current in rows.numbered(store, [item.n])):
-            scale = max(map(abs, vector)) / 127 or 1.0
-            signs = _bits(number > 0 for number in vector).to_bytes(_width(vector), "big")
-            packed = array("b", [round(number / scale) for number in vector]).tobytes()
-            values = (item.n, model, item.layer, _hash(item), signs, scale, packed)
+            values = (item.n, model, item.layer, _hash(item), quantized.signs_of(vector), *quantized.bytes_of(vector))
             store.run(f"INSERT OR REPLACE INTO vectors VALUES ({marks(values)})", *values)
             _drop_signs(store, item)
             stored += 1
@@ -79,7 +72,7 @@ def drop_if_stale(store: Store, item: Item) -> None:
 
 def blocks_to_pack(store: Store, model: str) -> list[int]:
     """The blocks of `signs` that are missing, or that still list items which have since been removed."""
-    sql = "SELECT block, sum(length(items)) / 2 FROM signs WHERE model = ? GROUP BY block"
+    sql = "SELECT block, sum(length(items)) / 8 FROM signs WHERE model = ? GROUP BY block"
     listed = dict(store.all(sql, model))
     held = dict(store.all(f"SELECT item / {BLOCK}, count(*) FROM vectors WHERE model = ? GROUP BY 1", model))
     return [block for block in _blocks(store) if listed.get(block) != held.get(block, 0)]
@@ -87,64 +80,59 @@ def blocks_to_pack(store: Store, model: str) -> list[int]:
 
 def pack(store: Store, model: str, block: int) -> None:
     for layer in (KNOWLEDGE, HISTORY):  # an empty row too: it spares readers the look into `vectors`
-        values = (model, layer, *_gather_signs(store, model, layer, block))
+        values = (model, layer, block, *_gather_signs(store, model, layer, block))
         store.run(f"INSERT OR REPLACE INTO signs VALUES ({marks(values)})", *values)
 
 
-def nearest(store: Store, model: str, layer: str, query: Sequence[float], only: rows.Filter) -> dict[int, float]:
-    """By row, the cosines of the items that seem nearest to a vector of length 1, among those that pass the filter."""
-    numbers, distances = _distances(store, model, layer, query)
-    order = sorted(range(len(numbers)), key=distances.__getitem__)
-    shortlist = [numbers[at] for at in order[:SHORTLIST]]
-    sql = f"SELECT n FROM items WHERE {only.sql}"
-    passed = store.column(f"{sql} AND n IN ({marks(shortlist)})", *only.values, *shortlist)
-    if len(passed) < SHORTLIST // 2 and len(numbers) > SHORTLIST:  # a narrow filter: apply it first
-        allowed = set(store.column(sql, *only.values))
-        passed = [numbers[at] for at in order if numbers[at] in allowed][:SHORTLIST]
-    return cosines(store, model, query, passed)
+class Signs:
+    """The signs of all of one layer's vectors, as they are in the caller's transaction."""
+
+    def __init__(self, store: Store, model: str, layer: str) -> None:
+        self.store, self.model = store, model
+        sql = "SELECT block, items, signs FROM signs WHERE model = ? AND layer = ?"
+        packed = {block: (items, planes) for block, items, planes in store.all(sql, model, layer)}
+        self.numbers = array("q")  # by place, the item's row; 0 where a block's planes end within a byte
+        self.occupied = 0  # a bit for each place that has an item
+        self.blocks: list[bytes] = []
+        for block in _blocks(store):
+            items, planes = packed.get(block) or _gather_signs(store, model, layer, block)
+            self.occupied |= ((1 << len(items) // 8) - 1) << len(self.numbers)
+            self.numbers.frombytes(items + bytes(-len(items) % 64))
+            self.blocks.append(planes)
+        if sys.byteorder == "big":
+            self.numbers.byteswap()
+
+    def nearest(self, query: Sequence[float], only: rows.Filter) -> dict[int, float]:
+        """By row, the cosines of the items that seem nearest to the query, among those that pass the filter."""
+        store, votes = self.store, quantized.count_votes(self.blocks, query)
+        shortlist = self._shortlist(votes, self.occupied)
+        sql = f"SELECT n FROM items WHERE {only.sql}"
+        passed = store.column(f"{sql} AND n IN ({marks(shortlist)})", *only.values, *shortlist)
+        if len(shortlist) == SHORTLIST > 2 * len(passed):  # a narrow filter: apply it first
+            allowed = set(store.column(sql, *only.values))
+            passed = self._shortlist(votes, quantized.bits_of([n in allowed for n in self.numbers]))
+        return cosines(store, self.model, query, passed)
+
+    def sample(self, size: int) -> list[int]:
+        """The rows of about so many items, spread evenly and the same on each call."""
+        return [n for n in self.numbers[:: self.occupied.bit_count() // size or 1] if n]
+
+    def _shortlist(self, votes: list[int], eligible: int) -> list[int]:
+        return [self.numbers[place] for place in quantized.most_voted(votes, eligible, SHORTLIST)]
 
 
 def cosines(store: Store, model: str, query: Sequence[float], numbers: Sequence[int]) -> dict[int, float]:
     """By row, for those of the items that have a vector of this model."""
     sql = f"SELECT item, scale, vector FROM vectors WHERE item IN ({marks(numbers)}) AND model = ?"
-    return {n: scale * sum(map(mul, query, array("b", packed))) for n, scale, packed in store.all(sql, *numbers, model)}
+    cosine = quantized.cosine_with(query)
+    return {n: cosine(scale, packed) for n, scale, packed in store.all(sql, *numbers, model)}
 
 
-def sample(store: Store, model: str, layer: str, size: int) -> list[int]:
-    """The rows of about so many items with a vector, spread evenly and the same on each call."""
-    numbers = [block * BLOCK + at for block, offsets, _ in _signs(store, model, layer) for at in _offsets(offsets)]
-    return numbers[:: len(numbers) // size or 1]
-
-
-def _distances(store: Store, model: str, layer: str, query: Sequence[float]) -> tuple[list[int], list[int]]:
-    """The rows of all items with a vector, and how many of each one's signs differ from the query's."""
-    least = sorted(map(abs, query), reverse=True)[int(len(query) * TELLING_SHARE)]
-    telling, wanted = _bits(abs(x) >= least and x != 0 for x in query), _bits(x > 0 for x in query)
-    width, as_number = _width(query), int.from_bytes
-    numbers: list[int] = []
-    distances: list[int] = []
-    for block, offsets, signs in _signs(store, model, layer):
-        numbers += map((block * BLOCK).__add__, _offsets(offsets))
-        starts = range(0, len(signs), width)
-        distances += [((as_number(signs[at : at + width], "big") ^ wanted) & telling).bit_count() for at in starts]
-    return numbers, distances
-
-
-def _signs(store: Store, model: str, layer: str) -> list[Block]:
-    sql = "SELECT block, items, signs FROM signs WHERE model = ? AND layer = ?"
-    packed = {row[0]: row for row in store.all(sql, model, layer)}
-    return [packed.get(block) or _gather_signs(store, model, layer, block) for block in _blocks(store)]
-
-
-def _gather_signs(store: Store, model: str, layer: str, block: int) -> Block:
-    sql = f"SELECT item % {BLOCK}, signs FROM vectors WHERE item >= ? AND item < ? AND model = ? AND layer = ?"
+def _gather_signs(store: Store, model: str, layer: str, block: int) -> tuple[bytes, bytes]:
+    """The rows of a block's items, at eight bytes each, and the planes of their signs."""
+    sql = "SELECT item, signs FROM vectors WHERE item >= ? AND item < ? AND model = ? AND layer = ?"
     found = store.all(sql, block * BLOCK, (block + 1) * BLOCK, model, layer)
-    offsets = struct.pack(f"<{len(found)}H", *(offset for offset, _ in found))
-    return block, offsets, b"".join(signs for _, signs in found)
-
-
-def _offsets(packed: bytes) -> tuple[int, ...]:
-    return struct.unpack(f"<{len(packed) // 2}H", packed)
+    return b"".join(n.to_bytes(8, "little") for n, _ in found), quantized.planes_of([signs for _, signs in found])
 
 
 def _blocks(store: Store) -> range:
@@ -157,11 +145,3 @@ def _drop_signs(store: Store, item: Item) -> None:
 
 def _hash(item: Item) -> bytes:
     return blake2b(wording(item).encode(), digest_size=8).digest()
-
-
-def _bits(flags: Iterable[bool]) -> int:
-    return int("".join(["01"[flag] for flag in flags]), 2)
-
-
-def _width(vector: Sequence[float]) -> int:
-    return (len(vector) + 7) // 8

@@ -1,0 +1,181 @@
+"""What vectors add to recall, and what they cost. AGY_MEMORY_EMBED names the embedder.
+
+A suite is a JSON Lines file, plain or .xz, of corpora: {"records": [...], "queries": [{"query", "expect", "now"}]}.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import lzma
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from array import array
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from hashlib import sha256
+from heapq import nlargest
+from operator import mul
+from pathlib import Path
+from statistics import mean, median
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import agy_memory
+from _agy_memory.capture.embedding import fill
+from _agy_memory.item import HISTORY
+from _agy_memory.llm.embedding import SETTING, Embedder, Vector, configured
+from _agy_memory.store import rows, vectors
+from _agy_memory.store.database import Store
+from agy_memory import Memory
+
+Corpus = dict[str, Any]
+Result = TypeVar("Result")
+
+QUERIES = 200
+PROCESSES = 15
+FIRST_SEARCH = """
+import sys, time
+from _agy_memory.store import database, rows, vectors
+path, model, *numbers = sys.argv[1:]
+query, started = [float(number) for number in numbers], time.perf_counter()
+with database.Store(path).reading() as store:
+    assert vectors.Signs(store, model, "history").nearest(query, rows.ALL)
+print(1000 * (time.perf_counter() - started))
+"""
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="bench vectors", description=__doc__)
+    parser.add_argument("measure", choices=["recall", "speed"])
+    parser.add_argument("suites", nargs="+", type=Path)
+    parser.add_argument("--cache", default=":memory:", help="a file that keeps one model's embeddings between runs")
+    parser.add_argument("--size", type=int, default=20_000, help="the number of vectors for `speed`")
+    options = parser.parse_args(arguments)
+    if not (uncached := configured()):
+        parser.error(f"set {SETTING}, for instance to ollama:all-minilm")
+    embedder = cached(uncached, options.cache)
+    os.environ[SETTING] = "none"
+    if options.measure == "speed":
+        speed(options.suites, embedder, options.size)
+    else:
+        for suite in options.suites:
+            recall(suite, embedder)
+
+
+def recall(suite: Path, embedder: Embedder) -> None:
+    """The mean share of a question's labelled messages among the first ten hits of `search`."""
+    without: list[float] = []
+    with_vectors: list[float] = []
+    for corpus in corpora(suite):
+        with TemporaryDirectory() as folder, Memory(f"{folder}/memory.db") as plain:
+            plain.import_records(corpus["records"])
+            without += shares_found(plain, corpus)
+            with Memory(plain.path, embed=embedder.function) as memory:
+                fill(memory._store, configured(embedder.function) or embedder)
+                with_vectors += shares_found(memory, corpus)
+    print(f"{suite.name}: recall@10 {mean(without):.3f} without vectors, {mean(with_vectors):.3f} with", flush=True)
+
+
+def shares_found(memory: Memory, corpus: Corpus) -> Iterator[float]:
+    for case in corpus["queries"]:
+        now = datetime.fromisoformat(case["now"].replace("Z", "+00:00")) if "now" in case else None
+        found = {hit.id for hit in memory.search(case["query"], 10, now)}
+        yield len(found & set(case["expect"])) / len(case["expect"])
+
+
+def speed(suites: list[Path], embedder: Embedder, size: int) -> None:
+    """On the suites' first `size` distinct texts, with questions taken evenly from all of theirs."""
+    everything = [corpus for suite in suites for corpus in corpora(suite)]
+    texts = list(dict.fromkeys(record["text"] for corpus in everything for record in corpus["records"]))[:size]
+    questions = [case["query"] for corpus in everything for case in corpus["queries"]]
+    questions = questions[:: len(questions) // QUERIES or 1][:QUERIES]
+    with TemporaryDirectory() as folder, Memory(f"{folder}/memory.db") as memory:
+        memory.import_records({"kind": "message", "id": str(n), "text": text} for n, text in enumerate(texts))
+        fill(memory._store, embedder)
+        compare_with_loop(memory._store, embedder, [embedder.query(question)[1] for question in questions])
+        time_new_processes(memory.path, embedder, questions[0])
+
+
+def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -> None:
+    """The loop has the unrounded vectors in memory, at length 1. The shortlist reads the file for each query."""
+    with store.reading():
+        items = rows.after(store, 0, limit=-1)
+    exact = {item.n: embedder.documents([vectors.wording(item)])[1][0] for item in items}
+
+    def loop(query: Vector) -> dict[int, float]:
+        return {n: sum(map(mul, query, vector)) for n, vector in exact.items()}
+
+    def shortlist(query: Vector) -> dict[int, float]:
+        with store.reading():
+            return vectors.Signs(store, embedder.name, HISTORY).nearest(query, rows.ALL)
+
+    slow, fast, kept = [], [], []
+    for query in queries:
+        (loop_ms, truth), (shortlist_ms, found) = timed(loop, query), timed(shortlist, query)
+        slow.append(loop_ms)
+        fast.append(shortlist_ms)
+        # Texts that begin alike have the same vector, so whatever ties with the tenth is in the top ten.
+        tenth = nlargest(10, truth.values())[-1]
+        kept.append(mean(truth[n] >= tenth for n in nlargest(10, found, key=found.__getitem__)))
+    print(
+        f"{len(exact):,} vectors, {len(queries)} queries: loop {median(slow):.0f} ms, shortlist {median(fast):.1f} ms, "
+        f"{median(slow) / median(fast):.0f} times as fast, with {mean(kept):.1%} of the loop's top ten"
+    )
+
+
+def time_new_processes(path: str, embedder: Embedder, question: str) -> None:
+    """The best of several runs each. These commands call the embedder itself, not the cache."""
+    program = Path(agy_memory.__file__)
+
+    def run(words: list[str], embed: str = "none") -> str:
+        settings = os.environ | {SETTING: embed, "PYTHONPYCACHEPREFIX": f"{path}.bytecode"}
+        settings.pop("PYTHONDONTWRITEBYTECODE", None)
+        done = subprocess.run([sys.executable, *words], cwd=program.parent, env=settings, capture_output=True)
+        if done.returncode or b"without vectors" in done.stderr:
+            sys.exit(done.stderr.decode())
+        return done.stdout.decode()
+
+    first_search = ["-c", FIRST_SEARCH, path, embedder.name, *map(str, embedder.query(question)[1])]
+    best = min(float(run(first_search)) for _ in range(PROCESSES))
+    print(f"a new process opens the file and finds the nearest in {best:.1f} ms")
+    for command in ("search", "prefetch"):
+        words = [str(program), command, "--db", path, question]
+        on, off = (min(timed(run, words, name)[0] for _ in range(PROCESSES)) for name in (embedder.name, "none"))
+        print(f"the whole command `{command}`: {off:.0f} ms without vectors, {on:.0f} ms with")
+
+
+def cached(embedder: Embedder, path: str) -> Embedder:
+    cache = sqlite3.connect(path, check_same_thread=False)
+    cache.execute("CREATE TABLE IF NOT EXISTS vectors (hash TEXT PRIMARY KEY, vector BLOB)")
+
+    def known(text: str) -> bytes | None:
+        row = cache.execute("SELECT vector FROM vectors WHERE hash = ?", (key(text),)).fetchone()
+        return row[0] if row else None
+
+    def key(text: str) -> str:
+        return sha256(text.encode()).hexdigest()
+
+    def embed(texts: list[str]) -> list[array[float]]:
+        if missing := [text for text in texts if not known(text)]:
+            made = (array("f", vector).tobytes() for vector in embedder.function(missing))
+            with cache:
+                cache.executemany("REPLACE INTO vectors VALUES (?, ?)", zip(map(key, missing), made, strict=True))
+        return [array("f", known(text) or b"") for text in texts]
+
+    embed.__qualname__ = embedder.name  # as a user's function it then still gets the model's prefixes
+    return Embedder(embedder.name, embed)
+
+
+def corpora(suite: Path) -> Iterator[Corpus]:
+    with lzma.open(suite) if suite.suffix == ".xz" else suite.open("rb") as lines:
+        yield from map(json.loads, lines)
+
+
+def timed(call: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
+    started = time.perf_counter()
+    result = call(*arguments)
+    return 1000 * (time.perf_counter() - started), result
