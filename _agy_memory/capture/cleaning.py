@@ -9,20 +9,17 @@ from ..text import secrets
 # Hosts put these around text that neither side of the conversation wrote.
 _HOST_TAGS = "hook_context|system-reminder|session_context|environment_context|user-prompt-submit-hook|"
 _HOST_TAGS += "ADDITIONAL_METADATA|EPHEMERAL_MESSAGE|SYSTEM_MESSAGE"
-_HOST_TAG = re.compile(rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{_HOST_TAGS})(?:>|&gt;)")
+_HOST_TAG = rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{_HOST_TAGS})(?:>|&gt;)"
 
 # The shape that `recall.context` writes: a heading, then bullets with indented further lines. It may be quoted.
 _SIGNS = "🧠📖💡🔗💬🧭📋"
 _LINE = r"\r?\n(?:> ?)*"
 _ENTRY = rf"{_LINE}[ \t]*•[^\n]*(?:{_LINE} +(?:Context|Kontext|[A-Z][\w/]{{1,30}}):[^\n]*)*"
-_CONTEXT = re.compile(rf"\[[{_SIGNS}] [^\]\n]{{1,80}}\](?:{_ENTRY})+")
-_REFERENCE = re.compile(r", \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?\]")  # how an entry ends
+_CONTEXT = rf"\[[{_SIGNS}] [^\]\n]{{1,80}}\](?:{_ENTRY})+"
+_REFERENCE = r", \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?\]"  # how an entry ends
 # The same inside a JSON string, where it is one line.
-_ESCAPED_SIGNS = "|".join(
-    r"\\u{:04x}\\u{:04x}".format(*memoryview(sign.encode("utf-16")).cast("H")[1:]) for sign in _SIGNS
-)
-_ESCAPED_CONTEXT = re.compile(
-    rf"\[(?:[{_SIGNS}]|{_ESCAPED_SIGNS}) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"
+_ESCAPED_CONTEXT = (
+    rf"\[(?:[{_SIGNS}]|\\ud83[de]\\ud\w\w\w) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"
 )
 
 
@@ -38,7 +35,7 @@ def without_injected(text: str) -> str:
     """A text without any such part is returned as it is."""
     rest = _without_host_spans(text) if "<" in text or "&lt;" in text else text
     if "•" in rest or "\\u2022" in rest:
-        rest = _ESCAPED_CONTEXT.sub("", _CONTEXT.sub(_after_last_entry, rest))
+        rest = re.sub(_ESCAPED_CONTEXT, "", re.sub(_CONTEXT, _after_last_entry, rest))
     return text if rest == text else rest.strip()
 
 
@@ -46,7 +43,7 @@ def _without_host_spans(text: str) -> str:
     """A tag that is never closed is somebody talking about it."""
     kept, done = [], 0
     opened: dict[str, int] = {}
-    for tag in _HOST_TAG.finditer(text):
+    for tag in re.finditer(_HOST_TAG, text):
         if not tag["closes"]:
             opened.setdefault(tag["name"], tag.start())
         elif (start := opened.pop(tag["name"], -1)) >= 0:
@@ -57,5 +54,5 @@ def _without_host_spans(text: str) -> str:
 
 def _after_last_entry(context: re.Match[str]) -> str:
     """A gateway may go on with the user's words on the same line."""
-    _, *rests = _REFERENCE.split(context[0].rpartition("\n")[2])
+    _, *rests = re.split(_REFERENCE, context[0].rpartition("\n")[2])
     return rests[-1] if rests else ""

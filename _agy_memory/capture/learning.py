@@ -1,14 +1,114 @@
-"""Writes what the user stated to the key that it belongs under."""
+"""Writes what the user stated to the key that it belongs under.
+
+An item's details keep, for upkeep: `_message`, the key of the message that gave its value; `_asked`, if the user asked
+to remember it; and `_conversations`, a hash for each of the first conversations in which that value was stated.
+"""
 
 from __future__ import annotations
 
-from ..item import Item
+from collections.abc import Iterator
+from itertools import count
+
+from ..clock import local_day
+from ..item import TRANSCRIPT, Item, Record, trust
+from ..project import GLOBAL
+from ..records import digest
+from ..store import forgetting, items, rows, usage
 from ..store.database import Store
+from . import subjects, wording
+from .languages.language import Phrases
+from .statements import DECISION, PREFERENCE, Statement, statements
+
+ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
+CONVERSATIONS = 3  # enough for upkeep to promote it
+
+# Said in a project, and of no one person, these are that project's.
+_SOFTWARE = Phrases("""api, tests?, build, ci, branch, commits?, code, linter, formatter, migrations?, schema,
+    endpoint, frontend, backend, pipeline, releases?, dependenc(?:y|ies), module, framework, library, database,
+    datenbank, dev server, config""")
+_ONE_PERSON = Phrases("i, my, me, ich, mein\\w*, mir, mich")
 
 
 def learn(store: Store, message: Item) -> list[tuple[Item, str]]:
-    return []
+    """Apply the rules to a user's message. Returns each item that it touched, and what happened to it."""
+    return [_write(store, fields, old) for fields, old in _changes(store, message)]
 
 
 def preview(store: Store, message: Item) -> list[tuple[Item, str]]:
-    return []
+    return [
+        (old.but(**fields), items.UPDATED if "text" in fields else items.UNCHANGED)
+        if old
+        else (Item(**fields), items.ADDED)
+        for fields, old in _changes(store, message)
+    ]
+
+
+def _changes(store: Store, message: Item) -> Iterator[tuple[Record, Item | None]]:
+    """The fields to write, and the item that is there. A restatement has no text."""
+    for statement in statements(message.text):
+        found = subjects.holders(store, statement, message.project)
+        if len(found) > 1 and statement.is_change and not statement.is_asked:
+            continue
+        old = found[0] if len(found) == 1 else None
+        if old and subjects.says_the_same(statement, old):
+            fields = _restated(statement, message, old)
+        elif old:
+            fields = _stated(statement, message) | {"kind": old.kind, "id": old.id, "project": old.project}
+            fields["text"] = wording.updated_text(statement, old)
+            if message.project and not old.project and statement.claim.language.this_project.within(statement.text):
+                fields, old = (
+                    fields | {"project": message.project, "category": old.category},
+                    None,
+                )  # an exception to it
+        elif not statement.only_updates:
+            fields = _stated(statement, message) | _placed(store, statement, message)
+        else:
+            continue
+        if not forgetting.bars(store, fields["id"], fields["project"], message.at):
+            yield fields, old
+
+
+def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
+    if old is None or "text" in fields:
+        return items.put(store, fields, guarded=True)
+    usage.use(store, [old], fields["updated_at"])
+    return items.adjust(store, old, **fields), items.UNCHANGED
+
+
+def _stated(statement: Statement, message: Item) -> Record:
+    details = {"_message": message.id, "_asked": "yes" * statement.is_asked, "_conversations": _conversation(message)}
+    fields: Record = {name: getattr(message, name) for name in ("source", "agent", "session", "at")}
+    return fields | {"confidence": ASKED_CONFIDENCE if statement.is_asked else CONFIDENCE, "details": details}
+
+
+def _restated(statement: Statement, message: Item, old: Item) -> Record:
+    conversations = dict.fromkeys([*str(old.details.get("_conversations", "")).split(), _conversation(message)])
+    details = old.details | {"_conversations": " ".join(list(conversations)[:CONVERSATIONS])}
+    details |= {"_asked": "yes"} if statement.is_asked else {}
+    fields = {"id": old.id, "project": old.project, "details": details, "updated_at": max(old.updated_at, message.at)}
+    if message.source != TRANSCRIPT and trust(old) < trust(message):  # it is the user's own word now
+        fields |= {"source": message.source, "confidence": max(old.confidence, CONFIDENCE)}
+    return fields
+
+
+def _conversation(message: Item) -> str:
+    """Turns without a conversation count as one a day."""
+    return digest(message.session or local_day(message.at))[:8]
+
+
+def _placed(store: Store, statement: Statement, message: Item) -> Record:
+    """A new item, under a key that is free both here and globally."""
+    project = message.project if _is_about_project(statement) else GLOBAL
+    stem = wording.new_key(statement)
+    keys = (stem if number == 1 else f"{stem}.{number}" for number in count(1))
+    key = next(key for key in keys if not rows.find(store, key, message.project))
+    kind = "decision" if statement.nature == DECISION else "fact"
+    category = PREFERENCE if statement.nature == PREFERENCE else "general"
+    return {"kind": kind, "id": key, "project": project, "category": category, "text": wording.new_text(statement)}
+
+
+def _is_about_project(statement: Statement) -> bool:
+    if statement.claim.language.this_project.within(statement.text):
+        return True
+    is_shared = statement.nature != PREFERENCE and not _ONE_PERSON.within(statement.text)
+    return is_shared and (statement.nature == DECISION or bool(_SOFTWARE.within(statement.text)))

@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
-from ..errors import BusyError
+from ..config import setting
+from ..errors import BusyError, notice
 from ..item import Item, Record
+from ..llm import embedding
 from ..records import to_record
+from ..store import database
 from ..store.database import Store
-from . import learning, spool
+from . import learning, spool, worker
 from .turn import Turn, store_turn
 
-PATIENCE = 3.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
+PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
 
 
-def keep(store: Store, turn: Turn, patience: float = PATIENCE) -> Record:
-    """Commit a cleaned turn, after those that were spooled before it."""
+def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
+    """Commit a cleaned turn, then have a model read it: in the background, or with `wait` here."""
     if not turn.user and not turn.assistant:
         return _report([], [])
+    patience = database.PATIENCE if wait else PATIENCE
     try:
         spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
     except BusyError:
         spool.put(store.path, turn)
+        worker.start(store)  # it waits for the file in our place
         return _report([], []) | {"spooled": True}
-    return _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
+    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
+    if wait and turn.providers:
+        drained = worker.drain(store)
+        report["changes"] += drained["changes"]
+        if drained["waiting"] and drained["last_error"]:
+            notice(f"The turn is stored, and still waits for a model. {drained['last_error']}")
+    if (turn.providers and not wait) or setting(embedding.SETTING, "none") != "none":
+        worker.start(store)
+    return report
 
 
 def preview(store: Store, turn: Turn) -> Record:

@@ -72,6 +72,8 @@ def store_turn(store: Store, turn: Turn) -> Stored:
 def _store(store: Store, turn: Turn) -> Stored:
     if not turn.user and not turn.assistant:
         return Stored(items.UNCHANGED)
+    if forgetting.bars_session(store, turn.session, turn.at):
+        return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
     taken = messages.keys_from(store, stem)

@@ -54,4 +54,4 @@ class Capturing(Base):
         turn = Turn(user, assistant, session or "", self._scope(project), agent, moment, providers=models).cleaned()
         if dry_run:
             return live.preview(self._store, turn)
-        return live.keep(self._store, turn)
+        return live.keep(self._store, turn, wait=wait)

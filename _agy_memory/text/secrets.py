@@ -2,27 +2,26 @@
 
 A secret is known by its issuer's prefix or by the name beside it, never by looking random: addresses, serial numbers
 and commit hashes look random too, and people want them remembered.
+
+Hooks load this before every prompt, so it compiles a pattern only when it is needed.
 """
 
 from __future__ import annotations
 
 import re
+from collections import namedtuple
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from . import lexicon
 from .stems import german_stem
 from .words import STOP, read
 
-REDACTED = "[redacted]"
+REDACTED, WITHHELD = "[redacted]", "[withheld]"  # the second stands for an off-the-record remark
 PRIVATE, OFF_THE_RECORD = "private span", "off-the-record remark"
 MOST_ECHOES = 200
 
 
-class Secret(NamedTuple):
-    kind: str  # a noun for messages, such as "password"
-    start: int
-    end: int
+Secret = namedtuple("Secret", "kind start end")  # the kind is a noun for messages, such as "password"
 
 
 def find(text: str) -> list[Secret]:
@@ -49,19 +48,22 @@ def redact(text: str) -> str:
 def redact_exchange(prompt: str, reply: str) -> tuple[str, str]:
     """A reply may repeat a prompt's secret without the name that gave it away, or retell what was off the record."""
     found = find(prompt)
-    if any(secret.kind == OFF_THE_RECORD for secret in found):
-        return _without(prompt, found), ""
+    if (prompt_left := _without(prompt, found)).endswith(WITHHELD):
+        return prompt_left, ""
     echoes = dict.fromkeys(echo for kind, start, end in found for echo in _echoes(kind, prompt[start:end]))
     reply = redact(reply)
     for echo in list(echoes)[:MOST_ECHOES]:
         if len(echo) >= 4 and echo in reply and echo not in REDACTED:
             reply = re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", REDACTED, reply)
-    return _without(prompt, found), reply
+    return prompt_left, reply
 
 
 def _without(text: str, secrets: list[Secret]) -> str:
-    starts, ends = [0, *(secret.end for secret in secrets)], [*(secret.start for secret in secrets), len(text)]
-    return REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    kept, done = [], 0
+    for kind, start, end in secrets:
+        kept += [text[done:start], WITHHELD if kind == OFF_THE_RECORD else REDACTED]
+        done = end
+    return "".join(kept) + text[done:]
 
 
 def _echoes(kind: str, secret: str) -> list[str]:
@@ -139,13 +141,13 @@ def _is_random(value: str) -> bool:
     return any(map(str.isdecimal, value)) and any(map(str.isalpha, value))
 
 
-class _Shape(NamedTuple):
+class _Shape:
     """`pattern` is only compiled and run if the text holds one of the `cues`."""
 
-    kind: str
-    cues: tuple[str, ...]
-    pattern: str
-    holds: Callable[[re.Match[str]], bool] = _is_literal
+    def __init__(
+        self, kind: str, cues: tuple[str, ...], pattern: str, holds: Callable[[re.Match[str]], bool] = _is_literal
+    ) -> None:
+        self.kind, self.cues, self.pattern, self.holds = kind, cues, pattern, holds
 
 
 _PRIVATE_TAG = r"(?i)(?:<|&lt;)(?P<closes>/?)private(?:>|&gt;)"

@@ -32,7 +32,7 @@ def _sync_turn(memory: Memory, **values: Value) -> Record:
         return {"messages": [], "changes": [], "spooled": False}
     result = memory._sync_turn(values.pop("user", ""), **values, agy_by_default=True)
     if result["spooled"]:
-        notice("The file is locked, so the turn waits beside it. The next `sync-turn` or `optimize` stores it.")
+        notice("The file is locked, so the turn waits beside it. It is stored when the file is free.")
     return result
 
 

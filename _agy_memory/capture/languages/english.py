@@ -1,0 +1,237 @@
+"""How people say things in English. `Language` explains the fields, and `Phrases` the notation."""
+
+from .language import Language, Phrases
+
+_ACTS = """use|answer|reply|respond|write|keep|give|show|ask|run|add|put|make|include|avoid|format|explain|tell|
+    call|check|commit|push|send|start|end|prefer|suggest|recommend|mention|address|speak|talk|be|assume|create|
+    delete|remove|touch|edit|change|modify|book|schedule|list|cite|sort|name|indent|wrap|skip|deploy|test|merge|
+    rebase|squash|sign|quote|convert|translate|provide|default|stick|leave|pin|install|update|log|store|save|
+    confirm|warn|remind|follow|treat|set|round|print|return|open|read|force-push|force|hardcode|apologi[sz]e|say|
+    spell|refer|plan|order|pick|choose|share|let|summari[sz]e|double-check|verify|lint|prefix|bump|mock|import|
+    display|offer|propose|go|do|cc|attach|link|work"""
+_ALTERED = """(?:changed|moved|switched|migrated|renamed|upgraded|downgraded|updated|bumped|raised|lowered|
+    increased|reduced|rescheduled|pushed|postponed|shifted|relocated|extended|shortened|dropped|cut|swapped|
+    transferred)"""
+_WE = "(?:i|we)(?: have)?(?: just| finally| now| recently| all| also)?"
+_WORDS = r"[^\s¸]+(?: [^\s¸]+){0¸4}?"
+
+ENGLISH = Language(
+    hands_over=Phrases(r"""summari[sz]e, translate, proofread, paraphrase, rephrase, reword, tl;?dr, pretend,
+        imagine, suppose, supposing, let's say, lets assume, ^say(?= (?:i|we|my|our|the)), ^assume, assuming,
+        hypothetical(?:ly)?, role-?play, act as, ^you are an?,
+        in (?:my|the|this) (?:story|novel|game|campaign|dream|example|scenario), ^for (?:example|instance), ^e\.g,
+        write (?:me )?an? …(?:story|poem|song|dialogue|scene|bio|joke), what if,
+        (?:fix|check|correct) (?:the |my )?(?:grammar|spelling), in theory, thought experiment"""),
+    material=Phrases(r"""(?:this|these|the|that|following|a|an|my|his|her|their) (?:\w+ )?(?:text|page|article|
+        e-?mail|mail|message|post|readme|docs?|document|log|logs|output|error|snippet|paragraph|sentence|letter|
+        review|comment|ticket|transcript|draft|site|website|blog|thread|excerpt|prompt|passage|guide|tutorial|
+        manual|essay|newsletter), the following, the above, pasted?, copied, forwarded, found this, got this,
+        here(?:'s| is) what, says, said, wrote, writes, reads, sent (?:me|us)"""),
+    doubt=Phrases("""maybe, perhaps, probably, possibly, might, may (?:be|have|move|switch|need), could be,
+        would be, would have,
+        (?:i|we) (?:think|guess|believe|suspect|assume|thought|wonder|wish|hope|doubt|heard|read|bet|feel),
+        not sure, no idea, unsure, wondering, thinking (?:about|of), considering, tempted, seems?, apparently,
+        supposedly, allegedly, says, said, claims?, claimed, told (?:me|us), tells me, thinks, wrote,
+        according to, rumou?r, in case, whether, hopefully, ideally, someday, one day, should be, supposed to,
+        iirc, afaik, kidding, joking, jk, (?:don't|do not|can't|cannot) (?:remember|recall|know),
+        (?:haven't|have not|not yet|not) decided, undecided, yeah right, or so, or something, mentioned,
+        suggests?(?<=s), suggested, recommends, insists"""),
+    condition=Phrases("if, unless, when, once(?= (?:i|we|the|it|you)), until, as soon as, provided that, even though"),
+    question=Phrases("""what(?:'s)?, how(?:'s)?, why, where(?:'s)?, who(?:'s)?, which, whose,
+        when(?:'s| (?:is|are|was|do|does|did|will|should|can)), is, are, was, were, does, did, has, am i,
+        (?:do|have|don't) (?:i|you|we|they), can, could, would, should, shall, will, isn't, aren't, didn't,
+        doesn't, any (?:ideas?|tips|thoughts|suggestions|advice|recommendations),
+        remember (?:when|how|what|where|the time)"""),
+    order=Phrases("""please, pls, let's, let me, help, tell, give, show, find, make, write, create, add, remove,
+        delete, fix, explain, suggest, recommend, ensure, verify, remind, generate, implement, refactor, rename,
+        send, put, try, use, keep, take, look, see, go, get, ask, calculate, convert, compare, describe, rewrite,
+        configure, install, don't, do not, i (?:need|want) (?:you|to|a|an|some|help),
+        (?:i|we) (?:should|must|have to|need to), (?:check|set|change|move|run|test|build|deploy|update|book|plan|
+        draft|list|open|restart|start|stop|switch|review|schedule|bump|call|order|print|read|note|adjust|point)
+        (?= (?:the|a|an|my|our|it|this|that|me|all|up|if|to|some))"""),
+    contractions=(
+        (r"\b(i)['’]?m\b", r"\1 am"),
+        (r"\b(we|they)['’]re\b", r"\1 are"),
+        (r"\b(i|we)['’]?ve\b", r"\1 have"),
+        (r"\b(i|we)['’]ll\b", r"\1 will"),
+        (r"\b(it|he|she|that|name)['’]s\b|\b(he|she|that)s\b", r"\1\2 is"),
+        (r"\b(?!let)(\w+)['’]s(?= (?:on|at|in|now|called|an?|the|been|not)\b)", r"\1 is"),
+        (r"\b(it)s(?= (?:on|at|in|now|called|an?|the|not|actually|\d\S*|\S+ now)\b)", r"\1 is"),
+    ),
+    joint=Phrases("and, but, so, because, since, as, cause, though"),
+    clause_start=Phrases(r"""i, we, my, our, it, he, she, they, his, her, that is,
+        the (?:\S+ ){1¸4}(?:is|are|runs|has), the new, now (?:i|we|it), from now on, going forward, remember,
+        always, never, just (?:tell|give|so|kidding)"""),
+    run_on=Phrases("""(?:can|could|would) (?:you|u), how (?:do|can|much|many|long|should|often),
+        any (?:ideas|tips), what(?:'s| (?:should|do|can|is|are|would)), (?:should|do) i,
+        (?:pls|please) (?:update|fix|make|help|adjust)"""),
+    filler=Phrases("""ok, okay, oh, ah, so, and, but, also, well, hey, hi, hello, yes, yeah, yep, right, alright,
+        great, thanks, thank you, cool, anyway, um, hmm, lol, please, pls, because, since(?= (?:i|we|my|our)),
+        ugh, good news, as(?= (?:i|we|my|our)), one more thing, honestly, plus,
+        just(?= (?:remember|note|fyi|a|so|to|for)), nice, perfect, long story short, as you know, like i said,
+        as i said, again(?=¸)"""),
+    remember=Phrases(r"""(?:(?:can|could|will|would) you (?:please )?|i (?:want|need) you to )?(?:remember|
+        memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note|take note|note down)
+        (?: (?:this|these|the following)(?: \w+)?(?= ?[:.¸]))?(?: for (?:later|next time|
+        the future))?(?: that)?(?! (?:to|when|how|what|where|why|if|whether|the time|me)\b),
+        (?:save|store|note|write|jot) (?:this|that)(?: down| to memory| for later)?(?= ?:), note(?: that|(?=:)),
+        for (?:future reference|the record|your records|later|next time|your notes), note to self,
+        (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember"""),
+    aside=Phrases("""fyi, btw, by the way, (?:just )?so (?:that )?you know, (?:a )?heads[ -]up, for context,
+        for reference, for your information, you should know(?: that)?, important(?=:),
+        (?:a )?reminder(?=:| that)(?: that)?, ps, (?:quick|side) note, to let you know, context(?=:),
+        background(?=:), in case it matters"""),
+    correction=Phrases(r"""actually, (?:small |quick |one )?(?:correction|update|change)(?= ?[:¸.–—-]),
+        correction, no(?=[¸.!]| (?:it|the|my|our|i|we|wait)\b), nope, wait, sorry, oops, my (?:bad|mistake),
+        scratch that, i meant?, (?:that|this) is (?:wrong|outdated|old|incorrect|out of date|not right|
+        not correct|no longer (?:true|right)), wrong, not quite, change of plans?, i was wrong, i misspoke,
+        (?:i )?changed my mind, that (?:has )?changed"""),
+    afterthought=Phrases(r"""(?:please )?(?:remember|note|save) (?:that|this|it)(?: please| for (?:later|next time))?,
+        (?:please )?(?:keep|bear) (?:that|this|it) in mind, (?:don't|do not) forget(?: that| it)?,
+        make a note(?: of \w+)?, btw, fyi, by the way, (?:just )?so you know, for the record,
+        for future reference, thanks, thx, please, lol, ok"""),
+    speaker=Phrases(r"i, we, (?:the )?user, my \w+ and i"),
+    pronoun=Phrases(r"it, he, she, they, his, her, the new one, the new \w+(?= is)"),
+    possessive=Phrases("my, our, (?:the )?user's"),
+    article=Phrases("the, an?"),
+    not_in_subject=Phrases(r"""i, we, you, it, he, she, they, me, this, that, these, those, there, here, what,
+        which, who, how, why, where, your, its, their, his, her, something, everything, nothing, everyone,
+        someone, nobody, sure, not, no, some, one, both, none, can, will, should, must, would, could, do, does,
+        did, to be, like, was, were, ^an?,
+        \w+(?<!\bof)(?<!\bfor)(?<!\bin)(?<!\bon)(?<!\bat)(?<!\bto)(?<!\bwith)(?<!\ball) (?:the|an?|my|our)"""),
+    fronted=Phrases(r"""(?:as of|since|starting(?: from)?|from) (?:this |last |next )?\w+(?: on)?, now, nowadays,
+        these days, (?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|house), at (?:work|home),
+        here, (?:last|this) (?:week|month|year|weekend), yesterday, going forward"""),
+    adverb=Phrases("""now, actually, also, still, just, currently, usually, normally, always, really, recently,
+        finally, mostly, mainly, only, generally, officially, already, severely, all, both, typically, definitely,
+        very"""),
+    locative=Phrases("in, on, at, under, behind, inside, next to, with, near, above, below, by, beside, to, into"),
+    negation=Phrases("not, no, never, (?:do|does|is|are|ca|wo|did)n't, avoid, stop, without, hates?, dislikes?"),
+    verbs={
+        "name": Phrases("(?:is|are) (?:now )?(?:called|named), goes by, (?:was|got|has been|is) renamed(?: to)?"),
+        "birthday": Phrases("was born"),
+        "employer": Phrases(r"(?:now )?works?(?= (?:now )?(?:at|for|as)\b)"),
+        "cost": Phrases("costs?"),
+        "start": Phrases("starts, begins, opens, (?:start|begin)(?= (?:at|on))"),
+        "end": Phrases("ends, closes, expires?, renews, finishes, runs out, (?:is|are) (?:now )?(?:due|valid)"),
+        "changed": Phrases(rf"""(?:(?:has|have|is) been |has |have |was |were |got |is )?(?:just |
+            now )?{_ALTERED}(?= (?:\w+ )?(?:to|from)\b), (?:has )?(?:went|gone) (?:up|down), became, turned,
+            will now be"""),
+        "": Phrases(r"""(?:is|are|gets?) (?:now )?(?:located|hosted|stored|kept|parked|based|running|deployed|
+            scheduled|installed|saved|reachable|available|mounted|served|held|set|listening|collected)(?= (?:on|
+            at|in|to|under|for|every)\b), is, are, isn't, aren't, runs?(?= \w), lives?, listens?, sits?,
+            hangs(?= (?:in|on|by|behind)), points?(?= (?:to|at)), happens, takes place, meets?, goes,
+            go(?= (?:to|out|in)), comes, stays, resides, defaults(?= to)"""),
+        "uses": Phrases(r"uses, use(?= \S), takes, drives, requires, speaks, plays, studies, attends, wears, eats"),
+        "has": Phrases("""has, have, owns, holds, keeps, weighs, belongs, handles, manages, leads, maintains,
+            teaches, serves, likes, loves, hates, prefers, deploys, backs up, syncs, targets, supports, depends,
+            charges, pays, leaves,
+            (?:doesn't|does not|can't|cannot) (?:eat|drink|like|have|use|run|live|work (?:at|for)), reports(?= to)"""),
+    },
+    about_speaker={
+        "home": Phrases(r"""(?:lives?|(?:am|are|is) (?:now )?(?:living|based)|resides?)(?: now)?(?= (?:in|at|near|on)\b),
+            (?:have |has )?(?:just |recently )?(?:moved|relocated)(?: house| back)?(?= to\b(?! .* (?:for|as) ))"""),
+        "employer": Phrases(r"""(?:works?|(?:am|is) (?:now )?working)(?: now)?(?= (?:at|for)\b),
+            (?:have )?(?:joined(?! (?:the|a)\b)|started (?:working |a new job )?(?=at)at|(?:got|
+            have) a new job(?= (?:at|with)))"""),
+        "job": Phrases(r"""works?(?= as\b), (?:got|was) promoted, (?:am|is)(?: now)?(?= an? …(?:\w+(?:eer|ist|ian|
+            per|ner|her|ger|yer|ant|yst|tor|ect|ter)|nurse|student|chef|pilot|dev|admin|vet|professor|lead)\b)"""),
+        "car": Phrases(r"drives?(?: now)?(?= an?\b)"),
+        "name": Phrases("am called, go by"),
+        "age": Phrases(r"(?:am|is|turned)(?= \d\d(?: years old| now|$))"),
+        "birthday": Phrases("was born"),
+        "uses": Phrases(r"""uses?, (?:am|are) (?:now )?using(?= .*\b(?:now|these days)\b),
+            (?:are|am) now (?:using|on), (?:have )?(?:switched|migrated|moved|upgraded|changed|replaced), hosts?,
+            deploy, (?:am|are)(?= on \S+ \S*\d), runs?(?! (?:into|out|it)\b), bank,
+            (?:am|are)(?= (?:with|on) .*\bnow)"""),
+        "has": Phrases(r"""owns?, speaks?, stud(?:y|ies), teach, play, wear, weigh, pays?, earn, rent,
+            keep(?! \w+ing), park, takes?(?= .*(?:\d ?(?:mg|mcg|µg|iu)|daily|every)),
+            works?(?= (?:from|in|on \w+days|remotely|part|full|nights|\d)), (?:have|has|got)(?= (?:an? |one |two |
+            three |four |five |\d+ )?(?:\S+ ){0¸2}(?:kids?|child|children|sons?|daughters?|dogs?|cats?|puppy|
+            kitten|brothers?|sisters?|twins|allergy|diabetes|asthma|adhd|named|called)\b),
+            (?:don't|do not|can't|cannot|never|no longer) (?:eat|drink|drive|smoke|own|work on \w+days), grew up,
+            (?:am|are) from, (?:have )?adopted, (?:am|are) (?:learning|training for|married|insured), commute,
+            \w+(?= .*\b(?:every (?:\w+day|week|month|morning|evening)|on \w+days)\b)"""),
+    },
+    reshaped=Phrases(rf"""^(?:{_WE} |they |just )?{_ALTERED} (?!(?:to|from|over|back)\b)(?P<subject>{_WORDS})
+        (?: over| back| up| down)? (?P<value>(?:to|into|onto) .+), ^(?:{_WE} )?(?:have|got|bought|
+        found) an? (?P<subject>new {_WORDS})(?:[¸:]| -| now¸?| called| named) (?P<value>.+),
+        ^(?P<subject>{_WORDS} (?:has|got) a new \w+(?: \w+)?)[¸:]? (?P<value>.+),
+        ^(?P<subject>(?:my |our |the )?new {_WORDS}): (?P<value>.+),
+        ^(?P<value>(?!(?:it|this|that|here|he|she)\b){_WORDS}) is (?:now )?(?P<subject>(?:my|our) {_WORDS})$"""),
+    role=Phrases(rf"""(?:for|as) (?!(?:now|a while|years|me|us|it|this|that)\b)(?P<subject>{_WORDS})(?=$|
+        ¸| (?:now|because|since|instead|from|and|in)\b)"""),
+    change=Phrases(rf"""now, nowadays, these days, no longer, any ?more, new, instead, as of, from now on,
+        going forward, since (?:last|this|yesterday|\w+day), {_ALTERED}, replaced, became, turned,
+        (?:went|gone) (?:up|down), joined, promoted, starting (?:next|this|from|in), after all"""),
+    former=Phrases(rf"""(?:{_ALTERED}|went|gone|switch|move|migrate|switching|
+        moving) …(?P<cut>from (?P<former>{_WORDS}) )(?:over )?to,
+        (?:{_ALTERED}) …to …(?P<cut>from (?P<former>{_WORDS}))$,
+        (?P<cut>(?:not|no longer) (?P<former>{_WORDS})(?: any ?more)?¸? but ),
+        \S+?(?P<cut>(?:(?:¸| and| -) (?:not|no longer|no more)|(?<=\d) not|(?<=day) not|(?<=now) not|
+        ¸? instead of|¸? rather than) (?P<former>{_WORDS})(?: any ?more)?)(?=$|¸| for | now| from ),
+        prefers? …\S+(?P<cut> (?:over|to) (?P<former>{_WORDS}))(?=$|¸| for | now),
+        \S+?(?P<cut>(?:¸| -)? \(?(?:(?<=[(])|(?<=[¸-] ))(?:it )?(?:was|previously|formerly|used to be|up from|
+        down from|not) (?P<former>{_WORDS})\)?)$, replaced (?P<cut>(?P<former>{_WORDS}) )(?:with|by)"""),
+    ended=Phrases(r"""no longer, any ?more, used to,
+        ^(?:i |we )?(?:have )?(?:sold|left|quit|stopped|cancell?ed|dropped|ditched|gave up|got rid of),
+        is(?:n't| not)(?= (?:on |at |in )?\S+$)"""),
+    addition=Phrases("also, another, second, too$, as well, other, additional"),
+    standing=Phrases(rf"""(?:^|¸ |please |you (?:should |must |to |can )?|remember to |make sure (?:to |you )?|
+        and )(?:always|never|(?:don't|do not) ever) (?:ever )?(?:{_ACTS})(?<!you always be),
+        ^we (?:always|never|only ever) (?:{_ACTS}),
+        ^i (?:always|never|usually|generally) (?:want|use|prefer|like|need), (?:should|must) (?:always|never),
+        from (?:now|here) on, going forward, in (?:the )?future(?=¸| (?:please|always|don't|{_ACTS})|$),
+        ^(?:{_ACTS}|don't|do not|no) .*\b(?:by default|in general|as a rule|at all times|every time|whenever|
+        always|ever again|in (?:all|every) ),
+        ^(?:by default|in general|as a rule|generally)¸? (?:please|i want|i like|don't|{_ACTS}),
+        ^(?:house |general |new )?rule(?=:), ^(?:whenever|every time|any ?time|each time|when) (?:you|i ask|i say|
+        i paste|i send|writing) .*(?:¸ ?| please | always | never )(?:please|don't|do not|i mean|i want|{_ACTS}),
+        ^i (?:really |much |generally |strongly |usually |now |actually |do )?prefer, ^my preference is,
+        ^i (?:like|want) (?:my|all|your|answers|responses|replies) (?!to\b),
+        ^(?:call|address) me(?! (?:at|on|when|back|later|tomorrow|a|an|if)\b),
+        ^i (?:don't like|do not like|hate|dislike|can't stand|like|love) (?:it )?when you,
+        ^(?:stop|quit) (?:using|adding|saying|apologi[sz]ing|asking|putting|explaining|calling me|suggesting),
+        ^no more \w+, ^(?:keep|make) (?:your |all )?(?:answers|replies|responses),
+        ^remember to .*\b(?:every|each|before \w+ing|whenever), ^(?:in|for) this (?:repo|repository|project|
+        codebase)¸? (?:please |always |never |don't |do not )*(?:{_ACTS})"""),
+    taste=Phrases(r"""(?:really |absolutely )?(?:love|like|enjoy|hate|dislike|can't stand|don't like|do not like)
+        (?! (?:it|the|your|you|how|what|that|this|to|when|where|my)\b)"""),
+    decision=Phrases(f"""^(?:.*¸ )?(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|
+        to|that))|settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|
+        voted), ^(?:decided|settled on|going with),
+        (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
+        ^(?:final |the |our )?decision(?: is| made|(?= ?:)), ^let's (?:go|stick) with(?= .* (?:for|as) ),
+        ^we (?:will|are going to) (?:use|adopt|keep)(?= .* (?:for|as) ), ^it is (?:decided|settled)"""),
+    trait=Phrases("""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
+        (?:left|right)-handed, colou?r-?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
+        self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
+        favou?rite, preferred, default, native, fluent"""),
+    this_project=Phrases("""(?:this|the|our) (?:repo|repository|project|code ?base|monorepo|package),
+        this (?:app|service), here"""),
+    passing=Phrases(r"""(?<!as of )(?<!from )(?<!since )(?<!starting )today, tonight, tomorrow, right now,
+        at the moment, atm, for now, this (?:time|once|morning|afternoon|evening|one), just this, temporarily,
+        for (?:a|the) (?:moment|minute|second|bit), again$, so far, in (?:a|an|\d+) (?:minutes?|mins?|hours?|sec),
+        on (?:my|the|its) way, for (?:this|that) (?!repo|project|code)\w+, almost, yet"""),
+    trouble=Phrases(r"""fail(?:s|ed|ing|ure)?, broken?, breaks, crash(?:es|ed|ing)?, errors?, bugs?, buggy,
+        exception, wrong, (?<!went )(?<!gone )(?<!shut )down(?! to| from), slow, stuck, hanging, flaky, missing,
+        empty, full$, offline, unreachable, dead, times? out, timed out, timing out, throws?, (?:not|isn't|
+        doesn't|won't|didn't|can't|cannot|does not) (?:work|start|load|connect|respond|compile|build|run|reach|
+        open|boot|pass)\w*, issues?$, problems?, typo, leak\w*, undefined, null, nan, refused, 100 ?%, too \w+,
+        keeps \w+ing, still, late, sick, ill, a (?:cold|fever|headache|flat), red$, weird, strange, off by,
+        at \d+ ?%"""),
+    opinion=Phrases("""great, good, bad, nice, fine, ok, okay, awesome, amazing, terrible, awful, horrible, ugly,
+        beautiful, annoying, boring, stupid, dumb, crazy, cool, mess, nightmare, pain, joke, disaster, idiot,
+        genius, best, worst, better, worse, bit, lot, overrated, hard, easy, confusing, interesting, perfect,
+        ready, done, finished, tired, busy, hungry, correct, right, killing, nuts, fun, cute, so, such, way,
+        garbage, trash, lifesaver, mood, fire, point"""),
+    at_hand=Phrases(r"""(?:\S+ )*(?:errors?|problems?|issues?|bugs?|questions?|answers?|results?|outputs?|guess|
+        point|idea|thing|reason|goal|task|fix|catch|trick|concern|response|exception|trace|warning|diff|
+        difference|example|attempt|input|step|variable|function|method|loop|line|value|button|typo|cause|rest|
+        weather|total|sum|average|count|assumption|understanding), code, tests?, build, script, query, file,
+        class, page, text, list, array, string, table, column, plan, change, commit, pr, logs?, data, screenshot,
+        image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor"""),
+    pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those, that$,
+        that one, it$, above, below, option \w+, your \w+ion,
+        (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter)"""),
+)

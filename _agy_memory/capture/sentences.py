@@ -1,0 +1,156 @@
+"""Finds the user's own words in a message: no code, log, quotation, pasted text, make-believe or question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .languages import Language, language_of
+
+LONGEST_TYPED = 2_000  # characters; of a longer message only a short first and last paragraph count as typed
+LONGEST_SENTENCE = 400
+_QUOTED = "\ufffc"  # stands for a quotation
+
+_FENCED = re.compile(r'(?s)(```|~~~|""").*?(?:\1|\Z)|<(\w{1,30})>(?=\n).{0,2000}?</\2>')
+_QUOTATION = re.compile(r"""(?x) "[^"]{1,2000}" | [“„][^“”„]{1,2000}[”“] | [«»][^«»]{1,2000}[«»] | `[^`\n]{1,400}`
+    | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)""")
+_NOT_PROSE = re.compile(r"""(?x) ^(?:\ {4}|\t|\s*(?:[>$#|<{}\[+@]|//|/\*|--|/\w+(?:\s|$)))
+    | ^\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|\w{3}\ +\d+\ \d\d:) | \b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TODO)\b
+    | (?:Error|Exception|^error|^fatal|^warning|^panic): | ^Traceback | [{};]\s*$ | ==|=>|:= | \w\ ?=\ ?\S | \w\(\)
+    | ^(?:def|class|import|const|let|var|SELECT|INSERT|UPDATE)\ \S+(?:[(:]|$|\ (?:FROM|SET))""")
+_LETTER = re.compile(r"(?i)(?:from|subject|von|betreff|user|assistant|human|system): |(?:dear|sehr geehrte\w?) |-{3}")
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_ABBREVIATED = re.compile(
+    r"(?i)(?:\b(?:dr|mr|mrs|ms|prof|st|nr|hr|fr|ca|bzw|vs|approx|inkl|tel|evtl|e\.g|i\.e|z\. ?b|z|med)|str"
+    r"|\b(?:am|de[mnr]|vom|zum|im|ab|bis|jeden|ist) \d{1,2})\.$"
+)
+_BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
+
+
+class Clause(NamedTuple):
+    text: str
+    language: Language
+    sentence: str  # the whole of which it is a part
+    is_question: bool
+
+
+def own_words(text: str) -> list[str]:
+    return [clause.text for clause in clauses(text) if not clause.is_question]
+
+
+def clauses(text: str) -> Iterator[Clause]:
+    typed = _typed(text)
+    usual = language_of(typed)
+    for sentence in _sentences(typed, usual):
+        language = language_of(sentence, usual)
+        for pattern, written_out in language.contractions:
+            sentence = re.sub(pattern, written_out, sentence, flags=re.IGNORECASE)
+        parts = _divided(sentence, language)
+        for place, clause in enumerate(parts, 1):
+            bare = _without_filler(clause, language)
+            if language.hands_over.within(bare) and not language.standing.within(bare):
+                return
+            asks = bool(language.question.opens(bare)) or (place == len(parts) and "?" in sentence[-3:])
+            if _QUOTED not in clause:
+                yield Clause(bare.rstrip(".!?;, "), language, sentence, asks and not _is_request(bare, language))
+
+
+def _is_request(clause: str, language: Language) -> bool:
+    """ "Can you remember that …?" has only the form of a question."""
+    return bool(language.question.opens(clause) and language.remember.opens(clause))
+
+
+def _without_filler(clause: str, language: Language) -> str:
+    while filler := language.filler.opens(clause):
+        clause = clause[filler.end() :].lstrip(" ,:!.-–—")
+    return clause
+
+
+def _typed(text: str) -> str:
+    """The text without what was pasted into it, as far as its layout tells."""
+    if len(text) > LONGEST_TYPED:
+        text = _FENCED.sub("\n\n", text) if len(text) < 50 * LONGEST_TYPED else text
+    if len(text) > LONGEST_TYPED:
+        first, last = text.partition("\n\n")[0], text.rpartition("\n\n")[2]
+        text = first if len(first) <= LONGEST_SENTENCE else ""
+        # The last paragraph may as well be the end of the paste, unless the user's own begins the message.
+        return text if text or len(last) > LONGEST_SENTENCE or "?" not in last else last
+    text = _QUOTATION.sub(lambda quoted: _QUOTED if quoted[0].count(" ") > 3 else quoted[0], _FENCED.sub("\n", text))
+    *before, last = text.strip().split("\n\n")
+    language = language_of(last)
+    is_about_the_rest = (
+        language.material.within(last) or language.hands_over.within(last) or language.pointing.within(last)
+    )
+    return last if before and is_about_the_rest and _asks_for_something(last, language) else text
+
+
+def _asks_for_something(text: str, language: Language) -> bool:
+    return bool("?" in text or any(cue.opens(text) for cue in (language.question, language.order, language.hands_over)))
+
+
+def _sentences(text: str, language: Language) -> Iterator[str]:
+    """They end where the user hands over to a pasted text."""
+    lines = text.splitlines()
+    for number, line in enumerate(lines, 1):
+        if _LETTER.match(line):
+            return
+        if _NOT_PROSE.search(line):
+            continue
+        for sentence in _split(" ".join(_BULLET.sub("", line).split())):
+            intro, colon, _ = f"{sentence} ".partition(": ")
+            if colon and _introduces_paste(_without_filler(intro, language), language):
+                return
+            if len(sentence) <= LONGEST_SENTENCE:
+                yield sentence
+        if number < len(lines) and language.material.within(line) and not language.remember.within(line):
+            return
+
+
+def _introduces_paste(intro: str, language: Language) -> bool:
+    if language.remember.opens(f"{intro}:") or language.standing.within(intro) or language.afterthought.covers(intro):
+        return False
+    return bool(
+        language.material.within(intro) or language.pointing.within(intro) or _asks_for_something(intro, language)
+    )
+
+
+def _split(line: str) -> list[str]:
+    sentences: list[str] = []
+    for piece in filter(None, _SENTENCE_END.split(line)):
+        if sentences and _ABBREVIATED.search(sentences[-1][-12:]):
+            sentences[-1] += f" {piece}"
+        else:
+            sentences.append(piece)
+    return sentences
+
+
+def _divided(sentence: str, language: Language) -> list[str]:
+    """A sentence's clauses. One that sets a condition keeps the rest, which only holds under it."""
+    parts, start = [], 0
+    for gap in _BREAK.finditer(sentence):
+        rest = sentence[gap.end() :]
+        joint = language.joint.opens(rest)
+        if gap[0] == " " and not joint and not language.run_on.opens(rest):
+            continue
+        left, rest = sentence[start : gap.start()], rest[joint.end() + 1 :] if joint else rest
+        if language.condition.opens(_without_filler(left, language)) or language.standing.covers(left):
+            continue
+        if _stands_alone(left, language, is_marked=gap[0] != " ") and _begins_clause(rest, language):
+            parts.append(left)
+            start = len(sentence) - len(rest)
+    return [*parts, sentence[start:]]
+
+
+def _stands_alone(text: str, language: Language, *, is_marked: bool) -> bool:
+    """Before a bare "and", there must be more than "my wife"."""
+    if is_marked:
+        return " " in text and not language.fronted.covers(_without_filler(text, language))
+    return text.count(" ") >= 2 and not language.question.opens(text)
+
+
+def _begins_clause(text: str, language: Language) -> bool:
+    cues = (language.clause_start, language.question, language.order, language.run_on)
+    is_tag = text.endswith("?") and text.count(" ") < 2  # "…, isn't it?"
+    return not is_tag and any(cue.opens(text) for cue in cues)

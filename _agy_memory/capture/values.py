@@ -1,0 +1,94 @@
+"""Values whose sort can be seen: an address, a time, an amount. Only a value of the same sort replaces one."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_MONTH = (
+    r"(?:jan(?:uary?)?|feb(?:ruary?)?|march|m(?:ä|ae)rz|apr(?:il)?|ma[yi]|jun[ei]|jul[yi]|aug(?:ust)?|sept?(?:ember)?"
+    r"|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)"
+)
+_NUMBER = r"\d+(?:[.,'’]\d+)*"
+_CURRENCY = r"(?:[$€£]|chf|eur|usd|gbp|euros?|dollars?|franken|francs|pounds|bucks|fr\.)"
+# The first that fits names the sort.
+_SHAPES = {
+    "ip": r"\d{1,3}(?:\.\d{1,3}){3}(?:/\d+)?|(?:[0-9a-f]{1,4}:){2,7}:[0-9a-f:]*",
+    "mac": r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}",
+    "email": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "url": r"\w+://\S*[\w/]|(?:[\w-]+\.)+(?:com|org|net|io|dev|de|ch|at|eu|uk"
+    r"|app|local|lan|home|internal|example)(?:/\S*\w)?",
+    "path": r"[~.]?/[\w.~/-]*[\w/]|[\w.-]+/[\w./-]*/[\w.-]*",
+    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{{4}}|(?!\d))|\d\d?(?:\.|st|nd|rd|th)? (?:of )?{_MONTH}(?: \d{{4}})?"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{_MONTH}(?: \d{{4}})?"
+    r"|(?<=the )\d\d?(?:st|nd|rd|th)(?! floor)",
+    "day": r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|(?:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)(?:s|abend|morgen)?",
+    "time": r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m|uhr|o'clock)|\d\d?:\d\d|noon|midnight|mitternacht"
+    r"|(?<=\b(?:at|um) )\d\d?(?![\w.,]| [a-z]+ ?(?:st|road|ave|lane))",
+    "version": r"v\d+(?:\.\d+)*|\d+\.\d+\.\d+|(?<=version )\d+(?:\.\d+)?",
+    "phone": r"(?:\+|0)\d[\d /-]{6,18}\d",
+    "price": rf"{_CURRENCY} ?{_NUMBER}k?|{_NUMBER}k? ?{_CURRENCY}",
+    "age": r"\d+ (?:years old|jahre alt)",
+    "duration": rf"{_NUMBER}[ -]?(?:ms|s|h|sec(?:ond)?s?|min(?:ute)?[sn]?|hours?|days?|weeks?|months?|years?"
+    r"|sekunden|stunden?|tagen?|wochen?|monaten?|jahren?)",
+    "size": rf"{_NUMBER} ?[kmgt]i?b",
+    "dose": rf"{_NUMBER} ?(?:mg|mcg|µg|ml|iu)",
+    "weight": rf"{_NUMBER} ?(?:kg|kilos?|lbs?)",
+    "port": r"(?:(?<=port )|(?<=\w:))\d{2,5}",
+    "number": rf"{_NUMBER}(?![\w-])",
+    "code": r"(?=[\w-]{0,40}\d)\w+(?:[-.]\w+)*",
+}
+# Choices of which one usually has only one at a time.
+_RIVALS = {
+    "language": "english german french spanish italian dutch portuguese "
+    "englisch deutsch französisch spanisch italienisch",
+    "units": "metric imperial metrische? celsius fahrenheit",
+    "indentation": "tabs spaces leerzeichen",
+    "length": "short brief concise terse detailed verbose kurze? knappe? ausführliche?",
+    "diet": "vegan(?:er|erin)? vegetarian pescatarian vegetarier(?:in)? vegetarisch",
+    "editor": "vim neovim nvim emacs helix zed vs ?code sublime intellij pycharm".replace("vs ?", r"vs\s?"),
+    "shell": "bash zsh nushell powershell",
+    "system": "ubuntu debian fedora nixos macos opensuse",
+    "database": "postgres(?:ql)? mysql mariadb sqlite mongo(?:db)? clickhouse dynamodb cockroachdb",
+    "packages": "npm pnpm yarn bun pip poetry uv pipenv conda",
+    "forge": "github gitlab gitea forgejo bitbucket codeberg",
+    "cloud": "aws azure gcp hetzner digitalocean heroku vercel netlify",
+    "proxy": "nginx caddy traefik haproxy",
+    "browser": "firefox chrome safari vivaldi",
+}
+CHOICES = frozenset(_RIVALS)
+_SORTS = _SHAPES | {sort: "|".join(names.split()) for sort, names in _RIVALS.items()}
+_VALUE = re.compile(
+    rf"(?<![\w/.-])(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in _SORTS.items())})(?!\w)", re.IGNORECASE
+)
+# What a value of one sort may also be said as.
+_AKIN = [{"day", "date"}, {"ip", "url"}]
+_AKIN += [{"number", sort} for sort in "port version price age duration size dose weight phone code time".split()]
+
+
+class Value(NamedTuple):
+    sort: str
+    text: str
+    start: int
+    end: int
+
+
+def values_in(text: str) -> list[Value]:
+    """Give it no more than a few sentences."""
+    return [Value(match.lastgroup or "", match[0], *match.span()) for match in _VALUE.finditer(text)]
+
+
+def without_values(text: str) -> str:
+    return _VALUE.sub(" ", text)
+
+
+def are_akin(one: str, other: str) -> bool:
+    return one == other or {one, other} in _AKIN
+
+
+def rivals(sort: str) -> str:
+    """The names of one of the CHOICES, as words to search for."""
+    return re.sub(r"\(\?:(\w+)\)\?", "", _RIVALS[sort]).replace(r"\s?", "") + " postgresql mongodb" * (
+        sort == "database"
+    )
