@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import pickle
 import sys
 import tempfile
@@ -10,71 +11,146 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
 from .. import clock
-from ..errors import AgyMemoryError, UsageError
+from ..errors import AgyMemoryError, UsageError, notice
 from ..item import HISTORY, LINKED, POLICIES, Record, Value
 from ..records import as_key, as_name, check, checked, digest
+from ..store import forgetting, rows
+from ..store.database import Store
+from ..store.transfer import FORGOTTEN, LINK, stated_at
 from ..text.words import WORD, read
 
 Key = tuple[str, str]  # an id and its project
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
 
 _SHAPES: dict[str, dict[str, Callable[[Value], Value]]] = {
-    "link": {"source": as_key, "relation": as_name, "target": as_key},
-    "forgotten": {"hash": as_key, "at": clock.parse},
+    LINK: {"source": as_key, "relation": as_name, "target": as_key},
+    FORGOTTEN: {"hash": as_key, "at": clock.parse},
 }
-_LINK_PROJECTS = ("source_project", "target_project")
+_ENDS = ("source", "target")
 
 
-def all_checked(located: Iterable[Located], kind_held: Callable[[Key], str | None]) -> Iterator[Record]:
-    """Check every record before yielding the first, and yield links last, when their ends are there.
+def all_checked(store: Store, located: Iterable[Located], after: float | None = None) -> Iterator[Record]:
+    """Check every record before yielding the first. Forget markers come first, and links when their ends are there.
 
-    `kind_held` tells which kind a key already holds in the store. The records wait in a temporary file.
+    Items from before `after` are left out. The records wait in a temporary file.
     """
-    kinds: dict[Key, str] = {}
-    repeats, undated = Counter[str](), Counter[Key]()
+    keys = _Keys(store)
     with tempfile.TemporaryFile() as item_spool, tempfile.TemporaryFile() as link_spool:
         for place, raw in located:
             try:
                 record = check_record(raw)
-                if record["kind"] in POLICIES:
-                    record["id"] = record.get("id") or _key_for(record, repeats)
-                    _claim(key := _key(record), record, kinds, kind_held)
-                    if "at" not in record and "updated_at" not in record:
-                        undated[key] += 1
+                if record["kind"] == FORGOTTEN:
+                    keys.markers[record["hash"]] = max(record["at"], keys.markers.get(record["hash"], -math.inf))
+                elif record["kind"] == LINK:
+                    pickle.dump(record, link_spool)
+                elif keys.admit(record, after):
+                    pickle.dump(record, item_spool)
             except UsageError as error:
                 raise AgyMemoryError(f"{place}: {error} Nothing was imported.") from error
-            pickle.dump(record, link_spool if record["kind"] == "link" else item_spool)
-        yield from _folded(_unspooled(item_spool), undated)
-        yield from _unspooled(link_spool)
+        yield from ({"kind": FORGOTTEN, "hash": hashed, "at": at} for hashed, at in keys.markers.items())
+        yield from _folded(_unspooled(item_spool), keys.undated)
+        yield from filter(keys.admit_link, _unspooled(link_spool))
 
 
-def _key(record: Record) -> Key:
-    return record.get("id", ""), record.get("project", "")
+class _Keys:
+    """Gives each record of one import its key, and sees that no key takes two kinds."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        with store.reading():
+            self._is_empty = not rows.after(store, 0, limit=1)
+        self.markers: dict[str, float] = {}
+        self.undated: set[Key] = set()  # the keys that came again in a record without a time
+        self._kinds: dict[int, str] = {}  # by the hash of the key, which takes a third of its memory
+        self._early: set[int] = set()
+        self._repeats = Counter[str]()
+        self._moved: dict[Key, str] = {}
+
+    def admit(self, record: Record, after: float | None) -> bool:
+        stated = stated_at(record)
+        key = (record.get("id") or self._made_for(record), record.get("project", ""))
+        if after is not None and stated is not None and stated < after:
+            self._early.add(hash(key))
+            return False
+        if not (record["kind"] == "entity" and record.get("source") == LINKED):
+            key = self._claim(key, record)
+        record["id"] = key[0]
+        return True
+
+    def admit_link(self, link: Record) -> bool:
+        ends = {end: (link[end], link[f"{end}_project"]) for end in _ENDS}
+        link |= {end: self._moved[key] for end, key in ends.items() if key in self._moved}
+        return not any(hash(key) in self._early and not self._kind_stored(key) for key in ends.values())
+
+    def _claim(self, key: Key, record: Record) -> Key:
+        if moved := self._other_key(key, record):
+            self._moved[key] = moved
+            key = (moved, key[1])
+        if hash(key) in self._kinds and stated_at(record) is None:
+            self.undated.add(key)
+        self._kinds[hash(key)] = sys.intern(record["kind"])
+        return key
+
+    def _other_key(self, key: Key, record: Record) -> str:
+        """Where two machines hold different kinds under one key, each keeps the other's under KEY.KIND."""
+        (name, project), kind = key, record["kind"]
+        own = (name.removesuffix(f".{kind}"), project)
+        if own in self._moved and self._kind_stored(own) == kind and not self._kind_stored(key):
+            return own[0]  # our own item, coming back
+        held = self._kinds.get(hash(key)) or self._kind_stored(key) or kind
+        if held == kind or self._is_forgotten(key, record):
+            return ""
+        other = (f"{name}.{kind}", project)
+        taken = self._kinds.get(hash(other)) or self._kind_stored(other)
+        if "updated_at" not in record or hash(key) in self._kinds or taken not in ("", kind):
+            raise UsageError(f"the key {name!r} is taken by kind {held}. Give this {kind} another key.")
+        if not taken:
+            notice(f"The key {name!r:.200} is taken by kind {held}, so the imported {kind} gets {other[0]!r:.200}.")
+        return other[0]
+
+    def _kind_stored(self, key: Key) -> str:
+        """Empty if the key is free, or will be once this import's markers are applied."""
+        if self._is_empty:
+            return ""
+        with self._store.reading() as store:
+            item = rows.exactly(store, *key)
+        if not item or item.is_placeholder:
+            return ""
+        forgotten_at = self.markers.get(forgetting.marker(*key)) if self.markers else None
+        return item.kind if forgotten_at is None or forgotten_at < item.updated_at else ""
+
+    def _is_forgotten(self, key: Key, record: Record) -> bool:
+        with self._store.reading() as store:
+            return "updated_at" in record and forgetting.bars(store, *key, record["updated_at"])
+
+    def _made_for(self, record: Record) -> str:
+        """The same record gets the same key in every import; "yes" twice in one conversation gets two."""
+        kind = record["kind"]
+        if POLICIES[kind].layer != HISTORY:
+            words = read((record.get("title") or record["text"])[:200])
+            start = [word.spelling[:20] for word in words if word.shape == WORD][:4]
+            return f"{kind}.{'-'.join([*start, digest(record['text'])[:8]])}"
+        origin = digest(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
+        if hash((key := f"{kind}.{origin[:16]}", record.get("project", ""))) not in self._kinds:
+            return key
+        self._repeats[key] += 1
+        return f"{key}.{self._repeats[key] + 1}"
 
 
-def _claim(key: Key, record: Record, kinds: dict[Key, str], kind_held: Callable[[Key], str | None]) -> None:
-    if record["kind"] == "entity" and record.get("source") == LINKED:
-        return
-    held = kinds.get(key) or kind_held(key) or record["kind"]
-    if held != record["kind"]:
-        raise UsageError(f"the key {key[0]!r} is taken by kind {held}. Give this {record['kind']} another key.")
-    kinds[key] = sys.intern(held)
-
-
-def _folded(records: Iterator[Record], undated: Counter[Key]) -> Iterator[Record]:
+def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:
     """Records without a time that share a key become one, the earlier its revisions: they then import alike twice."""
     earlier: dict[Key, Record] = {}
     for record in records:
-        key = _key(record)
-        if undated[key] and "at" not in record and "updated_at" not in record:
-            if past := earlier.pop(key, None):
-                revisions = past.pop("revisions", []) + [past] * (past["text"] != record["text"])
-                record = past | record | {"revisions": revisions + record.get("revisions", [])}
-            undated[key] -= 1
-            if undated[key]:
-                earlier[key] = record
-                continue
-        yield record
+        key = (record["id"], record.get("project", ""))
+        if key not in repeats or stated_at(record) is not None:
+            yield record
+        elif past := earlier.get(key):
+            revisions = past.pop("revisions", [])
+            revisions += [past] * (past["text"] != record["text"]) + record.get("revisions", [])
+            earlier[key] = past | record | {"revisions": revisions}
+        else:
+            earlier[key] = record
+    yield from earlier.values()
 
 
 def _unspooled(spool: IO[bytes]) -> Iterator[Record]:
@@ -88,12 +164,13 @@ def check_record(raw: Value) -> Record:
     if not isinstance(raw, dict):
         raise UsageError('a record must be an object, such as {"kind": "fact", "text": "…"}.')
     fields = {name: value for name, value in raw.items() if value is not None}
-    kind = fields.get("kind", "link" if "relation" in fields else None)
+    kind = fields.get("kind", LINK if "relation" in fields else None)
     shape = _SHAPES.get(kind) if isinstance(kind, str) else None
     if missing := [name for name in shape or ("kind", "text") if name not in fields]:
         raise UsageError(f"the record has no {' and no '.join(missing)}. Add it.")
     if shape:
-        projects = {name: fields.get(name, fields.get("project", "")) for name in _LINK_PROJECTS if kind == "link"}
+        names = [f"{end}_project" for end in _ENDS if kind == LINK]
+        projects = {name: fields.get(name, fields.get("project", "")) for name in names}
         record = {name: check(name, fields[name], convert) for name, convert in shape.items()}
         return {"kind": kind} | record | {name: check(name, value, as_name) for name, value in projects.items()}
     attached = {name: _attached(name, fields.pop(name)) for name in ("revisions", "conflicts") if name in fields}
@@ -104,13 +181,3 @@ def _attached(name: str, records: Value) -> list[Record]:
     if not isinstance(records, list) or not all(isinstance(past, dict) and past.get("text") for past in records):
         raise UsageError(f"{name}: expected a list of objects that each have a text.")
     return [check(name, past, checked) for past in records]
-
-
-def _key_for(record: Record, repeats: Counter[str]) -> str:
-    """The same record gets the same key in every import; "yes" twice in one conversation gets two."""
-    if POLICIES[record["kind"]].layer == HISTORY:
-        origin = digest(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))[:16]
-        repeats[origin] += 1
-        return f"{record['kind']}.{origin}" + (f".{repeats[origin]}" if repeats[origin] > 1 else "")
-    words = [word.spelling[:20] for word in read((record.get("title") or record["text"])[:200]) if word.shape == WORD]
-    return f"{record['kind']}.{'-'.join([*words[:4], digest(record['text'])[:8]])}"

@@ -2,21 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 
-from ..item import Record
-from ..store import rows
+from ..errors import UsageError
+from ..item import Record, Value
 from .base import Base
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..formats.intake import Key, Located
 
 
 class Moving(Base):
     def import_records(self, records: Iterable[Record]) -> dict[str, int]:
         """Merge records into the store, after checking them all. Counts them by what happened, such as "added"."""
-        return self._import((f"record {number}", record) for number, record in enumerate(records, 1))
+        from ..capture.importing import Import
+
+        run = Import(self._store)
+        run.records((f"record {number}", record) for number, record in enumerate(records, 1))
+        return dict(run.report()["outcomes"])
+
+    def import_path(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        host: str | None = None,
+        after: Value = None,
+        dry_run: bool = False,
+        llm: bool = False,
+        progress: Callable[[int, int, int], None] | None = None,
+    ) -> Record:
+        """Merge a file or folder of any known format, or all transcripts of a `host`. Only what is new is added.
+
+        `after` is a day or a time. With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
+        `progress` is told the bytes read, the bytes in all, and how many things were merged.
+
+        Returns the `outcomes` in all and by `kinds`, the files by `formats`, the number of `conversations` read and
+        their `period`, and a line for each thing that was `skipped` and each file that had `problems`.
+        """
+        from contextlib import nullcontext
+
+        from ..capture.importing import Import
+        from ..formats.transcripts import places
+        from ..llm import embedding, providers
+        from ..store import copies
+
+        if (path is None) == (host is None):
+            raise UsageError("Give either a path or --from HOST.")
+        models = providers.for_new_turn() if llm else ""
+        if llm and not models:
+            raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
+        since = self._filter({"since": after}).conditions.get("since")
+        with copies.rehearsal(self._store) if dry_run else nullcontext(self._store) as store:
+            run = Import(store, after=since, providers=models, progress=progress)
+            if path is None:
+                run.files(places.transcripts_of(str(host)))
+            else:
+                run.path(os.path.expanduser(path))
+        report = run.report()
+        if report["outcomes"] and not dry_run and (models or embedding.configured()):
+            from ..capture import worker
+
+            worker.start(self._store)
+        return report
 
     def export_records(self) -> Iterator[Record]:
         """Everything, of all projects and of one moment, with revisions, links and forget markers."""
@@ -28,19 +73,3 @@ class Moving(Base):
             yield from transfer.export(store)
         finally:
             store.close()
-
-    def _import(self, located: Iterable[Located]) -> dict[str, int]:
-        from ..formats.intake import all_checked
-        from ..store import transfer
-
-        with self._store.reading() as store:
-            is_empty = not rows.after(store, 0, limit=1)
-
-        def kind_held(key: Key) -> str | None:
-            if is_empty:
-                return None
-            with store.reading():
-                item = rows.exactly(store, *key)
-            return item.kind if item and not item.is_placeholder else None
-
-        return dict(transfer.merge_all(store, all_checked(located, kind_held)))

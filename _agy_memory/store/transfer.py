@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import TypeVar
 
-from ..item import Item, Record
+from ..item import LOGGED, NOTED, Item, Record
 from ..records import to_record
 from . import forgetting, index, items, links, lookup, revisions, rows
 from .database import Store
+from .markers import adopt_markers
 
 BATCH = 2_000  # records a transaction; small enough that other writers wait a fraction of a second
 BATCH_CHARACTERS = 1_000_000
 PAUSE = 0.008  # seconds between batches, longer than a waiting writer sleeps
-FORGOTTEN = "forgotten"
+FORGOTTEN, LINK = "forgotten", "link"  # the kinds of record that are no items; the first is also an outcome
+
+Thing = TypeVar("Thing")
 
 
 def export(store: Store) -> Iterator[Record]:
@@ -34,71 +37,100 @@ def whole_record(store: Store, item: Item) -> Record:
     return to_record(item) | {name: records for name, records in attached.items() if records}
 
 
-def merge_all(store: Store, records: Iterable[Record]) -> Counter[str]:
-    """Merge checked records, committing in batches. Counts what happened to them."""
-    outcomes = Counter[str]()
+def stated_at(record: Record) -> float | None:
+    moment: float | None = record.get("updated_at", record.get("at"))
+    return moment
+
+
+def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None]) -> None:
+    """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened."""
     markers: dict[str, float] = {}
-    for number, batch in enumerate(batches(records)):
-        time.sleep(PAUSE * bool(number))
-        with store.writing():
-            for record in batch:
-                outcomes[merge(store, record)] += 1
-                if record["kind"] == FORGOTTEN:
-                    markers[record["hash"]] = record["at"]
-    if markers and (removed := _apply_markers(store, markers)):
-        outcomes["removed"] = removed
+    added = removed = 0
+    for are_markers, group in groupby(records, lambda record: record["kind"] == FORGOTTEN):
+        if are_markers:
+            markers = {record["hash"]: record["at"] for record in group}
+            removed = adopt_markers(store, markers, count)
+            continue
+        for batch in batches(group, lambda record: len(record.get("text", ""))):
+            with store.writing():
+                outcomes = [(record["kind"], _merge(store, record, markers)) for record in batch]
+            for kind, outcome in outcomes:
+                added += outcome == items.ADDED
+                count(kind, outcome)
+    if removed:
         forgetting.scrub(store)
-    elif outcomes[items.ADDED] >= BATCH:
-        with store.writing():
-            if outcomes[items.ADDED] * 4 > sum(count for count, _ in lookup.totals(store).values()):
-                index.merge(store)  # it costs what the whole store costs, so only a large share pays for it
-    return +outcomes
+    else:
+        tidy_after(store, added)
 
 
-def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    remaining = iter(records)
-    while True:
-        batch, characters = [], 0
-        for record in islice(remaining, BATCH):
-            batch.append(record)
-            if (characters := characters + len(record.get("text", ""))) > BATCH_CHARACTERS:
-                break
-        if not batch:
-            return
+def batches(things: Iterable[Thing], characters: Callable[[Thing], int], most: int = BATCH) -> Iterator[list[Thing]]:
+    """As much as one transaction should write, with a pause between two."""
+    batch, size = list[Thing](), 0
+    for thing in things:
+        batch.append(thing)
+        size += characters(thing)
+        if len(batch) == most or size > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+            time.sleep(PAUSE)
+    if batch:
         yield batch
 
 
-def merge(store: Store, record: Record) -> str:
-    """Merge one checked record inside the caller's transaction, and say what happened."""
-    if record["kind"] == FORGOTTEN:
-        return items.ADDED if forgetting.mark(store, record["hash"], record["at"]) else items.UNCHANGED
-    return _merge_link(store, record) if record["kind"] == "link" else _merge_item(store, dict(record))
+def tidy_after(store: Store, added: int) -> None:
+    """Merging the index costs what the whole store costs, so only a large share of new items pays for it."""
+    if added >= BATCH:
+        with store.writing():
+            if added * 4 > sum(count for count, _ in lookup.totals(store).values()):
+                index.merge(store)
 
 
-def _merge_item(store: Store, fields: Record) -> str:
-    pasts, conflicts = fields.pop("revisions", []), fields.pop("conflicts", [])
-    key, project = fields["id"], fields.get("project", "")
-    if forgetting.bars(store, key, project, fields.get("updated_at", fields.get("at"))):
+def _merge(store: Store, record: Record, markers: dict[str, float]) -> str:
+    if record["kind"] == LINK:
+        return _merge_link(store, record)
+    pasts, conflicts = record.pop("revisions", []), record.pop("conflicts", [])
+    key, project, stated = record["id"], record.get("project", ""), stated_at(record)
+    forgotten_at = forgetting.forgotten_at(store, key, project, restoring="updated_at" in record)
+    is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
+    if is_forgotten or forgetting.bars_session(store, record.get("session", ""), stated):
         return FORGOTTEN
-    old = rows.exactly(store, key, project)
-    if old and Item(**fields).is_placeholder:
-        return items.UNCHANGED
-    if old and old.kind == fields["kind"] and "updated_at" in fields:  # a whole state: what it omits is blank
-        at = min(old.at, fields.get("at", old.at))
-        item, outcome = items.replace(store, old, Item(**fields | {"n": old.n, "position": old.position, "at": at}))
-    elif "updated_at" in fields:
-        item, outcome = items.put(store, {"category": "", "status": ""} | fields)
-    elif old and "at" not in fields and all(getattr(old, name) == value for name, value in fields.items()):
-        item, outcome = old, items.UNCHANGED  # without a time, saying it again does not make it newer
-    else:
-        item, outcome = items.put(store, fields)
+    item, outcome = _merge_item(store, record)
     if pasts:
         states = [revisions.as_item(item, {"updated_at": item.at} | past) for past in pasts]
-        allowed = [past for past in states if not forgetting.bars(store, key, project, past.updated_at)]
-        revisions.keep(store, item, [past for past in allowed if to_record(past) != to_record(item)])
+        # A machine that knows of the forgetting has only kept what may be kept.
+        if forgotten_at is not None and markers.get(forgetting.marker(key, project)) != forgotten_at:
+            states = [past for past in states if past.updated_at > forgotten_at]
+        revisions.keep(store, item, [past for past in states if to_record(past) != to_record(item)])
     for conflict in conflicts if outcome in (items.ADDED, items.UPDATED) else ():
         items.add_conflict(store, item, conflict["text"], conflict.get("source", ""), conflict.get("at", item.at))
     return outcome
+
+
+def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
+    """A record with `updated_at` is a whole state, as exports hold it: what it omits is blank. Any other is a write."""
+    old = rows.exactly(store, fields["id"], fields.get("project", ""))
+    if old and Item(**fields).is_placeholder:
+        return old, items.UNCHANGED
+    if "updated_at" not in fields:
+        if old and (outcome := _if_known(store, old, fields)):
+            return old, outcome
+        return items.put(store, fields, guarded=fields.get("source") in (LOGGED, NOTED))
+    if old and old.kind == fields["kind"] and not old.is_placeholder:
+        kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
+        return items.replace(store, old, Item(**fields | kept))
+    return items.put(store, {"category": "", "status": ""} | fields, is_copy=True)
+
+
+def _if_known(store: Store, old: Item, fields: Record) -> str:
+    """The same file, read again, must neither make its values newer nor bring back one that was replaced since."""
+    stated = stated_at(fields)
+    if fields["text"] == old.text:
+        written = fields | {"details": old.details | fields.get("details", {})}
+        return items.UNCHANGED if stated is None and vars(old.but(**written)) == vars(old) else ""
+    sql = "SELECT 1 FROM revisions WHERE item = ? AND updated_at >= ? AND json_extract(record, '$.text') = ?"
+    if not store.value(sql, old.n, float("-inf") if stated is None else stated, fields["text"]):
+        return ""
+    return items.OUTDATED if stated is None else items.UNCHANGED
 
 
 def _merge_link(store: Store, record: Record) -> str:
@@ -107,16 +139,3 @@ def _merge_link(store: Store, record: Record) -> str:
         return FORGOTTEN
     source, target = (links.end(store, *end) for end in ends)
     return items.ADDED if links.add(store, source, record["relation"], target) else items.UNCHANGED
-
-
-def _apply_markers(store: Store, markers: dict[str, float]) -> int:
-    """Forget here what was forgotten elsewhere, unless it was stated again since."""
-    with store.reading():
-        keys = store.all("SELECT n, id, project, updated_at FROM items")
-    doomed = [n for n, key, project, stated in keys if stated <= markers.get(forgetting.marker(key, project), -1e18)]
-    for n in doomed:
-        with store.writing():
-            for item in rows.numbered(store, [n]):
-                if item.updated_at <= (at := markers[forgetting.marker(item.id, item.project)]):
-                    forgetting.forget(store, item, at)
-    return len(doomed)

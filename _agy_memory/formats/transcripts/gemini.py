@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from ...item import Value
+from ...item import Record, Value
 from .speech import ASSISTANT, USER, Said, dig, listed, string, text_of
 
 _SPEAKERS = {"user": USER, "gemini": ASSISTANT}
+_SUMMARY = "<state_snapshot>"
+_NOT_SPOKEN = ("<session_context>", "System: ", "[The previous response was interrupted")  # the program's own words
 
 
 def is_header(value: Value) -> bool:
@@ -17,34 +19,57 @@ def is_header(value: Value) -> bool:
 
 def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
     header: Value = None
-    messages: dict[str, Said] = {}
+    log = _Log()
     for entry in entries:
         header = header or (entry if is_header(entry) else None)
-        _apply(entry, messages)
-    if dig(header, "kind") != "subagent":
-        session, folder = string(dig(header, "sessionId")), _project_root(path)
-        for said in messages.values():
-            if said.speaker and not said.text.startswith("<session_context>"):
-                said.session, said.folder = session, folder
-                yield said
+        log.apply(entry)
+    if dig(header, "kind") == "subagent":
+        return
+    session, folder, is_summary = dig(header, "sessionId"), _project_root(path), False
+    for message in log.messages.values():
+        # `displayContent` is the prompt as typed, without the files that it names.
+        text = message.get("displayContent") or message.get("content", "")
+        is_spoken = message.get("displayContent") or (text and not text.startswith(_NOT_SPOKEN))
+        if (speaker := _SPEAKERS.get(string(message["type"]))) and is_spoken:
+            is_summary = _SUMMARY in text if speaker == USER else is_summary
+            if not is_summary:
+                yield Said(speaker, text, message["timestamp"], session, folder)
 
 
-def _apply(entry: Value, messages: dict[str, Said]) -> None:
-    if (target := string(dig(entry, "$rewindTo"))) in messages:
-        while messages.popitem()[0] != target:
-            pass
-    for message in (entry, *listed(dig(entry, "messages")), *listed(dig(entry, "$set", "messages"))):
-        if dig(message, "type"):
-            speaker = _SPEAKERS.get(string(message["type"]), "")
-            key = string(message.get("id")) or f"#{len(messages)}"
-            # `displayContent` is the prompt as typed, without the files that it names.
-            content = message.get("displayContent") or message.get("content")
-            messages[key] = Said(speaker, content, message.get("timestamp"))
-    for update in listed(dig(entry, "$patch", "updates")):
-        if (said := messages.get(string(dig(update, "id")))) and "content" in update:
-            said.text = text_of(update["content"]).strip()
-    for key in listed(dig(entry, "$patch", "removeIds")):
-        messages.pop(string(key), None)
+class _Log:
+    """The messages that the changes leave, and those that compression took away: they were said all the same."""
+
+    def __init__(self) -> None:
+        self.messages: dict[str, Record] = {}
+        self._summary = ""  # the key of a summary, from when it is logged until its patch is
+
+    def apply(self, entry: Value) -> None:
+        self._cut_from(string(dig(entry, "$rewindTo")))
+        for message in (entry, *listed(dig(entry, "messages")), *listed(dig(entry, "$set", "messages"))):
+            if dig(message, "type"):
+                key = string(message.get("id")) or f"#{len(self.messages)}"
+                self.messages[key] = {name: message.get(name) for name in ("type", "timestamp")} | _texts(message)
+                if message is entry and entry["type"] == "user" and _SUMMARY in text_of(entry.get("content")):
+                    self._summary = key
+        if (patch := dig(entry, "$patch")) and self._summary:
+            self._cut_from(self._summary)  # it, and the copies of the last messages that follow it
+            self._summary = ""
+        elif patch:
+            for update in (patch, *listed(dig(patch, "updates"))):
+                if message := self.messages.get(string(dig(update, "id"))):
+                    message |= _texts(update)
+            for key in map(string, listed(dig(patch, "removeIds"))):
+                # On resuming, Gemini drops every prompt that opens with a hook's context, although it was said.
+                if not self.messages.get(key, {}).get("content", "").startswith("<hook_context>"):
+                    self.messages.pop(key, None)
+
+    def _cut_from(self, key: str) -> None:
+        while key in self.messages:
+            self.messages.popitem()
+
+
+def _texts(message: Record) -> Record:
+    return {name: text_of(message[name]).strip() for name in ("content", "displayContent") if name in message}
 
 
 def _project_root(path: str) -> str:

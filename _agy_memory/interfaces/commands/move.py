@@ -3,34 +3,109 @@
 from __future__ import annotations
 
 import sys
+import time
 
-from ...formats import jsonl, lines
-from ...item import Record
+from ... import clock
+from ...errors import UsageError, notice
+from ...formats import dot, jsonl
+from ...hosts.table import HOSTS
+from ...item import Record, Value
 from ...memory import Memory
+from ...text import inert
+from .. import terminal
 from ..arguments import Argument, Command
 from . import MOVE
 
-
-def _import(memory: Memory, path: str) -> Record:
-    with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:
-        return memory._import(jsonl.parse(lines.as_text_stream(file)))
+_REDRAW = 0.2  # seconds
+_CLEAR_LINE = "\r\x1b[K"
 
 
-def _export(memory: Memory) -> None:
-    sys.stdout.writelines(map(jsonl.to_line, memory.export_records()))
+class _ProgressLine:
+    def __init__(self) -> None:
+        self._drawn = float("-inf")
+
+    def __call__(self, read: int, total: int, merged: int) -> None:
+        if time.monotonic() - self._drawn >= _REDRAW:
+            self._drawn = time.monotonic()
+            share = f"{min(read / total, 1):.0%} of {total / 1e6:,.1f} MB read, " if total else ""
+            # The cursor goes back, so that a notice overwrites this line.
+            print(f"{_CLEAR_LINE}{share}{merged:,} merged\r", end="", file=sys.stderr, flush=True)
 
 
-def _show_counts(counts: Record, values: Record) -> str:
-    return "Imported: " + (", ".join(f"{count} {outcome}" for outcome, count in counts.items()) or "nothing")
+def _import(memory: Memory, stats: bool = False, **options: Value) -> Record:
+    progress = _ProgressLine() if sys.stderr.isatty() else None
+    try:
+        report = memory.import_path(host=options.pop("from", None), progress=progress, **options)
+    finally:
+        if progress:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+    for problem in report["problems"]:
+        notice(inert.one_line(problem))
+    return report
+
+
+def _show_report(report: Record, values: Record) -> str:
+    lines = [f"{'Would import' if values.get('dry_run') else 'Imported'}: {_counts(report['outcomes']) or 'nothing'}"]
+    if "from" in values and not report["formats"] and not report["skipped"]:
+        lines.append(inert.one_line(f"No transcripts were found below {HOSTS[values['from']].folder}."))
+    if not values.get("stats"):
+        return "\n".join(lines + [f"Skipped: {len(report['skipped'])}. --stats says why."] * bool(report["skipped"]))
+    rows = [("files", _counts(report["formats"]) or "none")]
+    if report["period"]:
+        first, last = (clock.local_day(clock.parse(moment)) for moment in report["period"])
+        rows.append(("conversations", f"{report['conversations']} read, from {first} to {last}"))
+    rows += [(kind, _counts(outcomes)) for kind, outcomes in report["kinds"].items()]
+    skipped = (inert.one_line(f"Skipped {line}") for line in report["skipped"])
+    return "\n".join([*lines, terminal.table(rows), *skipped])
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+
+def _export(memory: Memory, markdown: str | None = None, **switches: bool) -> None:
+    if markdown is None:
+        records = memory.export_records()
+        sys.stdout.writelines(dot.to_lines(records) if switches.get("dot") else map(jsonl.to_line, records))
+        return
+    from ...formats.markdown import writer
+
+    if switches.get("dot"):
+        raise UsageError("Give either --markdown or --dot.")
+    result = writer.write(memory.export_records(), markdown)
+    kept = result.pop("kept")
+    terminal.write(f"Exported: {_counts(result)}")
+    if kept:
+        terminal.write("Left alone, because they were edited or are not ours:")
+        terminal.write("\n".join(f"  {inert.one_line(path)}" for path in kept))
+        terminal.write("To renew them: import the folder, delete them and export again.")
 
 
 IMPORT = Command(
     "import",
-    "Merge a file into memory; doing it twice changes nothing",
-    Argument("path", "a file of JSON Lines, or - for standard input", required=True, positional=True),
-    examples=["import memory.jsonl"],
+    "Merge transcripts, exports, a database, CSV or Markdown; only what is new is added",
+    Argument(
+        "path",
+        "a file, zip or folder, or - for standard input: our JSON Lines, a host's transcripts, a ChatGPT or Claude.ai "
+        "export, the MCP server's memory.jsonl, mem0's JSON, a database, CSV of facts, or Markdown",
+        positional=True,
+    ),
+    Argument("from", "all transcripts of this host, instead of a path", choices=tuple(HOSTS)),
+    Argument("after", "only what dates from this day or time on, such as 2026-05-08 or 'last week'"),
+    Argument("dry_run", "say what would happen, and store nothing", bool),
+    Argument("stats", "also print the counts by format and kind, and what was skipped", bool),
+    Argument("llm", "let the model of AGY_MEMORY_LLM read the conversations, in the background", bool),
+    examples=["import --from claude --dry-run --stats", "import chatgpt-export.zip", "import memory.jsonl"],
     run=_import,
-    show=_show_counts,
+    show=_show_report,
+    failed=lambda report: bool(report["problems"]),
 )
-EXPORT = Command("export", "Print everything as JSON Lines", examples=["export > memory.jsonl"], run=_export)
+EXPORT = Command(
+    "export",
+    "Print everything as JSON Lines, or write it as Markdown",
+    Argument("markdown", "write a folder of Markdown files here"),
+    Argument("dot", "print the links as a graph for Graphviz", bool),
+    examples=["export > memory.jsonl", "export --markdown ~/notes/memory", "export --dot | dot -Tsvg > memory.svg"],
+    run=_export,
+)
 COMMANDS = {MOVE: [IMPORT, EXPORT]}

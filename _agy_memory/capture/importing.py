@@ -1,0 +1,178 @@
+"""One run of `import`: files of any known format into the store, and an account of what happened."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+from .. import clock
+from ..errors import AgyMemoryError, UsageError
+from ..formats import intake, sources
+from ..formats.markdown import reader as markdown
+from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
+from ..item import Record
+from ..records import digest
+from ..store import items, transfer
+from ..store.bookmarks import Bookmark
+from ..store.database import Store
+from . import conversations
+from .turn import Turn
+
+STANDARD_INPUT = "-"
+TURNS_A_BATCH = 200
+
+Thing = TypeVar("Thing")
+Progress = Callable[[int, int, int], None]  # bytes read, bytes in all (0 if unknown), and things merged
+
+
+class Import:
+    def __init__(
+        self, store: Store, *, after: float | None = None, providers: str = "", progress: Progress | None = None
+    ) -> None:
+        self._store, self._after, self._providers, self._progress = store, after, providers, progress
+        self._kinds = defaultdict[str, Counter[str]](Counter)
+        self._formats = Counter[str]()
+        self._sessions: set[str] = set()
+        self._period: list[float] = []  # the times of the first turn and the last
+        self._skipped: list[str] = []
+        self._problems: list[str] = []
+        self._read = self._total = self._merged = self._new_turns = 0
+
+    def report(self) -> Record:
+        return {
+            "outcomes": dict(sum(self._kinds.values(), Counter[str]())),
+            "kinds": {kind: dict(outcomes) for kind, outcomes in self._kinds.items()},
+            "formats": dict(self._formats),
+            "conversations": len(self._sessions - {""}),
+            "period": [clock.iso(moment) for moment in self._period],
+            "skipped": self._skipped,
+            "problems": self._problems,
+        }
+
+    def records(self, located: Iterable[intake.Located]) -> None:
+        transfer.merge_all(self._store, intake.all_checked(self._store, located, self._after), self._count)
+
+    def path(self, path: str) -> None:
+        if os.path.isdir(path):
+            self._folder(path)
+        elif path.lower().endswith(sources.MARKDOWN):
+            self._markdown(path)
+        else:
+            self.files([path], are_named=True)
+        if not self._formats and not self._problems:
+            reason = self._skipped[0] if self._skipped else "`agy-memory import --help` lists the formats."
+            raise AgyMemoryError(f"{path} holds no file of a known format. {reason}")
+
+    def files(self, paths: list[str], *, are_named: bool = False) -> None:
+        """A file that cannot be read is a problem in the report and stops no other, unless the user named it."""
+        sizes = [os.path.getsize(path) if os.path.isfile(path) else 0 for path in paths]
+        self._total, done = sum(sizes), 0
+        for path, size in zip(paths, sizes, strict=True):
+            try:
+                self._file(path, done, is_named=are_named)
+            except (_FileError, OSError) as error:
+                if are_named:
+                    raise
+                self._problems.append(f"{path}: {error.strerror}." if isinstance(error, OSError) else str(error))
+            self._read = done = done + size
+        transfer.tidy_after(self._store, self._new_turns)
+
+    def _folder(self, folder: str) -> None:
+        if sources.has_notes(folder):
+            self._markdown(folder)
+        self.files(sources.below(folder))
+
+    def _markdown(self, path: str) -> None:
+        self.records(markdown.read(path))
+        self._formats["Markdown"] += 1
+
+    def _file(self, path: str, done: int, *, is_named: bool) -> None:
+        name, is_input = ("standard input", True) if path == STANDARD_INPUT else (path, False)
+        if os.path.exists(self._store.path) and not is_input and os.path.samefile(path, self._store.path):
+            raise UsageError(f"{path} is the database itself. Name the one to import into with --db.")
+        with open(0 if is_input else path, "rb", closefd=not is_input) as file:
+            is_lasting, status = not is_input and file.seekable(), os.fstat(file.fileno())
+            version = digest(status.st_size, status.st_mtime_ns, self._after, self._providers) if is_lasting else ""
+
+            def on_read() -> None:
+                self._read = done + file.tell() if is_lasting else 0
+                self._show_progress()
+
+            for source in _blaming(name, sources.Unpacker(file, on_read).sources(name, is_named=is_named)):
+                try:
+                    self._source(source, Bookmark(self._store, source.name, version))
+                except _FileError as error:
+                    if source.is_named:
+                        raise
+                    is_foreign = isinstance(error.__cause__, UnknownFormatError)
+                    (self._skipped if is_foreign else self._problems).append(str(error))
+
+    def _source(self, source: sources.Source, bookmark: Bookmark) -> None:
+        try:
+            content = content_of(source)
+        except AgyMemoryError as error:
+            raise _FileError(f"{source.name}: {error}") from error
+        self._formats[content.format] += 1
+        if isinstance(content, Records):
+            checked = intake.all_checked(self._store, content.located, self._after)
+            transfer.merge_all(self._store, _blaming(source.name, checked), self._count)
+            return
+        if bookmark.turns:
+            self._count(conversations.TURN, items.UNCHANGED, bookmark.turns)
+        if not bookmark.is_finished:
+            self._conversations(source.name, content, bookmark)
+
+    def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
+        turns = conversations.turns_of(content.exchanges, content.agent, self._providers)
+        wanted = (turn for turn in turns if self._after is None or turn.at >= self._after)
+        for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
+            prepared = list(self._prepared(name, batch))
+            with self._store.writing() as store:
+                kept = [conversations.keep(store, past, is_prompt_only=not content.has_replies) for past in prepared]
+                bookmark.move(len(batch))
+            for kind, outcome in chain.from_iterable(kept):
+                self._new_turns += (kind, outcome) == (conversations.TURN, items.ADDED)
+                self._count(kind, outcome)
+        if content.failure:
+            raise _FileError(f"{name}: {content.failure} The conversations before it were imported.")
+        if content.damage:
+            self._skipped.append(f"{name}: {content.damage}")
+        bookmark.finish()
+
+    def _prepared(self, name: str, turns: list[Turn]) -> Iterator[conversations.PastTurn]:
+        for turn in turns:
+            try:
+                yield conversations.prepared(turn)
+            except UsageError as error:
+                self._skipped.append(f"{name}: the turn of {clock.local_time(turn.at)}: {error}")
+            else:
+                self._sessions.add(turn.session)
+                if turn.at:
+                    self._period = [min([turn.at, *self._period]), max([turn.at, *self._period])]
+
+    def _count(self, kind: str, outcome: str, times: int = 1) -> None:
+        self._kinds[kind][outcome] += times
+        self._merged += times
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        if self._progress:
+            self._progress(self._read, self._total, self._merged)
+
+
+class _FileError(AgyMemoryError):
+    """The fault is one file's. One of the store, such as a full disk, ends the whole run."""
+
+
+def _blaming(name: str, things: Iterable[Thing]) -> Iterator[Thing]:
+    try:
+        yield from things
+    except AgyMemoryError as error:
+        raise _FileError(f"{name}: {error}") from error
+
+
+def _characters(turn: Turn) -> int:
+    return len(turn.user) + len(turn.assistant)

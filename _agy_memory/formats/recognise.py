@@ -1,0 +1,136 @@
+"""Tells a file's format by its content, and reads it as records or as conversations."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from ..errors import AgyMemoryError
+from ..item import POLICIES, Value
+from ..store import copies
+from . import lines, peers, table, values
+from .intake import Located
+from .sources import Source
+from .transcripts import agy, chats, claude, codex, gemini, places, prompts
+from .transcripts.speech import Exchange, Said, dig, exchanges
+
+_MOST_LOOKED_AT = 50  # values; a transcript may open with bookkeeping of a type that is new to us
+_ZSTANDARD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\0"
+
+
+@dataclass
+class Records:
+    format: str
+    located: Iterable[Located]
+
+
+@dataclass
+class Conversations:
+    format: str
+    agent: str
+    exchanges: Iterable[Exchange] = ()
+    # Known once `exchanges` has been read:
+    damage: AgyMemoryError | None = None  # the first line that was passed over
+    failure: AgyMemoryError | None = None  # what ended the reading early
+
+    @property
+    def has_replies(self) -> bool:
+        return not self.format.endswith("history")
+
+
+class UnknownFormatError(AgyMemoryError):
+    """For a file that the user did not name, this is no failure."""
+
+
+def _is_ours(value: Value) -> bool:
+    return dig(value, "kind") in (*POLICIES, "link", "forgotten")
+
+
+_RECORDS: list[tuple[str, Callable[[Value], bool], Callable[[Iterable[Located]], Iterable[Located]]]] = [
+    ("agy-memory records", _is_ours, iter),
+    ("MCP memory graph", peers.is_graph, peers.read_graph),
+    ("mem0 export", peers.is_mem0, peers.read_mem0),
+]
+# The format, the agent that its messages are tagged with, the test of one value, and the reader.
+_CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable[Value], str], Iterable[Said]]]] = [
+    ("agy transcript", "agy", agy.is_step, places.read_agy),
+    ("agy history", "agy", prompts.is_agy, prompts.read),
+    ("Gemini CLI transcript", "gemini", gemini.is_header, gemini.read),
+    ("Claude Code history", "claude", prompts.is_claude, prompts.read),
+    ("Claude Code transcript", "claude", claude.is_entry, claude.read),
+    ("Codex transcript", "codex", codex.is_entry, codex.read),
+    ("Codex history", "codex", prompts.is_codex, prompts.read),
+    ("ChatGPT export", "chatgpt", chats.is_chatgpt, chats.read_chatgpt),
+    ("Claude.ai export", "claude.ai", chats.is_claude, chats.read_claude),
+]
+
+
+def content_of(source: Source) -> Records | Conversations:
+    stream = source.stream
+    if stream.peek(16).startswith(_SQLITE):
+        return Records("database", _database(source))
+    if stream.peek(4).startswith(_ZSTANDARD):
+        raise UnknownFormatError("it is packed with Zstandard. Unpack it with `zstd -d` first.")
+    if not (start := lines.first_lines(stream)):
+        return Records("empty file", ())
+    if values.is_json(start):
+        return _json(values.read(stream), source)
+    if header := table.header_of(start):
+        return Records("CSV", table.read(stream, *header))
+    raise UnknownFormatError(
+        "it is no JSON, zip or database, and no CSV with a column headed fact or text. If it is a table, give it a "
+        "header such as id,fact,category."
+    )
+
+
+def _json(located: Iterator[Located], source: Source) -> Records | Conversations:
+    seen: list[Located] = []
+    try:
+        for place, value in islice(located, _MOST_LOOKED_AT):
+            seen.append((place, value))
+            for name, fits, read_records in _RECORDS:
+                if fits(value):
+                    return Records(name, read_records(values.strictly(chain(seen, located))))
+            for name, agent, fits, read_messages in _CONVERSATIONS:
+                if fits(value):
+                    content = Conversations(name, agent)
+                    entries = _sound(chain(seen, located), content)
+                    content.exchanges = exchanges(read_messages(entries, os.path.abspath(source.name)))
+                    return content
+        first = next(values.strictly(seen), None)
+    except AgyMemoryError as error:
+        raise UnknownFormatError(str(error)) from error
+    if not first:
+        return Records("empty file", ())
+    place, value = first
+    if source.is_named and (not isinstance(value, dict) or value.keys() & {"kind", "text", "relation"}):
+        return Records("agy-memory records", values.strictly(chain(seen, located)))  # their check says what is amiss
+    shape = f"an object with {', '.join(islice(value, 5)) or 'nothing':.100}" if isinstance(value, dict) else "this"
+    raise UnknownFormatError(f"{place}: {shape} is of no known format. A record of ours needs a kind and a text.")
+
+
+def _sound(located: Iterable[Located], content: Conversations) -> Iterator[Value]:
+    """A damaged line costs only itself. The last one is no damage: the host may be writing it right now."""
+    damage = None
+    try:
+        for _, value in located:
+            content.damage = content.damage or damage
+            damage = value if isinstance(value, AgyMemoryError) else None
+            if not damage:
+                yield value
+    except AgyMemoryError as error:
+        content.failure = error
+
+
+def _database(source: Source) -> Iterator[Located]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = source.name
+        if source.depth or not os.path.isfile(path):
+            with open(path := os.path.join(folder, "database"), "wb") as copy:
+                shutil.copyfileobj(source.stream, copy)
+        for number, record in enumerate(copies.records_of(path), 1):
+            yield f"record {number}", record

@@ -1,0 +1,153 @@
+"""Facts from a CSV file, as spreadsheets save it: any usual separator, a title above the header, local spellings."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime, timezone
+
+from .. import clock
+from ..errors import AgyMemoryError, UsageError, notice
+from ..item import Record, Value
+from ..records import MAX_TEXT, check
+from . import lines
+from .intake import Located
+
+# The headings of each field, the better first. Any other column becomes a detail.
+_HEADINGS = {
+    "text": "text fact facts memory content statement insight value note fakt fakten inhalt wert notiz",
+    "id": "id key schlüssel",
+    "category": "category topic kategorie thema",
+    "keywords": "keywords tags stichwörter stichworte schlagwörter",
+    "title": "title titel",
+    "at": "updated_at at date timestamp created_at datum",
+    **{name: name for name in "kind project status source agent importance confidence pinned".split()},
+}
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 20
+_FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True) | dict.fromkeys(
+    "false no n 0 falsch nein".split(), False
+)
+_LOCAL_DATE = re.compile(r"(\d{1,4})([-./])(\d{1,2})\2(\d{1,4}),?(?: +(\d{1,2}):(\d\d)(?::(\d\d))? *([ap]m)?)?", re.I)
+_NOT_WESTERN = re.compile("[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]")
+_WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+
+
+def header_of(start: list[str]) -> tuple[int, str] | None:
+    """Which of a file's first lines is the header, and the separator. A title may spell one heading, but not more."""
+    best, found = (0, 0), None
+    for place, line in enumerate(start[:_MOST_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            cells = [cell.strip().strip('"') for cell in line.split(separator)]
+            fields = _fields(cells)
+            if "text" in fields and (fit := (len(fields), sum(map(bool, cells)) > 1)) > best:
+                best, found = fit, (place, separator)
+    return found
+
+
+def read(stream: io.BufferedReader, title_lines: int, separator: str) -> Iterator[Located]:
+    rows = _rows(lines.as_text_stream(stream), title_lines, separator)
+    place, header = next(rows, ("", []))
+    names = [_name(heading) for heading in header if heading]
+    if len(set(names)) < len(names):
+        twice = next(name for name, after in zip(sorted(names), sorted(names)[1:], strict=False) if name == after)
+        raise AgyMemoryError(f"{place}: two columns are headed {twice!r:.60}. Rename one.")
+    fields = _fields(header)
+    for place, cells in rows:
+        try:
+            if cells != header:
+                yield place, _record(cells, header, fields, separator)
+        except UsageError as error:
+            raise AgyMemoryError(f"{place}: {error}") from error
+
+
+def _name(heading: str) -> str:
+    return "_".join(heading.lower().replace("-", " ").split()).rstrip(":*")
+
+
+def _fields(header: list[str]) -> dict[str, int]:
+    """The column of each field that has one."""
+    columns = {_name(heading): column for column, heading in enumerate(header)}
+    known = {field: [name for name in names.split() if name in columns] for field, names in _HEADINGS.items()}
+    return {field: columns[names[0]] for field, names in known.items() if names}
+
+
+def _record(cells: list[str], header: list[str], fields: dict[str, int], separator: str) -> Record:
+    filled = {column: cell for column, cell in enumerate(cells) if cell}
+    last = max(filled)
+    if last >= len(header) or not header[last]:
+        raise UsageError(f"{filled[last]!r:.60} is under no heading. Put quotes around a text with {separator!r}.")
+    given = {field: filled.pop(column) for field, column in fields.items() if column in filled}
+    record = {field: check(field, cell, _SPELLINGS.get(field, str)) for field, cell in given.items()}
+    details = {header[column] or f"column {column + 1}": cell for column, cell in filled.items()}
+    return {"kind": "fact"} | record | ({"details": details} if details else {})
+
+
+def _rows(text: io.TextIOWrapper, title_lines: int, separator: str) -> Iterator[tuple[str, list[str]]]:
+    """The rows that are not blank, from the header on, each with its first line."""
+    source, above = _decoded(text), 0
+    while title_lines:
+        above += 1
+        title_lines -= bool(next(source, "end").strip())
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        place = f"line {above + reader.line_num + 1}"
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise AgyMemoryError(f'{place}: it is not CSV ({error}). Close each quote, and write " as "".') from error
+        if any(cells):
+            yield place, cells
+
+
+def _decoded(text: io.TextIOWrapper) -> Iterator[str]:
+    """Excel's plain CSV is in the Windows code page. Only the Western one can be told from the others."""
+    has_utf8 = is_western = False
+    for number, line in lines.unchecked_lines(text):
+        if lines.undecoded_at(line) < 0:
+            has_utf8 |= not line.isascii()
+        elif has_utf8 or _NOT_WESTERN.search(line):
+            raise lines.not_utf8(number)
+        elif not is_western:
+            is_western = True
+            notice(f"line {number} is not UTF-8, so the file is read as Windows-1252.")
+        yield line.translate(_WESTERN) if is_western else line
+
+
+def _share(cell: str) -> Value:
+    number = cell.lower().replace(",", ".").removesuffix("%").strip()
+    return float(number) / 100 if cell.endswith("%") and number.replace(".", "", 1).isdecimal() else number
+
+
+def _time(cell: str) -> Value:
+    """ISO 8601, or a date in figures that can mean only one day."""
+    if not (date := _LOCAL_DATE.fullmatch(cell)):
+        return cell
+    first, separator, second, third, hour, minute, seconds, half = date.groups()
+    year, month, day = map(int, (first, second, third) if len(first) == 4 else (third, second, first))
+    if year < 1000 or (len(first) < 4 and separator != "." and month != day and max(month, day) <= 12):
+        raise UsageError(f"{cell!r} can mean more than one day. Write dates like 2026-05-08.")
+    if month > 12 and len(first) < 4:
+        month, day = day, month
+    if not hour:
+        return f"{year}-{month:02}-{day:02}"
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    try:
+        return clock.parse(datetime(year, month, day, hours, int(minute), int(seconds or 0), tzinfo=timezone.utc))
+    except ValueError:  # the check of the record names it
+        return cell
+
+
+_SPELLINGS: dict[str, Callable[[str], Value]] = {
+    "kind": str.lower,
+    "status": str.lower,
+    "at": _time,
+    "importance": _share,
+    "confidence": _share,
+    "pinned": lambda cell: _FLAGS.get(cell.lower(), cell),
+}
