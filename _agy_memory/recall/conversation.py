@@ -16,6 +16,7 @@ from .query import Concept, Query
 TOLD_WITHIN = 7 * DAY  # people speak of a thing in the days after it
 FEW_WORDS = 5
 MOST_PERIODS = 3
+_FIRST_PERSON = (" i ", " i'", " i’", " my ", " we ", " our ", " ich ", " mein", " wir ", " unser")
 _TIME_TERMS = frozenset(PLAIN[word].term for word in dates.TIME_WORDS)
 
 
@@ -68,11 +69,22 @@ def shares(hit: Hit, query: Query) -> dict[str, float]:
         found["speaker"] = weights.ASSISTANT
     if any(period.start <= item.at < period.end + TOLD_WITHIN for period in query.periods):
         found["date"] = weights.PERIOD
-    if query.asks_when and not _TIME_TERMS.isdisjoint(hit.terms):
-        found["tells when"] = weights.TELLS_WHEN
-    if hit.length < FEW_WORDS and item.kind == "message":
-        found["brevity"] = weights.BREVITY
+    if not _TIME_TERMS.isdisjoint(hit.terms):
+        found["tells when"] = weights.TELLS_WHEN if query.asks_when else weights.NEWS
+    if item.kind == "message":
+        found["substance"] = _substance(hit)
     return found
+
+
+def _substance(hit: Hit) -> float:
+    """People tell what is worth remembering of themselves, often first thing, and seldom in a question."""
+    start = f" {hit.text[:400].lower()}"
+    return (
+        weights.BREVITY * (hit.length < FEW_WORDS)
+        + weights.FIRST_PERSON * min(sum(map(start.count, _FIRST_PERSON)) / 3, 1)
+        + weights.OPENER * (hit.item.position == 1)
+        + weights.ONLY_ASKS * (hit.text.endswith("?") and hit.item.speaker != "user")
+    )
 
 
 def _keep_best(best: dict[Concept, float], scores: dict[Concept, float], share: float) -> None:

@@ -38,10 +38,10 @@ def _named_by(relation: str, matcher: Matcher) -> dict[Concept, float]:
 
 def _lend(seed: Hit, hit: Hit, named: dict[Concept, float], fan: int, via: tuple[Hit, str, bool]) -> None:
     adds_words = any(concept not in seed.own for concept in (*hit.own, *named))
-    share = weights.LINK if adds_words else weights.LINK / (1 + weights.HUB * fan)
+    share = weights.NAMED_LINK if named else weights.LINK / (1 if adds_words else 1 + weights.HUB * fan)
     offered = {concept: (share * score, share * seed.held[concept]) for concept, score in seed.own.items()}
     offered |= {concept: (concept.worth * strength, strength) for concept, strength in named.items()}
-    gain = sum(score - hit.own.get(concept, 0) for concept, (score, _) in offered.items() if concept not in hit.own)
+    gain = sum(score for concept, (score, _) in offered.items() if concept not in hit.own)
     if gain > hit.signals.get("link", 0):
         hit.signals["link"] = gain
         hit.held |= {concept: strength for concept, (_, strength) in offered.items() if concept not in hit.own}

@@ -53,12 +53,16 @@ def _ranked(
     store: Store, query: Query, only: Filter, efforts: dict[str, Effort], *, by_meaning: bool = False
 ) -> list[Hit]:
     totals = lookup.totals(store)
+    in_mind = _in_mind(store, query, only) if query.session else {}
+    if in_mind:
+        working_memory.add_subject(store, query, in_mind)
     counts = expand(store, query)
     kinds = only.conditions.get("kind", tuple(POLICIES))
     layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])} & efforts.keys()
     hits: list[Hit] = []
     if KNOWLEDGE in layers:
-        hits = _knowledge(store, Matcher(query, KNOWLEDGE, counts, totals[KNOWLEDGE]), only, efforts[KNOWLEDGE])
+        matcher = Matcher(query, KNOWLEDGE, counts, totals[KNOWLEDGE])
+        hits = _knowledge(store, matcher, only, efforts[KNOWLEDGE], in_mind)
     if HISTORY in layers and totals[HISTORY][0]:
         to_beat = max((hit.score for hit in hits), default=0)
         history = _history(store, Matcher(query, HISTORY, counts, totals[HISTORY]), only, efforts[HISTORY], to_beat)
@@ -69,13 +73,12 @@ def _ranked(
     return rank(hits, query)
 
 
-def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> list[Hit]:
-    query = matcher.query
+def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort, in_mind: dict[int, float]) -> list[Hit]:
     hits = gather(store, matcher, only, effort)
-    if query.session:
-        hits += working_memory.attend(store, matcher, hits, _in_mind(store, query, only), only)
+    if in_mind:
+        hits += working_memory.attend(store, matcher, hits, in_mind, only)
     hits += graph.follow_links(store, matcher, hits, only)
-    activation.activate(store, hits, query.now)
+    activation.activate(store, hits, matcher.query.now)
     return hits
 
 

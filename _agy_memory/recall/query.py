@@ -91,7 +91,7 @@ class Query:
     def refers_back(self) -> bool:
         """Whether it has a pronoun, and no subject of its own."""
         spellings = [word.spelling for word in self.words]
-        worth = sum([concept.worth for concept in self.concepts.values()])
+        worth = sum([clause.worth for clause in self.clauses])
         has_pronoun = not cues.REFERRING.isdisjoint(spellings[-1:]) or not {"it", "its", "es"}.isdisjoint(spellings)
         return has_pronoun and worth <= 1.5 * weights.COMMON_WORD and cues.WEATHER_AND_TIME.isdisjoint(spellings)
 

@@ -23,7 +23,7 @@ COMPLETION = 0.9
 TYPO_SIMILARITY = 0.8  # difflib's ratio for one slip in five letters
 
 # BM25, as (k1, b). Knowledge is short and edited, so repeating a word says less there than in a conversation.
-SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.55)}
+SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.45)}
 UNSEEN_ITEMS = 30  # added to the store's size, so that rarity means the same in a tiny store
 LABEL = 0.15  # a word in the key, title or keywords says what the item is about
 PHRASE = 0.2  # two words that follow each other here as in the prompt
@@ -32,6 +32,7 @@ EXACT = 100.0  # holding an identifier of the prompt outweighs all else
 
 # Links lend the words of one end to the other.
 LINK = 0.75
+NAMED_LINK = 0.9  # the prompt names the relation, so it asks for the other end
 RELATION = 0.8  # a word of the prompt names the relation
 HUB = 0.12  # each further link of an item makes it lend less, unless the other end matches by itself
 
@@ -39,15 +40,19 @@ HUB = 0.12  # each further link of an item makes it lend less, unless the other 
 NEIGHBOUR = {-2: 0.35, -1: 0.5, 1: 0.4, 2: 0.25}
 QUESTION = 0.8  # the message before it, if that asked something
 LENDER_LENGTH = 40  # words; a longer message is about many things and lends less
-SESSION = 0.3  # of what its whole conversation matches
+SESSION = 0.5  # of what its whole conversation matches
 THAT_DAY = 0.2  # being from the days that the prompt names is like matching a small word
 
 # Shares that are added to or taken from a score.
-SPEAKER = 0.6  # the prompt names who said it
+SPEAKER = 0.9  # the prompt names who said it
 ASSISTANT = -0.4  # the user's own words count more, unless the prompt asks for the assistant's
 PERIOD = 0.9  # it is from the days that the prompt names
 TELLS_WHEN = 0.3  # the prompt asks when, and it has a word of time
 BREVITY = -0.25  # too short to hold an answer
+NEWS = 0.08  # the same for any other prompt: such a message tells of something that happened
+FIRST_PERSON = 0.2  # the speaker tells of themselves
+OPENER = 0.12  # a conversation's first message says what it is about
+ONLY_ASKS = -0.1  # it ends in a question; not for the user, who tells and asks in one breath
 STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12}
 IMPORTANCE = 0.2  # per unit away from 0.5
 DOUBT = -0.25  # per unit of confidence below 1
@@ -59,6 +64,7 @@ OUTDATED = -0.5  # a message that gives a value which has since been replaced
 ACTIVATION = 0.04  # per unit of base level
 UTILITY = 0.2  # at the most, for an item that always helped
 IN_MIND = 0.6  # the conversation is about it
+SUBJECT = 0.6  # the worth of a name that the conversation is about, though the prompt does not say it
 FADING = 0.4  # of that, with each turn since
 SPREAD = 0.8  # of that, shared among the items that it is linked to
 ASSOCIATION = 0.8  # and among those that it was used with

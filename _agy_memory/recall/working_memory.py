@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from ..store import links, lookup, rows, usage
 from ..store.database import Store
 from ..store.rows import Filter
+from ..text.lexicon import RARE
+from ..text.words import WORD, read
 from . import weights
 from .hit import Hit
 from .matching import Matcher
+from .query import Concept, Query, frequency
 
 RECENT_HITS = 8
 LAST_TURN = 600  # characters of each of its messages
+MOST_NAMES = 3
 REACH = 20  # links of one item that are read, each way
 SAME_TURN = 1.0  # seconds
 
@@ -38,6 +44,21 @@ def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: f
             for other, tie in neighbours.items():
                 in_mind[other] = max(in_mind.get(other, 0), strength * share * tie / fan)
     return {n: strength for n, strength in in_mind.items() if strength}
+
+
+def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:
+    """Let the names in the items that are most in mind count as quiet words of the prompt.
+
+    They belong to no clause, so they choose among relevant hits and make none relevant.
+    """
+    foremost = rows.numbered(store, [n for n, strength in in_mind.items() if strength == 1])
+    texts = (f"{item.id.replace('.', ' ')} {item.text[:LAST_TURN]}" for item in foremost)
+    words = Counter(word for text in texts for word in read(text) if word.shape == WORD)
+    names = [word for word, _ in words.most_common() if frequency(word, query.language) == RARE]
+    for word in names[:MOST_NAMES] if weights.SUBJECT else ():
+        if word.term not in query.concepts:
+            subject = query.concepts[word.term] = Concept(word, weights.SUBJECT * words[word] / words[names[0]])
+            subject.in_history = False
 
 
 def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, float], only: Filter) -> list[Hit]:
