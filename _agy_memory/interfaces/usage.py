@@ -46,8 +46,12 @@ def spelled(argument: Argument) -> str:
     return argument.flag if argument.positional else f"{argument.flag} {placeholder}".strip()
 
 
+def meaning(argument: Argument) -> str:
+    return ": ".join(filter(None, (argument.help, ", ".join(argument.choices))))
+
+
 def described(argument: Argument) -> str:
-    notes = [argument.help + (f": {', '.join(argument.choices)}" if argument.choices else "")]
+    notes = [meaning(argument)]
     notes += ["may be repeated"] * (argument.type is list) + ["- reads standard input"] * argument.is_long
     return "; ".join(notes)
 

@@ -90,6 +90,8 @@ def _spaceless(run: str) -> list[Word]:
 
 
 def _piece(piece: str, depth: int = 4) -> list[Word]:
+    if piece.isdecimal() and len(piece) <= LONGEST:
+        return [Word(identifiers.NUMBER, piece, piece)]
     piece = identifiers.trim(piece.strip("'")).strip("'")
     if not piece or len(piece) > LONGEST or not depth:
         return []
