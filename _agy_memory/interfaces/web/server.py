@@ -1,0 +1,127 @@
+"""Serves the page's files, which hold no memories, and answers its calls, which all need the token."""
+
+from __future__ import annotations
+
+import json
+import re
+import socketserver
+import sys
+from collections.abc import Callable
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+
+from ...config import packaged
+from ...errors import AgyMemoryError, UsageError, notice
+from ...item import Record, Value
+from ...memory import Memory
+from ...memory.browsing import Browsing
+from ...text import inert
+from .. import terminal
+from . import routes
+from .access import ADDRESS, HEADERS, Access, Refusal
+
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_FILE = re.compile(rf"/([a-z]{{1,40}}\.({'|'.join(_TYPES)}))")
+
+Reply = tuple[str, str]  # a media type and a body
+
+
+class Server(socketserver.ThreadingTCPServer):
+    """Not http.server's own, which asks DNS for the machine's name as it starts. Port 0 is any free one."""
+
+    allow_reuse_address = True
+    daemon_threads = True
+    request_queue_size = 64  # a browser asks for all of the page's modules at once
+
+    def __init__(self, memory: Memory, port: int = 0) -> None:
+        if port and not 1024 <= port <= 65535:
+            raise UsageError(f"--port cannot be {port}. Use one from 1024 to 65535, or leave it out.")
+        try:
+            super().__init__((ADDRESS, port), _Handler)
+        except OSError as error:
+            raise AgyMemoryError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from error
+        self.memory = memory
+        self.access = Access(self.server_address[1])
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        if not isinstance(error := sys.exc_info()[1], ConnectionError):  # a closed tab is no failure
+            notice(f"A request failed: {error!r:.200}")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    timeout = 30  # seconds of silence after which a connection is dropped
+
+    def do_GET(self) -> None:
+        self._answer(self._file)
+
+    def do_POST(self) -> None:
+        self._answer(self._call)
+
+    def end_headers(self) -> None:
+        for name, value in HEADERS.items():
+            self.send_header(name, value)
+        super().end_headers()
+
+    def log_message(self, format: str, *values: object) -> None:
+        """The terminal stays quiet."""
+
+    def _answer(self, make: Callable[[], Reply]) -> None:
+        try:
+            self.server.access.check_host(self.headers)
+            status, (media_type, text) = HTTPStatus.OK, make()
+        except (ConnectionError, TimeoutError):
+            raise  # nobody is left to tell
+        except Exception as error:
+            status, message = _explained(error)
+            media_type, text = _json({"error": inert.one_line(message)})
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def _file(self) -> Reply:
+        missing = Refusal(HTTPStatus.NOT_FOUND, "There is no such file.")
+        if not (named := _FILE.fullmatch("/index.html" if self.path == "/" else self.path)):
+            raise missing
+        try:
+            return _TYPES[named[2]], packaged(f"interfaces/web/static/{named[1]}")
+        except OSError as error:
+            raise missing from error
+
+    def _call(self) -> Reply:
+        access, name = self.server.access, self.path.removeprefix("/api/")
+        access.check_origin(self.headers)
+        given = self._body()  # before a refusal too: closing with input unread can cut off the reply
+        if name == "enter":
+            return _json({"token": access.admit(self.headers)})
+        access.check_token(self.headers)
+        with Browsing.of(self.server.memory) as memory:  # its own connection: a slow call holds up no other
+            return _json(routes.call(memory, name, given))
+
+    def _body(self) -> Record:
+        length = self.headers["Content-Length"] or ""
+        if not (length.isdecimal() and len(length) < 12 and int(length) <= terminal.MAX_INPUT):
+            raise UsageError(f"A request needs a length of at most {terminal.MAX_INPUT:,} bytes. Send less.")
+        try:
+            given = json.loads(self.rfile.read(int(length)))
+        except (ValueError, RecursionError):
+            given = None
+        if not isinstance(given, dict):
+            raise UsageError("The request is not a JSON object. Reload the page.")
+        return given
+
+
+def _json(value: Value) -> Reply:
+    return "application/json", json.dumps(value)
+
+
+def _explained(error: Exception) -> tuple[HTTPStatus, str]:
+    if isinstance(error, Refusal):
+        return error.status, str(error)
+    if isinstance(error, AgyMemoryError):
+        return HTTPStatus.BAD_REQUEST if isinstance(error, UsageError) else HTTPStatus.CONFLICT, str(error)
+    notice(message := f"A bug stopped this: {error!r:.200}. Please report it.")
+    return HTTPStatus.INTERNAL_SERVER_ERROR, message

@@ -1,0 +1,95 @@
+"""Items, hits and histories as the page is sent them: of a bounded size, but for the one item that is opened."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ... import clock
+from ...item import FIELDS, POLICIES, TIMES, TRUST, Item, Record
+from ...memory.browsing import Dossier
+from ...recall import activation
+from ...recall.hit import Hit
+from ...recall.passage import passage
+from ...text import differences, inert
+
+EXCERPT = 320  # bytes of a text in a list
+LONGEST_QUOTE = 3_000  # bytes of a source message
+MOST_VERSIONS = 50
+_ON_CARD = ("n", "kind", "id", "project", "category", "status", "pinned", "source", "speaker", "layer")
+_COMPARED = tuple(name for name in FIELDS if name not in ("text", "details", *TIMES))
+
+
+def card(item: Item) -> Record:
+    return (
+        {name: getattr(item, name) for name in _ON_CARD}
+        | {name: clock.iso(getattr(item, name)) for name in TIMES}
+        | {"title": excerpt(item.title), "text": excerpt(item.text)}
+    )
+
+
+def hit(found: Hit) -> Record:
+    """A card that shows the matching passage, with the reasons for its place."""
+    reasons = {"score": found.score, "signals": found.signals, "left_out": found.left_out}
+    matching = {"text": passage(found, EXCERPT)} if len(found.text) > EXCERPT else {}
+    return card(found.item) | matching | reasons | {"outdated": "outdated" in found.signals}
+
+
+def page(cards: list[Record], size: int) -> Record:
+    """From up to one card more than a page holds."""
+    return {"items": cards[:size], "more": len(cards) > size}
+
+
+def whole(dossier: Dossier) -> Record:
+    item = dossier.item
+    return (
+        {name: getattr(item, name) for name in FIELDS}
+        | evidence(dossier)
+        | {"text": item.text, "title": item.title, "details": _public(item.details)}
+        | {
+            "statuses": POLICIES[item.kind].statuses,
+            "unconfirmed": item.source in TRUST and not item.is_placeholder,
+            "activation": {"level": dossier.level, "dormant": activation.DORMANT, "uses": dossier.uses},
+            "versions": _versions([*dossier.past, item]),
+        }
+    )
+
+
+def evidence(dossier: Dossier) -> Record:
+    """A card with what helps to judge it: the message that it came from, and the values proposed in its place."""
+    origin, text = dossier.origin, dossier.item.text
+    return card(dossier.item) | {
+        "origin": origin and card(origin) | {"text": inert.cut(origin.text, LONGEST_QUOTE)},
+        "proposals": [each | {"diff": differences.between(text, each["text"])} for each in dossier.proposals[::-1]],
+    }
+
+
+def _versions(states: list[Item]) -> list[Record]:
+    """Newest first, each against the one before it. They are numbered as `revert --to` counts."""
+    steps = list(enumerate(pairwise([states[0], *states]), 1))[-MOST_VERSIONS:]
+    return [
+        {
+            "number": number,
+            "at": clock.iso(new.updated_at),
+            "source": new.source,
+            "diff": differences.between(old.text, new.text),
+            "changes": _changes(_compared(old), _compared(new)),
+        }
+        for number, (old, new) in reversed(steps)
+    ]
+
+
+def _compared(item: Item) -> Record:
+    return _public(item.details) | {name: getattr(item, name) for name in _COMPARED}
+
+
+def _changes(old: Record, new: Record) -> list[tuple[str, str, str]]:
+    changed = (name for name in old | new if old.get(name) != new.get(name))
+    return [(name, excerpt(str(old.get(name, ""))), excerpt(str(new.get(name, "")))) for name in changed]
+
+
+def _public(details: Record) -> Record:
+    return {name: value for name, value in details.items() if not name.startswith("_")}
+
+
+def excerpt(text: str) -> str:
+    return inert.cut(inert.one_line(text[: 2 * EXCERPT]), EXCERPT)

@@ -1,0 +1,25 @@
+// Starts the page.
+
+import { agent } from "./agent.js";
+import { enter } from "./api.js";
+import { toast } from "./feedback.js";
+import { graph } from "./graph.js";
+import { item } from "./item.js";
+import { onKey } from "./keyboard.js";
+import { review } from "./review.js";
+import { countWaiting, start } from "./router.js";
+import { search } from "./search.js";
+import { status } from "./status.js";
+import { timeline } from "./timeline.js";
+
+const report = (error) => toast(error.message, { failed: true });
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  report(event.reason);
+});
+addEventListener("keydown", onKey);
+
+await enter().catch(report);
+await start({ search, agent, item, review, graph, timeline, status });
+countWaiting().catch(report);
