@@ -1,0 +1,286 @@
+"""The page in a real Chromium, used as a person would."""
+
+import pytest
+
+from tests.interop.chromium import DOWN, ENTER, ESCAPE, SELECT_ALL, TAB, UP, started
+from tests.support import fact, link, message
+from tests.web_support import sample, serving
+
+VIEWS = ("Memories", "Agent", "Review", "Graph", "Timeline", "Status")
+MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
+OVERFLOWS = "return document.documentElement.scrollWidth > document.documentElement.clientWidth"
+
+
+@pytest.fixture(scope="module")
+def chromium(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def server(memory):
+    with serving(memory) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(chromium, server, memory):
+    """Stores records and opens the page. The browser must have had no complaint by the end of the test."""
+
+    def open_with(records):
+        memory.import_records(records)
+        chromium.look()
+        chromium.open(server.access.address_for_one_visit())
+        chromium.find("select")
+        return chromium
+
+    chromium.send("url", url="about:blank")
+    chromium.errors()
+    yield open_with
+    assert chromium.errors() == []
+
+
+@pytest.fixture
+def page(visit):
+    return visit(sample())
+
+
+def go(page, view):
+    page.click("nav a", view)
+    page.find("nav a[aria-current]", view)
+
+
+def each_view(page, text):
+    """Shows every view in turn, with the item that holds `text` where one is needed."""
+    page.click("a.card", text)
+    page.find("aside")
+    yield
+    page.click("a", "Explore in the graph")
+    page.find(".graph")
+    yield
+    for view in VIEWS:
+        go(page, view)
+        if view == "Agent":
+            page.type("textarea", text)
+            page.find("pre")
+        yield
+
+
+def test_search_follows_the_typing_and_the_filters(page):
+    page.press("jellyf")
+    page.find("h2", "Best matches")
+    assert page.texts("a.card .text")[0] == "Jellyfin listens on port 8096"
+    page.type("input", SELECT_ALL + "photos")
+    page.click("option", "event (3)")
+    page.find("a.card", "48,000")
+    assert page.texts("a.card .text") == ["All 48,000 photos are imported"]
+    page.type("input", SELECT_ALL + "xylophone")
+    page.find(".empty", "fewer filters")
+
+
+def test_neither_token_nor_stored_text_stays_in_the_address(page, server):
+    page.press("nas")
+    page.click("a.card", "The NAS is at")
+    page.find("h1", "nas.ip")
+    assert page.run("return location.href").rstrip("0123456789") == f"{server.access.origin}/#/item/"
+    page.send("back")
+    page.find("h2", "Best matches")
+    page.send("refresh")
+    page.find("a.card", "Jellyfin")
+
+
+def test_without_the_token_it_says_what_to_open(chromium, server, memory):
+    memory.import_records(sample())
+    chromium.open(server.access.origin)
+    chromium.find(".empty", "Open the one that agy-memory ui printed")
+    chromium.send("url", url=server.access.address())
+    chromium.find("a.card", "Jellyfin")
+
+
+def test_the_agents_view_shows_text_budget_scores_and_misses(page, memory):
+    go(page, "Agent")
+    page.press(prompt := "Who has 10.0.0.42?")
+    page.find(".signal", "identifier")
+    given = memory.prefetch(prompt, peek=True).text
+    assert page.texts("pre") == [given]
+    page.find("h2", f"{len(given.encode())} of 4,000 bytes")
+    page.type("textarea", SELECT_ALL + (prompt := "Which port does Jellyfin listen on?"))
+    page.find("pre", "8096")
+    assert page.texts(".reason") == [miss.left_out for miss in memory.prefetch(prompt, peek=True).near_misses] != []
+    page.type("textarea", SELECT_ALL + "thanks")
+    page.find(".empty", "would be given nothing")
+
+
+def test_an_item_is_edited_pinned_reverted_and_forgotten(page, memory):
+    page.click("a.card", "The NAS is at")
+    page.find(".origin", "after the router swap")
+    assert page.texts("del")[0] == "10.0.0.5" and page.texts("ins")[0] == "10.0.0.42"
+    page.click("button", "Edit")
+    page.type("textarea", SELECT_ALL + "The NAS is in the attic")
+    page.click("button", "Save")
+    page.find("ins", "attic")
+    page.click("button", "Pin")
+    page.find(".tag", "pinned")
+    assert memory.show("nas.ip").items() >= {"text": "The NAS is in the attic", "pinned": True}.items()
+    page.click(".version:last-child button")
+    page.find(".body", "hall cupboard")
+    page.click("button", "Forget")
+    page.click("dialog input")
+    page.click("dialog button", "Forget")
+    page.find("h2", "Last changed first")
+    assert not {"nas.ip", "said.1"} & {record.get("id") for record in memory.export_records()}
+
+
+def test_a_refused_edit_keeps_what_was_typed(page):
+    page.click("a.card", "Jellyfin")
+    page.click("button", "Edit")
+    page.type("textarea", SELECT_ALL + "  ")
+    page.type("form input", "A title" + ENTER)
+    page.find("#toast", "it is empty")
+    assert page.run("return document.querySelector('form input').value") == "A title"
+    assert ["400" in error for error in page.errors()] == [True]
+
+
+def test_an_edit_leaves_the_other_fields_as_they_are(visit, memory):
+    page = visit([fact("note", text := "One\r\ntwo \x1b[31m\u202e", source="model")])
+    page.click("a.card")
+    page.find(".body", "two \ufffd[31m\ufffd")
+    page.click("button", "Edit")
+    page.type("form input", "A title" + ENTER)
+    page.find("h2", "A title")
+    assert memory.show("note").items() >= {"text": text, "title": "A title", "source": "model"}.items()
+
+
+def test_the_review_list_is_worked_through(page, memory):
+    memory.add("printer.a", "The office printer is on the second floor in room 12")
+    memory.add("printer.b", "The office printer is on the second floor in room 14")
+    memory.optimize()
+    go(page, "Review")
+    page.click("button", "Use the proposal")
+    page.click("button", "Keep both")
+    page.type(".pendings input", "Postgres copes with two writers")
+    page.click("button", "It worked")
+    page.find("#waiting", "2")
+    page.click("button", "Confirm")
+    page.click("button", "Forget")
+    page.click("dialog button", "Forget")
+    page.find(".empty", "Nothing to review")
+    assert "03:30" in memory.show("backup.time")["text"]
+    assert memory.show("photos.database")["status"] == "success"
+    assert [record["id"] for record in memory.list(category="family")] == []
+
+
+def test_the_graph_is_explored_from_node_to_node(visit):
+    page = visit([*sample(), *(link(f"vm{n:03}", "runs_on", "router") for n in range(500))])
+    go(page, "Graph")
+    page.click("a.node", "nas.ip")
+    page.find(".centre", "nas.ip")
+    assert page.texts(".outgoing code") == ["router", "backup.time"]
+    page.click("a.node", "router")
+    page.find("h2", "501 incoming")
+    page.click("button", "Next")
+    page.find("a.node", "vm011")
+    assert len(page.texts("a.node")) == len(page.texts("path")) == 12
+    page.click("option", "behind (1)")
+    page.find("a.node", "nas.ip")
+    assert page.texts(".trail a") == ["Graph", "nas.ip"]
+
+
+def test_the_timeline_goes_by_day_and_grows_on_request(visit):
+    days = [f"2026-03-{day:02}T09:30:00Z" for day in range(1, 21) for _ in "12"]
+    page = visit({"kind": "event", "id": f"e{n}", "text": f"Step {n}", "at": at} for n, at in enumerate(days))
+    go(page, "Timeline")
+    page.click("button", "Show more")
+    page.find("a.card", "Step 0")
+    assert len(page.texts("a.card")) == 40 and len(page.texts(".day")) == 20
+    assert "20 March 2026" in page.texts(".day h2")[0] and page.texts("a.card time")[0] == "09:30"
+
+
+def test_status_is_charted(page, memory):
+    memory.optimize()
+    go(page, "Status")
+    figures = memory.status()
+    assert page.texts(".figures b")[:2] == [str(figures["items"]), str(figures["links"])]
+    assert page.texts(".bars b")[:8] == [str(count) for count in figures["kinds"].values()]
+    page.find("dd", "1, the newest just now")
+
+
+def test_it_works_by_keyboard_alone(page, memory):
+    go(page, "Status")
+    page.press("/")
+    page.find("input[type=search]:focus")
+    page.press("jellyfin")
+    page.find("h2", "Best matches")
+    page.press(DOWN + UP + DOWN + ENTER)
+    page.find("h1", "jellyfin.port")
+    page.press(TAB + ENTER + ESCAPE + TAB + ENTER)  # Edit, never mind, Pin
+    page.find("button:focus", "Unpin")
+    page.press(TAB + ENTER)
+    page.find("dialog button:focus", "Cancel")
+    page.press(ENTER)
+    page.find("main button:focus", "Forget")
+    assert memory.show("jellyfin.port")["pinned"]
+
+
+def test_stored_markup_stays_text(visit):
+    fields = dict.fromkeys(("title", "category", "keywords", "agent"), MARKUP)
+    details = {MARKUP: MARKUP, "_message": "said"}
+    proposed = [{"text": f"or {MARKUP}", "source": MARKUP}]
+    page = visit(
+        [
+            message("said", MARKUP, speaker=MARKUP),
+            {"kind": "event", "id": "event", "text": MARKUP, "project": MARKUP, **fields},
+            fact(MARKUP, f"was {MARKUP}", at="2026-01-01"),
+            fact(MARKUP, f"zebra {MARKUP}", source="model", details=details, conflicts=proposed, **fields),
+            link(MARKUP, MARKUP, f"other {MARKUP}"),
+        ]
+    )
+    showing = 0
+    for _ in each_view(page, "zebra"):
+        showing += MARKUP in page.texts("main")[0]
+        assert page.texts("main img") == [] and "bold" not in page.texts("main b")
+    assert showing == 7  # all but the status
+
+
+def test_the_browser_enforces_the_policy(page):
+    assert page.run("try { document.body.innerHTML = '<p>' } catch (error) { return error.name }") == "TypeError"
+    assert "TrustedHTML" in "".join(page.errors())
+
+
+@pytest.mark.parametrize("width", [320, 760])
+def test_nothing_overflows_a_narrow_window(visit, width):
+    long = "w" * 300
+    page = visit([*sample(), fact(long, f"zebra {long}", category=long, source="model"), link(long, long, f"{long}2")])
+    page.look(width=width)
+    assert [page.run(OVERFLOWS) for _ in each_view(page, "zebra")] == [False] * 8
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_is_legible_in_both_schemes(page, scheme):
+    def luminance(name):
+        digits = page.run("return getComputedStyle(document.body).getPropertyValue(arguments[0])", f"--{name}")[1:]
+        shares = [byte / 255 for byte in bytes.fromhex(digits if len(digits) == 6 else "".join(d * 2 for d in digits))]
+        linear = [share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    page.look(scheme=scheme)
+    assert (luminance("page") > luminance("ink")) == (scheme == "light")
+    for ink in ("ink", "soft", "accent", "bad"):
+        for ground in ("page", "panel", "hover", "wash"):
+            darker, lighter = sorted(map(luminance, (ink, ground)))
+            assert lighter / darker >= 4.5, (ink, ground)  # WCAG's level AA
+
+
+def test_an_empty_store_says_what_to_try(visit):
+    page = visit([])
+    advice = {
+        "Memories": "agy-memory setup",
+        "Review": "Nothing to review",
+        "Graph": "agy-memory link",
+        "Timeline": "add-event",
+    }
+    for view, text in advice.items():
+        go(page, view)
+        page.find(".empty", text)
+    go(page, "Status")
+    assert page.texts(".figures b")[0] == "0" and "NaN" not in page.texts("main")[0]
