@@ -1,4 +1,7 @@
-"""Stand-ins for models: a server on loopback that speaks all three APIs, and programs. Load it as a plugin."""
+"""Stand-ins for models: a server on loopback that speaks all three APIs, and programs.
+
+Tests load it as a plugin after importing its helpers, hence PYTEST_DONT_REWRITE.
+"""
 
 import json
 import os

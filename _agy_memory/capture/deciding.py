@@ -11,6 +11,7 @@ from ..store import forgetting, items, links, rows
 from ..store.database import Store
 from ..text import identifiers, words
 from . import sentences, subjects
+from .languages import language_of
 from .proposals import Proposal, Proposals, slug
 from .reading import Reading
 
@@ -18,8 +19,6 @@ CONFIDENCE = {True: 0.8, False: 0.6}  # by whether the user's words back it
 SHARED_WORDS = 0.5  # with what a rule stored from the same turn, from which a proposal is about the same thing
 MOST_KEYWORDS = 24
 REFUSED = "refused"
-
-_NEGATIONS = frozenset("no not never none without nicht nie niemals kein keine keinen keiner keinem ohne".split())
 
 Decision = tuple[Item | None, str]
 
@@ -123,19 +122,17 @@ def _link(store: Store, message: Item, link: tuple[str, str, str], proposed: dic
 
 
 def _said(message: Item, quote: str) -> str:
-    """The user's own sentences that hold the quote. Whole, since a part could lack its "never"."""
-    quoted = _spelled(quote)
-    if len(quoted.split()) < 2:
-        return ""
-    own = ((sentence, _spelled(sentence)) for sentence in sentences.own_words(message.text))
-    return " ".join(dict.fromkeys(text for text, spelled in own if quoted in spelled or spelled in quoted))
+    """The user's own statements that hold the quote. Whole, since a part could lack its "never"."""
+    quoted = _gist(quote)
+    own = {statement: _gist(statement) for statement in sentences.own_words(message.text)} if quoted else {}
+    return ". ".join(statement for statement, gist in own.items() if gist and (quoted in gist or gist in quoted))
 
 
 def _may_rewrite(reading: Reading, held: Item, text: str, *, is_said: bool) -> bool:
     """Only the user changes a fact. An address or number may give way to another of its shape, but not vanish."""
     before, after = _details(held.text), _details(text)
     lost, gained = (Counter(shape for shape, _ in terms) for terms in (before - after, after - before))
-    return reading.shows_whole(held) and (is_said or held.kind != "fact") and lost <= gained
+    return reading.is_seen_whole(held) and (is_said or held.kind != "fact") and lost <= gained
 
 
 def _invents(reading: Reading, text: str) -> bool:
@@ -160,11 +157,11 @@ def _overlaps(item: Item, proposal: Proposal) -> bool:
 def _adds_nothing(held: Item, proposal: Proposal) -> bool:
     if held.is_placeholder or proposal.has_ended or _is_negated(held.text) != _is_negated(proposal.text):
         return False
-    return words.content_terms(proposal.text) == words.content_terms(held.text)
+    return _gist(proposal.text) == _gist(held.text)
 
 
 def _is_negated(text: str) -> bool:
-    return any(word.spelling in _NEGATIONS or word.spelling.endswith("n't") for word in words.read(text))
+    return bool(language_of(text).negation.within(text))
 
 
 def _was_forgotten(store: Store, key: str, message: Item) -> bool:
@@ -177,8 +174,9 @@ def _details(text: str) -> set[tuple[str, str]]:
     return {(word.shape, word.term) for word in words.read(text) if word.shape in shapes}
 
 
-def _spelled(text: str) -> str:
-    return f" {' '.join(word.spelling for word in words.read(text))} "
+def _gist(text: str) -> str:
+    """Its terms in order, spaced so that one gist is `in` another only by whole terms."""
+    return "".join(f" {term} " for term in words.content_terms(text))
 
 
 def _merged(held: str, proposed: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .. import clock
-from ..item import KNOWLEDGE_KINDS, Item, Record
+from ..item import INFERRED, KNOWLEDGE_KINDS, Item, Record
 from ..llm.prompt import compact, strict_object
 from ..recall import pipeline
 from ..recall.query import Query
@@ -63,8 +63,10 @@ class Reading:
     known: list[Item]
     data: Record  # both, as they are sent
 
-    def shows_whole(self, item: Item) -> bool:
-        """A text that the model saw cut, redacted or not at all is one that it cannot rewrite."""
+    def is_seen_whole(self, item: Item) -> bool:
+        """Whether the model was shown all of its text, or wrote that itself from one of these turns."""
+        if item.source == INFERRED and item.details.get("_message") in [entry.user.id for entry in self.entries]:
+            return True
         return any((shown["id"], shown["text"]) == (item.id, item.text) for shown in self.data["known"])
 
 
