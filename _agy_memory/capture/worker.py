@@ -49,11 +49,13 @@ def main(path: str, descriptor: int) -> None:
     lock: FileIO | None = FileIO(descriptor)
     while lock:
         with lock:
+            spool.replay(store)
             _work(store, began)
             seen = _count(store)
             _fill_vectors(store)
         # Whoever came while the lock was held has left their work to us.
-        lock = _lock(store) if _next_providers(store, began) or _count(store) != seen else None
+        has_work = spool.waiting(path) or _next_providers(store, began) or _count(store) != seen
+        lock = _lock(store) if has_work else None
     store.close()
 
 
@@ -69,7 +71,7 @@ def drain(store: Store, *, hasten: bool = False) -> Record:
                 with store.writing():
                     queue.hasten(store)
             extracted, changes = _work(store, began := clock.now())
-    if _next_providers(store, began):
+    if spool.waiting(store.path) or _next_providers(store, began):
         start(store)
     with store.reading():
         return {"extracted": extracted, "changes": changes} | queue.figures(store)
@@ -78,7 +80,6 @@ def drain(store: Store, *, hasten: bool = False) -> Record:
 def _work(store: Store, began: float) -> tuple[int, list[Record]]:
     """A turn that fails becomes due after `began`, so each is tried once and the loop ends."""
     extracted, changes = 0, []
-    spool.replay(store)
     while packed := _next_providers(store, began):
         done, changed = _read_batch(store, packed, began)
         extracted += done

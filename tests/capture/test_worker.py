@@ -9,8 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from _agy_memory import clock
-from _agy_memory.capture import deciding, health, worker
-from _agy_memory.llm import servers
+from _agy_memory.capture import deciding, health, spool, worker
+from _agy_memory.capture.embedding import coverage
+from _agy_memory.capture.turn import Turn
+from _agy_memory.llm import embedding, providers, servers
 from _agy_memory.store import queue
 from agy_memory import Memory
 from tests.stand_ins import NOTHING, eventually, proposing, queue_turn
@@ -55,7 +57,7 @@ def figures(memory):
 
 def settle(memory):
     """Waits for the detached worker."""
-    eventually(lambda: not figures(memory)["queue"]["waiting"])
+    eventually(lambda: not spool.waiting(memory.path) and not figures(memory)["queue"]["waiting"])
     worker._lock(memory._store, wait=True).close()
 
 
@@ -279,13 +281,17 @@ def test_sixteen_calls_at_once_share_one_worker(memory, model, cli):
     assert sorted(record["id"] for record in memory.list()) == said
 
 
-def test_a_turn_that_arrives_as_the_worker_ends_is_not_left(memory, db, model, monkeypatch):
+@pytest.mark.parametrize("is_spooled", [False, True])
+def test_a_turn_that_arrives_as_the_worker_ends_is_not_left(memory, db, model, monkeypatch, is_spooled):
     late = ["just in time"]
     queue_turn(memory, "first")
 
     def arrive(store):
         for text in late:
-            queue_turn(memory, text)
+            if is_spooled:
+                spool.put(str(db), Turn(text, providers=providers.for_new_turn()))
+            else:
+                queue_turn(memory, text)
             worker.start(memory._store)
         late.clear()
 
@@ -314,15 +320,12 @@ def test_the_worker_starts_from_any_form_and_imports_nothing_from_the_working_fo
 
 
 def test_the_worker_fills_vectors_although_the_model_fails(memory, model, monkeypatch):
-    from _agy_memory.capture.embedding import coverage
-    from _agy_memory.llm.embedding import configured
-
     monkeypatch.setenv("AGY_MEMORY_EMBED", "builtin")
     model.says("?")
     queue_turn(memory, SAID)
     worker.start(memory._store)
     worker._lock(memory._store, wait=True).close()
-    assert coverage(memory._store, configured())["embedded"] == 2
+    assert coverage(memory._store, embedding.configured())["embedded"] == 2
 
 
 def test_doctor_names_what_is_wrong_and_sends_no_text(memory, model, monkeypatch):
