@@ -41,7 +41,7 @@ def hook(host: Host, event: str, database: str, llm: str) -> Record:
     # Python exits with 2 if the script is gone, and that would block the user's prompt.
     handler = {"type": "command", "command": f"{shlex.join(words)} || true", "timeout": host.timeout}
     if action == TOOL:
-        return {"matcher": host.matcher or "|".join(host.tools), "hooks": [handler]}
+        return {"matcher": "|".join(host.tools) or "*", "hooks": [handler]}
     return {"hooks": [handler]} if host.groups_hooks else handler
 
 

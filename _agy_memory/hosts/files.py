@@ -28,7 +28,8 @@ class SettingsFile:
             self._text = (self._bytes or b"").decode("utf-8-sig")
             self.data = self._parsed()
         except (ValueError, RecursionError) as error:
-            raise self.refusal(str(error)) from error
+            causes: dict[type, str] = {UnicodeDecodeError: "it is not UTF-8", RecursionError: "it is nested too deep"}
+            raise self.refusal(causes.get(type(error), str(error))) from error
         except OSError as error:
             raise self.refusal(error.strerror or str(error)) from error
 

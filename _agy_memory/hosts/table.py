@@ -40,8 +40,7 @@ class Host:
     server_fields: Record = {}  # noqa: RUF012
     hook_section = "hooks"
     events: tuple[str, ...]
-    tools: tuple[str, ...]  # those that edit files or run commands
-    matcher = ""  # instead of a pattern of their names
+    tools: tuple[str, ...] = ()  # those that edit files or run commands; without, their arguments tell
     groups_hooks = True  # otherwise only those for tools stand in a group with a matcher
     timeout = 10
     advice = ""
@@ -95,8 +94,6 @@ AGY = Host(
     hook_file="config/hooks.json",
     hook_section="agy-memory",
     events=("SessionStart", "PreInvocation", "Stop", "PostToolUse"),
-    tools=("run_command", "write_to_file", "replace_file_content", "multi_replace_file_content"),
-    matcher="*",
     groups_hooks=False,
     fields={
         "session": "conversationId",

@@ -39,7 +39,7 @@ class Conversation(Memory):
         return [self._opening(self._session, budget=OPENING_BUDGET).text, buffer]
 
     def save_buffer(self) -> None:
-        self._put(_BUFFER, self._buffer(), WAIT)
+        self._keep(_BUFFER, self._buffer(), WAIT)
 
     def has_buffer(self) -> bool:
         return self._get(_BUFFER) is not None
@@ -55,7 +55,7 @@ class Conversation(Memory):
         return position
 
     def note_transcript_read(self, position: int) -> None:
-        self._put(_READ, position, BRIEF_WAIT)
+        self._keep(_READ, position, BRIEF_WAIT)
 
     def last_prompt(self) -> Record | None:
         """Its `text`, `at` and `turn`, and whether it `had_secret`."""
@@ -128,7 +128,7 @@ class Conversation(Memory):
         with self._store.reading() as store:
             return scratch.get(store, self._session, name, default)
 
-    def _put(self, name: str, value: Value, patience: float) -> None:
+    def _keep(self, name: str, value: Value, patience: float) -> None:
         self._try(lambda: scratch.put(self._store, self._session, name, value), patience)
 
     def _try(self, write: Callable[[], None], patience: float = BRIEF_WAIT) -> None:

@@ -36,13 +36,9 @@ def turn(call: Call, memory: Conversation) -> None:
 def tool_use(call: Call, memory: Conversation) -> None:
     """Tools that neither edit a file nor run a command are passed over."""
     arguments = call.value("arguments")
-    given = (
-        {name: value for name, value in arguments.items() if isinstance(value, str)}
-        if isinstance(arguments, dict)
-        else {}
-    )
-    if call.text("tool") not in call.host.tools:
+    if not isinstance(arguments, dict) or (call.host.tools and call.text("tool") not in call.host.tools):
         return
+    given = {name: value for name, value in arguments.items() if isinstance(value, str)}
     command = next((given[name] for name in COMMAND_ARGUMENTS if name in given), "").strip()
     files = [given[name] for name in FILE_ARGUMENTS if given.get(name)]
     if command.startswith("*** Begin Patch"):

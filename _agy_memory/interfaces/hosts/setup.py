@@ -21,7 +21,10 @@ def run(memory: Memory, host: str = "", dry_run: bool = False, remove: bool = Fa
     database = memory.path if os.environ.get("AGY_MEMORY_DB") or memory.path != database_path() else ""
     if host and host not in HOSTS and (remove or llm):
         raise UsageError(f"--remove and --llm work for {', '.join(HOSTS)}.{did_you_mean(host, list(HOSTS))}")
-    providers.parse(llm)
+    try:
+        providers.parse(llm)
+    except UsageError as error:
+        raise UsageError(str(error).replace(providers.SETTING, "--llm", 1)) from error
     chosen = [HOSTS[host]] if host in HOSTS else [] if host else wiring.installed()
     if not chosen and not remove:
         return {"hosts": [], "snippet": {"mcpServers": {entries.SERVER: entries.server(database)}}}
