@@ -36,7 +36,8 @@ def read_graph(located: Iterable[Located]) -> Iterator[Located]:
 
 
 def is_mem0(value: Value) -> bool:
-    return all(isinstance(dig(memory, "memory"), str) for memory in _mem0_memories(value)[:1])
+    memories = _mem0_memories(value)
+    return not memories or any(isinstance(dig(memory, "memory"), str) for memory in memories)
 
 
 def read_mem0(located: Iterable[Located]) -> Iterator[Located]:

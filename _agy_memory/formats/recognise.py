@@ -82,8 +82,7 @@ def content_of(source: Source) -> Records | Conversations:
     if header := table.header_of(start):
         return Records("CSV", table.read(stream, *header))
     raise UnknownFormatError(
-        "it is no JSON, zip or database, and no CSV with a column headed fact or text. If it is a table, give it a "
-        "header such as id,fact,category."
+        "it holds no JSON records, and no column headed fact or text. Give a table a header such as id,fact,category."
     )
 
 
@@ -114,14 +113,13 @@ def _json(located: Iterator[Located], source: Source) -> Records | Conversations
 
 
 def _sound(located: Iterable[Located], content: Conversations) -> Iterator[Value]:
-    """A damaged line costs only itself. The last one is no damage: the host may be writing it right now."""
-    damage = None
+    """A damaged line costs only itself."""
     try:
         for _, value in located:
-            content.damage = content.damage or damage
-            damage = value if isinstance(value, AgyMemoryError) else None
-            if not damage:
+            if not isinstance(value, AgyMemoryError):
                 yield value
+            elif not isinstance(value, values.CutOffError):
+                content.damage = content.damage or value
     except AgyMemoryError as error:
         content.failure = error
 

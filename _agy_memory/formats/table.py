@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, timezone
 
 from .. import clock
@@ -25,12 +26,14 @@ _HEADINGS = {
     "at": "updated_at at date timestamp created_at datum",
     **{name: name for name in "kind project status source agent importance confidence pinned".split()},
 }
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t,;|"  # a single column gets the first, which its texts are least likely to hold
 _MOST_TITLE_LINES = 20
 _FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True) | dict.fromkeys(
     "false no n 0 falsch nein".split(), False
 )
 _LOCAL_DATE = re.compile(r"(\d{1,4})([-./])(\d{1,2})\2(\d{1,4}),?(?: +(\d{1,2}):(\d\d)(?::(\d\d))? *([ap]m)?)?", re.I)
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_HEADING = re.compile(r"(?:[^\s.]+(?: [^\s.]+){0,2})?")
 _NOT_WESTERN = re.compile("[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]")
 _WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
@@ -42,7 +45,9 @@ def header_of(start: list[str]) -> tuple[int, str] | None:
         for separator in _SEPARATORS:
             cells = [cell.strip().strip('"') for cell in line.split(separator)]
             fields = _fields(cells)
-            if "text" in fields and (fit := (len(fields), sum(map(bool, cells)) > 1)) > best:
+            # One heading alone may be a value in a table that has no header.
+            is_header = len(fields) > 1 or all(map(_HEADING.fullmatch, cells))
+            if "text" in fields and is_header and (fit := (len(fields), sum(map(bool, cells)) > 1)) > best:
                 best, found = fit, (place, separator)
     return found
 
@@ -79,6 +84,8 @@ def _record(cells: list[str], header: list[str], fields: dict[str, int], separat
     last = max(filled)
     if last >= len(header) or not header[last]:
         raise UsageError(f"{filled[last]!r:.60} is under no heading. Put quotes around a text with {separator!r}.")
+    if fields["text"] not in filled:
+        raise UsageError(f"the column {header[fields['text']]!r} is empty. Fill it, or remove the row.")
     given = {field: filled.pop(column) for field, column in fields.items() if column in filled}
     record = {field: check(field, cell, _SPELLINGS.get(field, str)) for field, cell in given.items()}
     details = {header[column] or f"column {column + 1}": cell for column, cell in filled.items()}
@@ -121,12 +128,18 @@ def _decoded(text: io.TextIOWrapper) -> Iterator[str]:
 
 def _share(cell: str) -> Value:
     number = cell.lower().replace(",", ".").removesuffix("%").strip()
-    return float(number) / 100 if cell.endswith("%") and number.replace(".", "", 1).isdecimal() else number
+    try:
+        return float(number) / (100 if cell.endswith("%") else 1)
+    except ValueError:  # a word, such as "high"
+        return cell.lower()
 
 
 def _time(cell: str) -> Value:
-    """ISO 8601, or a date in figures that can mean only one day."""
+    """ISO 8601, or a date that can mean only one day."""
     if not (date := _LOCAL_DATE.fullmatch(cell)):
+        for spelling in _NAMED_MONTHS if re.search("[a-zA-Z]{3}", cell) else ():
+            with suppress(ValueError):
+                return datetime.strptime(re.sub("[-,. ]+", " ", cell), spelling).date().isoformat()
         return cell
     first, separator, second, third, hour, minute, seconds, half = date.groups()
     year, month, day = map(int, (first, second, third) if len(first) == 4 else (third, second, first))

@@ -15,14 +15,17 @@ from .intake import Located
 _CHUNK = 1_000_000  # characters
 _LONGEST_TOKEN = 16  # a literal or an escape that a chunk's end cuts is reported from its start
 _GAP = re.compile(r"[\s,\ufeff]*")
-_OPENS_OBJECT = re.compile(r'\{\s*"')
-_OPENS_ARRAY = re.compile(r'\[\s*(?:[\[\]{"\d]|$)')
+_OPENING = re.compile(r'\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$)')
 _DECODER = json.JSONDecoder(strict=False)  # a tab inside a string is no reason to refuse a file
+
+
+class CutOffError(AgyMemoryError):
+    """The last line has no end. In a transcript that is no damage: the host may be writing it right now."""
 
 
 def is_json(start: list[str]) -> bool:
     """Judged by a file's first lines, of which the very first may be damaged."""
-    return start[0].startswith("{") or bool(_OPENS_ARRAY.match(start[0])) or any(map(_OPENS_OBJECT.match, start[1:3]))
+    return start[0].startswith("{") or any(map(_OPENING.match, start[:3]))
 
 
 def read(stream: io.BufferedReader) -> Iterator[Located]:
@@ -41,12 +44,14 @@ def strictly(located: Iterable[Located]) -> Iterator[Located]:
 
 def _by_line(text: io.TextIOWrapper) -> Iterator[Located]:
     for number, line in lines.unchecked_lines(text):
+        is_whole = line.endswith("\n")
         if line := line.strip():
             try:
                 value = _DECODER.decode(line) if lines.undecoded_at(line) < 0 else lines.not_utf8(number)
             except (ValueError, RecursionError) as error:
                 value = _not_json(number, error)
-            yield f"line {number}", value
+            is_cut_off = isinstance(value, AgyMemoryError) and not is_whole
+            yield f"line {number}", CutOffError(str(value)) if is_cut_off else value
 
 
 def _not_json(number: int, error: Exception) -> AgyMemoryError:
