@@ -10,12 +10,12 @@ from ..item import Record, Value
 from ..store import scratch
 from . import Memory
 
-# In bytes. All at once stay below the 8,000 that every host passes on whole.
+# In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most
 BRIEF_BUDGET = 1_200
 BUFFER_BUDGET = 3_000
 PROMPT_BUDGET = 4_000
-ALL_BUDGETS = 7_900
+ALL_BUDGETS = 7_900  # every host passes on 8,000 whole
 
 BRIEF_WAIT, WAIT = 0.05, 3.0  # seconds for the write lock: while the user waits, and otherwise
 MOST_PROMPTS = 20  # that wait for the end of a turn; `import` finds any others in the transcript
@@ -23,23 +23,24 @@ MOST_PROMPTS = 20  # that wait for the end of a turn; `import` finds any others 
 _PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
 
 
-class Conversation(Memory):
-    def __init__(self, path: str | None, *, host: str, session: str, project: str) -> None:
-        super().__init__(path, project=project)
-        self._host, self._session = host, session
+class Conversation:
+    """It is no part of the Python API, and so uses Memory's private methods too."""
+
+    def __init__(self, memory: Memory, host: str, session: str) -> None:
+        self._memory, self._store, self._host, self._session = memory, memory._store, host, session
 
     def begin(self) -> list[str]:
         """What an empty context needs: the standing items, and where the project stands."""
-        return [self._opening(self._session, budget=OPENING_BUDGET).text, self.brief(budget=BRIEF_BUDGET).text]
+        return [self._standing(), self._memory.brief(budget=BRIEF_BUDGET).text]
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         buffer = self._get(_BUFFER) or self._buffer()
         self._try(lambda: scratch.remove(self._store, self._session, _BUFFER))
-        return [self._opening(self._session, budget=OPENING_BUDGET).text, buffer]
+        return [self._standing(), buffer]
 
     def save_buffer(self) -> None:
-        self._keep(_BUFFER, self._buffer(), WAIT)
+        self._put(_BUFFER, self._buffer(), WAIT)
 
     def has_buffer(self) -> bool:
         return self._get(_BUFFER) is not None
@@ -47,7 +48,7 @@ class Conversation(Memory):
     def recall(self, prompt: str, spent: int = 0) -> str:
         """What matters for a prompt and is not yet in the context. `spent` bytes go with it."""
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
-        return self.prefetch(prompt, budget=budget, session=self._session, only_new=True).text
+        return self._memory.prefetch(prompt, budget=budget, session=self._session, only_new=True).text
 
     def transcript_read(self) -> int | None:
         """Up to which byte the transcript was searched for a compaction; None if this conversation is new to us."""
@@ -55,7 +56,7 @@ class Conversation(Memory):
         return position
 
     def note_transcript_read(self, position: int) -> None:
-        self._keep(_READ, position, BRIEF_WAIT)
+        self._put(_READ, position, BRIEF_WAIT)
 
     def last_prompt(self) -> Record | None:
         """Its `text`, `at` and `turn`, and whether it `had_secret`."""
@@ -108,13 +109,17 @@ class Conversation(Memory):
         # What the user kept private may come back in a command, without the words that gave it away.
         fields = Action(**action).event(is_private=bool((self.last_prompt() or {}).get("had_secret")))
         key = f"action.{digest(self._host, self._session, call or clock.now(), fields['text'])[:16]}"
+        origin = {"id": key, "project": self._memory._project, "session": self._session, "agent": self._host}
         with self._store.writing(WAIT):
-            self._write(fields | {"id": key, "project": self._project, "session": self._session, "agent": self._host})
+            self._memory._write(fields | origin)
+
+    def _standing(self) -> str:
+        return self._memory._opening(self._session, budget=OPENING_BUDGET).text
 
     def _buffer(self) -> str:
         """The last turns, files, decisions and changed values, with the prompt that is being worked on."""
         self._store_prompts(self._get(_PROMPTS, []))
-        return self.brief(budget=BUFFER_BUDGET, session=self._session).text
+        return self._memory.brief(budget=BUFFER_BUDGET, session=self._session).text
 
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:
@@ -122,13 +127,13 @@ class Conversation(Memory):
                 self._store_turn(note["text"], "", note["at"])
 
     def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
-        self._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
+        self._memory._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
 
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:
             return scratch.get(store, self._session, name, default)
 
-    def _keep(self, name: str, value: Value, patience: float) -> None:
+    def _put(self, name: str, value: Value, patience: float) -> None:
         self._try(lambda: scratch.put(self._store, self._session, name, value), patience)
 
     def _try(self, write: Callable[[], None], patience: float = BRIEF_WAIT) -> None:

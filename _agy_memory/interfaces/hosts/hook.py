@@ -11,6 +11,7 @@ from ...errors import AgyMemoryError, UsageError, did_you_mean, notice
 from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
 from ...item import Record
 from ...llm.own import inside_own_call
+from ...memory import Memory
 from ...memory.conversation import Conversation
 from ...project import GLOBAL, project_of
 from ...text import inert
@@ -52,17 +53,18 @@ def _run(host: Host, action: str, flags: dict[str, str]) -> Iterator[str]:
     if llm := flags.get("--llm"):
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
     project = project_of(call.project_folder) if call.project_folder else GLOBAL
-    with Conversation(flags.get("--db"), host=host.name, session=call.text("session"), project=project) as memory:
+    with Memory(flags.get("--db"), project=project) as memory:
+        conversation = Conversation(memory, host.name, call.text("session"))
         if action == START:
-            yield from injecting.at_start(call, memory)
+            yield from injecting.at_start(call, conversation)
         elif action == PROMPT:
-            yield from injecting.at_prompt(call, memory)
+            yield from injecting.at_prompt(call, conversation)
         elif action == COMPACTION:
-            memory.save_buffer()
+            conversation.save_buffer()
         else:
             from . import recording
 
-            (recording.tool_use if action == TOOL else recording.turn)(call, memory)
+            (recording.tool_use if action == TOOL else recording.turn)(call, conversation)
 
 
 def _answer(host: Host, event: str, text: str) -> Record:

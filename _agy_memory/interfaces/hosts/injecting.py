@@ -11,34 +11,34 @@ from . import transcripts
 from .call import Call
 
 
-def at_start(call: Call, memory: Conversation) -> Iterator[str]:
+def at_start(call: Call, conversation: Conversation) -> Iterator[str]:
     source = call.text("source")
     if source != "resume":  # then it still has all that it was given
-        yield from memory.go_on() if source == "compact" else memory.begin()
+        yield from conversation.go_on() if source == "compact" else conversation.begin()
     if call.host.compaction_sign:
-        memory.note_transcript_read(transcripts.size(call))
+        conversation.note_transcript_read(transcripts.size(call))
 
 
-def at_prompt(call: Call, memory: Conversation) -> Iterator[str]:
+def at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     is_first_call = not call.value("invocation")
-    owed = _owed(call, memory, is_first_call)
+    owed = _owed(call, conversation, is_first_call)
     yield from owed
     if is_first_call or owed:
         prompt, turn = transcripts.current_prompt(call)
         if prompt and not is_own_prompt(prompt):
-            yield memory.recall(prompt, spent=inert.size("".join(owed)))
+            yield conversation.recall(prompt, spent=inert.size("".join(owed)))
             if is_first_call:
-                memory.note_prompt(prompt, turn)
+                conversation.note_prompt(prompt, turn)
 
 
-def _owed(call: Call, memory: Conversation, is_first_call: bool) -> list[str]:
+def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[str]:
     """What the context lacks because no hook has run since it began or was compacted."""
     if not call.host.compaction_sign:
-        return memory.go_on() if memory.has_buffer() else []
-    read = memory.transcript_read()
+        return conversation.go_on() if conversation.has_buffer() else []
+    read = conversation.transcript_read()
     is_compacted, size = transcripts.find_compaction(call, read or 0)
     is_new = read is None and is_first_call
-    owed = memory.go_on() if is_compacted else memory.begin() if is_new else []
+    owed = conversation.go_on() if is_compacted else conversation.begin() if is_new else []
     if is_compacted or is_first_call:
-        memory.note_transcript_read(size)
+        conversation.note_transcript_read(size)
     return owed

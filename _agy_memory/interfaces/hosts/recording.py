@@ -15,25 +15,25 @@ _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", r
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})$", re.MULTILINE)
 
 
-def turn(call: Call, memory: Conversation) -> None:
+def turn(call: Call, conversation: Conversation) -> None:
     """The prompt comes from the host, else from our note of it, else from the transcript."""
     prompt, name = transcripts.current_prompt(call)
     reply, at = call.text("reply").strip(), None
-    note = memory.last_prompt()
+    note = conversation.last_prompt()
     note = note if note and note["turn"] == name else None
     if note and not note["had_secret"]:
         prompt = prompt or note["text"]
     if not (prompt and reply) and (logged := transcripts.last_turn(call)):
         typed = call.typed(logged.user)
-        if typed == prompt or (not prompt and (not note or memory.is_noted(typed))):
+        if typed == prompt or (not prompt and (not note or conversation.is_noted(typed))):
             prompt, reply, at = typed, reply or logged.assistant, logged.at or None
     if note and not prompt:  # only with the secret in hand could its echoes be found in the reply
         prompt, reply = note["text"], ""
     if prompt and not is_own_prompt(prompt):
-        memory.end_turn(prompt, reply, at)
+        conversation.end_turn(prompt, reply, at)
 
 
-def tool_use(call: Call, memory: Conversation) -> None:
+def tool_use(call: Call, conversation: Conversation) -> None:
     """Tools that neither edit a file nor run a command are passed over."""
     arguments = call.value("arguments")
     if not isinstance(arguments, dict) or (call.host.tools and call.text("tool") not in call.host.tools):
@@ -46,7 +46,7 @@ def tool_use(call: Call, memory: Conversation) -> None:
     if command or files:
         outcome, error = _outcome(call, is_command=bool(command))
         folder = call.text("folder")
-        memory.record_action(
+        conversation.record_action(
             call.text("call"), command=command, files=files, folder=folder, outcome=outcome, error=error
         )
 

@@ -1,0 +1,203 @@
+"""Runs a real agent program against a stand-in for its model.
+
+Each run is a process in a network namespace of its own, which holds the stand-in and the program and nothing else.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PORT = 8099  # free, since the namespace is new
+URL = f"http://127.0.0.1:{PORT}"
+
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+}
+CODEX_SETTINGS = f"""\
+model = "fake"
+model_provider = "fake"  # the stand-in
+check_for_update_on_startup = false
+analytics = {{enabled = false}}
+features = {{plugins = false, apps = false, daemon_auto_start = false}}
+[model_providers.fake]
+name = "fake"
+base_url = "{URL}/v1"
+env_key = "FAKE_KEY"
+wire_api = "responses"
+"""
+# Each program may run the few tools that the tests have the stand-in call, without asking.
+PROGRAMS = {
+    "claude": {
+        "command": ["@anthropic-ai/claude-code-linux-{arch}/claude", "-p", "--allowedTools=Bash,Write,mcp__agy-memory"],
+        "resume": ["--continue"],
+        "environment": {
+            "ANTHROPIC_BASE_URL": URL,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        },
+        "settings": {},
+    },
+    "gemini": {
+        "command": [".bin/gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", ""],
+        "resume": ["--resume", "latest"],
+        "environment": {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+        "settings": {".gemini/settings.json": json.dumps(GEMINI_SETTINGS)},
+    },
+    "codex": {
+        "command": [
+            ".bin/codex",
+            "exec",
+            "--skip-git-repo-check",
+            "--dangerously-bypass-hook-trust",
+            "-s",
+            "workspace-write",
+        ],
+        "resume": ["resume", "--last", "-"],
+        "environment": {"FAKE_KEY": "dummy"},
+        "settings": {".codex/config.toml": CODEX_SETTINGS},
+    },
+}
+
+
+class Agent:
+    def __init__(self, name, modules, home):
+        self.name, self.home, self.program = name, home, PROGRAMS[name]
+        first, *rest = self.program["command"]
+        self.command = [str(modules / first.format(arch="arm64" if os.uname().machine == "aarch64" else "x64")), *rest]
+        assert Path(self.command[0]).exists(), "run .ci/install/hosts first"
+        self.folder = home / "my project"
+        self.folder.mkdir(exist_ok=True)
+        for path, text in self.program["settings"].items():
+            (home / path).parent.mkdir(exist_ok=True)
+            (home / path).write_text(text)
+
+    def ask(self, prompt, *answers, resume=False):
+        """One turn. Returns the bodies of the model requests, as text.
+
+        The stand-in gives the answers in order, then "OK". An answer has `text`, or `tool` (the end of a tool's name)
+        and `arguments`; `tokens` is the size of the context that it reports.
+        """
+        path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath, "/usr/sbin", "/sbin"])
+        job = {
+            "command": self.command + self.program["resume"] * resume,
+            "environment": {"HOME": str(self.home), "PATH": path, **self.program["environment"]},
+            "prompt": prompt,
+            "answers": answers,
+        }
+        namespace = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid())]
+        done = subprocess.run(
+            [*namespace, sys.executable, __file__],
+            input=json.dumps(job),
+            env={"PATH": path},
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return [json.dumps(request, ensure_ascii=False) for request in json.loads(done.stdout)]
+
+
+def anthropic(answer, number):
+    if "tool" in answer:
+        block = {"type": "tool_use", "id": f"call_{number}", "name": answer["tool"]["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(answer["arguments"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer["text"]}
+    usage = {"input_tokens": answer.get("tokens", 1), "output_tokens": 1}
+    message = {"id": f"m{number}", "type": "message", "role": "assistant", "model": "x", "content": [], "usage": usage}
+    reason = "tool_use" if "tool" in answer else "end_turn"
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 1}},
+        {"type": "message_stop"},
+    ]
+
+
+def google(answer, number):
+    if "tool" in answer:
+        part = {"functionCall": {"name": answer["tool"]["name"], "args": answer["arguments"]}}
+    else:
+        part = {"text": answer["text"]}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": answer.get("tokens", 1)}}]
+
+
+def openai(answer, number):
+    if "tool" in answer:
+        item = {"type": "function_call", "call_id": f"call_{number}", "arguments": json.dumps(answer["arguments"])}
+        item |= answer["tool"]
+    else:
+        content = [{"type": "output_text", "text": answer["text"]}]
+        item = {"type": "message", "id": f"m{number}", "role": "assistant", "content": content}
+    usage = {"input_tokens": answer.get("tokens", 1), "output_tokens": 0, "total_tokens": answer.get("tokens", 1)}
+    return [
+        {"type": "response.created", "response": {"id": f"r{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"r{number}", "usage": usage}},
+    ]
+
+
+def offered(request):
+    """The tools in a request, each with the fields that a call of it needs."""
+    for tool in request.get("tools", []):
+        namespace = {"namespace": tool["name"]} if "tools" in tool else {}
+        for member in tool.get("functionDeclarations") or tool.get("tools") or [tool]:
+            yield {"name": member.get("name", ""), **namespace}
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        action = self.path.partition("?")[0].replace(":", "/").rpartition("/")[2]
+        protocols = {
+            "messages": anthropic,
+            "responses": openai,
+            "streamGenerateContent": google,
+            "generateContent": google,
+        }
+        if action not in protocols:
+            return self.send_error(404)
+        self.server.requests.append(request)
+        answer = self.server.answers.pop(0) if self.server.answers else {"text": "OK"}
+        if "tool" in answer:
+            answer["tool"] = next(tool for tool in offered(request) if tool["name"].endswith(answer["tool"]))
+        events = protocols[action](answer, os.urandom(6).hex())
+        if action == "generateContent":
+            return self.answer("application/json", json.dumps(events[0]))
+        named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
+        stream = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True))
+        return self.answer("text/event-stream", stream)
+
+    def answer(self, content_type, text):
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+def main():
+    job = json.load(sys.stdin)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
+    server.requests, server.answers = [], job["answers"]
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    subprocess.run(
+        job["command"], input=job["prompt"].encode(), env=job["environment"], stdout=sys.stderr, timeout=240, check=True
+    )
+    json.dump(server.requests, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
