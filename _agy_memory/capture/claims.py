@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .languages import Language, part
 from .values import CHOICES, values_in
@@ -12,6 +13,7 @@ LONGEST_SUBJECT = 7  # words
 SINGLE = ("home", "employer", "job", "car", "name", "age", "birthday")
 CHANGED = "changed"
 PLACE, THING = "place", "thing"  # what a value gives, if it is of no sort that `values` knows
+_ALSO_GIVES = {"ip": PLACE, "url": PLACE, "path": PLACE, "code": THING}
 
 
 @dataclass(frozen=True)
@@ -23,31 +25,57 @@ class Claim:
     value: str = ""  # empty if the clause has no form that we know
     former: str = ""
     is_own: bool = False  # said of "I" or "we"
+    is_withdrawal: bool = False  # it only says that the former value no longer holds
 
-    @property
+    @cached_property
+    def noun(self) -> str:
+        """The subject without "the" or "my"."""
+        return self.language.article.removed_from(self.language.possessive.removed_from(self.subject))
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether it has a value, and a subject that can be understood without the conversation."""
+        is_short = 0 < len(self.noun.split()) <= LONGEST_SUBJECT and "," not in self.noun
+        is_noun = is_short and not self.language.not_in_subject.within(
+            self.language.this_project.removed_from(self.subject)
+        )
+        return bool(self.value) and (self.is_own or is_noun)
+
+    @cached_property
+    def exact_sorts(self) -> set[str]:
+        return {each.sort for each in values_in(self.value)} - CHOICES.keys()
+
+    @cached_property
     def sorts(self) -> set[str]:
-        """What the value tells about the subject."""
+        """What the value tells about the subject. "On port 80" gives a port, and "on the NAS, port 80" a place too."""
         value = self.language.adverb.removed_from(self.value)
-        found = values_in(value)
+        found, locative = values_in(value), self.language.locative.opens(value)
         sorts = {each.sort for each in found}
-        locative = self.language.locative.opens(value)
-        lead = value[locative.end() if locative else 0 : found[0].start if found else None]
-        is_measured = bool(sorts - CHOICES - {"ip", "url", "path", "code", "number"})
-        if (
-            found
-            and found[0].sort not in CHOICES
-            and len(self.language.article.removed_from(lead).split()) <= is_measured
-        ):
-            return (
-                sorts | {PLACE}
-                if found[0].sort in ("ip", "url", "path")
-                else sorts | {THING}
-                if found[0].sort == "code"
-                else sorts
-            )
-        if self.relation == CHANGED or self.relation in SINGLE or self.is_own:
+        if found and (first := found[0]).sort not in CHOICES:
+            lead = self.language.article.removed_from(value[locative.end() if locative else 0 : first.start])
+            if not lead or (" " not in lead and first.sort not in ("number", *_ALSO_GIVES)):
+                return sorts | {_ALSO_GIVES.get(first.sort, first.sort)}
+        if self.relation in (CHANGED, *SINGLE) or self.is_own:
             return sorts | {PLACE, THING}
         return sorts | {PLACE if locative else THING}
+
+    @property
+    def is_negated(self) -> bool:
+        return bool(self.language.negation.within(self.text))
+
+    @property
+    def tells_change(self) -> bool:
+        return bool(self.former or self.language.change.within(self.text))
+
+    @property
+    def has_ended(self) -> bool:
+        """It takes a value back, and gives no other."""
+        is_fact = not self.language.decision.within(self.text) and not self.language.standing.within(self.text)
+        return not self.former and bool(self.language.ended.within(self.text)) and is_fact
+
+    @property
+    def what_ended(self) -> str:
+        return self.language.negation.removed_from(self.language.ended.removed_from(self.value or self.text))
 
 
 def read_claim(text: str, language: Language) -> Claim:
@@ -57,24 +85,18 @@ def read_claim(text: str, language: Language) -> Claim:
         claim = Claim(text[: cut.start] + text[cut.stop :], language, former=text[part(match, "former")])
     clause = _subject_first(claim.text, language)
     if match := language.reshaped.opens(clause):
-        subject, value = clause[part(match, "subject")], clause[part(match, "value")]
-        if is_subject(subject, language):
-            return replace(
-                claim, subject=subject, relation=CHANGED if language.change.within(clause) else "", value=value
-            )
+        subject = language.adverb.removed_from(clause[part(match, "subject")])
+        relation = CHANGED if language.change.within(clause) else ""
+        reshaped = replace(claim, subject=subject, relation=relation, value=clause[part(match, "value")])
+        if reshaped.is_complete:
+            return reshaped
     if speaker := language.speaker.opens(clause):
         return _about_speaker(replace(claim, is_own=True), clause[speaker.end() :].strip())
     return _about_subject(claim, clause)
 
 
-def is_subject(text: str, language: Language) -> bool:
-    bare = language.article.removed_from(language.possessive.removed_from(text))
-    is_short = 0 < len(bare.split()) <= LONGEST_SUBJECT and "," not in text
-    return is_short and not language.not_in_subject.within(language.this_project.removed_from(text))
-
-
 def with_role(claim: Claim) -> Claim:
-    """ "We use Jira for tickets" is about tickets."""
+    """Makes tickets the subject of "we use Jira for tickets"."""
     text = claim.language.this_project.removed_from(claim.value or claim.text)
     if claim.subject or not (role := claim.language.role.within(text)):
         return claim
@@ -99,18 +121,19 @@ def _subject_first(text: str, language: Language) -> str:
 
 def _about_speaker(claim: Claim, predicate: str) -> Claim:
     language = claim.language
-    while adverb := language.adverb.opens(predicate):
-        predicate = predicate[adverb.end() :].lstrip()
+    bare = predicate
+    while skipped := language.adverb.opens(bare) or language.ceased.opens(bare):
+        bare = bare[skipped.end() :].lstrip()
     for relation, verbs in language.about_speaker.items():
-        if verb := verbs.opens(predicate):
-            value = predicate[verb.end() :].strip()
+        for form in dict.fromkeys((predicate, bare)):
+            if not (verb := verbs.opens(form)):
+                continue
+            value = form[verb.end() :].strip()
             if relation == "home" and any(each.sort in CHOICES for each in values_in(value)):
                 continue  # "we moved to GitLab"
             claim = replace(claim, subject=relation if relation in SINGLE else "", relation=relation, value=value)
             return with_role(claim) if relation == "uses" else claim
-    if language.trait.within(predicate) or language.taste.opens(predicate):
-        return replace(claim, relation="has", value=predicate)
-    return claim
+    return replace(claim, relation="has", value=bare) if language.trait.within(bare) else claim
 
 
 def _about_subject(claim: Claim, clause: str) -> Claim:
@@ -118,9 +141,13 @@ def _about_subject(claim: Claim, clause: str) -> Claim:
     opening = language.possessive.opens(clause) or language.article.opens(clause)
     start = opening.end() + 2 if opening and not language.pronoun.opens(clause) else 1  # a subject has a noun
     found = [(verb, relation) for relation, verbs in language.verbs.items() if (verb := verbs.within(clause, start))]
+    label, colon, value = clause.partition(": ")
+    if not found and colon:
+        return replace(claim, subject=label, value=value)
+    if not found and opening and (verb := language.any_verb.within(clause, start)):
+        found = [(verb, "does")]
     if not found:
-        label, colon, value = clause.partition(": ")
-        return replace(claim, subject=label, value=value) if colon and is_subject(label, language) else claim
+        return claim
     verb, relation = min(found, key=lambda pair: pair[0].start())
-    subject = language.adverb.removed_from(clause[: verb.start()])
+    subject = language.adverb.removed_from(language.ceased.removed_from(clause[: verb.start()]))
     return replace(claim, subject=subject, relation=relation, value=clause[verb.end() :].strip(" :"))

@@ -16,6 +16,7 @@ from ..records import digest
 from ..store import forgetting, items, rows, usage
 from ..store.database import Store
 from . import subjects, wording
+from .comparison import Comparison
 from .languages.language import Phrases
 from .statements import DECISION, PREFERENCE, Statement, statements
 
@@ -50,7 +51,7 @@ def _changes(store: Store, message: Item) -> Iterator[tuple[Record, Item | None]
         if len(found) > 1 and statement.is_change and not statement.is_asked:
             continue
         old = found[0] if len(found) == 1 else None
-        if old and subjects.says_the_same(statement, old):
+        if old and Comparison(statement, old).is_restatement():
             fields = _restated(statement, message, old)
         elif old:
             fields = _stated(statement, message) | {"kind": old.kind, "id": old.id, "project": old.project}

@@ -7,21 +7,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .languages import Language, language_of
+from .values import MONTH
 
 LONGEST_TYPED = 2_000  # characters; of a longer message only a short first and last paragraph count as typed
 LONGEST_SENTENCE = 400
 _QUOTED = "\ufffc"  # stands for a quotation
 
 _FENCED = re.compile(r'(?s)(```|~~~|""").*?(?:\1|\Z)|<(\w{1,30})>(?=\n).{0,2000}?</\2>')
-_QUOTATION = re.compile(r"""(?x) "[^"]{1,2000}" | [“„][^“”„]{1,2000}[”“] | [«»][^«»]{1,2000}[«»] | `[^`\n]{1,400}`
+_QUOTATION = re.compile(r"""(?x) "[^"]{1,2000}" | [“„][^“”„]{1,2000}[”“] | [«»][^«»]{1,2000}[«»]
     | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)""")
 _NOT_PROSE = re.compile(r"""(?x) ^(?:\ {4}|\t|\s*(?:[>$#|<{}\[+@]|//|/\*|--|/\w+(?:\s|$)))
     | ^\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|\w{3}\ +\d+\ \d\d:) | \b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TODO)\b
     | (?:Error|Exception|^error|^fatal|^warning|^panic): | ^Traceback | [{};]\s*$ | ==|=>|:= | \w\ ?=\ ?\S | \w\(\)
     | ^(?:def|class|import|const|let|var|SELECT|INSERT|UPDATE)\ \S+(?:[(:]|$|\ (?:FROM|SET))""")
+_INLINE_CODE = re.compile(r"`[^`]{1,200}`")
 _LETTER = re.compile(r"(?i)(?:from|subject|von|betreff|user|assistant|human|system): |(?:dear|sehr geehrte\w?) |-{3}")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_SENTENCE_END = re.compile(rf"(?i)(?<=[.!?;]) (?!(?<=\d\. ){MONTH}\b)")
 _ABBREVIATED = re.compile(
     r"(?i)(?:\b(?:dr|mr|mrs|ms|prof|st|nr|hr|fr|ca|bzw|vs|approx|inkl|tel|evtl|e\.g|i\.e|z\. ?b|z|med)|str"
     r"|\b(?:am|de[mnr]|vom|zum|im|ab|bis|jeden|ist) \d{1,2})\.$"
@@ -58,7 +60,7 @@ def clauses(text: str) -> Iterator[Clause]:
 
 
 def _is_request(clause: str, language: Language) -> bool:
-    """ "Can you remember that …?" has only the form of a question."""
+    """It has only the form of a question, like "can you remember that …?"."""
     return bool(language.question.opens(clause) and language.remember.opens(clause))
 
 
@@ -96,7 +98,7 @@ def _sentences(text: str, language: Language) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if _LETTER.match(line):
             return
-        if _NOT_PROSE.search(line):
+        if _NOT_PROSE.search(_INLINE_CODE.sub("code", line)) and not language.remember.opens(line):
             continue
         for sentence in _split(" ".join(_BULLET.sub("", line).split())):
             intro, colon, _ = f"{sentence} ".partition(": ")
@@ -109,7 +111,7 @@ def _sentences(text: str, language: Language) -> Iterator[str]:
 
 
 def _introduces_paste(intro: str, language: Language) -> bool:
-    if language.remember.opens(f"{intro}:") or language.standing.within(intro) or language.afterthought.covers(intro):
+    if language.remember.opens(f"{intro}:") or language.standing.within(intro) or language.remember_that.covers(intro):
         return False
     return bool(
         language.material.within(intro) or language.pointing.within(intro) or _asks_for_something(intro, language)

@@ -8,22 +8,29 @@ from functools import lru_cache
 from ..text import lexicon
 from ..text.stems import german_stem
 from ..text.words import PLAIN, STOP, WORD, read
+from .claims import SINGLE, Claim
 from .languages import ENGLISH, GERMAN, Language
 from .languages.language import Phrases
 from .values import without_values
 
 # They say how something is stated, not what about.
-_EMPTY = Phrases("""user, users, nutzer, benutzer, use[sd]?, using, prefer\\w*, pref, prefs, like[sd]?, wants?,
-    always, never, ever, decid\\w+, decision, chose, agreed, settled, going, go, goes, went, take[sn]?, runs?,
+_EMPTY = Phrases(r"""user, users, nutzer, benutzer, use[sd]?, using, prefer\w*, pref, prefs, like[sd]?, wants?,
+    always, never, ever, decid\w+, decision, chose, agreed, settled, going, go, goes, went, take[sn]?, runs?,
     called, named, daily, every, current, keep, make, sure, remember, stop, future, default, general, rule, team,
     repo, repository, project, longer, anymore, one, immer, nie, niemals, stets, generell, grundsätzlich,
-    bevorzug\\w+, lieber, mag, (?:be)?nutz(?:en?|t), verwende[nt]?, nehmen?, nimmt, entschieden, entscheidung,
-    beschlossen, läuft, liegt, heißt, täglich, zukunft, projekt, s""")
+    bevorzug\w+, lieber, mag, (?:be)?nutz(?:en?|t), verwende[nt]?, nehmen?, nimmt, entschieden, entscheidung,
+    beschlossen, läuft, liegt, heißt, täglich, zukunft, projekt, s, entry, record, notes?, eintrag, update,
+    change, got""")
 # A subject may have or lack these and be the same: "the staging server's IP address" is "the staging IP".
 _SLIGHT = Phrases("""server, host, machine, box, address, number, service, app, instance, job, time, day, date,
     location, place, name, version, ip, port, url, weekly, nightly, monthly, annual, regular, usual, main, own,
     little, family, whole, provider, amount, adresse, nummer, dienst, zeit, uhrzeit, tag, datum, ort,
-    wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system""")
+    wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system, evening, morning, fee, plan, size""")
+# Whose something is, or which of several: these never go without saying.
+_DISTINCTIVE = Phrases(r"""wife, husband, partner, son, daughter, mother, father, mom, mum, dad, sister, brother,
+    parents, boss, friend, neighbou?r, colleague, grand\w+, kids?, dog, cat, work, guest, old, second, test, dev,
+    staging, frau, mann, sohn, tochter, mutter, vater, schwester, bruder, eltern, chef(?:in)?, oma, opa, hund,
+    katze, gäste""")
 # Other names for what `claims.SINGLE` lists.
 _ALIASES = {
     "home": "home address city residence location live lives town wohnort adresse wohnt wohne",
@@ -37,15 +44,30 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 
 def topic_words(text: str, language: Language, *, with_values: bool = False) -> list[str]:
     """In lower case and in order, each once."""
-    text = text if with_values else without_values(text)
+    text = re.sub(r"['’]s\b", "", text if with_values else without_values(text))
     text = _EMPTY.removed_from(language.adverb.removed_from(language.change.removed_from(text)))
-    found = (re.sub("['’]s$", "", word) for word in _WORD.findall(text.lower()))
+    found = _WORD.findall(text.lower())
     code = "de" if language is GERMAN else "en"
     return list(dict.fromkeys(word for word in found if any(not each.is_stop(code) for each in read(word))))
 
 
+def subject_words(claim: Claim) -> list[str]:
+    if claim.is_own and claim.relation in SINGLE:
+        return [claim.relation]
+    return topic_words(claim.subject, claim.language, with_values=True)
+
+
+def telling(words: list[str]) -> list[str]:
+    return [word for word in words if not is_slight(word)]
+
+
+@lru_cache(maxsize=20_000)
 def is_slight(word: str) -> bool:
     return _SLIGHT.covers(word)
+
+
+def is_distinctive(word: str) -> bool:
+    return _DISTINCTIVE.covers(word)
 
 
 def has_name(text: str, language: Language) -> bool:

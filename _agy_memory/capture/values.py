@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary?)?|feb(?:ruary?)?|march|m(?:ä|ae)rz|apr(?:il)?|ma[yi]|jun[ei]|jul[yi]|aug(?:ust)?|sept?(?:ember)?"
     r"|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)"
 )
@@ -19,8 +19,9 @@ _SHAPES = {
     "url": r"\w+://\S*[\w/]|(?:[\w-]+\.)+(?:com|org|net|io|dev|de|ch|at|eu|uk"
     r"|app|local|lan|home|internal|example)(?:/\S*\w)?",
     "path": r"[~.]?/[\w.~/-]*[\w/]|[\w.-]+/[\w./-]*/[\w.-]*",
-    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{{4}}|(?!\d))|\d\d?(?:\.|st|nd|rd|th)? (?:of )?{_MONTH}(?: \d{{4}})?"
-    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{_MONTH}(?: \d{{4}})?"
+    "date": r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{4}|(?!\d))"
+    rf"|\d\d?(?:\.|st|nd|rd|th)? (?:of )?{MONTH}(?: \d{{4}})?"
+    rf"|{MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{MONTH}(?: \d{{4}})?"
     r"|(?<=the )\d\d?(?:st|nd|rd|th)(?! floor)",
     "day": r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
     r"|(?:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)(?:s|abend|morgen)?",
@@ -40,31 +41,31 @@ _SHAPES = {
     "code": r"(?=[\w-]{0,40}\d)\w+(?:[-.]\w+)*",
 }
 # Choices of which one usually has only one at a time.
-_RIVALS = {
+CHOICES = {
     "language": "english german french spanish italian dutch portuguese "
     "englisch deutsch französisch spanisch italienisch",
-    "units": "metric imperial metrische? celsius fahrenheit",
+    "units": "metric imperial metrisch metrische celsius fahrenheit",
     "indentation": "tabs spaces leerzeichen",
-    "length": "short brief concise terse detailed verbose kurze? knappe? ausführliche?",
-    "diet": "vegan(?:er|erin)? vegetarian pescatarian vegetarier(?:in)? vegetarisch",
-    "editor": "vim neovim nvim emacs helix zed vs ?code sublime intellij pycharm".replace("vs ?", r"vs\s?"),
+    "length": "short brief concise terse detailed verbose kurz kurze knapp knappe ausführlich ausführliche",
+    "diet": "vegan veganer veganerin vegetarian pescatarian vegetarier vegetarierin vegetarisch",
+    "editor": "vim neovim nvim emacs helix zed vscode sublime intellij pycharm",
     "shell": "bash zsh nushell powershell",
     "system": "ubuntu debian fedora nixos macos opensuse",
-    "database": "postgres(?:ql)? mysql mariadb sqlite mongo(?:db)? clickhouse dynamodb cockroachdb",
+    "database": "postgres postgresql mysql mariadb sqlite mongodb clickhouse dynamodb cockroachdb",
     "packages": "npm pnpm yarn bun pip poetry uv pipenv conda",
     "forge": "github gitlab gitea forgejo bitbucket codeberg",
     "cloud": "aws azure gcp hetzner digitalocean heroku vercel netlify",
     "proxy": "nginx caddy traefik haproxy",
     "browser": "firefox chrome safari vivaldi",
 }
-CHOICES = frozenset(_RIVALS)
-_SORTS = _SHAPES | {sort: "|".join(names.split()) for sort, names in _RIVALS.items()}
+MEASURES = ("price", "age", "duration", "size", "dose", "weight")
+_SORTS = _SHAPES | {sort: "|".join(names.split()) for sort, names in CHOICES.items()}
 _VALUE = re.compile(
     rf"(?<![\w/.-])(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in _SORTS.items())})(?!\w)", re.IGNORECASE
 )
 # What a value of one sort may also be said as.
 _AKIN = [{"day", "date"}, {"ip", "url"}]
-_AKIN += [{"number", sort} for sort in "port version price age duration size dose weight phone code time".split()]
+_AKIN += [{"number", sort} for sort in (*MEASURES, "port", "version", "phone", "code", "time")]
 
 
 class Value(NamedTuple):
@@ -85,10 +86,3 @@ def without_values(text: str) -> str:
 
 def are_akin(one: str, other: str) -> bool:
     return one == other or {one, other} in _AKIN
-
-
-def rivals(sort: str) -> str:
-    """The names of one of the CHOICES, as words to search for."""
-    return re.sub(r"\(\?:(\w+)\)\?", "", _RIVALS[sort]).replace(r"\s?", "") + " postgresql mongodb" * (
-        sort == "database"
-    )

@@ -36,19 +36,22 @@ ENGLISH = Language(
         iirc, afaik, kidding, joking, jk, (?:don't|do not|can't|cannot) (?:remember|recall|know),
         (?:haven't|have not|not yet|not) decided, undecided, yeah right, or so, or something, mentioned,
         suggests?(?<=s), suggested, recommends, insists"""),
-    condition=Phrases("if, unless, when, once(?= (?:i|we|the|it|you)), until, as soon as, provided that, even though"),
-    question=Phrases("""what(?:'s)?, how(?:'s)?, why, where(?:'s)?, who(?:'s)?, which, whose,
+    retraction=Phrases("""kidding, joking, jk, yeah right"""),
+    condition=Phrases("""if, unless, when, once(?= (?:i|we|the|it|you)), until(?= (?:i|we|it|you) ), as soon as,
+        provided that, even though, whenever, every time, each time, any ?time"""),
+    question=Phrases(r"""what(?:'s)?, how(?:'s)?, why, where(?:'s)?, who(?:'s)?, which, whose,
         when(?:'s| (?:is|are|was|do|does|did|will|should|can)), is, are, was, were, does, did, has, am i,
         (?:do|have|don't) (?:i|you|we|they), can, could, would, should, shall, will, isn't, aren't, didn't,
-        doesn't, any (?:ideas?|tips|thoughts|suggestions|advice|recommendations),
+        doesn't, any (?:\w+ )?(?:ideas?|tips|thoughts|suggestions|advice|recommendations),
         remember (?:when|how|what|where|the time)"""),
     order=Phrases("""please, pls, let's, let me, help, tell, give, show, find, make, write, create, add, remove,
         delete, fix, explain, suggest, recommend, ensure, verify, remind, generate, implement, refactor, rename,
         send, put, try, use, keep, take, look, see, go, get, ask, calculate, convert, compare, describe, rewrite,
         configure, install, don't, do not, i (?:need|want) (?:you|to|a|an|some|help),
         (?:i|we) (?:should|must|have to|need to), (?:check|set|change|move|run|test|build|deploy|update|book|plan|
-        draft|list|open|restart|start|stop|switch|review|schedule|bump|call|order|print|read|note|adjust|point)
-        (?= (?:the|a|an|my|our|it|this|that|me|all|up|if|to|some))"""),
+        draft|list|open|restart|start|stop|switch|review|schedule|bump|call|order|print|read|note|adjust|point|
+        correct|turn|answer|search|format|sort)(?= (?:the|a|an|my|our|it|this|that|me|all|up|if|to|some)), skip,
+        avoid, leave out, bring, pick, prepare, summari[sz]e, translate, figure out, work out"""),
     contractions=(
         (r"\b(i)['’]?m\b", r"\1 am"),
         (r"\b(we|they)['’]re\b", r"\1 are"),
@@ -73,10 +76,11 @@ ENGLISH = Language(
     remember=Phrases(r"""(?:(?:can|could|will|would) you (?:please )?|i (?:want|need) you to )?(?:remember|
         memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note|take note|note down)
         (?: (?:this|these|the following)(?: \w+)?(?= ?[:.¸]))?(?: for (?:later|next time|
-        the future))?(?: that)?(?! (?:to|when|how|what|where|why|if|whether|the time|me)\b),
-        (?:save|store|note|write|jot) (?:this|that)(?: down| to memory| for later)?(?= ?:), note(?: that|(?=:)),
-        for (?:future reference|the record|your records|later|next time|your notes), note to self,
-        (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember"""),
+        the future))?(?: that)?(?! (?:to|when|how|what|where|why|if|whether|the time|me|that time|last)\b)
+        (?:(?<=that)|(?<=mind)|(?= ?[:¸.–—-])|(?= .*(?:\d|\b(?:is|are|has|have|i|we|my|our|always|never|
+        \w+s)\b))), (?:save|store|note|write|jot) (?:this|that)(?: down| to memory| for later)?(?= ?:),
+        note(?: that|(?=:)), for (?:future reference|the record|your records|later|next time|your notes),
+        note to self, (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember"""),
     aside=Phrases("""fyi, btw, by the way, (?:just )?so (?:that )?you know, (?:a )?heads[ -]up, for context,
         for reference, for your information, you should know(?: that)?, important(?=:),
         (?:a )?reminder(?=:| that)(?: that)?, ps, (?:quick|side) note, to let you know, context(?=:),
@@ -86,10 +90,11 @@ ENGLISH = Language(
         scratch that, i meant?, (?:that|this) is (?:wrong|outdated|old|incorrect|out of date|not right|
         not correct|no longer (?:true|right)), wrong, not quite, change of plans?, i was wrong, i misspoke,
         (?:i )?changed my mind, that (?:has )?changed"""),
-    afterthought=Phrases(r"""(?:please )?(?:remember|note|save) (?:that|this|it)(?: please| for (?:later|next time))?,
-        (?:please )?(?:keep|bear) (?:that|this|it) in mind, (?:don't|do not) forget(?: that| it)?,
-        make a note(?: of \w+)?, btw, fyi, by the way, (?:just )?so you know, for the record,
-        for future reference, thanks, thx, please, lol, ok"""),
+    remember_that=Phrases(r"""(?:please |so |just )?(?:remember|note|save) (?:that|this)(?: please| for …\w+)?,
+        (?:please )?(?:keep|bear) (?:that|this|it) in mind(?: (?:when|for|from|going) …\w+)?,
+        (?:don't|do not) forget (?:that|it), make a note(?: of \w+)?, for future reference, for the record,
+        (?:please )?update your (?:notes|memory|records)"""),
+    courtesy=Phrases("""thanks, thx, please, pls, lol, haha, ok, though"""),
     speaker=Phrases(r"i, we, (?:the )?user, my \w+ and i"),
     pronoun=Phrases(r"it, he, she, they, his, her, the new one, the new \w+(?= is)"),
     possessive=Phrases("my, our, (?:the )?user's"),
@@ -104,7 +109,7 @@ ENGLISH = Language(
         here, (?:last|this) (?:week|month|year|weekend), yesterday, going forward"""),
     adverb=Phrases("""now, actually, also, still, just, currently, usually, normally, always, really, recently,
         finally, mostly, mainly, only, generally, officially, already, severely, all, both, typically, definitely,
-        very"""),
+        very, yesterday, (?:last|this) (?:night|week|month|year|weekend), kinda, basically"""),
     locative=Phrases("in, on, at, under, behind, inside, next to, with, near, above, below, by, beside, to, into"),
     negation=Phrases("not, no, never, (?:do|does|is|are|ca|wo|did)n't, avoid, stop, without, hates?, dislikes?"),
     verbs={
@@ -116,17 +121,17 @@ ENGLISH = Language(
         "end": Phrases("ends, closes, expires?, renews, finishes, runs out, (?:is|are) (?:now )?(?:due|valid)"),
         "changed": Phrases(rf"""(?:(?:has|have|is) been |has |have |was |were |got |is )?(?:just |
             now )?{_ALTERED}(?= (?:\w+ )?(?:to|from)\b), (?:has )?(?:went|gone) (?:up|down), became, turned,
-            will now be"""),
+            will now be, turns(?= \d)"""),
         "": Phrases(r"""(?:is|are|gets?) (?:now )?(?:located|hosted|stored|kept|parked|based|running|deployed|
             scheduled|installed|saved|reachable|available|mounted|served|held|set|listening|collected)(?= (?:on|
             at|in|to|under|for|every)\b), is, are, isn't, aren't, runs?(?= \w), lives?, listens?, sits?,
             hangs(?= (?:in|on|by|behind)), points?(?= (?:to|at)), happens, takes place, meets?, goes,
             go(?= (?:to|out|in)), comes, stays, resides, defaults(?= to)"""),
         "uses": Phrases(r"uses, use(?= \S), takes, drives, requires, speaks, plays, studies, attends, wears, eats"),
-        "has": Phrases("""has, have, owns, holds, keeps, weighs, belongs, handles, manages, leads, maintains,
-            teaches, serves, likes, loves, hates, prefers, deploys, backs up, syncs, targets, supports, depends,
-            charges, pays, leaves,
-            (?:doesn't|does not|can't|cannot) (?:eat|drink|like|have|use|run|live|work (?:at|for)), reports(?= to)"""),
+        "duty": Phrases("""handles, manages, leads, maintains, looks after, reports(?= to)"""),
+        "has": Phrases("""has, have, owns, holds, keeps, weighs, belongs, teaches, serves, likes, loves, hates,
+            prefers, deploys, backs up, syncs, targets, supports, depends, charges, pays, leaves,
+            (?:doesn't|does not|can't|cannot) (?:eat|drink|like|have|use|run|live|work (?:at|for))"""),
     },
     about_speaker={
         "home": Phrases(r"""(?:lives?|(?:am|are|is) (?:now )?(?:living|based)|resides?)(?: now)?(?= (?:in|at|near|on)\b),
@@ -151,14 +156,23 @@ ENGLISH = Language(
             kitten|brothers?|sisters?|twins|allergy|diabetes|asthma|adhd|named|called)\b),
             (?:don't|do not|can't|cannot|never|no longer) (?:eat|drink|drive|smoke|own|work on \w+days), grew up,
             (?:am|are) from, (?:have )?adopted, (?:am|are) (?:learning|training for|married|insured), commute,
-            \w+(?= .*\b(?:every (?:\w+day|week|month|morning|evening)|on \w+days)\b)"""),
+            \w+(?= .*\b(?:every (?:\w+day|week|month|morning|evening)|on \w+days)\b), (?:love|like|enjoy|hate|
+            dislike|can't stand|don't like|do not like)(?! (?:it|the|your|you|how|what|that|this|to|when|where|
+            my)\b), (?:always|never|usually|normally|only|mostly) (?:eat|drink|fly|travel|work|take|book|buy|shop|
+            cook|go|wake|get up|sleep|pay|order|sit|cycle|train|code), (?:eat|drink|smoke)(?= .* any ?more)"""),
+        "keeps": Phrases("(?:have got|have|got|bought)(?= (?:an?|two|three) )"),
     },
-    reshaped=Phrases(rf"""^(?:{_WE} |they |just )?{_ALTERED} (?!(?:to|from|over|back)\b)(?P<subject>{_WORDS})
-        (?: over| back| up| down)? (?P<value>(?:to|into|onto) .+), ^(?:{_WE} )?(?:have|got|bought|
-        found) an? (?P<subject>new {_WORDS})(?:[¸:]| -| now¸?| called| named) (?P<value>.+),
+    any_verb=Phrases(r"""(?!(?:returns|shows|prints|gives|looks|seems|keeps|wants|needs|feels|gets|says|contains|
+        outputs|sounds|makes|was|this|his|its|as|us)\b)[a-z]{3¸}s(?= (?:on|at|in|to|from|with|every|each|via|an?|
+        the|\d\S*) )"""),
+    reshaped=Phrases(rf"""^(?:{_WE} |(?:(?:the|my|our) )?\w+ )?{_ALTERED} (?!(?:to|from|over|back|up|down|again|
+        house)\b)(?P<subject>{_WORDS})(?: over| back| up| down)? (?P<value>(?:to|into|onto) .+),
+        ^(?:{_WE} )?(?:have|got|bought|found) an? (?P<subject>new {_WORDS})
+        (?:[¸:]| -| now¸?| called| named) (?P<value>.+),
         ^(?P<subject>{_WORDS} (?:has|got) a new \w+(?: \w+)?)[¸:]? (?P<value>.+),
         ^(?P<subject>(?:my |our |the )?new {_WORDS}): (?P<value>.+),
-        ^(?P<value>(?!(?:it|this|that|here|he|she)\b){_WORDS}) is (?:now )?(?P<subject>(?:my|our) {_WORDS})$"""),
+        ^(?P<value>(?!(?:it|this|that|here|he|she)\b){_WORDS}) is (?:now )?(?P<subject>(?:my|our) {_WORDS})$,
+        ^(?P<subject>(?:(?!\b(?:is|are|has|i|we|it)\b)[^\s¸]+ ){{1¸4}})now (?P<value>(?:(?:at|on|in) |\S*\d).*)"""),
     role=Phrases(rf"""(?:for|as) (?!(?:now|a while|years|me|us|it|this|that)\b)(?P<subject>{_WORDS})(?=$|
         ¸| (?:now|because|since|instead|from|and|in)\b)"""),
     change=Phrases(rf"""now, nowadays, these days, no longer, any ?more, new, instead, as of, from now on,
@@ -176,6 +190,7 @@ ENGLISH = Language(
     ended=Phrases(r"""no longer, any ?more, used to,
         ^(?:i |we )?(?:have )?(?:sold|left|quit|stopped|cancell?ed|dropped|ditched|gave up|got rid of),
         is(?:n't| not)(?= (?:on |at |in )?\S+$)"""),
+    ceased=Phrases("""no longer, (?:don't|do not|doesn't|does not)(?= .* any ?more), used to"""),
     addition=Phrases("also, another, second, too$, as well, other, additional"),
     standing=Phrases(rf"""(?:^|¸ |please |you (?:should |must |to |can )?|remember to |make sure (?:to |you )?|
         and )(?:always|never|(?:don't|do not) ever) (?:ever )?(?:{_ACTS})(?<!you always be),
@@ -194,12 +209,18 @@ ENGLISH = Language(
         ^(?:stop|quit) (?:using|adding|saying|apologi[sz]ing|asking|putting|explaining|calling me|suggesting),
         ^no more \w+, ^(?:keep|make) (?:your |all )?(?:answers|replies|responses),
         ^remember to .*\b(?:every|each|before \w+ing|whenever), ^(?:in|for) this (?:repo|repository|project|
-        codebase)¸? (?:please |always |never |don't |do not )*(?:{_ACTS})"""),
-    taste=Phrases(r"""(?:really |absolutely )?(?:love|like|enjoy|hate|dislike|can't stand|don't like|do not like)
-        (?! (?:it|the|your|you|how|what|that|this|to|when|where|my)\b)"""),
-    decision=Phrases(f"""^(?:.*¸ )?(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|
-        to|that))|settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|
-        voted), ^(?:decided|settled on|going with),
+        codebase)¸? (?:please |always |never |don't |do not )*(?:{_ACTS}), ^(?:i (?:want|like|need|don't want|
+        do not want|would like|would rather)|i'd (?:like|rather|prefer)) .*\b(?:in general|as a (?:general )?rule|
+        by default|always|ever|generally), ^i (?:don't|do not|never) (?:want|like) (?:any |to see |
+        to get )?…(?:\w+days|weekends|mornings|evenings|(?:before|after) \d\S*|in (?:your|my) \w+s),
+        ^(?:{_ACTS}|don't|do not) .*\b(?:everything|anything|whatever) you, ^no \w+ .*\bever,
+        ^(?:you can|feel free to) always, ^i (?:don't like|do not like|hate|dislike|can't stand|like) …(?:answers|
+        replies|responses|explanations|emojis?|bullet points|comments)"""),
+    obligation=Phrases("""should, must, please, you, your, to be"""),
+    decision=Phrases(f"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|that))|
+        settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|voted|
+        ended up (?:going with|choosing|picking)|(?:made|took) the (?:call|decision)),
+        ^(?:decided|settled on|going with|went with|chose),
         (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
         ^(?:final |the |our )?decision(?: is| made|(?= ?:)), ^let's (?:go|stick) with(?= .* (?:for|as) ),
         ^we (?:will|are going to) (?:use|adopt|keep)(?= .* (?:for|as) ), ^it is (?:decided|settled)"""),
@@ -207,6 +228,7 @@ ENGLISH = Language(
         (?:left|right)-handed, colou?r-?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
         self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
         favou?rite, preferred, default, native, fluent"""),
+    hosted=Phrases("""runs?, running, hosted, lives?, deployed, installed, stored, listens, now"""),
     this_project=Phrases("""(?:this|the|our) (?:repo|repository|project|code ?base|monorepo|package),
         this (?:app|service), here"""),
     passing=Phrases(r"""(?<!as of )(?<!from )(?<!since )(?<!starting )today, tonight, tomorrow, right now,
@@ -220,6 +242,7 @@ ENGLISH = Language(
         open|boot|pass)\w*, issues?$, problems?, typo, leak\w*, undefined, null, nan, refused, 100 ?%, too \w+,
         keeps \w+ing, still, late, sick, ill, a (?:cold|fever|headache|flat), red$, weird, strange, off by,
         at \d+ ?%"""),
+    ongoing=Phrases(r"""(?:(?:just|now|not|really) )?(?!during|spring|building \w\b)[a-z]{2¸}ing"""),
     opinion=Phrases("""great, good, bad, nice, fine, ok, okay, awesome, amazing, terrible, awful, horrible, ugly,
         beautiful, annoying, boring, stupid, dumb, crazy, cool, mess, nightmare, pain, joke, disaster, idiot,
         genius, best, worst, better, worse, bit, lot, overrated, hard, easy, confusing, interesting, perfect,
@@ -230,7 +253,8 @@ ENGLISH = Language(
         difference|example|attempt|input|step|variable|function|method|loop|line|value|button|typo|cause|rest|
         weather|total|sum|average|count|assumption|understanding), code, tests?, build, script, query, file,
         class, page, text, list, array, string, table, column, plan, change, commit, pr, logs?, data, screenshot,
-        image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor"""),
+        image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor, meeting,
+        call, train, bus, temperature, request, latency, disk, cpu, memory, battery"""),
     pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those, that$,
         that one, it$, above, below, option \w+, your \w+ion,
         (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter)"""),

@@ -36,6 +36,9 @@ class Phrases:
     def opens(self, text: str) -> re.Match[str] | None:
         return self._compiled.match(_lowered(text))
 
+    def ends(self, text: str) -> re.Match[str] | None:
+        return next((match for match in self._compiled.finditer(_lowered(text)) if match.end() == len(text)), None)
+
     def covers(self, text: str) -> bool:
         return bool(self._compiled.fullmatch(_lowered(text)))
 
@@ -62,6 +65,7 @@ class Language:
     hands_over: Phrases  # what follows is material to work on, or make-believe
     material: Phrases  # names a text that is pasted
     doubt: Phrases  # guesses, wishes and hearsay
+    retraction: Phrases  # "just kidding"
     condition: Phrases
     question: Phrases  # how one begins
     order: Phrases  # how one begins
@@ -75,7 +79,8 @@ class Language:
     remember: Phrases
     aside: Phrases  # "by the way": offered as information
     correction: Phrases
-    afterthought: Phrases
+    remember_that: Phrases  # after what it refers to
+    courtesy: Phrases
     # Its grammar
     speaker: Phrases
     pronoun: Phrases  # points back to the clause before
@@ -88,22 +93,26 @@ class Language:
     negation: Phrases
     verbs: dict[str, Phrases]  # by relation; "" only says what or where something is
     about_speaker: dict[str, Phrases]  # what follows "I" or "we" and lasts, by relation
+    any_verb: Phrases  # how a verb looks that is not listed
     reshaped: Phrases  # other ways to give a `subject` its `value`
     role: Phrases  # "… for the event store" names a `subject`
     # Change
     change: Phrases
     former: Phrases  # `cut` is to be left out; within it, `former` is the old value
     ended: Phrases
+    ceased: Phrases  # what stands before a verb that no longer holds
     addition: Phrases
     # What lasts
     standing: Phrases
-    taste: Phrases
+    obligation: Phrases
     decision: Phrases
     trait: Phrases
+    hosted: Phrases
     this_project: Phrases
     # What does not
     passing: Phrases
     trouble: Phrases
+    ongoing: Phrases
     opinion: Phrases
     at_hand: Phrases  # subjects that only mean something in the task at hand
     pointing: Phrases

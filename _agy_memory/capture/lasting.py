@@ -1,0 +1,42 @@
+"""Whether a claim is likely to be about the user's world, and to hold beyond this conversation."""
+
+from __future__ import annotations
+
+from .claims import CHANGED, PLACE, SINGLE, Claim
+from .topics import has_name
+from .values import values_in
+
+
+def is_personal(claim: Claim) -> bool:
+    return claim.relation in (*SINGLE, "duty") or bool(claim.language.trait.within(claim.text))
+
+
+def lasts(claim: Claim, *, is_offered: bool) -> bool:
+    """The less a subject is marked as the user's, the more definite its value must be."""
+    language, value = claim.language, claim.value
+    is_specific = bool(values_in(value)) or has_name(value, language)
+    is_opinion = bool(language.opinion.within(value)) and not claim.exact_sorts
+    if claim.is_own:
+        if claim.relation == "keeps":  # "I have a …" mostly opens a question
+            return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_specific)
+        return is_specific or (claim.relation != "uses" and not is_opinion)
+    if language.at_hand.covers(claim.noun) and claim.relation != "uses" and "path" not in claim.sorts:
+        return False
+    if is_personal(claim):
+        return True
+    if is_opinion or language.ongoing.opens(value):
+        return False
+    is_placed, is_a_kind = PLACE in claim.sorts, bool(language.article.opens(value))
+    if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
+        return is_specific or is_placed or is_a_kind or bool(claim.relation)
+    if claim.exact_sorts:
+        return True
+    if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is
+        return (is_placed and bool(language.hosted.within(claim.text))) or (is_specific and claim.relation == CHANGED)
+    return (is_specific and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
+
+
+def _is_a_name(claim: Claim) -> bool:
+    if claim.noun == claim.subject:
+        return " " not in claim.noun and (has_name(claim.noun.lower(), claim.language) or claim.noun.istitle())
+    return " " in claim.noun and claim.noun.istitle()
