@@ -61,7 +61,7 @@ def _add_related(query: Query, concept: Concept, spelling: str, strength: float)
     english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
     german = None
     if query.language != ENGLISH or not english:
-        concept.add_form(root := german_stem(spelling), strength * weights.GERMAN_INFLECTION)
+        concept.add_form(lexicon.german_term(root := german_stem(spelling)), strength * weights.GERMAN_INFLECTION)
         german = lexicon.look_up(lexicon.GERMAN_STEM + root) if query.language != ENGLISH else None
     for entry in (german, None if german and query.language == GERMAN else english):
         if entry:
@@ -96,7 +96,8 @@ def _split_compound(query: Query, whole: Concept) -> list[Concept]:
     if not (spellings := lexicon.compound_parts(whole.word.spelling)):
         return []
     leaves = [part for part in spellings if not lexicon.compound_parts(part)]
-    parts = [Concept(PLAIN[leaf], weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN)) for leaf in leaves]
+    worths = (max(weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN), whole.worth / len(leaves)) for leaf in leaves)
+    parts = [Concept(PLAIN[leaf], worth) for leaf, worth in zip(leaves, worths, strict=True)]
     for leaf, part in zip(leaves, parts, strict=True):
         part.forms = dict(whole.forms)
         for spelling in spellings:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..text import inert
-from ..text.terms import GERMAN_FORMS
+from ..text.terms import GERMAN_FORMS, SECTION
 from ..text.words import WORD, read
 from .hit import Hit
+from .query import Concept
 
 MOST_READ = 2_000_000  # characters
 MOST_COMPARED = 200  # pieces of the text that are cut into words
@@ -19,12 +20,34 @@ def passage(hit: Hit, limit: int) -> str:
     if len(text) <= limit and not is_document:
         return inert.cut(inert.entry(text), limit)
     if is_document:
-        sections = ["#" * bool(n) + section for n, section in enumerate(text.split("\n#"))]
-        text = sections[_best(sections, hit, 1)]
+        text = _best_section(_sections(text[:MOST_READ]), hit)
     pieces = _pieces(text[:MOST_READ]) if len(text) > limit else [text]
-    start = _best(pieces, hit, max(1, limit * len(pieces) // (2 * len(text) + 1)))
+    start = _best(_matches(pieces, hit), hit.own, max(1, limit * len(pieces) // (2 * len(text) + 1)))
     lead = f"{inert.ELLIPSIS} " * bool(start)
     return inert.cut(inert.entry(lead + " ".join(pieces[start : start + limit])[: 4 * limit]), limit)
+
+
+def _sections(document: str) -> list[str]:
+    sections: list[list[str]] = [[]]
+    in_code = False
+    for line in document.splitlines():
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        if line.startswith("#") and not in_code and sections[-1]:
+            sections.append([])
+        sections[-1].append(line)
+    return ["\n".join(lines) for lines in sections]
+
+
+def _best_section(sections: list[str], hit: Hit) -> str:
+    """The words of the document's own key and title hardly tell its sections apart. Those of a heading do."""
+    labels = hit.packed.split(SECTION)[0].split()
+    worths = {concept: score * (0.1 if concept.word.term in labels else 1) for concept, score in hit.own.items()}
+    bodies, headings = _matches(sections, hit), _matches([section.partition("\n")[0] for section in sections], hit)
+
+    def worth(at: int) -> float:
+        return sum(worths[concept] for concept in (*bodies[at], *headings.get(at, ())))
+
+    return sections[max(sorted(bodies), key=worth, default=0)]
 
 
 def _pieces(text: str) -> list[str]:
@@ -39,8 +62,8 @@ def _pieces(text: str) -> list[str]:
     return pieces
 
 
-def _best(pieces: list[str], hit: Hit, span: int) -> int:
-    """Where the run of `span` pieces starts that has the most telling words of the prompt."""
+def _matches(pieces: list[str], hit: Hit) -> dict[int, set[Concept]]:
+    """By place, the prompt's words in those pieces that have any."""
     held = set(hit.terms)
     wanted = {term: concept for concept in hit.own for term in concept.forms if term in held}
     # Cutting a megabyte into words takes too long, so a cheap look for the words' beginnings comes first.
@@ -53,8 +76,13 @@ def _best(pieces: list[str], hit: Hit, span: int) -> int:
         terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
         if concepts := {wanted[term] for term in terms & wanted.keys()}:
             found[at] = concepts
+    return found
+
+
+def _best(found: dict[int, set[Concept]], worths: dict[Concept, float], span: int) -> int:
+    """Where the run of `span` pieces starts that has the most telling words."""
 
     def worth(start: int) -> float:
-        return sum(hit.own[concept] for concept in set().union(*(found.get(start + n, ()) for n in range(span))))
+        return sum(worths[concept] for concept in set().union(*(found.get(start + n, ()) for n in range(span))))
 
     return max(sorted(found), key=worth, default=0)

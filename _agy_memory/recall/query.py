@@ -44,14 +44,16 @@ class Concept:
 class Clause:
     """A sentence, or a part of a long one. Relevance is judged by clause, so that a paste does not drown a question."""
 
-    def __init__(self, words: list[Word], *, asks: bool) -> None:
-        self.words = words
+    def __init__(self, text: str, *, asks: bool) -> None:
+        self.words = words = read(text)
+        inner = "" if text[1:].islower() else text.partition(" ")[2]
+        self.capitalised = set(read(" ".join(filter(str.istitle, inner.split()))))
         self.concepts: dict[Concept, float] = {}  # each with its stress
         self.worth = 0.0
         spellings = [word.spelling for word in words]
         self.asks = asks or not cues.ASKING.isdisjoint(spellings)
-        self.is_personal = self.asks and not cues.PERSONAL.isdisjoint(spellings)
-        self.is_general = not cues.GENERAL.isdisjoint(spellings)
+        self.is_personal = cues.is_personal(spellings, asks=self.asks)
+        self.is_general = not self.is_personal and not cues.GENERAL.isdisjoint(spellings)
 
 
 class Query:
@@ -103,14 +105,20 @@ class Query:
                 stress = _STRESS.get(word.spelling, 1.0)
             else:
                 worth = worth_of(word, language, before)
+                if language == ENGLISH and word in clause.capitalised:
+                    worth = max(
+                        worth, min(worth + weights.CAPITAL, weights.RARE_WORD)
+                    )  # a name, though it is a word too
+                    if len(clause.capitalised) > 1 and worth_of(word, language) < worth:
+                        stress = weights.TITLE_WORD
                 clause.worth += worth
                 name = self._name_with_parts if word.parts and word.shape not in _WHOLE_ONLY else self._name
                 concept = name(clause, word, worth, stress)
                 if previous and concept not in previous.followers:
                     previous.followers += (concept,)
                 previous = concept
-                if before not in _STRESS:
-                    stress = 1.0  # an article reaches two words far
+                if before not in cues.DEFINITE and before not in cues.INDEFINITE:
+                    stress = 1.0  # only an article reaches two words far
             before = word.spelling
 
     def _name_with_parts(self, clause: Clause, whole: Word, worth: float, stress: float) -> Concept:
@@ -163,7 +171,9 @@ def worth_of(word: Word, language: str, before: str = "") -> float:
         return weights.COMMON_WORD if len(word.term) >= 3 else weights.SHORT_NUMBER
     if word.shape in identifiers.EXACT_SHAPES:
         return weights.IDENTIFIER
-    return {PAIR: weights.CHARACTER_PAIR, SIGN: weights.CHARACTER}.get(word.shape, weights.RARE_WORD)
+    if word.shape in (PAIR, SIGN):
+        return weights.CHARACTER if word.shape == SIGN or cues.has_particle(word.term) else weights.CHARACTER_PAIR
+    return weights.RARE_WORD
 
 
 def _clauses(prompt: str) -> list[Clause]:
@@ -175,10 +185,13 @@ def _clauses(prompt: str) -> list[Clause]:
             if end == len(chunks) or (chunk.endswith(_SENTENCE_ENDS) and (len(chunk) > 4 or chunk[-1] != ".")):
                 sentence = " ".join(chunks[start:end])
                 parts = sentence.split(", ") if end - start > LONGEST_CLAUSE else [sentence]
-                clauses += [Clause(read(part), asks="?" in chunk) for part in parts]
+                clauses += [Clause(part, asks="?" in chunk) for part in parts]
                 start = end
     return clauses
 
 
-_STRESS = dict.fromkeys(cues.DEFINITE, weights.DEFINITE) | dict.fromkeys(cues.INDEFINITE, weights.INDEFINITE)
+_STRESS = {
+    **dict.fromkeys(cues.DEFINITE, weights.DEFINITE),
+    **dict.fromkeys(cues.INDEFINITE | cues.BEFORE_A_VERB, weights.INDEFINITE),
+}
 _WORD_WORTHS = Memo(_word_worth)

@@ -66,10 +66,10 @@ def _best_clause(hit: Hit, held: dict[Concept, float], bars: Bars) -> tuple[floa
     best = (0.0, weights.THRESHOLD)
     for clause, bar in bars:
         stress = clause.concepts
-        if matched := sum(
-            [concept.worth * share * stress[concept] for concept, share in held.items() if concept in stress]
-        ):
-            relevance = matched / sqrt(clause.worth)
+        matched = [concept.worth * share * stress[concept] for concept, share in held.items() if concept in stress]
+        if matched:
+            second = sorted(matched)[-2] if len(matched) > 1 else 0
+            relevance = (sum(matched) + weights.SECOND_WORD * second) / sqrt(clause.worth)
             if hit.item.layer == HISTORY:
                 bar = max(bar + weights.STRONG_MATCH, weights.HISTORY_COVERAGE * sqrt(clause.worth))
             elif hit.is_dormant and not clause.asks:

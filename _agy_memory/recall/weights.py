@@ -4,9 +4,10 @@
 FREQUENT_WORD = 0.5  # "make", "time": says little about a subject
 COMMON_WORD = 1.0
 RARE_WORD = 1.35  # not in the lexicon, so most likely a name
+CAPITAL = 0.5  # more for an English word with a capital inside a sentence
 IDENTIFIER = 2.5
 SHORT_NUMBER = 0.5
-CHARACTER_PAIR = 0.7  # about every other pair in Chinese or Japanese is a word
+CHARACTER_PAIR = 0.85  # about every other pair in Chinese or Japanese is a word
 CHARACTER = 0.2
 PIECE = 0.3  # of an identifier, as a share of the piece's own worth
 HYPHENATED = 0.7  # the same for a half of "gluten-free"
@@ -76,11 +77,13 @@ PARAPHRASE_LEAD = 0.15  # and by how much it is nearer than the third: to a mode
 
 # What `prefetch` lets through. Relevance is the worth of the matched words over the root of their clause's worth.
 THRESHOLD = 0.68
+SECOND_WORD = 0.3  # of the second best word's worth, on top: two words seldom match by accident
 DEFINITE = 1.25  # "the fridge", "my salary": the user takes it that we know which
-INDEFINITE = 0.8  # "a random forest": any will do
-PERSONAL = -0.1  # a question with "I", "my" or "we" is about the user's own affairs
+INDEFINITE = 0.8  # "a tree": any will do; also a verb
+TITLE_WORD = 0.6  # one everyday word of a title such as "Gone With The Wind"
+PERSONAL = -0.1  # "my", or a question with "I" or "we": it is about the user's own affairs
 GENERAL = 0.2  # "explain", "write": a request that needs no memory as a rule
-CHANCE = 0.08  # per doubling of the clauses: each is one more chance to match by accident
+CHANCE = 0.06  # per doubling of the clauses: each is one more chance to match by accident
 DORMANCY = 0.2  # an item long unused needs a better match, unless it is asked for
 ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
 STRONG_MATCH = 0.55  # what a message or event needs on top

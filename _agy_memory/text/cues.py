@@ -6,15 +6,13 @@ ASKING = frozenset(
     welche welcher welches welchen welchem wer wen wem wo wann warum wie wieviel wohin woher
     """.split()
 )
-# The speaker's own affairs.
-PERSONAL = frozenset(
-    "i me my our mine we us ich mir mein meine meinen meinem meiner meines wir uns".split()
-) | frozenset("unser unsere unseren unserem unserer".split())
+_SPEAKER = frozenset("i me we us ich mir wir uns".split())
+_OWN = frozenset("my our mine mein meine meinen meinem meiner meines unser unsere unseren unserem unserer".split())
 # Before a noun: the speaker takes it that we know which one is meant, or that any will do.
-DEFINITE = frozenset(
-    "the my our der die das den dem des im am beim zum zur vom mein meine meinen meinem meiner meines".split()
-) | frozenset("unser unsere unseren unserem unserer".split())
+DEFINITE = _OWN | frozenset("the der die das den dem des im am beim zum zur vom".split())
 INDEFINITE = frozenset("a an any every some ein eine einen einem einer jede jeder jedes".split())
+# Before a verb, which by itself seldom names a subject.
+BEFORE_A_VERB = frozenset("i we you who to".split())
 # A request for what anyone could know or make.
 GENERAL = frozenset(
     """
@@ -31,6 +29,8 @@ SAYING = frozenset(
     listed explained made created answer advice suggestion recommendation gesagt empfohlen vorgeschlagen genannt erklart
     """.split()
 )
+_CHINESE_PARTICLES = "的了吗呢吧是在有我你他她们和么哪什谁几这那"
+_KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
 
 
 def asks_what_assistant_said(spellings: list[str]) -> bool:
@@ -41,6 +41,18 @@ def asks_what_assistant_said(spellings: list[str]) -> bool:
             if not SAYING.isdisjoint(spellings[at + 1 : at + reach]):
                 return True
     return False
+
+
+def is_personal(spellings: list[str], *, asks: bool) -> bool:
+    """Whether a clause is about the speaker's own affairs. "How do I sort a list?" has an "I", and is about nobody."""
+    is_how_to = spellings[:1] in (["how"], ["wie"]) and spellings[1:3] in (["do", "i"], ["can", "i"], ["kann", "ich"])
+    asks_of_self = asks and not is_how_to and GENERAL.isdisjoint(spellings) and not _SPEAKER.isdisjoint(spellings)
+    return asks_of_self or not _OWN.isdisjoint(spellings)
+
+
+def has_particle(pair: str) -> bool:
+    """Whether two Chinese, Japanese or Korean characters more likely span a word's end than make a word."""
+    return pair[1] in _KOREAN_ENDINGS or any(char in _CHINESE_PARTICLES or "ぁ" <= char <= "ゟ" for char in pair)
 
 
 def is_slash_command(prompt: str) -> bool:

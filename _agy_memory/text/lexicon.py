@@ -13,8 +13,10 @@ from .memo import Memo
 ENGLISH_STEM, GERMAN_STEM, GERMAN_PART = "e", "g", "p"
 FREQUENT, COMMON, RARE = "f", "c", "r"
 PREFIX_LENGTH = 3
+GERMAN_MARK = "~"
 
 _LINKING = ("", "s", "n", "en", "e", "es", "er")  # between a compound's parts, and at its end
+_SUFFIXES = ("lich", "isch", "kei", "hei", "schaf", "ba", "lo", "ch", "ung", "ig", "i")  # without their endings
 _lines: dict[str, str] = {}
 
 
@@ -35,6 +37,11 @@ def look_up(key: str) -> Entry | None:
     return Entry(packed) if packed else None
 
 
+def german_term(stem: str) -> str:
+    """A German stem as the index holds it: marked if it is an English one too, as `son` is of "Sonne"."""
+    return stem + GERMAN_MARK if look_up(ENGLISH_STEM + stem) else stem
+
+
 def compound_parts(word: str) -> list[str]:
     """The words that a German compound is made of; none if it is not one. One long part may be unknown."""
     if not 7 <= len(word) <= 40:
@@ -43,7 +50,7 @@ def compound_parts(word: str) -> list[str]:
     most_known = 0
     for cut in range(3, len(word) - 2):
         first, last = _known_part(word[:cut]), _known_part(word[cut:])
-        if not first and not last:
+        if (not first and not last) or word[cut:].rstrip("emnrst") in _SUFFIXES:
             continue
         known = len(first) + len(last)
         if known > most_known and (

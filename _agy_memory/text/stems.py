@@ -117,7 +117,7 @@ def _uninflected(word: str) -> str:
         return word
     if root[-1] == root[-2] and root[-1] in "bdgmnprt" and len(root) > 3:
         return root[:-1]
-    return root + "e" if root.endswith(("at", "bl", "iz")) or _is_short(root) else root
+    return root + "e" if root.endswith(("at", "bl", "iz", "is")) or _is_short(root) else root
 
 
 def _shape(word: str) -> str:

@@ -61,7 +61,7 @@ def _german_forms(spelling: str) -> tuple[str, ...]:
     if not spelling.isascii():
         return ()
     parts = [] if is_english(PLAIN[spelling]) else lexicon.compound_parts(spelling)
-    return tuple(dict.fromkeys(map(german_stem, (spelling, *parts))))
+    return tuple(dict.fromkeys(lexicon.german_term(german_stem(part)) for part in (spelling, *parts)))
 
 
 _KEY_SIGNS = str.maketrans("._/:", "    ")

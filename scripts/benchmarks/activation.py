@@ -1,10 +1,11 @@
 """Half a year of simulated use, to see which parts of activation help. The figure is how often the first hit is right.
 
-The user has 24 services, each with five facts and a host, and each with a colleague that is often needed next but
-is not linked to it. Five services interest them at a time, and one of those changes every ten days. Some services
-have a stale twin of a fact. A conversation is about one service. Half of its openings and all later prompts leave
-the service unnamed. The agent fetches and quotes the right item in the end, and the user says when a stale twin
-misled them. There are also old notes on household things: a passing remark on one needs no memory, a question does.
+The user runs 24 services, half with a product's name and half with an everyday one. Each has five facts, a linked
+host, and a supplier whom nothing stored connects with it. Five services interest the user at a time, and one of
+those changes every ten days. A conversation is about one service; half of the openings and all later prompts leave it
+unnamed. The agent fetches and quotes the right item in the end. Some facts have a stale twin: if that comes first, the
+agent fetches it too and the user says that it misled. There are also old notes on household things: a passing remark
+on one needs no memory, a question does.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from agy_memory import Memory
 DAYS, CONVERSATIONS_A_DAY, SERVICES, INTERESTS, DRIFT = 180, 2, 24, 5, 10
 START = datetime(2026, 1, 1, 9, tzinfo=timezone.utc)
 ASPECTS = ("port", "version", "owner", "schedule", "licence")
+EVERYDAY = "billing calendar gallery archive payroll inventory forum dashboard mail shop chat weather".split()
 THINGS = "kettle lamp ladder toaster vase mirror heater radio blender printer fan clock".split()
 PARTS = {
     "base level": ("ACTIVATION",),
@@ -71,7 +73,8 @@ def simulate(seed: int) -> float:
                         said = [("user", prompt), ("assistant", memory.show(key)["text"])]
                         turn = {"kind": "message", "session": f"{day}.{number}", "at": now.timestamp() + 5}
                         memory.import_records(turn | {"speaker": speaker, "text": text} for speaker, text in said)
-                    if first == [f"{key}.draft"]:
+                    if first == [f"{key}~"]:
+                        memory.show(first[0])
                         memory.update(first[0], unhelpful=True)
     return mean(right)
 
@@ -81,12 +84,13 @@ def records(rng: random.Random) -> Iterator[Record]:
         yield {"kind": "fact", "id": thing, "text": f"The receipt for the {thing} is in a drawer", "at": "2025-01-01"}
     for n in range(SERVICES):
         yield {"kind": "fact", "id": host(n), "text": f"{host(n)} has the address 10.0.{n}.1"}
+        yield {"kind": "fact", "id": f"supplier.{n}", "text": f"Supplier: call 555-01{n:02}"}
         for aspect in ASPECTS:
             key = f"{name(n)}.{aspect}"
             yield {"kind": "fact", "id": key, "text": f"The {aspect} of {name(n)} is {rng.randrange(100, 999)}"}
             yield {"kind": "link", "source": key, "relation": "on", "target": host(n)}
             if rng.random() < 0.2:
-                yield {"kind": "fact", "id": f"{key}.draft", "text": f"{name(n)} {aspect}: {rng.randrange(100, 999)}"}
+                yield {"kind": "fact", "id": f"{key}~", "text": f"The {aspect} of {name(n)} is 1"}
 
 
 def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
@@ -98,7 +102,7 @@ def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
     if rng.random() < 0.5:
         yield "what is the address?", host(service)
     if rng.random() < 0.3:
-        yield f"and the {first} of the other one?", f"{name((service + 7) % SERVICES)}.{first}"
+        yield "who is the supplier?", f"supplier.{service}"
     if rng.random() < 0.2:
         thing = rng.choice(THINGS)
         question = f"where is the receipt for the {thing}?", thing
@@ -106,7 +110,7 @@ def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
 
 
 def name(n: int) -> str:
-    return f"zyl{chr(97 + n)}quor"
+    return f"zyl{chr(97 + n)}quor" if n % 2 else EVERYDAY[n // 2]
 
 
 def host(n: int) -> str:

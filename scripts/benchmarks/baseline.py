@@ -14,7 +14,9 @@ class PlainFts5:
         fields = ("speaker", "title", "text", "keywords")
         rows = ((r["id"], " ".join(r.get(field, "") for field in fields)) for r in records if "text" in r)
         with self.connection:
-            self.connection.execute("CREATE VIRTUAL TABLE f USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
+            self.connection.execute(
+                "CREATE VIRTUAL TABLE f USING fts5(id UNINDEXED, text, tokenize='porter unicode61')"
+            )
             self.connection.executemany("INSERT INTO f VALUES (?, ?)", rows)
             self.connection.execute("INSERT INTO f (f) VALUES ('optimize')")
 

@@ -94,7 +94,9 @@ def in_process(world: World, memory: Memory, bare: PlainFts5) -> None:
     floor = median(times.pop("bare"))
     print(f"bare FTS5 query: {floor:.2f} ms (medians of {PROMPTS})")
     for kind, values in times.items():
-        print(f"  prefetch, {kind}: {median(values):.2f} ms, {median(values) / floor:.2f}x, {mean(right[kind]):.0%} right")
+        print(
+            f"  prefetch, {kind}: {median(values):.2f} ms, {median(values) / floor:.2f}x, {mean(right[kind]):.0%} right"
+        )
     paste = " ".join(world.say(rng, 125_000))
     print(f"  prefetch, {len(paste) / 1e6:.1f} MB: {timed(partial(memory.prefetch, paste)):.0f} ms")
 
