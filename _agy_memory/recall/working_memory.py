@@ -63,11 +63,12 @@ def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:
 
 def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, float], only: Filter) -> list[Hit]:
     """Favour the hits that are in mind, and return the items in mind that were no hits yet."""
-    known = {hit.item.n for hit in hits}
+    query, known = matcher.query, {hit.item.n for hit in hits}
     added = [matcher.match(row) for row in lookup.fetch(store, [n for n in in_mind if n not in known], only)]
     for hit in hits + added:
         strength = in_mind.get(hit.item.n, 0)
-        hit.shares["conversation"] = weights.IN_MIND * strength
-        if strength == 1 and matcher.query.refers_back:
+        if any(concept in clause.concepts for concept in hit.own for clause in query.clauses):
+            hit.shares["conversation"] = weights.IN_MIND * strength
+        if strength == 1 and query.refers_back:
             hit.signals["referred to"] = weights.RARE_WORD  # "it" stands for its name
     return [hit for hit in added if hit.score]

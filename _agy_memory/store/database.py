@@ -30,6 +30,7 @@ class Store:
         self.connection: sqlite3.Connection
         self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
         self.is_stand_in = False
+        self._is_known = False  # whether this connection's file was found to be ours
         self._opened: object = None  # what `_identity` was when the connection was made
         self._turn = RLock()
         self._open_transactions: list[bool] = []  # whether each one writes
@@ -95,8 +96,18 @@ class Store:
     def _begin_reading(self) -> None:
         if self._opened != self._identity():
             self._connect(self.path if os.path.exists(self.path) else ":memory:")
-        self.run("BEGIN")
-        version = self._version()
+        try:
+            self.run("BEGIN")
+            version = self._version()
+        except sqlite3.OperationalError as error:
+            wal = _stat(f"{self.path}-wal")
+            if isinstance(explain(error, self.path), BusyError) or (wal and wal.st_size):
+                raise
+            # WAL needs files beside the database even to read, which a read-only folder or a full disk denies.
+            # With nothing in the WAL, the file alone is whole: read it as it is for as long as it stays so.
+            self._connect(self.path, frozen=True)
+            self.run("BEGIN")
+            version = self._version()
         if version in (schema.EMPTY, schema.LEGACY):
             self._stand_in_for(version)
         elif version < schema.VERSION:
@@ -129,7 +140,7 @@ class Store:
         if self.value("PRAGMA user_version") == schema.VERSION and self._is_known:
             return schema.VERSION
         version = schema.version_of(self.connection, self.path)
-        self._is_known: bool = version == schema.VERSION
+        self._is_known = version == schema.VERSION
         return version
 
     def _upgrade(self, version: int) -> None:
@@ -166,18 +177,18 @@ class Store:
         self.run("COMMIT")
         self.run("BEGIN")
 
-    def _connect(self, target: str) -> None:
+    def _connect(self, target: str, *, frozen: bool = False) -> None:
         self.close()
-        self.is_stand_in, self._is_known = target == ":memory:", False
+        self.is_stand_in, self._is_known = frozen or target == ":memory:", False
         identity = self._identity()
-        self.connection = connect(target)
+        self.connection = connect(target, frozen=frozen)
         self._opened = identity
 
     def _identity(self) -> object:
         """Changes when the connection is out of date: the file was replaced, or changed behind a stand-in."""
         if not self.is_stand_in:
-            return os.stat(self.path).st_ino if os.path.exists(self.path) else ()
-        files = [os.stat(path) for path in (self.path, f"{self.path}-wal") if os.path.exists(path)]
+            return file.st_ino if (file := _stat(self.path)) else ()
+        files = filter(None, map(_stat, (self.path, f"{self.path}-wal")))
         return [(file.st_ino, file.st_mtime_ns, file.st_size) for file in files if file.st_size]
 
     def _insist(self, statement: str, deadline: float) -> None:
@@ -243,9 +254,9 @@ class Transaction:
                 store.run("ROLLBACK")
 
 
-def connect(path: str) -> sqlite3.Connection:
-    if path != ":memory:" and not os.access(os.path.dirname(path), os.W_OK) and not os.path.exists(f"{path}-wal"):
-        # WAL needs files beside the database even to read. Here nobody can be writing, so do without them.
+def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
+    """`frozen` promises that nobody writes, so that SQLite needs no lock and no file beside the database."""
+    if frozen:
         path = f"file:{path.replace('%', '%25').replace('?', '%3f').replace('#', '%23')}?immutable=1"
     connection = sqlite3.connect(
         path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
@@ -272,6 +283,16 @@ def make_folders(folder: str) -> None:
     if not os.path.exists(folder):
         make_folders(os.path.dirname(folder))
         os.makedirs(folder, 0o700, exist_ok=True)
+
+
+def _stat(path: str) -> os.stat_result | None:
+    """None if it is missing, as a WAL may be from one moment to the next."""
+    try:
+        return os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise AgyMemoryError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error
 
 
 def marks(values: Sequence[object]) -> str:

@@ -70,7 +70,7 @@ def measure(corpus: Record, ours: Tally, plain: Tally) -> None:
 
 
 def is_answered(query: Record, found: list[str]) -> bool:
-    """All that is expected is in the first five, with no twin before it; after an exact identifier, with none at all."""
+    """All that is expected is in the first five, with no twin before it; for an identifier, with none at all."""
     expected, twins = set(query["expect"]), set(query.get("forbid", ()))
     if not expected:
         return not found
