@@ -101,7 +101,7 @@ class Browsing(Memory):
                 reason: ([[self._item(*key) for key in keys] for keys in islice(cases, limit)], len(cases))
                 for reason, cases in noticed.items()
             } | {
-                reason: ([[item] for item in overview.last_changed(store, only, limit, 0)], rows.count(store, only))
+                reason: ([[item] for item in overview.last_changed(store, only, limit, 0)], overview.count(store, only))
                 for reason, only in _AWAITED.items()
             }
 

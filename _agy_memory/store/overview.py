@@ -14,15 +14,19 @@ MOST_VALUES = 200  # that a filter offers
 
 def commonest(store: Store, column: str, only: Filter) -> list[tuple[str, int]]:
     """A column's values, each with the number of items that have it."""
-    sql = f"SELECT {column}, count(*) FROM items WHERE {only.sql} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {MOST_VALUES}"
-    return store.all(sql, *only.values)
+    sql = f"SELECT {column}, count(*) FROM {_items(only)} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"
+    return store.all(sql, *only.values, MOST_VALUES)
+
+
+def count(store: Store, only: Filter) -> int:
+    return int(store.value(f"SELECT count(*) FROM {_items(only)}", *only.values))
 
 
 def last_changed(store: Store, only: Filter, limit: int, offset: int) -> list[Item]:
     """The entities that only stand for a link's end are left out, unless entities are asked for."""
     is_wanted = only.conditions.get("kind") == "entity"
-    clause = only.sql if is_wanted else f"{only.sql} AND NOT (kind = 'entity' AND source = '{LINKED}')"
-    sql = f"SELECT n FROM items WHERE {clause} ORDER BY updated_at DESC, n DESC LIMIT ? OFFSET ?"
+    clause = "" if is_wanted else f"AND NOT (kind = 'entity' AND source = '{LINKED}')"
+    sql = f"SELECT n FROM {_items(only)} {clause} ORDER BY updated_at DESC, n DESC LIMIT ? OFFSET ?"
     return _in_order(store, store.column(sql, *only.values, limit, offset))
 
 
@@ -58,6 +62,12 @@ def linked(
     sql = f"SELECT {rows.SELECTED}, relation {chosen} ORDER BY relation, id, n LIMIT ? OFFSET ?"
     page = [(row[-1], rows.load(store, row)) for row in store.all(sql, item.n, relation, limit, offset)]
     return page, store.value(f"SELECT count(*) {chosen}", item.n, relation)
+
+
+def _items(only: Filter) -> str:
+    """For several kinds, one pass over the table is several times faster than jumping about by their index."""
+    is_broad = isinstance(only.conditions.get("kind"), tuple)
+    return f"items {'NOT INDEXED' * is_broad} WHERE {only.sql}"
 
 
 def _in_order(store: Store, numbers: list[int]) -> list[Item]:
