@@ -18,12 +18,12 @@ class Forgetting(Base):
         a value from outside the conversation, those of the `messages` that still state the item, and the number of
         `backups` and archives, which are left as they are.
         """
-        from ..capture import spool
+        from ..upkeep import strays
         from ..store import backups, forgetting
 
         if (id is None) == (not session):
             raise UsageError("Name either an item's key or a --session.")
-        spool.replay(self._store)  # turns that wait beside the file would be out of reach
+        strays.collect(self._store)  # they would be out of reach
         with self._store.reading():
             self._doomed(id, session, project)  # a mistyped name creates no file
         with self._store.writing() as store:
@@ -41,10 +41,10 @@ class Forgetting(Base):
     def _stating(self, id: str, project: str | None = None) -> list[Record]:
         """The messages that `forget` would take along."""
         from ..records import to_record
-        from ..upkeep import mentions
+        from ..upkeep import stating
 
         with self._store.reading() as store:
-            return [to_record(message) for message in mentions.stating(store, self._item(id, project))]
+            return [to_record(message) for message in stating.messages_of(store, self._item(id, project))]
 
     def _doomed(self, key: str | None, session: str | None, project: str | None) -> list[Item]:
         from ..store import forgetting
@@ -57,12 +57,12 @@ class Forgetting(Base):
 
     def _forget_item(self, item: Item, *, with_messages: bool) -> tuple[list[Item], list[Item], list[Item]]:
         from ..store import forgetting
-        from ..upkeep import mentions
+        from ..upkeep import stating
 
-        stating, now = mentions.stating(self._store, item), clock.now()
-        gone, left = ([item, *stating], []) if with_messages else ([item], stating)
+        said, now = stating.messages_of(self._store, item), clock.now()
+        gone, left = ([item, *said], []) if with_messages else ([item], said)
         for doomed in gone:
             forgetting.forget(self._store, doomed, now)
         for message in left:
-            mentions.spend(self._store, message, now)
+            stating.spend(self._store, message, now)
         return gone, [], left

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..item import KNOWLEDGE_KINDS, LINKED, Item
 from . import rows
-from .database import Store
+from .database import Store, marks
 
 PAGE = 1_000
 
 
 def walk(store: Store, only: rows.Filter = rows.ALL) -> Iterator[Item]:
+    return (item for page in pages(store, only) for item in page)
+
+
+def pages(store: Store, only: rows.Filter = rows.ALL) -> Iterator[list[Item]]:
     """Every item that passes. No transaction stays open between pages, so the caller may write as it goes."""
     last = 0
     while True:
@@ -22,8 +26,17 @@ def walk(store: Store, only: rows.Filter = rows.ALL) -> Iterator[Item]:
             page = [rows.load(store, row) for row in store.all(sql, last, *only.values)]
         if not page:
             return
-        yield from page
+        yield page
         last = page[-1].n
+
+
+def fetch(store: Store, numbers: Sequence[int]) -> Iterator[Item]:
+    """Any number of rows, in the given order and without those that are gone."""
+    for start in range(0, len(numbers), PAGE):
+        page = numbers[start : start + PAGE]
+        with store.reading():
+            found = {item.n: item for item in rows.numbered(store, page)}
+        yield from (found[n] for n in page if n in found)
 
 
 def by_kind(store: Store) -> dict[str, int]:
@@ -42,6 +55,11 @@ def used(store: Store) -> list[Item]:
     return [Item(n=n, updated_at=updated_at) for n, updated_at in found]
 
 
+def last_used(store: Store) -> dict[int, float]:
+    """By row, when an item was last fetched, confirmed or restated."""
+    return dict(store.all("SELECT item, last FROM usage"))
+
+
 def unused_before(store: Store, moment: float) -> int:
     return int(
         store.value("SELECT count(*) FROM items WHERE updated_at < ? AND n NOT IN (SELECT item FROM usage)", moment)
@@ -54,15 +72,11 @@ def links(store: Store) -> tuple[int, int]:
     return store.value("SELECT count(*) FROM links"), store.value(f"SELECT count(*) FROM ({ends})")
 
 
-def are_linked(store: Store, one: int, other: int) -> bool:
-    sql = "SELECT 1 FROM links WHERE source = ? AND target = ? OR source = ? AND target = ?"
-    return bool(store.value(sql, one, other, other, one))
-
-
-def linked_with(store: Store, kind: str) -> set[int]:
-    """The rows of the items that have a link to or from one of this kind."""
-    sql = "SELECT {} FROM links JOIN items ON n = {} WHERE kind = ?"
-    return {n for ends in (("source", "target"), ("target", "source")) for n in store.column(sql.format(*ends), kind)}
+def linked_with(store: Store, kind: str, other_than: tuple[str, ...]) -> dict[int, int]:
+    """By row, an item of this kind that has a link to or from it, with none of these relations."""
+    sql = f"SELECT links.{{}}, n FROM links JOIN items ON n = links.{{}} WHERE kind = ? AND relation NOT IN ({marks(other_than)})"
+    ends = (("source", "target"), ("target", "source"))
+    return {n: other for pair in ends for n, other in store.all(sql.format(*pair), kind, *other_than)}
 
 
 def disputed(store: Store, limit: int = -1) -> list[Item]:
@@ -72,6 +86,10 @@ def disputed(store: Store, limit: int = -1) -> list[Item]:
 
 def queued(store: Store) -> set[int]:
     return set(store.column("SELECT item FROM queue UNION SELECT reply FROM queue"))
+
+
+def expired_replies(store: Store, now: float) -> int:
+    return int(store.value("SELECT count(*) FROM cache WHERE expires <= ?", now))
 
 
 def without_keywords(store: Store) -> int:

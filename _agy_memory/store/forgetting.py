@@ -22,7 +22,8 @@ _SCRUB_DUE = "scrub_due"
 
 def marker(key: str, project: str) -> str:
     """Only the key is hashed: a hash of a short text, such as a PIN, could be reversed by trying."""
-    return digest("forgotten", project, key)
+    # A turn's key is unique by itself, and a later import may take the turn for another project's.
+    return digest("forgotten", "" if key.startswith("message.") else project, key)
 
 
 def forget(store: Store, item: Item, at: float) -> None:
@@ -59,7 +60,7 @@ def forget_session(store: Store, session: str, at: float) -> tuple[list[Item], l
             forget(store, item, at)
             gone.append(item)
     store.run("DELETE FROM recalled WHERE session = ?", session)
-    mark(store, marker(session, _SESSIONS), max([at, *(item.updated_at for item in gone)]))
+    mark(store, marker(f"session {session}", _SESSIONS), max([at, *(item.updated_at for item in gone)]))
     _drop_traces(store)
     return gone, kept
 
@@ -82,6 +83,11 @@ def scrub(store: Store) -> bool:
     except BusyError:
         return False
     return True
+
+
+def insist_on_scrub(store: Store) -> None:
+    if not scrub(store):
+        raise BusyError("Another process keeps forgotten text in use in the file. Try again when that has finished.")
 
 
 def is_scrub_due(store: Store) -> bool:
@@ -116,12 +122,17 @@ def bars(store: Store, key: str, project: str, stated: float | None, *, restorin
 
 def bars_session(store: Store, session: str, stated: float | None) -> bool:
     """Whether what was said then in this conversation was forgotten with it, even if it had not been stored yet."""
-    return bool(session) and bars(store, session, _SESSIONS, stated)
+    return bool(session) and bars(store, f"session {session}", _SESSIONS, stated)
 
 
 def markers(store: Store) -> list[Record]:
     found = store.all("SELECT hash, at FROM forgotten WHERE instr(hash, ?) != 1 ORDER BY hash", _RETIRED)
     return [{"kind": "forgotten", "hash": hashed, "at": clock.iso(at)} for hashed, at in found]
+
+
+def is_marker(text: str) -> bool:
+    digits = text.removeprefix(_RETIRED)
+    return len(digits) == (64 if digits == text else 20) and not digits.strip("0123456789abcdef")
 
 
 def absorbed_keys(item: Item) -> list[str]:

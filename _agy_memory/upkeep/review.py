@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..item import Item, Record
 from ..records import to_record
-from ..store import census, items, rows, state
+from ..store import census, items, links, rows, state
 from ..store.database import Store
 
 Pair = tuple[Item, Item]
@@ -29,7 +29,7 @@ def waiting(store: Store, limit: int) -> list[Record]:
     ]
     for kind, *noted in state.get(store, "review", []):
         pair = [item for n, _ in noted for item in rows.numbered(store, [n])]
-        if _state(pair) == noted and not census.are_linked(store, pair[0].n, pair[1].n):
+        if _state(pair) == noted and not links.are_linked(store, *pair):
             found.append({"kind": kind, "item": to_record(pair[0]), "other": to_record(pair[1])})
     return found[:limit]
 

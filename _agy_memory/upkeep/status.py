@@ -8,11 +8,11 @@ from math import exp
 from statistics import median
 
 from .. import clock
-from ..capture import embedding, spool
+from ..capture import embedding, health, spool
 from ..item import POLICIES, Record
 from ..llm.embedding import Embedder
 from ..recall import activation
-from ..store import backups, census, queue, state
+from ..store import backups, census, state
 from ..store.database import Store
 from . import review
 
@@ -38,7 +38,7 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
             "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
             "to_review": len(review.waiting(store, review.MOST_PAIRS)),
             "spooled": len(spool.waiting(store.path)),
-            "queue": queue.figures(store),
+            **health.figures(store),
             "vectors": embedder and embedding.coverage(store, embedder),
             "recall_ms": _latency(state.get(store, "recall_ms", [])),
             "last_optimize": state.get(store, LAST_RUN),

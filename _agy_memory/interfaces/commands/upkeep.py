@@ -1,5 +1,80 @@
 """Commands that keep the file sound."""
 
-from ..arguments import Command
+from __future__ import annotations
 
-COMMANDS: dict[str, list[Command]] = {}
+import sys
+
+from ...item import Record, Value
+from ...memory import Memory
+from ...text import inert
+from .. import reports, terminal
+from ..arguments import Argument, Command
+from . import MOVE, UPKEEP
+
+
+def _optimize(memory: Memory, apply: bool = True, no_age: bool = False, **given: Value) -> Record:
+    given["import_"] = given.pop("import", False)
+    given["dry_run"] = given.get("dry_run", False) or not apply
+    return memory.optimize(age=not no_age, progress=_show_progress, **given)
+
+
+def _show_progress(embedded: int, items: int) -> None:
+    if terminal.is_interactive():
+        print(f"\rEmbedded {embedded:,} of {items:,}", end="\n" * (embedded == items), file=sys.stderr, flush=True)
+
+
+def _show_restored(result: Record, values: Record) -> str:
+    kept = f"\nWhat it replaced is kept at {result['kept']}" if result["kept"] else ""
+    return inert.printable(f"Restored {result['restored']}{kept}")
+
+
+OPTIMIZE = Command(
+    "optimize",
+    "Back up, then age, merge, promote, prune and tidy",
+    Argument("dry_run", "only report what would be done; write nothing", bool),
+    Argument("no_age", "let neither episodes nor confidence age", bool),
+    Argument("consolidate", "merge near duplicates too, and let a configured model propose merges and summaries", bool),
+    Argument("import", "first import the transcripts of the hosts that are set up", bool),
+    Argument("apply", "accepted for older scripts; writing is the default", bool),
+    examples=["optimize", "optimize --dry-run --consolidate"],
+    alias="compact",
+    run=_optimize,
+    show=lambda result, values: reports.optimize(result),
+    failed=lambda result: bool(result["failed"]),
+)
+AGE_EPISODES = Command(
+    "age-episodes",
+    "Let episodes without an update cool, then become historic",
+    Argument("days_to_cooling", "days until an active episode is cooling (default: 30)", int),
+    Argument("days_to_historic", "days until it is historic (default: 90)", int),
+    examples=["age-episodes --days-to-cooling 14"],
+    show=lambda result, values: f"Cooled: {result['cooled']}, Historic: {result['historic']}",
+)
+STATUS = Command(
+    "status",
+    "Show what is stored, and how upkeep stands",
+    examples=["status"],
+    show=lambda result, values: reports.status(result),
+)
+DOCTOR = Command(
+    "doctor",
+    "Check the file, its index, permissions, hosts and models",
+    Argument("fix", "repair what is safe to repair, and salvage a damaged file", bool),
+    examples=["doctor", "doctor --fix"],
+    show=lambda result, values: reports.doctor(result),
+    failed=lambda results: any(result["state"] not in ("ok", "fixed") for result in results),
+)
+BACKUP = Command(
+    "backup",
+    "Make a verified copy in the archive folder, and print its path",
+    examples=["backup"],
+    show=lambda path, values: inert.printable(path),
+)
+RESTORE = Command(
+    "restore",
+    "Go back to a backup; what it replaces is kept",
+    Argument("file", "the backup's path, or its name in the archive folder", required=True, positional=True),
+    examples=["restore memory.db.20260508T040000.000000Z.optimize.bak"],
+    show=_show_restored,
+)
+COMMANDS = {MOVE: [BACKUP, RESTORE], UPKEEP: [OPTIMIZE, AGE_EPISODES, STATUS, DOCTOR]}

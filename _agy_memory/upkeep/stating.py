@@ -17,7 +17,7 @@ SHARE = 0.75
 SHARE_BESIDE_IDENTIFIERS = 0.5
 
 
-def stating(store: Store, item: Item) -> list[Item]:
+def messages_of(store: Store, item: Item) -> list[Item]:
     """Oldest first. Events that were drawn from a conversation count as its messages."""
     if item.layer == HISTORY:
         return []
@@ -40,7 +40,7 @@ def _origins(store: Store, value: Item) -> list[Item]:
     """The message that a value was extracted from has its conversation and its time, in whatever words."""
     if not value.session or value.source not in TRUST:
         return []
-    moment: Record = {"since": value.updated_at, "until": value.updated_at + 1e-5}
+    moment: Record = {"since": value.updated_at - 1e-4, "until": value.updated_at + 1e-4}
     return rows.newest(store, rows.Filter(kind="message", session=value.session, speaker="user", **moment))
 
 

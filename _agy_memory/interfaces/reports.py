@@ -1,0 +1,105 @@
+"""The results of `optimize`, `status` and `doctor` as text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from .. import clock
+from ..item import Record, Value
+from ..text import inert
+
+MOST_LISTED = 10
+_LISTS = {"near_duplicates": "near duplicates", "possible_conflicts": "possible conflict", "problems": "not read"}
+
+
+def optimize(result: Record) -> str:
+    """The tags BACKUP, STATS and SUCCESS are those of the legacy engine."""
+    lines = [f"[{name.upper()}] {line}" for name, done in result["steps"].items() for line in _step(done)]
+    before, after = map(_size, result["bytes"])
+    lines.append(f"[STATS] {_figures(result['kinds'] | {'links': result['links']})}; {before} before, {after} now")
+    lines += [f"[FAILED] {name}: {message}" for name, message in result["failed"].items()]
+    if result["dry_run"]:
+        lines.append("[DRY RUN] Nothing was written.")
+    elif not result["failed"]:
+        lines.append(f"[SUCCESS] Optimized in {result['seconds']} s.")
+    return "\n".join(map(inert.one_line, lines))
+
+
+def status(result: Record) -> str:
+    return _aligned([(label, describe(result)) for label, describe in _STATUS.items()])
+
+
+def doctor(results: list[Record]) -> str:
+    table = _aligned([(f"{result['state']:7}  {result['check']}", result.get("message", "")) for result in results])
+    is_fixable = any(result["state"] == "fixable" for result in results)
+    return table + "\n`agy-memory doctor --fix` repairs what is fixable." * is_fixable
+
+
+def _step(done: Record) -> Iterator[str]:
+    if done:
+        yield _figures({name: len(value) if name in _LISTS else value for name, value in done.items() if value != ""})
+    for name, label in _LISTS.items():
+        for entry in done.get(name, [])[:MOST_LISTED]:
+            yield f"{label}: {entry if isinstance(entry, str) else ' and '.join(entry)}"
+
+
+def _figures(figures: Record) -> str:
+    return ", ".join(f"{name.replace('_', ' ')}: {_figure(value)}" for name, value in figures.items()) or "none"
+
+
+def _figure(value: Value) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"({_figures(value)})" if isinstance(value, dict) else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB"
+
+
+def _time(iso: str) -> str:
+    return clock.local_time(clock.parse(iso))
+
+
+def _aligned(rows: list[tuple[str, str]]) -> str:
+    """Unlike `terminal.table`, this cuts nothing: a message ends with its fix."""
+    width = max(len(label) for label, _ in rows)
+    return "\n".join(f"{label:{width}}  {inert.one_line(text)}".rstrip() for label, text in rows)
+
+
+def _growth(result: Record) -> str:
+    months = ", ".join(f"{month['month']}: +{month['added']:,}" for month in result["growth"][-3:]) or "none"
+    first = next(iter(result["sizes"]), None)
+    return months + (f"; {_size(first['bytes'])} on {first['day']}" if first else "")
+
+
+def _queue(result: Record) -> str:
+    figures = result["queue"] | {"spooled": result["spooled"]}
+    error = figures.pop("last_error")
+    return _figures(figures | ({"last_error": error} if error else {}))
+
+
+def _last_optimize(last: Record) -> str:
+    failed = f"; failed: {', '.join(last['failed'])}" if last["failed"] else ""
+    return f"{_time(last['at'])}, in {last['seconds']} s{failed}"
+
+
+def _if_any(name: str, otherwise: str, describe: Callable[[Record], str]) -> Callable[[Record], str]:
+    return lambda result: describe(result[name]) if result[name] and any(result[name].values()) else otherwise
+
+
+_STATUS: dict[str, Callable[[Record], str]] = {
+    "File": lambda result: f"{result['path']}, {_size(result['bytes'])}",
+    "Items": lambda result: f"{result['items']:,}, of which {result['active']:,} active, {result['dormant']:,} dormant",
+    "Kinds": lambda result: _figures(result["kinds"]),
+    "Growth": _growth,
+    "Links": lambda result: f"{result['links']:,}, mean fan {result['mean_fan']}",
+    "To review": lambda result: _figure(result["to_review"]),
+    "Model": lambda result: _figures(result["model"] | {"providers": result["model"]["providers"] or "not set"}),
+    "Queue": _queue,
+    "Cache": lambda result: "entries: {entries:,}, hit rate: {hit_rate:.0%}".format(**result["cache"]),
+    "Vectors": _if_any("vectors", "off", "{embedded:,} of {items:,} items, by {model}".format_map),
+    "Recall": _if_any("recall_ms", "not measured yet", "{median} ms median, {slowest} slowest, of the last {of}".format_map),
+    "Optimized": _if_any("last_optimize", "never", _last_optimize),
+    "Backups": _if_any("backups", "none", lambda kept: f"{kept['count']}, {_size(kept['bytes'])}, newest {_time(kept['newest'])}"),
+}

@@ -1,0 +1,94 @@
+"""Reads what is left of a damaged file into a new one.
+
+SQLite gives up on a whole file whose first page is damaged, and on all rows below a damaged inner page. So the items
+are read from the pages themselves, by the file format (https://www.sqlite.org/fileformat2.html), and known by their
+shape. Deleted rows do not come back that way, because they were overwritten.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+
+from ..errors import AgyMemoryError
+from ..item import COLUMNS, Item, Value
+from ..records import checked
+from . import forgetting, items, pages, revisions, rows
+from .database import Store, connect
+
+_NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
+_MARKER = (str, _NUMBER)
+_REVISION = (int, _NUMBER, str)
+_CONFLICT = (int, str, str, _NUMBER)
+
+
+def salvage(path: str, target: Store) -> int:
+    """Fill an empty store, and return the number of items. This process must not have `path` open."""
+    newest: dict[tuple[str, str], Item] = {}
+    others = []
+    for rowid, values in pages.rows(path):
+        if len(values) != len(COLUMNS):
+            others += [values] * _is_wanted(values)
+        elif (item := _item(rowid, values)) and item.updated_at >= newest.get((item.id, item.project), item).updated_at:
+            newest[item.id, item.project] = item
+    with target.writing():
+        found = {item.n: item for item in newest.values()}
+        for item in found.values():
+            items.adjust(target, item)
+        for values in others:
+            _attach(target, found, values)
+        for source, end, relation in _links(path):
+            if source in found and end in found and isinstance(relation, str):
+                target.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source, end, relation)
+        return rows.count(target)
+
+
+def _item(rowid: int, values: list[Value]) -> Item | None:
+    fields = dict(zip(COLUMNS, values, strict=True))
+    position = fields.pop("position")
+    if fields.pop("n") is not None or None in fields.values() or not isinstance(position, int) or rowid < 1:
+        return None
+    try:
+        return Item(**checked(fields | {"details": json.loads(fields["details"])}), n=rowid, position=position)
+    except (AgyMemoryError, ValueError, TypeError, RecursionError):  # a row that is damaged itself
+        return None
+
+
+def _is_wanted(values: list[Value]) -> bool:
+    return any(_fits(values, shape) for shape in (_MARKER, _REVISION, _CONFLICT))
+
+
+def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
+    return len(values) == len(shape) and all(map(isinstance, values, shape))
+
+
+def _attach(store: Store, found: dict[int, Item], values: list[Value]) -> None:
+    if _fits(values, _MARKER):
+        if forgetting.is_marker(values[0]):
+            forgetting.mark(store, *values)
+    elif item := found.get(values[0]):
+        if _fits(values, _CONFLICT):
+            items.add_conflict(store, item, *values[1:])
+        elif past := _revision(item, values[2]):
+            revisions.keep(store, item, [past])
+
+
+def _revision(item: Item, packed: str) -> Item | None:
+    try:
+        record = json.loads(packed)
+        return revisions.as_item(item, record) if isinstance(record, dict) and "text" in record else None
+    except (AgyMemoryError, ValueError, RecursionError):  # a link has the same shape
+        return None
+
+
+def _links(path: str) -> Iterator[tuple[Value, ...]]:
+    """Through SQLite, because on the page a link looks like its reverse in the index. Each way may reach further."""
+    for clause in ("ORDER BY source", "ORDER BY source DESC", "INDEXED BY links_by_target ORDER BY target"):
+        try:
+            with closing(connect(path)) as connection:
+                connection.execute("PRAGMA writable_schema = ON")  # SQLite then reads a file that is cut short
+                yield from connection.execute(f"SELECT source, target, relation FROM links {clause}")
+        except (sqlite3.Error, UnicodeError):
+            continue  # the damage: what came before it is kept

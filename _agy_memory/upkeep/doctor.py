@@ -1,0 +1,177 @@
+"""`doctor`: a table of checks. Each names what it finds wrong and, where that is safe, brings the repair along."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import stat
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from .. import clock
+from ..capture import health
+from ..config import SETTINGS_FILE
+from ..errors import AgyMemoryError
+from ..hosts import failures, wiring
+from ..item import Record
+from ..llm.embedding import configured
+from ..store import backups, forgetting, index, queue, restoring, salvage, soundness
+from ..store.database import Store
+from ..store.failures import DamagedError
+from . import strays
+from .run import Run, exclusively
+
+STRAY = "~/.gemini/memory.db"  # below the working directory, where the legacy engine put it by not expanding the tilde
+
+
+class Finding(NamedTuple):
+    problem: str
+    repair: Callable[[], object] | None = None  # a text that it returns says what it did
+
+
+def examine(run: Run, *, fix: bool) -> list[Record]:
+    """One record for each check that passes and for each finding. Checks that need a sound file wait for one."""
+    results: list[Record] = []
+    is_sound = True
+    for name, (check, reads_file) in CHECKS.items():
+        if is_sound or not reads_file:
+            found = [{"check": name} | _handled(finding, fix=fix) for finding in _findings(check, run)]
+            results += found or [{"check": name, "state": "ok"}]
+            is_sound &= check is not _integrity or all(result["state"] == "fixed" for result in found)
+    return results
+
+
+def _findings(check: Callable[[Run], Iterator[Finding]], run: Run) -> list[Finding]:
+    try:
+        return list(check(run))
+    except (AgyMemoryError, OSError) as error:
+        return [Finding(str(error))]
+
+
+def _handled(finding: Finding, *, fix: bool) -> Record:
+    if not finding.repair or not fix:
+        return {"state": "fixable" if finding.repair else "problem", "message": finding.problem}
+    try:
+        outcome = finding.repair()
+    except (AgyMemoryError, OSError) as error:
+        return {"state": "problem", "message": f"{finding.problem} The repair failed: {error}"}
+    return {"state": "fixed", "message": f"{finding.problem} {outcome}" if isinstance(outcome, str) else finding.problem}
+
+
+def _permissions(run: Run) -> Iterator[Finding]:
+    """The folder itself is not ours: it may be the home folder or a project."""
+    path = os.path.realpath(run.store.path)
+    ours = [path + ending for ending in ("", "-wal", "-shm", ".spool", ".worker", ".upkeep")]
+    ours += [os.path.expanduser(SETTINGS_FILE), backups.folder_of(run.store.path)]
+    for file in filter(os.path.exists, ours + [copy.path for copy in backups.copies(run.store.path)]):
+        yield from _private(file)
+    if os.path.exists(path) and not os.access(folder := os.path.dirname(path), os.W_OK):
+        yield Finding(f"{folder} is read-only, so nothing can be stored. Make it writable.")
+
+
+def _private(file: str) -> Iterator[Finding]:
+    found = os.stat(file)
+    mode, wanted = stat.S_IMODE(found.st_mode), 0o700 if stat.S_ISDIR(found.st_mode) else 0o600
+    if os.geteuid() not in (0, found.st_uid):
+        yield Finding(f"{file} belongs to another user. Have root give it to you with chown.")
+    elif mode & 0o077:
+        yield Finding(f"{file} is open to other users (mode {mode:o}).", lambda: os.chmod(file, wanted))
+
+
+def _integrity(run: Run) -> Iterator[Finding]:
+    try:
+        with run.store.reading() as store:
+            damage = soundness.damage(store)
+    except DamagedError:
+        damage = "SQLite cannot read it"
+    if damage:
+        backup = backups.newest_good(run.store.path)
+        advice = f"The newest good backup is {backup}." if backup else "There is no good backup."
+        yield Finding(f"{run.store.path} is damaged ({damage}). {advice}", lambda: _salvage(run.store))
+
+
+def _salvage(store: Store) -> str:
+    with exclusively(store.path), backups.scratch_file(backups.new_name(store.path, "staged")) as staged:
+        store.close()
+        target = Store(staged)
+        try:
+            count = salvage.salvage(os.path.realpath(store.path), target)
+        finally:
+            target.close()
+        if not count:
+            raise AgyMemoryError("No item could be read, so the file was left as it is. Restore a backup.")
+        kept = restoring.install(store.path, staged)
+    return f"Items salvaged: {count}. The damaged file is kept at {kept}. Importing a backup adds what is missing."
+
+
+def _indexes(run: Run) -> Iterator[Finding]:
+    try:
+        with run.store.reading() as store:
+            orphans, adds_up = soundness.orphans(store), soundness.index_adds_up(store)
+    except DamagedError:  # its pages are sound, and what FTS5 keeps on them is not
+        yield Finding("The search index is damaged.", lambda: _salvage(run.store))
+        return
+    if orphans:
+        problem = f"Rows that refer to deleted items: {orphans}."
+        yield Finding(problem, lambda: run.write(lambda store: soundness.orphans(store, remove=True)))
+    if not adds_up:
+        yield Finding("The search index does not match the items.", lambda: run.write(index.rebuild))
+    elif stale := list(soundness.misindexed(run.store)):
+        problem = f"Items that the search index lacks, or holds with an old text: {len(stale)}."
+        yield Finding(problem, lambda: run.each(stale, lambda n: soundness.reindex(run.store, n)))
+
+
+def _unfinished(run: Run) -> Iterator[Finding]:
+    if waiting := sum(strays.count(run.store).values()):
+        problem = f"Turns, or rows of the legacy program, that wait to be taken in: {waiting}."
+        yield Finding(problem, lambda: strays.collect(run.store))
+    with run.store.reading() as store:
+        is_due = forgetting.is_scrub_due(store)
+    if is_due:
+        yield Finding("Forgotten text may be left in the file's bytes.", lambda: forgetting.insist_on_scrub(run.store))
+
+
+def _models(run: Run) -> Iterator[Finding]:
+    with run.store.reading() as store:
+        set_aside = queue.figures(store)["set_aside"]
+    problems = health.problems(run.store)
+    yield from map(Finding, problems[:-1] if set_aside else problems)
+    if set_aside:  # the last of them
+        yield Finding(problems[-1], lambda: run.write(queue.take_back))
+
+
+def _embedder(run: Run) -> Iterator[Finding]:
+    try:
+        if embedder := configured(run.embed):
+            embedder.query("test")
+    except AgyMemoryError as error:
+        yield Finding(str(error))
+
+
+def _hosts(run: Run) -> Iterator[Finding]:
+    yield from map(Finding, wiring.problems())
+    if last := failures.last():
+        yield Finding(f"The hook {last['hook']} failed at {clock.local_time(last['at'])}: {last['error']}", failures.clear)
+
+
+def _stray_file(run: Run) -> Iterator[Finding]:
+    folders = {os.getcwd(), os.path.expanduser("~")}
+    for file in filter(os.path.isfile, sorted(os.path.join(folder, STRAY) for folder in folders)):
+        if os.path.realpath(file) != os.path.realpath(run.store.path):
+            yield Finding(
+                "The legacy engine left a database in a folder that is named `~`. "
+                f"Run `agy-memory import {shlex.quote(file)}`, then delete that file by its full path."
+            )
+
+
+# Each check, and whether it needs a sound file.
+CHECKS: dict[str, tuple[Callable[[Run], Iterator[Finding]], bool]] = {
+    "permissions": (_permissions, False),
+    "integrity": (_integrity, True),
+    "indexes": (_indexes, True),
+    "unfinished work": (_unfinished, True),
+    "models": (_models, True),
+    "embedder": (_embedder, False),
+    "hosts": (_hosts, False),
+    "stray file": (_stray_file, False),
+}

@@ -1,0 +1,97 @@
+"""What the steps of `optimize` share: the lock, the options, and writing in short transactions."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..errors import AgyMemoryError, BusyError
+from ..item import Item, Record
+from ..llm.embedding import Function
+from ..store import items, rows
+from ..store.database import Store, make_folders
+
+SLICE = 0.05  # seconds of work in one transaction
+PAUSE = 0.01  # seconds between two, longer than a waiting writer sleeps
+
+Thing = TypeVar("Thing")
+
+
+@dataclass
+class Run:
+    store: Store
+    now: float
+    dry_run: bool = False
+    age: bool = True
+    consolidate: bool = False
+    embed: Function | None = None
+    progress: Callable[[int, int], None] | None = None  # of embedding
+    import_host: Callable[[str], Record] | None = None  # given only if transcripts are to be imported
+    stamp: object = None  # tells whether another process has written since the run began
+
+    def write(self, change: Callable[[Store], object]) -> None:
+        if not self.dry_run:
+            with self.store.writing() as store:
+                change(store)
+
+    def each(self, things: Iterable[Thing], change: Callable[[Thing], int]) -> int:
+        """Change each thing, letting other writers in between, and sum the results. A dry run only counts."""
+        waiting = list(things)[::-1]
+        if self.dry_run:
+            return len(waiting)
+        total = 0
+        while waiting:
+            with self.store.writing():
+                end = time.monotonic() + SLICE
+                total += change(waiting.pop())
+                while waiting and time.monotonic() < end:
+                    total += change(waiting.pop())
+            time.sleep(PAUSE * bool(waiting))
+        return total
+
+    def adjust(self, changes: Iterable[tuple[Item, Record]]) -> int:
+        """Give each item its new fields, without a revision. Returns how many took them."""
+
+        def apply(change: tuple[Item, Record]) -> bool:
+            item, fields = change
+            return self.stand(item) and bool(items.adjust(self.store, item, **fields))
+
+        return self.each(changes, apply)
+
+    def until_done(self, step: Callable[[Store], bool]) -> None:
+        """Repeat a step, each time in a transaction of its own, while it says that there is more to do."""
+        is_more = not self.dry_run
+        while is_more:
+            with self.store.writing() as store:
+                is_more = step(store)
+            time.sleep(PAUSE * is_more)
+
+    def stand(self, *seen: Item) -> bool:
+        """Whether items that were read earlier are still the same. What an agent has changed since is left alone."""
+        current = {item.n: vars(item) for item in rows.numbered(self.store, [item.n for item in seen])}
+        return all(current.get(item.n) == vars(item) for item in seen)
+
+
+@contextmanager
+def exclusively(path: str) -> Iterator[None]:
+    """One `optimize`, `restore` or repair of a file at a time. The system frees the lock when its process dies."""
+    name = f"{os.path.realpath(path)}.upkeep"
+    try:
+        make_folders(os.path.dirname(name))
+        descriptor = os.open(name, os.O_CREAT | os.O_WRONLY, 0o600)
+    except OSError as error:
+        raise AgyMemoryError(f"Cannot open {name}: {error.strerror}. Make it and its folder writable.") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        os.close(descriptor)
+        raise BusyError(f"{path} is being optimized, restored or repaired. Try again when that has finished.") from error
+    try:
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,157 @@
+"""`optimize`: a table of steps, each of which reports what it did as a few named figures."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+
+from .. import clock
+from ..capture import embedding, worker
+from ..errors import AgyMemoryError
+from ..hosts import wiring
+from ..item import Record
+from ..llm.embedding import configured
+from ..store import backups, cache, census, forgetting, index, queue, soundness, state
+from ..store.database import Store
+from . import aging, consolidation, duplicates, promotion, pruning, review, status, strays
+from .run import Run, exclusively
+
+MOST_SIZES = 400  # days for which the file's size is remembered
+
+
+def optimize(run: Run) -> Record:
+    """Without a backup nothing else happens. Any later step may fail: it is named in `failed`, and the rest go on."""
+    began, path = time.monotonic(), run.store.path
+    run.dry_run |= not os.path.exists(path) and not run.import_host and not strays.count(run.store)["spooled"]
+    with nullcontext() if run.dry_run else exclusively(path):
+        done, failed, size = {"backup": _back_up(run)}, {}, census.size(path)
+        for name, step in STEPS.items():
+            try:
+                done[name] = step(run)
+            except (AgyMemoryError, OSError) as error:
+                failed[name] = str(error)
+        summary = {"at": clock.iso(run.now), "seconds": round(time.monotonic() - began, 2), "failed": list(failed)}
+        run.write(lambda store: _note(store, run.now, summary))
+    with run.store.reading() as store:
+        totals = {"kinds": census.by_kind(store), "links": census.links(store)[0], "bytes": [size, census.size(path)]}
+    return summary | totals | {"dry_run": run.dry_run, "steps": done, "failed": failed}
+
+
+def _back_up(run: Run) -> Record:
+    if run.dry_run:
+        return {}
+    with run.store.reading():  # refuses another program's file
+        exists = os.path.exists(run.store.path)
+    made = backups.create(run.store.path, backups.NIGHTLY) if exists else ""
+    for file in (surplus := backups.surplus(run.store.path)):
+        os.remove(file)
+    with run.store.writing():  # adopts a legacy file
+        run.stamp = soundness.writes_of_others(run.store)
+    return {"path": made, "rotated": len(surplus)}
+
+
+def _collect(run: Run) -> Record:
+    return strays.count(run.store) if run.dry_run else strays.collect(run.store)
+
+
+def _import(run: Run) -> Record:
+    if not run.import_host:
+        return {}
+    results = {host: run.import_host(host) for host in wiring.set_up()}
+    added = {host: result["outcomes"].get("added", 0) for host, result in results.items()}
+    return {"added": added, "problems": [problem for result in results.values() for problem in result["problems"]]}
+
+
+def _drain(run: Run) -> Record:
+    if run.dry_run:
+        with run.store.reading() as store:
+            return queue.figures(store)
+    return {name: value for name, value in worker.drain(run.store, hasten=True).items() if name != "changes"}
+
+
+def _age(run: Run) -> Record:
+    return aging.age_episodes(run) | {"decayed": aging.decay(run)} if run.age else {}
+
+
+def _merge(run: Run) -> Record:
+    done: Record = {"merged": duplicates.merge_exact(run)}
+    found = duplicates.similar(run.store)
+    if run.consolidate:
+        done["merged"] += consolidation.merge_near(run, found[review.DUPLICATE])
+        done |= consolidation.ask_model(run, found[review.DUPLICATE])
+    with run.store.reading():
+        found = {kind: [pair for pair in pairs if run.stand(*pair)] for kind, pairs in found.items()}
+    run.write(lambda store: review.remember(store, found))
+    keys = {kind: [[item.id for item in pair] for pair in pairs[: review.MOST_PAIRS]] for kind, pairs in found.items()}
+    return done | {"near_duplicates": keys[review.DUPLICATE], "possible_conflicts": keys[review.CONFLICT]}
+
+
+def _embed(run: Run) -> Record:
+    if not (embedder := configured(run.embed)):
+        return {}
+    filled = 0 if run.dry_run else embedding.fill(run.store, embedder, run.progress)
+    coverage = embedding.coverage(run.store, embedder)
+    return {"filled": filled, "missing": coverage["items"] - coverage["embedded"]}
+
+
+def _check_keywords(run: Run) -> Record:
+    with run.store.reading() as store:
+        return {"without_keywords": census.without_keywords(store), "unfindable": soundness.unfindable(store)}
+
+
+def _expire(run: Run) -> Record:
+    with run.store.reading() as store:
+        expired = census.expired_replies(store, run.now)
+    run.write(lambda store: cache.prune(store, run.now))
+    return {"expired": expired}
+
+
+def _index(run: Run) -> Record:
+    """A rebuild keeps writers waiting, so it is only for an index that does not add up."""
+    with run.store.reading() as store:
+        is_broken = not soundness.index_adds_up(store)
+    if is_broken:
+        run.write(index.rebuild)
+        return {"rebuilt": True}
+    return {"reindexed": run.each(soundness.misindexed(run.store), lambda n: soundness.reindex(run.store, n))}
+
+
+def _compact(run: Run) -> Record:
+    """VACUUM keeps writers waiting too. Unless forgotten bytes are left in the file, it waits for a run without any."""
+    run.until_done(soundness.merge_some)
+    with run.store.reading() as store:
+        is_due, pays = forgetting.is_scrub_due(store), soundness.vacuum_pays(store)
+    if run.dry_run:
+        return {"vacuumed": is_due or pays}
+    if is_due:
+        forgetting.insist_on_scrub(run.store)
+    if is_due or not pays:
+        return {"vacuumed": is_due}
+    if soundness.writes_of_others(run.store) != run.stamp:
+        return {"vacuumed": False, "postponed": True}
+    soundness.vacuum(run.store)
+    return {"vacuumed": True}
+
+
+def _note(store: Store, now: float, summary: Record) -> None:
+    sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): census.size(store.path)}
+    state.put(store, status.SIZES, dict(list(sizes.items())[-MOST_SIZES:]))
+    state.put(store, status.LAST_RUN, summary)
+
+
+STEPS: dict[str, Callable[[Run], Record]] = {
+    "index": _index,  # first, because every later write relies on it
+    "collect": _collect,
+    "import": _import,
+    "queue": _drain,
+    "age": _age,
+    "merge": _merge,
+    "promote": promotion.promote,
+    "prune": pruning.prune,
+    "vectors": _embed,  # after pruning, so that nothing is embedded only to go
+    "keywords": _check_keywords,
+    "cache": _expire,
+    "compact": _compact,
+}
