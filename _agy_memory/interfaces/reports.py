@@ -9,7 +9,13 @@ from ..item import Record, Value
 from ..text import inert
 
 MOST_LISTED = 10
-_LISTS = {"near_duplicates": "near duplicates", "possible_conflicts": "possible conflict", "problems": "not read"}
+# The lists in a step's result, and how an entry reads.
+_LISTS: dict[str, Callable[[Value], str]] = {
+    "merged": "{0[1]} went into {0[0]}".format,
+    "near_duplicates": "{0[0]} and {0[1]} are nearly the same".format,
+    "possible_conflicts": "{0[0]} and {0[1]} may conflict".format,
+    "problems": str,
+}
 
 
 def optimize(result: Record) -> str:
@@ -38,9 +44,8 @@ def doctor(results: list[Record]) -> str:
 def _step(done: Record) -> Iterator[str]:
     if done:
         yield _figures({name: len(value) if name in _LISTS else value for name, value in done.items() if value != ""})
-    for name, label in _LISTS.items():
-        for entry in done.get(name, [])[:MOST_LISTED]:
-            yield f"{label}: {entry if isinstance(entry, str) else ' and '.join(entry)}"
+    for name, describe in _LISTS.items():
+        yield from map(describe, done.get(name, [])[:MOST_LISTED])
 
 
 def _figures(figures: Record) -> str:
@@ -99,7 +104,11 @@ _STATUS: dict[str, Callable[[Record], str]] = {
     "Queue": _queue,
     "Cache": lambda result: "entries: {entries:,}, hit rate: {hit_rate:.0%}".format(**result["cache"]),
     "Vectors": _if_any("vectors", "off", "{embedded:,} of {items:,} items, by {model}".format_map),
-    "Recall": _if_any("recall_ms", "not measured yet", "{median} ms median, {slowest} slowest, of the last {of}".format_map),
+    "Recall": _if_any(
+        "recall_ms", "not measured yet", "{median} ms median, {slowest} slowest, of the last {of}".format_map
+    ),
     "Optimized": _if_any("last_optimize", "never", _last_optimize),
-    "Backups": _if_any("backups", "none", lambda kept: f"{kept['count']}, {_size(kept['bytes'])}, newest {_time(kept['newest'])}"),
+    "Backups": _if_any(
+        "backups", "none", lambda kept: f"{kept['count']}, {_size(kept['bytes'])}, newest {_time(kept['newest'])}"
+    ),
 }

@@ -18,8 +18,8 @@ class Forgetting(Base):
         a value from outside the conversation, those of the `messages` that still state the item, and the number of
         `backups` and archives, which are left as they are.
         """
-        from ..upkeep import strays
         from ..store import backups, forgetting
+        from ..upkeep import strays
 
         if (id is None) == (not session):
             raise UsageError("Name either an item's key or a --session.")

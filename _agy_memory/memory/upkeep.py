@@ -14,6 +14,8 @@ Records = list[Record]
 
 
 class Upkeep(Base):
+    import_path: Callable[..., Record]  # Moving's
+
     def optimize(
         self,
         *,
@@ -47,12 +49,14 @@ class Upkeep(Base):
         return aging.age_episodes(Run(self._store, clock.now()), days_to_cooling, days_to_historic)
 
     def backup(self) -> str:
-        """Make a verified copy in the `archive` folder beside the database, and return its path. It is never rotated."""
+        """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""
         from ..store import backups
 
         with self._store.reading():  # refuses another program's file
             if not os.path.exists(self.path):
-                raise AgyMemoryError(f"There is no memory at {self.path} yet. Check the path, or store something first.")
+                raise AgyMemoryError(
+                    f"There is no memory at {self.path} yet. Check the path, or store something first."
+                )
         return backups.create(self.path, "manual")
 
     def restore(self, file: str | os.PathLike[str]) -> Record:

@@ -74,7 +74,8 @@ def links(store: Store) -> tuple[int, int]:
 
 def linked_with(store: Store, kind: str, other_than: tuple[str, ...]) -> dict[int, int]:
     """By row, an item of this kind that has a link to or from it, with none of these relations."""
-    sql = f"SELECT links.{{}}, n FROM links JOIN items ON n = links.{{}} WHERE kind = ? AND relation NOT IN ({marks(other_than)})"
+    others = f"relation NOT IN ({marks(other_than)})"
+    sql = "SELECT links.{}, n FROM links JOIN items ON n = links.{} WHERE kind = ? AND " + others
     ends = (("source", "target"), ("target", "source"))
     return {n: other for pair in ends for n, other in store.all(sql.format(*pair), kind, *other_than)}
 

@@ -7,8 +7,8 @@ from . import forgetting, items, revisions, usage
 from .database import Store
 
 
-def merge(store: Store, keeper: Item, twin: Item, now: float, **fields: object) -> Item:
-    """The keeper takes the twin's links, past and uses, and the twin itself as a revision. `fields` change it further."""
+def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None = None) -> Item:
+    """The keeper takes the twin's links, past and uses, and the twin itself as a revision."""
     for end, other in (("source", "target"), ("target", "source")):
         store.run(f"UPDATE OR IGNORE links SET {end} = ? WHERE {end} = ? AND {other} != ?", keeper.n, twin.n, keeper.n)
     for table in ("revisions", "conflicts", "replaced"):
@@ -17,7 +17,7 @@ def merge(store: Store, keeper: Item, twin: Item, now: float, **fields: object) 
         usage.use(store, [keeper], at, weight)
     items.remove(store, twin)
     forgetting.retire(store, twin.id, twin.project, max(now, twin.updated_at))
-    merged = items.adjust(store, keeper, **_joined(keeper, twin) | fields)
+    merged = items.adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
     revisions.keep(store, merged, [twin, *[keeper] * (merged.text != keeper.text)])
     return merged
 
@@ -26,7 +26,9 @@ def _joined(keeper: Item, twin: Item) -> Record:
     keys = list(dict.fromkeys([*forgetting.absorbed_keys(keeper), twin.id, *forgetting.absorbed_keys(twin)]))
     tags = (tag.strip() for item in (keeper, twin) for tag in item.keywords.split(","))
     fields: Record = {
-        "keywords": ", ".join(dict.fromkeys(filter(None, tags))) if twin.keywords != keeper.keywords else keeper.keywords,
+        "keywords": ", ".join(dict.fromkeys(filter(None, tags)))
+        if twin.keywords != keeper.keywords
+        else keeper.keywords,
         "source": max(keeper, twin, key=trust).source,
         "details": twin.details | keeper.details | {forgetting.MERGED: keys},
         **{name: max(getattr(keeper, name), getattr(twin, name)) for name in ("importance", "confidence", "pinned")},

@@ -15,8 +15,11 @@ from contextlib import closing
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, Item, Value
 from ..records import checked
-from . import forgetting, items, pages, revisions, rows
-from .database import Store, connect
+from . import forgetting, items, pages, revisions, rows, soundness
+from .database import Store, connect, marks
+
+# Their rows cannot be known by their shape: on the page, a link looks like its reverse in the index.
+_READ_BY_SQLITE = ("links", "usage", "queue")
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
 _MARKER = (str, _NUMBER)
@@ -39,9 +42,10 @@ def salvage(path: str, target: Store) -> int:
             items.adjust(target, item)
         for values in others:
             _attach(target, found, values)
-        for source, end, relation in _links(path):
-            if source in found and end in found and isinstance(relation, str):
-                target.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source, end, relation)
+        for table in _READ_BY_SQLITE:
+            for row in _rows(path, table):
+                target.run(f"INSERT OR IGNORE INTO {table} VALUES ({marks(row)})", *row)
+        soundness.orphans(target, remove=True)
         return rows.count(target)
 
 
@@ -83,12 +87,12 @@ def _revision(item: Item, packed: str) -> Item | None:
         return None
 
 
-def _links(path: str) -> Iterator[tuple[Value, ...]]:
-    """Through SQLite, because on the page a link looks like its reverse in the index. Each way may reach further."""
-    for clause in ("ORDER BY source", "ORDER BY source DESC", "INDEXED BY links_by_target ORDER BY target"):
+def _rows(path: str, table: str) -> Iterator[tuple[Value, ...]]:
+    """From both ends, each up to the damage."""
+    for direction in ("ASC", "DESC"):
         try:
             with closing(connect(path)) as connection:
                 connection.execute("PRAGMA writable_schema = ON")  # SQLite then reads a file that is cut short
-                yield from connection.execute(f"SELECT source, target, relation FROM links {clause}")
+                yield from connection.execute(f"SELECT * FROM {table} ORDER BY 1 {direction}")
         except (sqlite3.Error, UnicodeError):
-            continue  # the damage: what came before it is kept
+            continue

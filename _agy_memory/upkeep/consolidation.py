@@ -14,7 +14,7 @@ from ..llm import providers
 from ..llm.errors import ModelError, Unavailable
 from ..llm.prompt import strict_object
 from ..records import as_text
-from ..store import census, items, merging, revisions
+from ..store import census, items, merging
 from ..store.rows import Filter
 from . import duplicates, likeness
 from .review import Pair
@@ -32,7 +32,7 @@ SHORTEN = f"The item is a story that is over. Summarise it in fewer than {SUMMAR
 SCHEMA = strict_object(ids={"type": "array", "items": {"type": "string"}}, text={"type": "string"})
 
 
-def merge_near(run: Run, pairs: list[Pair]) -> int:
+def merge_near(run: Run, pairs: list[Pair]) -> list[Pair]:
     """Merge where one text has all the other's words in their order, and is trusted no less. That text stands."""
     plans, taken = [], set[int]()
     for keeper, twin in filter(None, map(duplicates.keeper_first, pairs)):
@@ -42,12 +42,7 @@ def merge_near(run: Run, pairs: list[Pair]) -> int:
             if is_whole and trust(fuller) >= trust(other) and taken.isdisjoint((keeper.n, twin.n)):
                 plans.append((keeper, twin, fuller.text))
                 taken |= {keeper.n, twin.n}
-
-    def merge(plan: tuple[Item, Item, str]) -> bool:
-        keeper, twin, text = plan
-        return run.stand(keeper, twin) and bool(merging.merge(run.store, keeper, twin, run.now, text=text))
-
-    return run.each(plans, merge)
+    return duplicates.merge(run, plans)
 
 
 def ask_model(run: Run, pairs: list[Pair]) -> Record:

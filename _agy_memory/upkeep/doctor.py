@@ -55,7 +55,10 @@ def _handled(finding: Finding, *, fix: bool) -> Record:
         outcome = finding.repair()
     except (AgyMemoryError, OSError) as error:
         return {"state": "problem", "message": f"{finding.problem} The repair failed: {error}"}
-    return {"state": "fixed", "message": f"{finding.problem} {outcome}" if isinstance(outcome, str) else finding.problem}
+    return {
+        "state": "fixed",
+        "message": f"{finding.problem} {outcome}" if isinstance(outcome, str) else finding.problem,
+    }
 
 
 def _permissions(run: Run) -> Iterator[Finding]:
@@ -109,16 +112,23 @@ def _indexes(run: Run) -> Iterator[Finding]:
         with run.store.reading() as store:
             orphans, adds_up = soundness.orphans(store), soundness.index_adds_up(store)
     except DamagedError:  # its pages are sound, and what FTS5 keeps on them is not
-        yield Finding("The search index is damaged.", lambda: _salvage(run.store))
-        return
+        orphans, adds_up = 0, False
     if orphans:
         problem = f"Rows that refer to deleted items: {orphans}."
         yield Finding(problem, lambda: run.write(lambda store: soundness.orphans(store, remove=True)))
     if not adds_up:
-        yield Finding("The search index does not match the items.", lambda: run.write(index.rebuild))
+        yield Finding("The search index does not match the items.", lambda: _rebuild(run))
     elif stale := list(soundness.misindexed(run.store)):
         problem = f"Items that the search index lacks, or holds with an old text: {len(stale)}."
         yield Finding(problem, lambda: run.each(stale, lambda n: soundness.reindex(run.store, n)))
+
+
+def _rebuild(run: Run) -> str | None:
+    try:
+        run.write(index.rebuild)
+    except DamagedError:  # FTS5 cannot even empty it
+        return _salvage(run.store)
+    return None
 
 
 def _unfinished(run: Run) -> Iterator[Finding]:
@@ -151,7 +161,9 @@ def _embedder(run: Run) -> Iterator[Finding]:
 def _hosts(run: Run) -> Iterator[Finding]:
     yield from map(Finding, wiring.problems())
     if last := failures.last():
-        yield Finding(f"The hook {last['hook']} failed at {clock.local_time(last['at'])}: {last['error']}", failures.clear)
+        yield Finding(
+            f"The hook {last['hook']} failed at {clock.local_time(last['at'])}: {last['error']}", failures.clear
+        )
 
 
 def _stray_file(run: Run) -> Iterator[Finding]:

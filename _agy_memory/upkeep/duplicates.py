@@ -24,24 +24,30 @@ MOST_CANDIDATES = 20_000  # pairs of each kind that are looked at more closely, 
 CLAIMS = ("fact", "learning")  # the kinds that can contradict each other
 
 
-def merge_exact(run: Run) -> int:
-    """Returns the number of items that went."""
+def merge_exact(run: Run) -> list[Pair]:
+    """Returns each item that went, after the one that took it in."""
     groups = defaultdict[int, list[int]](list)
     for item in census.walk(run.store, Filter(kind=(*KNOWLEDGE_KINDS, "event"))):
         if not item.is_placeholder:
             groups[hash(_wording(item))].append(item.n)
     alike = (list(census.fetch(run.store, group)) for group in groups.values() if len(group) > 1)
     clusters = [cluster for items in alike for cluster in _clusters(run.store, items)]
-    keepers = {keeper.n: keeper for keeper, *_ in clusters}
+    return merge(run, [(keeper, twin, keeper.text) for keeper, *twins in clusters for twin in twins])
 
-    def absorb(pair: Pair) -> int:
-        keeper, twin = keepers[pair[0].n], pair[1]
-        if not run.stand(keeper, twin):
-            return 0
-        keepers[keeper.n] = merging.merge(run.store, keeper, twin, run.now)
-        return 1
 
-    return run.each([(keeper, twin) for keeper, *twins in clusters for twin in twins], absorb)
+def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
+    """Each plan names the item that stays, its twin, and the text that is to stand."""
+    keepers, merged = {keeper.n: keeper for keeper, _, _ in plans}, list[Pair]()
+
+    def carry_out(plan: tuple[Item, Item, str]) -> bool:
+        keeper, twin, text = keepers[plan[0].n], plan[1], plan[2]
+        if stands := run.stand(keeper, twin):
+            keepers[keeper.n] = merging.merge(run.store, keeper, twin, run.now, text)
+            merged.append(plan[:2])
+        return stands
+
+    run.each(plans, carry_out)
+    return [(keeper, twin) for keeper, twin, _ in plans] if run.dry_run else merged
 
 
 def similar(store: Store) -> dict[str, list[Pair]]:
@@ -114,13 +120,8 @@ def _confirmed(store: Store, kind: str, pairs: set[tuple[int, int]]) -> Iterator
         unlinked = [pair for pair in present if not links.are_linked(store, *pair)]
     for one, other in unlinked:
         ours, theirs = likeness.naming(one).subject, likeness.naming(other).subject
-        if (ours <= theirs or theirs <= ours) and (_contradict if kind == CONFLICT else _are_apart)(one, other):
+        if (ours <= theirs or theirs <= ours) and (kind == DUPLICATE or _contradict(one, other)):
             yield one, other
-
-
-def _are_apart(one: Item, other: Item) -> bool:
-    """A dry run still finds the pairs that it would have merged."""
-    return _wording(one) != _wording(other) or not keeper_first((one, other))
 
 
 def _contradict(one: Item, other: Item) -> bool:

@@ -1,10 +1,9 @@
-"""Keeps the number of items below AGY_MEMORY_MAX_ITEMS. What goes is first written to an archive that `import` reads."""
+"""Keeps the number of items within a maximum. What goes is first written to an archive that `import` reads."""
 
 from __future__ import annotations
 
 import gzip
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from ..config import number_setting

@@ -16,7 +16,7 @@ MOST_PAIRS = 200  # of each kind
 
 def remember(store: Store, found: dict[str, list[Pair]]) -> None:
     """Only rows and times are kept, so a pair leaves the list when either item changes or goes."""
-    entries = [[kind, *_state(pair)] for kind, pairs in found.items() for pair in pairs[:MOST_PAIRS]]
+    entries = [[kind, *_state(pair)] for kind, pairs in found.items() for pair in pairs]
     state.put(store, "review", entries)
 
 

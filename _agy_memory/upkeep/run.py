@@ -90,7 +90,9 @@ def exclusively(path: str) -> Iterator[None]:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError as error:
         os.close(descriptor)
-        raise BusyError(f"{path} is being optimized, restored or repaired. Try again when that has finished.") from error
+        raise BusyError(
+            f"{path} is being optimized, restored or repaired. Try again when that has finished."
+        ) from error
     try:
         yield
     finally:

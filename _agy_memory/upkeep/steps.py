@@ -24,6 +24,8 @@ MOST_SIZES = 400  # days for which the file's size is remembered
 def optimize(run: Run) -> Record:
     """Without a backup nothing else happens. Any later step may fail: it is named in `failed`, and the rest go on."""
     began, path = time.monotonic(), run.store.path
+    is_dry = run.dry_run
+    # Where there is no memory yet, none is created.
     run.dry_run |= not os.path.exists(path) and not run.import_host and not strays.count(run.store)["spooled"]
     with nullcontext() if run.dry_run else exclusively(path):
         done, failed, size = {"backup": _back_up(run)}, {}, census.size(path)
@@ -36,7 +38,7 @@ def optimize(run: Run) -> Record:
         run.write(lambda store: _note(store, run.now, summary))
     with run.store.reading() as store:
         totals = {"kinds": census.by_kind(store), "links": census.links(store)[0], "bytes": [size, census.size(path)]}
-    return summary | totals | {"dry_run": run.dry_run, "steps": done, "failed": failed}
+    return summary | totals | {"dry_run": is_dry, "steps": done, "failed": failed}
 
 
 def _back_up(run: Run) -> Record:
@@ -76,16 +78,22 @@ def _age(run: Run) -> Record:
 
 
 def _merge(run: Run) -> Record:
-    done: Record = {"merged": duplicates.merge_exact(run)}
+    merged, by_model = duplicates.merge_exact(run), {}
     found = duplicates.similar(run.store)
     if run.consolidate:
-        done["merged"] += consolidation.merge_near(run, found[review.DUPLICATE])
-        done |= consolidation.ask_model(run, found[review.DUPLICATE])
-    with run.store.reading():
-        found = {kind: [pair for pair in pairs if run.stand(*pair)] for kind, pairs in found.items()}
+        merged += consolidation.merge_near(run, _left(run, found[review.DUPLICATE], merged))
+        by_model = consolidation.ask_model(run, _left(run, found[review.DUPLICATE], merged))
+    found = {kind: _left(run, pairs, merged)[: review.MOST_PAIRS] for kind, pairs in found.items()}
     run.write(lambda store: review.remember(store, found))
-    keys = {kind: [[item.id for item in pair] for pair in pairs[: review.MOST_PAIRS]] for kind, pairs in found.items()}
-    return done | {"near_duplicates": keys[review.DUPLICATE], "possible_conflicts": keys[review.CONFLICT]}
+    lists = {"merged": merged, "near_duplicates": found[review.DUPLICATE], "possible_conflicts": found[review.CONFLICT]}
+    return {name: [[item.id for item in pair] for pair in pairs] for name, pairs in lists.items()} | by_model
+
+
+def _left(run: Run, pairs: list[review.Pair], merged: list[review.Pair]) -> list[review.Pair]:
+    """The pairs of which neither has gone, or in a dry run would have, as they are now."""
+    gone = {twin.n for _, twin in merged}
+    present = {item.n: item for item in census.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))}
+    return [(present[one.n], present[other.n]) for one, other in pairs if one.n in present and other.n in present]
 
 
 def _embed(run: Run) -> Record:
