@@ -92,7 +92,9 @@ def _merge(run: Run) -> Record:
 def _left(run: Run, pairs: list[review.Pair], merged: list[review.Pair]) -> list[review.Pair]:
     """The pairs of which neither has gone, or in a dry run would have, as they are now."""
     gone = {twin.n for _, twin in merged}
-    present = {item.n: item for item in census.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))}
+    present = {
+        item.n: item for item in census.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))
+    }
     return [(present[one.n], present[other.n]) for one, other in pairs if one.n in present and other.n in present]
 
 

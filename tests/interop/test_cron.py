@@ -99,7 +99,9 @@ def test_it_goes_on_after_a_failure_and_then_fails(machine):
 def test_a_link_to_another_users_memory_changes_nothing_of_it(machine):
     _, home = machine.add_user("a", remembers=False)
     private = machine.homes.parent / "private.db"
-    as_root("python3", machine.checkout / "agy_memory.py", "add", "--id", "a", "--fact", "b", "--db", private, HOME=home)
+    as_root(
+        "python3", machine.checkout / "agy_memory.py", "add", "--id", "a", "--fact", "b", "--db", private, HOME=home
+    )
     as_root("mkdir", home / ".gemini")
     as_root("ln", "-s", private, home / ".gemini/memory.db")
     as_root("chown", "-h", "--reference", home, home / ".gemini", home / ".gemini/memory.db")
