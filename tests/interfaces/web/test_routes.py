@@ -123,6 +123,13 @@ def test_a_project_is_named_as_stored_even_if_its_folder_has_another_name_now(pa
     assert page("search", project=str(home))["items"][0]["pinned"]
 
 
+def test_the_end_of_a_link_can_be_pinned_and_described(page, memory):
+    page("update", id="router", project="", fields={"pinned": True})
+    assert memory.show("router").items() >= {"text": "router", "pinned": True}.items()
+    page("update", id="router", project="", fields={"text": "The box in the hall"})
+    assert keys(page("search"))[0] == "router"
+
+
 def test_forget_takes_the_messages_on_request(page, db):
     key, n = {"id": "nas.ip", "project": ""}, row(page, "nas.ip")
     assert page("stating", **key)["total"] == 1

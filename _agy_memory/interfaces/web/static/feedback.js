@@ -7,10 +7,10 @@ let timer;
 // Messages mark commands with backticks.
 export const withCode = (message) => message.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
-export function toast(message, { failed = false } = {}) {
+export function toast(message, { failed = false, seconds = failed ? 10 : 3.5 } = {}) {
   const box = fill(document.querySelector("#toast"), h(failed ? "p.failed" : "p", withCode(message)));
   clearTimeout(timer);
-  timer = setTimeout(() => fill(box), failed ? 10_000 : 3_500);
+  timer = setTimeout(() => fill(box), seconds * 1000);
 }
 
 // Resolves to whether the user agreed. Enter and Escape both cancel.

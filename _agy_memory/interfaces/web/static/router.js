@@ -20,10 +20,12 @@ export function start(named) {
 export async function change(name, values, message, next) {
   document.body.inert = true; // a second click must not repeat it
   const focused = [...main.querySelectorAll("button")].indexOf(document.activeElement);
+  const slow = setTimeout(() => toast("Working on it…", { seconds: 3_600 }), 500); // forgetting rewrites the whole file
   try {
     await call(name, values);
     await (next ? location.replace(next) : draw());
   } finally {
+    clearTimeout(slow);
     document.body.inert = false;
     const buttons = main.querySelectorAll("button");
     (buttons[Math.min(focused, buttons.length - 1)] ?? main).focus({ preventScroll: true });
