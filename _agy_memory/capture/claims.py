@@ -68,6 +68,10 @@ class Claim:
         return bool(self.former or self.language.change.within(self.text))
 
     @property
+    def is_amendment(self) -> bool:
+        return bool(self.language.amends.opens(self.text))
+
+    @property
     def has_ended(self) -> bool:
         """It takes a value back, and gives no other."""
         is_fact = not self.language.decision.within(self.text) and not self.language.standing.within(self.text)
@@ -84,9 +88,9 @@ def read_claim(text: str, language: Language) -> Claim:
         cut = part(match, "cut")
         claim = Claim(text[: cut.start] + text[cut.stop :], language, former=text[part(match, "former")])
     clause = _subject_first(claim.text, language)
-    if match := language.reshaped.opens(clause):
+    if match := language.reshaped.opens(clause) or language.amends.opens(clause):
         subject = language.adverb.removed_from(clause[part(match, "subject")])
-        relation = CHANGED if language.change.within(clause) else ""
+        relation = CHANGED if claim.tells_change or claim.is_amendment else ""
         reshaped = replace(claim, subject=subject, relation=relation, value=clause[part(match, "value")])
         if reshaped.is_complete:
             return reshaped

@@ -11,7 +11,7 @@ from .claims import CHANGED, PLACE, SINGLE, THING
 from .held import held
 from .statements import PREFERENCE, Statement
 from .topics import Vocabulary, has_name, is_distinctive, is_slight, subject_words, telling, topic_words
-from .values import CHOICES, are_akin, values_in
+from .values import CHOICES, MEASURES, are_akin, values_in
 
 RESTATED = 100.0  # the score of an item that says it already
 
@@ -57,13 +57,16 @@ class Comparison:
         relations = {claim.relation, self.held.claim.relation} - {"", CHANGED, *_MANY}
         told = topic_words(claim.value or claim.text, self.language, with_values=True)
         in_text = Vocabulary(topic_words(text, self.held.claim.language, with_values=True))
-        return bool(told) and len(relations) < 2 and all(word in in_text for word in telling(told))
+        return bool(told) and len(relations) < 2 and all(word in in_text for word in telling(told) or told)
 
     def _is_about_another(self) -> bool:
         """The item is about the sister's dentist or the guest network, and the statement is not."""
         theirs = self.held.claim
         qualifiers = self.held.subject if theirs.relation in (*SINGLE, *_MANY) else self.held.subject[:-1]
         owners = re.findall(r"(\w+)['’]s\b", theirs.subject.lower())
+        goes_without_owner = self.statement.is_change and not self.language.possessive.within(self.claim.subject)
+        if goes_without_owner and (len(self.subject) > 1 or self.language.pronoun.opens(self.claim.subject)):
+            return False  # "piano lessons are now on Fridays"; "her birthday is in May"
         return any(word in owners or (word in qualifiers and is_distinctive(word)) for word in self.unsaid)
 
     def _fits_subject(self) -> bool:
@@ -133,10 +136,18 @@ class Comparison:
             return (statement.is_change or statement.nature == PREFERENCE) and (
                 not differs or len(shared) >= enough_shared
             )
+        if common and not self.topic:  # "I am down to 78 kg"
+            return statement.is_change and self.held.claim.is_own and bool(common & self.held.sorts & set(MEASURES))
         if common and shared:
             return (not self.unsaid and (not differs or (statement.is_change and self._says_whole_key))) or (
                 statement.is_change and shared == self.topic
             )
+        if (
+            all(each.language.favours.within(each.text) for each in (self.claim, self.held.claim))
+            and self.topic[1:] == shared != []
+            and len(unsaid) == 1
+        ):
+            return True
         is_mostly_said = len(shared) >= max(len(unsaid), 2)
         return (
             statement.is_change

@@ -16,6 +16,7 @@ class Framing(Flag):
     ASKED = auto()  # to be remembered
     OFFERED = auto()  # as information
     CORRECTS = auto()
+    DECIDED = auto()
 
 
 def asserted(message: str) -> list[tuple[Clause, Framing]]:
@@ -36,6 +37,7 @@ def asserted(message: str) -> list[tuple[Clause, Framing]]:
                 found.clear()
         elif not clause.is_question and clause.sentence != doubted and REDACTED not in text:
             found.append((clause._replace(text=text), framing | carried))
+            carried &= ~Framing.DECIDED
     return found
 
 
@@ -44,6 +46,7 @@ def _unframed(text: str, language: Language) -> tuple[str, Framing]:
         language.remember: Framing.ASKED,
         language.aside: Framing.OFFERED,
         language.correction: Framing.CORRECTS,
+        language.decided: Framing.DECIDED,
         language.filler: Framing.NONE,
     }
     endings = {language.remember_that: Framing.ASKED, language.aside: Framing.OFFERED, language.courtesy: Framing.NONE}

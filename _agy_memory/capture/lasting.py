@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .claims import CHANGED, PLACE, SINGLE, Claim
 from .topics import has_name
-from .values import values_in
+from .values import CHOICES, values_in
 
 
 def is_personal(claim: Claim) -> bool:
@@ -19,9 +19,9 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
     if claim.is_own:
         if claim.relation == "keeps":  # "I have a …" mostly opens a question
             return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_specific)
-        return is_specific or (claim.relation != "uses" and not is_opinion)
-    if language.at_hand.covers(claim.noun) and claim.relation != "uses" and "path" not in claim.sorts:
-        return False
+        return _names_a_product(claim) if claim.relation == "uses" else is_specific or not is_opinion
+    if language.at_hand.covers(claim.noun):  # "the tests take 9 minutes" passes, "the tests use pytest" stays
+        return (claim.relation == "uses" and _names_a_product(claim)) or (not claim.relation and "path" in claim.sorts)
     if is_personal(claim):
         return True
     if is_opinion or language.ongoing.opens(value):
@@ -29,14 +29,20 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
     is_placed, is_a_kind = PLACE in claim.sorts, bool(language.article.opens(value))
     if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
         return is_specific or is_placed or is_a_kind or bool(claim.relation)
-    if claim.exact_sorts:
+    if claim.exact_sorts - {"number"} or (claim.exact_sorts and not _is_a_name(claim)):
         return True
     if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is
         return (is_placed and bool(language.hosted.within(claim.text))) or (is_specific and claim.relation == CHANGED)
     return (is_specific and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
 
 
+def _names_a_product(claim: Claim) -> bool:
+    return has_name(claim.value, claim.language) or any(
+        value.sort in (*CHOICES, "version", "code") for value in values_in(claim.value)
+    )
+
+
 def _is_a_name(claim: Claim) -> bool:
     if claim.noun == claim.subject:
-        return " " not in claim.noun and (has_name(claim.noun.lower(), claim.language) or claim.noun.istitle())
+        return claim.noun.istitle() or (" " not in claim.noun and has_name(claim.noun, claim.language))
     return " " in claim.noun and claim.noun.istitle()

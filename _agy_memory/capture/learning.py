@@ -30,9 +30,9 @@ _SOFTWARE = Phrases("""api, tests?, build, ci, branch, commits?, code, linter, f
 _ONE_PERSON = Phrases("i, my, me, ich, mein\\w*, mir, mich")
 
 
-def learn(store: Store, message: Item) -> list[tuple[Item, str]]:
-    """Apply the rules to a user's message. Returns each item that it touched, and what happened to it."""
-    return [_write(store, fields, old) for fields, old in _changes(store, message)]
+def learn(store: Store, message: Item, said: list[Statement]) -> list[tuple[Item, str]]:
+    """Store the statements of a user's message. Returns each item that it touched, and what happened to it."""
+    return [_write(store, fields, old) for fields, old in _changes(store, message, said)]
 
 
 def preview(store: Store, message: Item) -> list[tuple[Item, str]]:
@@ -40,13 +40,13 @@ def preview(store: Store, message: Item) -> list[tuple[Item, str]]:
         (old.but(**fields), items.UPDATED if "text" in fields else items.UNCHANGED)
         if old
         else (Item(**fields), items.ADDED)
-        for fields, old in _changes(store, message)
+        for fields, old in _changes(store, message, statements(message.text))
     ]
 
 
-def _changes(store: Store, message: Item) -> Iterator[tuple[Record, Item | None]]:
+def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tuple[Record, Item | None]]:
     """The fields to write, and the item that is there. A restatement has no text."""
-    for statement in statements(message.text):
+    for statement in said:
         found = subjects.holders(store, statement, message.project)
         if len(found) > 1 and statement.is_change and not statement.is_asked:
             continue

@@ -132,27 +132,25 @@ def _divided(sentence: str, language: Language) -> list[str]:
     """A sentence's clauses. One that sets a condition keeps the rest, which only holds under it."""
     parts, start = [], 0
     for gap in _BREAK.finditer(sentence):
-        rest = sentence[gap.end() :]
-        joint = language.joint.opens(rest)
-        if gap[0] == " " and not joint and not language.run_on.opens(rest):
+        is_marked, joint = gap[0] != " ", language.joint.opens(sentence, gap.end())
+        if gap.start() < start or not (is_marked or joint or language.run_on.opens(sentence, gap.end())):
             continue
-        left, rest = sentence[start : gap.start()], rest[joint.end() + 1 :] if joint else rest
-        if language.condition.opens(_without_filler(left, language)) or language.standing.covers(left):
-            continue
-        if _stands_alone(left, language, is_marked=gap[0] != " ") and _begins_clause(rest, language):
+        left, next_start = sentence[start : gap.start()], joint.end() + 1 if joint else gap.end()
+        if _stands_alone(left, language, is_marked=is_marked) and _begins_clause(sentence, next_start, language):
             parts.append(left)
-            start = len(sentence) - len(rest)
+            start = next_start
     return [*parts, sentence[start:]]
 
 
 def _stands_alone(text: str, language: Language, *, is_marked: bool) -> bool:
-    """Before a bare "and", there must be more than "my wife"."""
-    if is_marked:
-        return " " in text and not language.fronted.covers(_without_filler(text, language))
-    return text.count(" ") >= 2 and not language.question.opens(text)
+    bare = _without_filler(text, language)
+    if language.condition.opens(bare) or language.standing.covers(bare) or language.fronted.covers(bare):
+        return False
+    # Before a bare "and" there must be more than "my wife".
+    return " " in text if is_marked else text.count(" ") >= 2 and not language.question.opens(text)
 
 
-def _begins_clause(text: str, language: Language) -> bool:
+def _begins_clause(sentence: str, start: int, language: Language) -> bool:
     cues = (language.clause_start, language.question, language.order, language.run_on)
-    is_tag = text.endswith("?") and text.count(" ") < 2  # "…, isn't it?"
-    return not is_tag and any(cue.opens(text) for cue in cues)
+    is_tag = sentence.endswith("?") and sentence.count(" ", start) < 2  # "…, isn't it?"
+    return not is_tag and any(cue.opens(sentence, start) for cue in cues)

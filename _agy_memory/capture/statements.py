@@ -62,17 +62,20 @@ def _joined(before: Claim, claim: Claim) -> Claim | None:
         return _successor(before, claim)
     if claim.has_ended and before.value and (not claim.subject or pronoun or claim.subject == before.subject):
         return replace(before, former=claim.what_ended) if claim.relation in ("", before.relation) else None
-    if not pronoun or not claim.value or language.trouble.within(claim.text) or language.opinion.within(claim.value):
+    goes_on = pronoun or (
+        before.is_own and claim.is_own and before.tells_change and claim.relation == "uses" and not _is_specific(before)
+    )
+    if not goes_on or not claim.value or language.trouble.within(claim.text) or language.opinion.within(claim.value):
         return None
     text = f"{before.text}, {claim.text}"
-    if before.value and (values_in(before.value) or has_name(before.value, language) or not before.tells_change):
+    if before.value and (_is_specific(before) or not before.tells_change):
         return replace(before, text=text, value=f"{before.value}, {claim.value}")
     if not before.tells_change and not claim.tells_change:
         return None
     # "I changed dentists, it is Dr. Rossi now"; "update my address, it is now …"
     named = before.text[order.end() :] if (order := language.order.opens(before.text)) else before.text
     subject = " ".join(topic_words(named, language))
-    text = f"{subject}{claim.text[pronoun.end() :]}" if order else text
+    text = f"{subject}{claim.text[pronoun.end() :]}" if order and pronoun else text
     return Claim(text, language, subject, CHANGED, claim.value, claim.former)
 
 
@@ -99,13 +102,23 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
     if not is_asked and (language.passing.within(text) or language.pointing.within(text)):
         return None
     if language.standing.within(text) and not _gives_a_value(claim):
+        if _is_requirement(claim):
+            return None
         return replace(statement, nature=PREFERENCE, claim=unparsed)
     if not is_asked and language.condition.within(text):
         return None
-    if language.decision.within(text):
+    if Framing.DECIDED in framing or language.decision.within(text):
         return replace(statement, nature=DECISION, claim=with_role(unparsed))
     if is_asked:
-        return statement if " " in text and not language.pointing.covers(text) else None
+        return (
+            statement
+            if " " in text
+            and not language.pronoun.covers(claim.subject)
+            and not language.pointing.covers(claim.subject)
+            else None
+        )
+    if claim.is_amendment:
+        return replace(statement, is_change=True, only_updates=True)
     if language.order.opens(text) or language.trouble.within(text):
         return None
     return _judged_fact(statement, sentence, framing)
@@ -135,6 +148,18 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
         if statement.is_change and not language.opinion.within(claim.value)
         else None
     )
+
+
+def _is_specific(claim: Claim) -> bool:
+    return bool(values_in(claim.value)) or has_name(claim.value, claim.language)
+
+
+def _is_requirement(claim: Claim) -> bool:
+    """Such as "the function should always return a list": part of the task, and no rule for us."""
+    language = claim.language
+    modal = language.obligation.within(claim.text)
+    subject = language.article.removed_from(claim.text[: modal.start()]) if modal else ""
+    return language.at_hand.covers(subject) or language.pronoun.covers(subject)
 
 
 def _gives_a_value(claim: Claim) -> bool:

@@ -44,8 +44,8 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 
 def topic_words(text: str, language: Language, *, with_values: bool = False) -> list[str]:
     """In lower case and in order, each once."""
-    text = re.sub(r"['’]s\b", "", text if with_values else without_values(text))
-    text = _EMPTY.removed_from(language.adverb.removed_from(language.change.removed_from(text)))
+    text = language.change.removed_from(re.sub(r"['’]s\b", "", text))
+    text = _EMPTY.removed_from(language.adverb.removed_from(text if with_values else without_values(text)))
     found = _WORD.findall(text.lower())
     code = "de" if language is GERMAN else "en"
     return list(dict.fromkeys(word for word in found if any(not each.is_stop(code) for each in read(word))))

@@ -8,6 +8,7 @@ with a number for each repeat, and times decide whether a turn is a repeat or on
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 from .. import clock
@@ -18,6 +19,7 @@ from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from .cleaning import clean_exchange
 from .learning import learn
+from .statements import Statement, statements
 
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
 REPLY = ".reply"  # added to the key of the user's message
@@ -42,13 +44,17 @@ class Turn:
     source: str = STATED  # or TRANSCRIPT
     providers: str = ""  # the models that are to read it later
 
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return statements(self.user)
+
     def cleaned(self) -> Turn:
         """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
         user, assistant = clean_exchange(*(check(side, getattr(self, side), as_text) for side in IMPORTANCE))
         names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent")}
-        return replace(
-            self, user=user if user.strip() else "", assistant=assistant if assistant.strip() else "", **names
-        )
+        turn = replace(self, user=user.strip() and user, assistant=assistant.strip() and assistant, **names)
+        _ = turn.statements  # read now, so that no lock is held meanwhile
+        return turn
 
 
 @dataclass
@@ -93,7 +99,7 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
         return Stored(items.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
-    return Stored(items.ADDED, user, reply, learn(store, user))
+    return Stored(items.ADDED, user, reply, learn(store, user, turn.statements))
 
 
 def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:

@@ -18,7 +18,7 @@ _SHAPES = {
     "email": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
     "url": r"\w+://\S*[\w/]|(?:[\w-]+\.)+(?:com|org|net|io|dev|de|ch|at|eu|uk"
     r"|app|local|lan|home|internal|example)(?:/\S*\w)?",
-    "path": r"[~.]?/[\w.~/-]*[\w/]|[\w.-]+/[\w./-]*/[\w.-]*",
+    "path": r"[~.]?/[\w.~/-]*[\w/]|[a-z_.][\w.-]*/[\w./-]*/[\w.-]*",
     "date": r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{4}|(?!\d))"
     rf"|\d\d?(?:\.|st|nd|rd|th)? (?:of )?{MONTH}(?: \d{{4}})?"
     rf"|{MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{MONTH}(?: \d{{4}})?"
@@ -47,6 +47,7 @@ CHOICES = {
     "units": "metric imperial metrisch metrische celsius fahrenheit",
     "indentation": "tabs spaces leerzeichen",
     "length": "short brief concise terse detailed verbose kurz kurze knapp knappe ausführlich ausführliche",
+    "theme": "dark light dunkel dunkles hell helles",
     "diet": "vegan veganer veganerin vegetarian pescatarian vegetarier vegetarierin vegetarisch",
     "editor": "vim neovim nvim emacs helix zed vscode sublime intellij pycharm",
     "shell": "bash zsh nushell powershell",

@@ -46,6 +46,8 @@ def updated_text(statement: Statement, item: Item) -> str:
     claim = statement.claim
     if swapped := _with_values_swapped(claim, item):
         return swapped
+    if claim.is_amendment:
+        return _as_sentence(f"{claim.subject}: {claim.value.partition(' ')[2]}")
     former = topic_words(claim.former, claim.language)
     if former and not claim.subject and set(former) <= set(held(item).subject):  # "we replaced the router with …"
         return _as_sentence(statement.text)

@@ -64,7 +64,9 @@ ENGLISH = Language(
     joint=Phrases("and, but, so, because, since, as, cause, though"),
     clause_start=Phrases(r"""i, we, my, our, it, he, she, they, his, her, that is,
         the (?:\S+ ){1¸4}(?:is|are|runs|has), the new, now (?:i|we|it), from now on, going forward, remember,
-        always, never, just (?:tell|give|so|kidding)"""),
+        (?:always|never)(?= \w), just (?:tell|give|so|kidding),
+        (?<=¸ )(?!(?:which|who|that|and|or|not|if|when|where)\b)(?:[^\s¸]+ ){1¸3}(?:is|are|runs|has|lives) \S+,
+        (?<=so )\w+ is"""),
     run_on=Phrases("""(?:can|could|would) (?:you|u), how (?:do|can|much|many|long|should|often),
         any (?:ideas|tips), what(?:'s| (?:should|do|can|is|are|would)), (?:should|do) i,
         (?:pls|please) (?:update|fix|make|help|adjust)"""),
@@ -78,18 +80,27 @@ ENGLISH = Language(
         (?: (?:this|these|the following)(?: \w+)?(?= ?[:.¸]))?(?: for (?:later|next time|
         the future))?(?: that)?(?! (?:to|when|how|what|where|why|if|whether|the time|me|that time|last)\b)
         (?:(?<=that)|(?<=mind)|(?= ?[:¸.–—-])|(?= .*(?:\d|\b(?:is|are|has|have|i|we|my|our|always|never|
-        \w+s)\b))), (?:save|store|note|write|jot) (?:this|that)(?: down| to memory| for later)?(?= ?:),
-        note(?: that|(?=:)), for (?:future reference|the record|your records|later|next time|your notes),
-        note to self, (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember"""),
+        \w+s)\b))), (?:save|store|note|write|jot) (?:this|that)(?: down| to memory| for later)?(?= ?:), note(?=:),
+        for (?:future reference|the record|your records|later|next time|your notes), note to self,
+        (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember,
+        (?:worth|for) (?:remembering|noting)(?: that)?,
+        (?:one|a) thing to (?:remember|keep in mind|note)(?: is)?(?: that)?,
+        (?:put|add) (?:this|that) (?:in|to) (?:your )?(?:memory|notes)"""),
     aside=Phrases("""fyi, btw, by the way, (?:just )?so (?:that )?you know, (?:a )?heads[ -]up, for context,
         for reference, for your information, you should know(?: that)?, important(?=:),
         (?:a )?reminder(?=:| that)(?: that)?, ps, (?:quick|side) note, to let you know, context(?=:),
-        background(?=:), in case it matters"""),
+        background(?=:), in case it matters, note that,
+        (?:something|one thing) (?:you should know|to know)(?: about me)?, about me(?=:),
+        in case you (?:need it|forgot)"""),
     correction=Phrases(r"""actually, (?:small |quick |one )?(?:correction|update|change)(?= ?[:¸.–—-]),
         correction, no(?=[¸.!]| (?:it|the|my|our|i|we|wait)\b), nope, wait, sorry, oops, my (?:bad|mistake),
         scratch that, i meant?, (?:that|this) is (?:wrong|outdated|old|incorrect|out of date|not right|
         not correct|no longer (?:true|right)), wrong, not quite, change of plans?, i was wrong, i misspoke,
         (?:i )?changed my mind, that (?:has )?changed"""),
+    decided=Phrases("""(?:final |the |our |my )?decision(?: is| made| is made| time)?(?= ?[:¸.–—-]),
+        it is (?:decided|settled|official)(?= ?[:¸.!–—-]),
+        (?:i|we) (?:have )?made (?:up (?:my|our) minds?|a decision|the call)(?= ?[:¸.!–—-]),
+        (?:i|we) (?:have )?decided(?= ?[:¸.!]), verdict(?=:)"""),
     remember_that=Phrases(r"""(?:please |so |just )?(?:remember|note|save) (?:that|this)(?: please| for …\w+)?,
         (?:please )?(?:keep|bear) (?:that|this|it) in mind(?: (?:when|for|from|going) …\w+)?,
         (?:don't|do not) forget (?:that|it), make a note(?: of \w+)?, for future reference, for the record,
@@ -100,7 +111,7 @@ ENGLISH = Language(
     possessive=Phrases("my, our, (?:the )?user's"),
     article=Phrases("the, an?"),
     not_in_subject=Phrases(r"""i, we, you, it, he, she, they, me, this, that, these, those, there, here, what,
-        which, who, how, why, where, your, its, their, his, her, something, everything, nothing, everyone,
+        which, who, how, why, where, your, its, their, his$, her$, something, everything, nothing, everyone,
         someone, nobody, sure, not, no, some, one, both, none, can, will, should, must, would, could, do, does,
         did, to be, like, was, were, ^an?,
         \w+(?<!\bof)(?<!\bfor)(?<!\bin)(?<!\bon)(?<!\bat)(?<!\bto)(?<!\bwith)(?<!\ball) (?:the|an?|my|our)"""),
@@ -113,7 +124,7 @@ ENGLISH = Language(
     locative=Phrases("in, on, at, under, behind, inside, next to, with, near, above, below, by, beside, to, into"),
     negation=Phrases("not, no, never, (?:do|does|is|are|ca|wo|did)n't, avoid, stop, without, hates?, dislikes?"),
     verbs={
-        "name": Phrases("(?:is|are) (?:now )?(?:called|named), goes by, (?:was|got|has been|is) renamed(?: to)?"),
+        "name": Phrases("""(?:is|are) (?:now )?(?:called|named), goes by"""),
         "birthday": Phrases("was born"),
         "employer": Phrases(r"(?:now )?works?(?= (?:now )?(?:at|for|as)\b)"),
         "cost": Phrases("costs?"),
@@ -127,8 +138,10 @@ ENGLISH = Language(
             at|in|to|under|for|every)\b), is, are, isn't, aren't, runs?(?= \w), lives?, listens?, sits?,
             hangs(?= (?:in|on|by|behind)), points?(?= (?:to|at)), happens, takes place, meets?, goes,
             go(?= (?:to|out|in)), comes, stays, resides, defaults(?= to)"""),
-        "uses": Phrases(r"uses, use(?= \S), takes, drives, requires, speaks, plays, studies, attends, wears, eats"),
-        "duty": Phrases("""handles, manages, leads, maintains, looks after, reports(?= to)"""),
+        "uses": Phrases(r"""uses, use(?= \S), takes, drives, requires, speaks, plays, studies, attends, wears,
+            eats, gets(?= \d), needs(?= .*\b(?:every|daily)\b)"""),
+        "duty": Phrases("""handles, manages, leads, maintains, looks after, reports(?= to), owns(?= the),
+            is (?:responsible for|in charge of)"""),
         "has": Phrases("""has, have, owns, holds, keeps, weighs, belongs, teaches, serves, likes, loves, hates,
             prefers, deploys, backs up, syncs, targets, supports, depends, charges, pays, leaves,
             (?:doesn't|does not|can't|cannot) (?:eat|drink|like|have|use|run|live|work (?:at|for))"""),
@@ -151,9 +164,9 @@ ENGLISH = Language(
             (?:am|are)(?= (?:with|on) .*\bnow)"""),
         "has": Phrases(r"""owns?, speaks?, stud(?:y|ies), teach, play, wear, weigh, pays?, earn, rent,
             keep(?! \w+ing), park, takes?(?= .*(?:\d ?(?:mg|mcg|µg|iu)|daily|every)),
-            works?(?= (?:from|in|on \w+days|remotely|part|full|nights|\d)), (?:have|has|got)(?= (?:an? |one |two |
-            three |four |five |\d+ )?(?:\S+ ){0¸2}(?:kids?|child|children|sons?|daughters?|dogs?|cats?|puppy|
-            kitten|brothers?|sisters?|twins|allergy|diabetes|asthma|adhd|named|called)\b),
+            works?(?= (?:from|in|on \w+days|remotely|part|full|nights|\d)), (?:have got|have|has|got)(?= (?:an? |
+            one |two |three |four |five |\d+ )?(?:\S+ ){0¸2}(?:kids?|child|children|sons?|daughters?|dogs?|cats?|
+            puppy|kitten|brothers?|sisters?|twins|allergy|diabetes|asthma|adhd|named|called)\b),
             (?:don't|do not|can't|cannot|never|no longer) (?:eat|drink|drive|smoke|own|work on \w+days), grew up,
             (?:am|are) from, (?:have )?adopted, (?:am|are) (?:learning|training for|married|insured), commute,
             \w+(?= .*\b(?:every (?:\w+day|week|month|morning|evening)|on \w+days)\b), (?:love|like|enjoy|hate|
@@ -172,12 +185,15 @@ ENGLISH = Language(
         ^(?P<subject>{_WORDS} (?:has|got) a new \w+(?: \w+)?)[¸:]? (?P<value>.+),
         ^(?P<subject>(?:my |our |the )?new {_WORDS}): (?P<value>.+),
         ^(?P<value>(?!(?:it|this|that|here|he|she)\b){_WORDS}) is (?:now )?(?P<subject>(?:my|our) {_WORDS})$,
-        ^(?P<subject>(?:(?!\b(?:is|are|has|i|we|it)\b)[^\s¸]+ ){{1¸4}})now (?P<value>(?:(?:at|on|in) |\S*\d).*)"""),
+        ^(?P<subject>(?:(?!\b(?:is|are|has|i|we|it)\b)[^\s¸]+ ){{1¸4}})now (?P<value>(?:(?:at|on|in) |\S*\d).*),
+        ^(?P<value>{_WORDS}) (?:has )?(?:took|taken|takes|is taking) over as (?P<subject>{_WORDS})(?: from .+)?$,
+        ^(?P<value>{_WORDS}) is (?:now the|the new) (?P<subject>{_WORDS})$"""),
     role=Phrases(rf"""(?:for|as) (?!(?:now|a while|years|me|us|it|this|that)\b)(?P<subject>{_WORDS})(?=$|
         ¸| (?:now|because|since|instead|from|and|in)\b)"""),
     change=Phrases(rf"""now, nowadays, these days, no longer, any ?more, new, instead, as of, from now on,
         going forward, since (?:last|this|yesterday|\w+day), {_ALTERED}, replaced, became, turned,
-        (?:went|gone) (?:up|down), joined, promoted, starting (?:next|this|from|in), after all"""),
+        (?:went|gone) (?:up|down), joined, promoted, starting (?:next|this|from|in), after all,
+        (?:took|taken|takes|taking) over, (?:up|down) to(?= \S*\d), effective, from (?:next|\w+day|january|today)"""),
     former=Phrases(rf"""(?:{_ALTERED}|went|gone|switch|move|migrate|switching|
         moving) …(?P<cut>from (?P<former>{_WORDS}) )(?:over )?to,
         (?:{_ALTERED}) …to …(?P<cut>from (?P<former>{_WORDS}))$,
@@ -186,22 +202,28 @@ ENGLISH = Language(
         ¸? instead of|¸? rather than) (?P<former>{_WORDS})(?: any ?more)?)(?=$|¸| for | now| from ),
         prefers? …\S+(?P<cut> (?:over|to) (?P<former>{_WORDS}))(?=$|¸| for | now),
         \S+?(?P<cut>(?:¸| -)? \(?(?:(?<=[(])|(?<=[¸-] ))(?:it )?(?:was|previously|formerly|used to be|up from|
-        down from|not) (?P<former>{_WORDS})\)?)$, replaced (?P<cut>(?P<former>{_WORDS}) )(?:with|by)"""),
+        down from|not) (?P<former>{_WORDS})\)?)$, replaced (?P<cut>(?P<former>{_WORDS}) )(?:with|by),
+        over as …(?P<cut>from (?P<former>{_WORDS}))$"""),
     ended=Phrases(r"""no longer, any ?more, used to,
         ^(?:i |we )?(?:have )?(?:sold|left|quit|stopped|cancell?ed|dropped|ditched|gave up|got rid of),
         is(?:n't| not)(?= (?:on |at |in )?\S+$)"""),
+    amends=Phrases(f"""^(?:update|correct|change)(?= (?:my|our) (?!code|config|script|
+        file)) (?P<subject>{_WORDS}) (?P<value>to .+)"""),
     ceased=Phrases("""no longer, (?:don't|do not|doesn't|does not)(?= .* any ?more), used to"""),
     addition=Phrases("also, another, second, too$, as well, other, additional"),
-    standing=Phrases(rf"""(?:^|¸ |please |you (?:should |must |to |can )?|remember to |make sure (?:to |you )?|
-        and )(?:always|never|(?:don't|do not) ever) (?:ever )?(?:{_ACTS})(?<!you always be),
-        ^we (?:always|never|only ever) (?:{_ACTS}),
+    standing=Phrases(rf"""(?:^|¸ |please |you (?:should|must|to|can) |remember to |make sure (?:to |you )?|
+        ^(?:{_ACTS}) …and )(?:always|never|(?:don't|do not) ever) (?:ever )?(?!(?:mind|the|an?|been|heard|seen|
+        thought|had|knew|was|did|got|good|happy|nice|gonna|again|in|on|at|so|too|this|that|\w+ed|\w+ing|
+        \w+[^s]s)\b)[\w-]+, (?:^|(?:repo|project|team|here|codebase)¸? )we (?:always|never|
+        only ever) (?!(?:forget|have|get|had|end|seem|did|got|knew|said|\w+ed)\b)\w+,
         ^i (?:always|never|usually|generally) (?:want|use|prefer|like|need), (?:should|must) (?:always|never),
         from (?:now|here) on, going forward, in (?:the )?future(?=¸| (?:please|always|don't|{_ACTS})|$),
         ^(?:{_ACTS}|don't|do not|no) .*\b(?:by default|in general|as a rule|at all times|every time|whenever|
-        always|ever again|in (?:all|every) ),
+        always$|ever again|in (?:all|every) (?:your|my|answer|repl|respons|message|commit|project)\w*),
         ^(?:by default|in general|as a rule|generally)¸? (?:please|i want|i like|don't|{_ACTS}),
-        ^(?:house |general |new )?rule(?=:), ^(?:whenever|every time|any ?time|each time|when) (?:you|i ask|i say|
-        i paste|i send|writing) .*(?:¸ ?| please | always | never )(?:please|don't|do not|i mean|i want|{_ACTS}),
+        ^(?:house |general |new )?rule(?=:), ^(?:whenever|every time|any ?time|each time|when|if(?= i (?:ask|say|
+        paste|send))) (?:you|i ask|i say|i paste|i send|writing) .*(?:¸ ?| please | always | never )(?:please|
+        don't|do not|i mean|i want|{_ACTS}),
         ^i (?:really |much |generally |strongly |usually |now |actually |do )?prefer, ^my preference is,
         ^i (?:like|want) (?:my|all|your|answers|responses|replies) (?!to\b),
         ^(?:call|address) me(?! (?:at|on|when|back|later|tomorrow|a|an|if)\b),
@@ -215,15 +237,20 @@ ENGLISH = Language(
         to get )?…(?:\w+days|weekends|mornings|evenings|(?:before|after) \d\S*|in (?:your|my) \w+s),
         ^(?:{_ACTS}|don't|do not) .*\b(?:everything|anything|whatever) you, ^no \w+ .*\bever,
         ^(?:you can|feel free to) always, ^i (?:don't like|do not like|hate|dislike|can't stand|like) …(?:answers|
-        replies|responses|explanations|emojis?|bullet points|comments)"""),
+        replies|responses|explanations|emojis?|bullet points|comments), ¸ (?:please )?always$, ^(?:for|in|
+        with) (?:all )?(?:future|your|all|every) (?:answers?|repl(?:y|ies)|responses?|conversations?|chats?),
+        ^(?:i'd|i would) (?:really )?(?:prefer|appreciate|like) (?:it )?if you, ^(?:please )?(?:{_ACTS}|don't|
+        do not|no need to) .*\b(?:all the time|in (?:the )?future|from now|each time)"""),
+    favours=Phrases(r"""prefer\w*, favou?rite, rather"""),
     obligation=Phrases("""should, must, please, you, your, to be"""),
-    decision=Phrases(f"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|that))|
-        settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|voted|
-        ended up (?:going with|choosing|picking)|(?:made|took) the (?:call|decision)),
+    decision=Phrases(rf"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|
+        that))|settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|
+        voted|ended up (?:going with|choosing|picking)|(?:made|took) the (?:call|decision)),
         ^(?:decided|settled on|going with|went with|chose),
         (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
-        ^(?:final |the |our )?decision(?: is| made|(?= ?:)), ^let's (?:go|stick) with(?= .* (?:for|as) ),
-        ^we (?:will|are going to) (?:use|adopt|keep)(?= .* (?:for|as) ), ^it is (?:decided|settled)"""),
+        ^let's (?:go with|stick with|standardi[sz]e on|settle on)(?= .* (?:for|as|then|from now)),
+        ^we (?:will|are going to) (?:use|adopt|keep|standardi[sz]e on)(?= .* (?:for|as|from now|going forward)),
+        ^(?:the|our|my|final) (?:decision|choice) (?:is|was) \w+"""),
     trait=Phrases("""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
         (?:left|right)-handed, colou?r-?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
         self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
@@ -233,8 +260,9 @@ ENGLISH = Language(
         this (?:app|service), here"""),
     passing=Phrases(r"""(?<!as of )(?<!from )(?<!since )(?<!starting )today, tonight, tomorrow, right now,
         at the moment, atm, for now, this (?:time|once|morning|afternoon|evening|one), just this, temporarily,
-        for (?:a|the) (?:moment|minute|second|bit), again$, so far, in (?:a|an|\d+) (?:minutes?|mins?|hours?|sec),
-        on (?:my|the|its) way, for (?:this|that) (?!repo|project|code)\w+, almost, yet"""),
+        for (?:a|the) (?:moment|minute|second|bit), (?<!ever )again$, so far,
+        in (?:a|an|\d+) (?:minutes?|mins?|hours?|sec), on (?:my|the|its) way,
+        for (?:this|that) (?!repo|project|code)\w+, almost, yet"""),
     trouble=Phrases(r"""fail(?:s|ed|ing|ure)?, broken?, breaks, crash(?:es|ed|ing)?, errors?, bugs?, buggy,
         exception, wrong, (?<!went )(?<!gone )(?<!shut )down(?! to| from), slow, stuck, hanging, flaky, missing,
         empty, full$, offline, unreachable, dead, times? out, timed out, timing out, throws?, (?:not|isn't|
@@ -254,7 +282,7 @@ ENGLISH = Language(
         weather|total|sum|average|count|assumption|understanding), code, tests?, build, script, query, file,
         class, page, text, list, array, string, table, column, plan, change, commit, pr, logs?, data, screenshot,
         image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor, meeting,
-        call, train, bus, temperature, request, latency, disk, cpu, memory, battery"""),
+        call, train, bus, temperature, request, latency, disk, cpu, memory, battery, (?:his|her) .*"""),
     pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those, that$,
         that one, it$, above, below, option \w+, your \w+ion,
         (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter)"""),

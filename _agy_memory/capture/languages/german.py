@@ -27,7 +27,7 @@ GERMAN = Language(
         entwurf|webseite|kommentar), folgendes, kopiert, eingefügt, weitergeleitet, schreibt, schrieb, sagt,
         sagte, steht, geschickt, gefunden"""),
     doubt=Phrases(r"""vielleicht, vermutlich, wahrscheinlich, eventuell, evtl, möglicherweise, angeblich,
-        anscheinend, wohl, scheint, wäre\w*, hätte\w*(?! gern), würde\w*, könnte\w*, müsste,
+        anscheinend, wohl, scheint, wäre\w*, hätte\w*(?! .*gern), würde\w*, könnte\w*, müsste,
         sollte(?! .*\b(?:immer|nie)), dürfte,
         (?:ich|wir) (?:glaube?|denke?|vermute|dachte|hoffe|überlege|schätze|frage mich)n?, glaube? ich, überlegen,
         nicht sicher, keine ahnung, weiß (?:\w+ )?nicht, sagt, sagte, meint, meinte, behauptet, schreibt, gesagt,
@@ -62,6 +62,8 @@ GERMAN = Language(
         (?:kleines |kurzes )?update(?= ?[:¸–-]), falsch, sorry, moment,
         (?:das )?stimmt (?:so )?nicht(?: mehr| ganz)?, das ist (?:falsch|veraltet|nicht mehr aktuell|überholt),
         planänderung, mein fehler, entschuldigung, ich meinte, achtung, das hat sich geändert, quatsch"""),
+    decided=Phrases("""(?:die )?(?:entscheidung|beschluss)(?: ist gefallen| steht| getroffen)?(?= ?[:¸.!–-]),
+        (?:es ist )?(?:entschieden|beschlossen)(?= ?[:.!]), (?:ich habe mich|wir haben uns) entschieden(?= ?[:.!])"""),
     remember_that=Phrases("""(?:bitte )?(?:merke?|notiere?) dir das(?: bitte)?, bitte (?:merken|notieren),
         vergiss das nicht, (?<=¸ )nicht vergessen, denke? …(?:daran|dran)$"""),
     courtesy=Phrases("""danke, bitte, haha"""),
@@ -74,7 +76,8 @@ GERMAN = Language(
         so, dann"""),
     fronted=Phrases(rf"""(?:seit|ab) (?:dem |letzte[mr] |diese[mr] |nächste[mr] |\d+\. )?\w+, {_NOW}, eigentlich,
         zu ?hause, hier, künftig, (?:in|für) (?:diese[ms]|unsere?m?) (?:repo|repository|projekt|team), bei uns,
-        (?:mon|diens|donners|frei|sams|sonn)tags, mittwochs"""),
+        (?:mon|diens|donners|frei|sams|sonn)tags, mittwochs,
+        (?:am|jeden|immer) (?:(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?)"""),
     adverb=Phrases(f"""{_NOW}, übrigens, eigentlich, auch, aktuell, derzeit, immer, meistens, normalerweise, nur,
         doch, ja, schon, nämlich, wieder, stark, sehr, endlich, kürzlich, sich, gestern, vorgestern,
         letzte[ns]? (?:woche|monat|jahr), am wochenende, neulich"""),
@@ -116,11 +119,12 @@ GERMAN = Language(
             töchter|hunde?|katzen?|kater|bruder|brüder|schwestern?|\w*allergie|\w*intoleranz|diabetes|asthma|
             namens|schuhgröße|blutgruppe)\b),
             (?:liebe|mag|hasse)(?! (?:es|das|den|die|dich|dein\w*|wie|nicht$)\b), (?:esse|trinke|fliege|fahre|
-            arbeite|kaufe|koche|gehe|stehe|zahle|buche)(?= (?:immer|nie|meistens|nur|normalerweise)\b)"""),
+            arbeite|kaufe|koche|gehe|stehe|zahle|buche)(?= (?:immer|nie|meistens|nur|normalerweise)\b),
+            habe(?= immer \w+$)"""),
         "keeps": Phrases("haben?(?= eine?n? )"),
     },
     any_verb=Phrases(r"""(?!(?:zeigt|gibt|liefert|sieht|braucht|macht|wirft|meldet|nicht|jetzt|mit|
-        seit)\b)\w{3¸}t(?= (?:auf|um|am|im|in|bei|mit|jede\w*|immer|\d\S*) )"""),
+        seit)\b)\w{3¸}(?:t|e[rl]?n(?= (?:bei|auf|im|in) ))(?= (?:auf|um|am|im|in|bei|mit|jede\w*|immer|\d\S*) )"""),
     reshaped=Phrases(rf"""^(?:ich habe|wir haben) (?:(?:{_NOW}|gestern|heute) )?(?!(?:auf|von|zu)\b)
         (?P<subject>{_WORDS}) (?P<value>(?:auf|nach|zu[mr]?|in|ins) .+) {_ALTERED},
         ^(?:ich habe|wir haben) (?:jetzt )?eine?n? (?P<subject>neue[ns]? [^\s¸:]+)[¸:]? (?P<value>.+),
@@ -140,11 +144,14 @@ GERMAN = Language(
         \S+?(?P<cut>(?:¸ | \()(?:vorher|früher|bisher|war) (?P<former>{_WORDS})\)?)$,
         haben? (?P<cut>(?P<former>{_WORDS}) )durch"""),
     ended=Phrases(r"nicht mehr, kein\w* …mehr, verkauft, gekündigt, abgeschafft, aufgehört, früher"),
+    amends=Phrases(
+        f"""^(?:bitte )?(?:aktualisiere?|ändere?)(?: bitte)? (?P<subject>{_MY} {_WORDS}) (?P<value>(?:auf|zu) .+)"""
+    ),
     ceased=Phrases("""nicht mehr, früher"""),
     addition=Phrases("auch, noch eine?n?, zweite[mnrs]?, außerdem, zusätzlich, weitere[mnrs]?, andere[mnrs]?"),
     standing=Phrases(rf"""^(?:bitte |in diesem \w+ )?(?:{_ACTS}|bitte) .*\b{_GENERALLY}, ^bitte {_GENERALLY},
-        ^{_GENERALLY} .*\w+en$, ^(?:ich (?:möchte|will|mag|hätte gerne?|nutze|verwende)|du (?:sollst|darfst|
-        kannst)|wir (?:nutzen|verwenden|schreiben|machen|deployen|mergen|committen|pushen|testen)) …{_GENERALLY},
+        ^{_GENERALLY} .*\w+en$, ^(?:ich (?:möchte|will|mag|hätte|nutze|verwende)|du (?:sollst|darfst|kannst)|
+        wir (?:nutzen|verwenden|schreiben|machen|deployen|mergen|committen|pushen|testen)) …{_GENERALLY},
         (?:soll|sollen|muss|müssen|darf|dürfen) …{_GENERALLY}, (?:^(?:{_ACTS}|bitte|ich möchte|ich will) …|^)
         (?:ab (?:jetzt|sofort)|von (?:nun|jetzt) an|in zukunft|(?:zu)?künftig)(?! (?:ist|sind|läuft|liegt|heißt|
         wohne|arbeite|kostet|beginnt|findet)\b), ^ich bevorzuge,
@@ -153,10 +160,11 @@ GERMAN = Language(
         ^sprich mich …an, ^hör auf, ^(?:bitte )?keine \w+ mehr,
         ^(?:immer wenn|jedes mal¸? wenn|wenn (?:du|ich dich|ich nach)) .*¸ (?:dann )?(?:bitte|{_ACTS}),
         ^ich mag es (?:nicht)?¸? ?wenn du, ^regel(?=:), ^halte? (?:deine |die )?antworten"""),
+    favours=Phrases(r"""bevorzug\w*, lieber, am liebsten, lieblings\w*"""),
     obligation=Phrases(r"""soll\w*, muss, müssen, darf, dürfen, bitte, du"""),
     decision=Phrases(r"""(?:habe|haben|hat|ist|wurde) .*(?:entschieden|beschlossen|geeinigt|festgelegt|entschlossen),
-        ^(?:entscheidung|beschluss|entschieden|beschlossen)(?= ?:| ist), ^die (?:entscheidung|wahl) (?:ist|fiel),
-        wir (?:setzen …auf|bleiben bei|nehmen(?! an\b)), (?:nehmen|setzen) wir"""),
+        ^die (?:entscheidung|wahl) (?:ist|fiel), wir (?:setzen …auf|bleiben bei|nehmen(?! an\b)),
+        (?:nehmen|setzen) wir"""),
     trait=Phrases(r"""allergisch, \w*intolerant, vegetarier(?:in)?, vegetarisch, vegan(?:er|erin)?,
         diabetiker(?:in)?, linkshänder(?:in)?, farbenblind, schwanger, pensioniert, verheiratet, geschieden,
         selbst(?:st)?ändig, zuständig, verantwortlich, jahre alt, lieblings\w+, standard\w*, geburtstag"""),

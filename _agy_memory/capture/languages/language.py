@@ -33,8 +33,8 @@ class Phrases:
     def within(self, text: str, start: int = 0) -> re.Match[str] | None:
         return self._compiled.search(_lowered(text), start)
 
-    def opens(self, text: str) -> re.Match[str] | None:
-        return self._compiled.match(_lowered(text))
+    def opens(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._compiled.match(_lowered(text), start)
 
     def ends(self, text: str) -> re.Match[str] | None:
         return next((match for match in self._compiled.finditer(_lowered(text)) if match.end() == len(text)), None)
@@ -79,6 +79,7 @@ class Language:
     remember: Phrases
     aside: Phrases  # "by the way": offered as information
     correction: Phrases
+    decided: Phrases  # announces a decision
     remember_that: Phrases  # after what it refers to
     courtesy: Phrases
     # Its grammar
@@ -101,9 +102,11 @@ class Language:
     former: Phrases  # `cut` is to be left out; within it, `former` is the old value
     ended: Phrases
     ceased: Phrases  # what stands before a verb that no longer holds
+    amends: Phrases  # an order to correct what we know: a `subject` and its `value`
     addition: Phrases
     # What lasts
     standing: Phrases
+    favours: Phrases  # one choice over all others
     obligation: Phrases
     decision: Phrases
     trait: Phrases
