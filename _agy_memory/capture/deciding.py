@@ -12,7 +12,7 @@ from ..store.database import Store
 from ..text import identifiers, words
 from . import sentences, subjects
 from .languages import language_of
-from .proposals import Proposal, Proposals, slug
+from .proposals import Link, Proposal, Proposals, slug
 from .reading import Reading
 
 CONFIDENCE = {True: 0.8, False: 0.6}  # by whether the user's words back it
@@ -32,7 +32,7 @@ def apply(store: Store, reading: Reading, proposals: Proposals) -> list[Record]:
         if item and outcome != items.UNCHANGED:
             changes.append(to_record(item) | {"outcome": outcome})
     for link in proposals.links:
-        changes += _link(store, reading.entries[0].user, link, by_proposed_id)
+        changes += _link(store, reading, link, by_proposed_id)
     return changes
 
 
@@ -105,12 +105,12 @@ def _dispute(store: Store, held: Item, text: str, message: Item) -> Decision:
     return held, items.CONFLICT
 
 
-def _link(store: Store, message: Item, link: tuple[str, str, str], proposed: dict[str, Item | None]) -> list[Record]:
-    """An unknown end becomes an entity, as long as the other end is known."""
-    source, relation, target = link
+def _link(store: Store, reading: Reading, link: Link, proposed: dict[str, Item | None]) -> list[Record]:
+    """An unknown end becomes an entity, if the turns speak of it and the other end is known."""
+    (source, relation, target), message = link, reading.entries[0].user
     ends = {name: proposed.get(name) or rows.find(store, name, message.project) for name in (source, target)}
     unknown = [name for name, item in ends.items() if not item]
-    if len(unknown) == len(ends) or any(name in proposed or not slug(name) for name in unknown):
+    if len(unknown) == len(ends) or any(name in proposed or not _is_mentioned(reading, name) for name in unknown):
         return []
     if any(_was_forgotten(store, key, message) for name in unknown for key in (name, slug(name))):
         return []
@@ -138,9 +138,13 @@ def _may_rewrite(reading: Reading, held: Item, text: str, *, is_said: bool) -> b
 def _invents(reading: Reading, text: str) -> bool:
     """Whether it has an identifier that the model was not shown. A date may have been worked out."""
     exact = {term for shape, term in _details(text) if shape in identifiers.EXACT_SHAPES}
-    shown = (str(value) for part in reading.data.values() for record in part for value in record.values())
-    known = {inner.term for word in words.read(" ".join(shown)) for inner in (word, *word.within())} if exact else ()
-    return any(term not in known and not term.replace("-", "").isdecimal() for term in exact)
+    return any(not term.replace("-", "").isdecimal() for term in exact - reading.terms)
+
+
+def _is_mentioned(reading: Reading, key: str) -> bool:
+    """By the last part of the key: `service.immich` is, if Immich is."""
+    last = "".join(identifiers.pieces(slug(key))[-1:])
+    return not reading.terms.isdisjoint(words.content_terms(last)) and not _invents(reading, key.replace("_", " "))
 
 
 def _is_from_rules(item: Item, message: Item) -> bool:

@@ -16,6 +16,8 @@ LONGEST_TEXT = 8_000
 LONGEST_NAME = 80
 LONGEST_LINE = 300
 
+Link = tuple[str, str, str]  # source, relation, target
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -34,7 +36,7 @@ class Proposal:
 @dataclass(frozen=True)
 class Proposals:
     memories: list[Proposal]  # in the order of their turns
-    links: list[tuple[str, str, str]]  # source, relation, target
+    links: list[Link]
 
 
 def parse(reply: Record, turns: int) -> Proposals:

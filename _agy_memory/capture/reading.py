@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from .. import clock
 from ..item import INFERRED, KNOWLEDGE_KINDS, Item, Record
@@ -12,7 +13,7 @@ from ..recall.query import Query
 from ..store.database import Store
 from ..store.queue import Entry
 from ..store.rows import Filter
-from ..text import inert, secrets
+from ..text import inert, secrets, words
 
 # In bytes. With the instructions they come to about 5,000 tokens, which a small local model can take.
 ROOM_FOR_TURNS = 10_000
@@ -62,6 +63,12 @@ class Reading:
     entries: list[Entry]
     known: list[Item]
     data: Record  # both, as they are sent
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """Of all that the model is shown."""
+        shown = (str(value) for part in self.data.values() for record in part for value in record.values())
+        return {inner.term for word in words.read(" ".join(shown)) for inner in (word, *word.within())}
 
     def is_seen_whole(self, item: Item) -> bool:
         """Whether the model was shown all of its text, or wrote that itself from one of these turns."""

@@ -30,7 +30,10 @@ def knowledge(memory):
 
 def test_every_kind_is_stored_with_its_origin_and_links(memory, read):
     turn = queue_turn(
-        memory, "Spent all week moving Immich onto the Beelink, lint keeps failing", project="app", agent="a"
+        memory,
+        "Spent all week moving Immich onto the Beelink in the cellar, lint keeps failing",
+        project="app",
+        agent="a",
     )
     outcomes = read(
         {
@@ -43,7 +46,13 @@ def test_every_kind_is_stored_with_its_origin_and_links(memory, read):
         {"kind": "learning", "id": "lint", "text": "Lint before pushing", "scope": "project"},
         {"kind": "entity", "id": "beelink", "text": "A small computer"},
         {"id": "", "text": ""},
-        links=[("Immich Host", "hosted on", "beelink"), ("beelink", "in", "cellar"), ("no", "near", "where")],
+        links=[
+            ("Immich Host", "hosted on", "beelink"),
+            ("beelink", "in", "cellar"),
+            ("week", "near", "cellars"),
+            ("beelink", "see", "https://example.org/immich"),
+            ("beelink", "by", "acme"),
+        ],
     )
     assert outcomes == dict.fromkeys(["immich_host", "move", "lint", "beelink", "hosted_on", "in"], "added")
     host = memory.show("immich_host")
@@ -59,7 +68,7 @@ def test_what_the_rules_stored_is_refined_and_gets_no_twin(memory, read, key):
     queue_turn(memory, "Remember that our staging server IP changed to 192.168.1.150")
     before = memory.show("staging.ip", history=True)
     text = "The address of the staging server is 192.168.1.150."
-    outcomes = read({"id": key, "text": text, "keywords": "Testsystem"}, links=[(key, "part_of", "shop")])
+    outcomes = read({"id": key, "text": text, "keywords": "Testsystem"}, links=[(key, "part_of", "server")])
     after = memory.show("staging.ip", history=True)
     assert outcomes == {"staging.ip": "updated", "part_of": "added"}
     assert knowledge(memory) == {"staging.ip": before["text"]} and "192.168.1.150" in before["text"]
@@ -154,7 +163,7 @@ def test_a_standing_rule_is_the_users_whole_sentence(memory, read, source, stand
 
 def test_other_kinds_messages_and_forgotten_keys_are_safe(memory, read):
     memory.add_episode("garden", "home", "Garden", "Digging a pond")
-    turn = queue_turn(memory, "Carp need depth, apparently")
+    turn = queue_turn(memory, "Carp need depth, no secret there")
     memory.add("secret", "Hidden")
     memory.forget("secret")
     read(
