@@ -36,7 +36,7 @@ class Experience(ExplicitWrites):
             with self._store.reading() as store:
                 similar = revisit.earlier_errors(store, summary, now, rows.Filter(self._scope(fields.get("project"))))
         key = f"event.{digest(type, summary, now)[:12]}" if id is None else id
-        record = self._put("event", key, summary, fields, details=("files", "resolution"))
+        record = self._put_item("event", key, summary, fields, details=("files", "resolution"))
         others = [hit.record for hit in similar if hit.id != record["id"]]
         return record | {"similar": others} if others else record
 
@@ -63,7 +63,7 @@ class Experience(ExplicitWrites):
                 "lesson": "",
             }
             details = ("context", "alternatives", "reasoning", "lesson")
-            return self._put("decision", id, chosen, fields | {"status": "pending"}, details=details)
+            return self._put_item("decision", id, chosen, fields | {"status": "pending"}, details=details)
 
     def outcome(self, id: str, status: str, lesson: str | None = None, *, project: str | None = None) -> Record:
         """Close a decision as a success, failure or partial. The lesson becomes a linked learning, named `learning`."""
@@ -92,7 +92,7 @@ class Experience(ExplicitWrites):
 
         written = article.fields_of(sound(text, "text")) | {"category": article.category_of(sound(id, "id"))}
         given = {name: value for name, value in (fields | {"title": title}).items() if value is not None}
-        return self._put("procedure", id, written.pop("text"), written | given)
+        return self._put_item("procedure", id, written.pop("text"), written | given)
 
     def revisit(
         self, situation: str, limit: int = 3, *, project: str | None = None, now: datetime | None = None

@@ -21,7 +21,7 @@ class ExplicitWrites(Base):
     def _home(self, project: str | None) -> str:
         return GLOBAL if project is None else self._scope(project)
 
-    def _put(self, kind: str, key: str, text: str, fields: Record, details: tuple[str, ...] = ()) -> Record:
+    def _put_item(self, kind: str, key: str, text: str, fields: Record, details: tuple[str, ...] = ()) -> Record:
         """`details` names those of the fields that are kept among the item's details."""
         from ..records import to_record
 
@@ -59,16 +59,16 @@ class ExplicitWrites(Base):
 class Writing(ExplicitWrites):
     def add(self, id: str, fact: str, **fields: Value) -> Record:
         """Store a fact under a topic key. A value that was there becomes a revision."""
-        return self._put("fact", id, fact, fields)
+        return self._put_item("fact", id, fact, fields)
 
     def add_episode(self, id: str, topic: str, title: str, narrative: str, **fields: Value) -> Record:
         """Store a running story. It also takes `period`, `status`, `entities` and `stance`."""
         fields = {"category": topic, "title": title} | fields
-        return self._put("episode", id, narrative, fields, details=("period", "entities", "stance"))
+        return self._put_item("episode", id, narrative, fields, details=("period", "entities", "stance"))
 
     def add_learning(self, id: str, insight: str, **fields: Value) -> Record:
         """Store a lesson. It also takes `context`: when the lesson applies."""
-        return self._put("learning", id, insight, fields, details=("context",))
+        return self._put_item("learning", id, insight, fields, details=("context",))
 
     def update(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from datetime import datetime, timedelta
 
 from ..clock import DAY
@@ -15,6 +16,7 @@ from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
 TURNS = 20
+MOST_FILES = 5
 MOST_ENTRIES = 200  # of one section
 SHORTEST_SHARE, LONGEST_SHARE = 220, 700  # bytes of one entry
 
@@ -35,8 +37,9 @@ def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
         for choice in reversed(revisit.choices(store, decision))
         if choice.status != "pending" and choice.updated_at >= yesterday
     ]
+    done = experience.done(store, only, yesterday, earliest, MOST_ENTRIES)
     sections = {
-        "Done since yesterday": closed + experience.done(store, only, yesterday, earliest, MOST_ENTRIES),
+        "Done since yesterday": closed + done + _summed_up(experience.tool_uses(store, only, yesterday)),
         "Pending decisions": rows.newest(store, only.also(kind="decision", status="pending"), MOST_ENTRIES),
         "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
         "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
@@ -52,6 +55,15 @@ def of_session(store: Store, session: str, only: Filter, budget: int) -> Context
         "Stored in this conversation": experience.of_session(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     return _within_budget(store, sections, only, budget)
+
+
+def _summed_up(actions: list[Item]) -> list[Item]:
+    """Logged edits and commands are too many to list, so the last one stands for all."""
+    if len(actions) < 2:
+        return actions
+    files = Counter(str(file) for action in actions for file in action.details.get("files") or ())
+    most = ", ".join(file for file, _ in files.most_common(MOST_FILES))
+    return [actions[0].but(text=f"{len(actions)} edits and commands" + f", most on {most}" * bool(most), details={})]
 
 
 def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from math import sqrt
 
-from ..item import Item
+from ..item import Item, Value
 from ..store import links, revisions, rows
 from ..store.database import Store
 from ..store.rows import Filter
+from ..text.terms import SECTION
 from . import pipeline, weights
 from .hit import Hit
 from .query import Query
 
 MOST_SIMILAR = 3  # earlier errors that a new one brings up
 MOST_LINKS = 20
+LOW_BAR, HIGH_BAR = 0.55, 0.75  # for the worth of the matched words over the root of all words' worth
 MOST_WORTH = 20.0  # of a situation's words: a pasted log raises the bar no further
 
 _STATUSES = (("failure",), ("success",), ("partial", "pending", ""))
@@ -25,15 +27,24 @@ GROUPS = (*_GROUP_OF_STATUS.values(), "decisions", *_GROUP_OF_KIND.values())
 def revisit(store: Store, situation: str, now: float, only: Filter, limit: int) -> dict[str, list[Hit]]:
     """By group, at most `limit` hits, best first."""
 
-    def find(**conditions: str | tuple[str, ...]) -> list[Hit]:
-        return _similar(store, Query(situation, now), only.also(**conditions), limit)
+    def find(text: str, **conditions: Value) -> list[Hit]:
+        return _similar(store, Query(text, now), only.also(**conditions), limit)
 
-    groups = {name: list[Hit]() for name in GROUPS} | {name: find(kind=kind) for kind, name in _GROUP_OF_KIND.items()}
-    # Apart, because two choices in one context say nearly the same, and would take one place.
-    decisions = [hit for status in _STATUSES for hit in find(kind="decision", status=status)]
-    decisions += _linked_decisions(store, groups["lessons"] + groups["events"], only)
+    def find_decisions(text: str) -> list[Hit]:
+        # Apart, because two choices in one context say nearly the same, and would take one place.
+        return [hit for status in _STATUSES for hit in find(text, kind="decision", status=status)]
+
+    found = {name: find(situation, kind=kind) for kind, name in _GROUP_OF_KIND.items()}
+    decisions = find_decisions(situation) + _linked_decisions(store, found["lessons"] + found["events"], only)
+    # An error and the decision that answered it share more words with each other than with a retelling.
+    if found["events"] and not decisions:
+        decisions = find_decisions(found["events"][0].text)
+    elif decisions and not found["events"]:
+        best = max(decisions, key=lambda hit: hit.score)
+        found["events"] = find(str(best.item.details.get("context", best.text)), kind="event")
+    groups = {name: found.get(name, []) for name in GROUPS}
     for decision in {hit.item.n: hit for hit in reversed(decisions)}.values():
-        for choice in choices(store, decision.item):
+        for choice in reversed(choices(store, decision.item)):
             hit = Hit(choice)
             hit.signals = decision.signals
             groups[_GROUP_OF_STATUS.get(choice.status, "decisions")].append(hit)
@@ -61,10 +72,12 @@ def _similar(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
 
 
 def _is_relevant(hit: Hit, query: Query) -> bool:
-    """As `prefetch` judges knowledge, but of the situation as a whole, and no stricter for an event."""
+    """A single shared word is mostly chance, unless it is most of the situation or names the item's subject."""
     worth = min(sum(concept.worth for concept in query.concepts.values()), MOST_WORTH)
+    labels = set(hit.packed.partition(SECTION)[0].split())
+    is_telling = len(hit.held) > 1 or any(labels & concept.forms.keys() for concept in hit.held)
     matched = sum(concept.worth * share for concept, share in hit.held.items())
-    return "identifier" in hit.signals or matched >= weights.THRESHOLD * sqrt(worth)
+    return "identifier" in hit.signals or matched >= (LOW_BAR if is_telling else HIGH_BAR) * sqrt(worth)
 
 
 def _linked_decisions(store: Store, hits: list[Hit], only: Filter) -> list[Hit]:

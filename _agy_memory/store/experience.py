@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import clock
-from ..item import Item, Record
+from ..item import LOGGED, Item, Record
 from . import rows
 from .database import Store
 from .rows import Filter
@@ -12,6 +12,8 @@ from .rows import Filter
 _IS_OPEN = """(
     category IN ('error', 'todo') AND status != 'resolved' AND json_extract(details, '$.resolution') IS NULL
 )"""
+
+_IS_TOOL_USE = f"(category = 'action' AND source = '{LOGGED}' AND session != '')"
 
 
 def open_events(store: Store, only: Filter, since: float, limit: int) -> list[Item]:
@@ -23,9 +25,15 @@ def open_events(store: Store, only: Filter, since: float, limit: int) -> list[It
 def done(store: Store, only: Filter, since: float, earliest: float, limit: int) -> list[Item]:
     """The events that happened or were resolved since then, weightiest first. None is older than `earliest`."""
     is_recent = "(at >= ? OR updated_at >= ? AND category IN ('error', 'todo'))"
-    clause = f"kind = 'event' AND at >= ? AND {is_recent} AND NOT {_IS_OPEN} AND {only.sql}"
-    order = "category = 'action', importance DESC, at DESC, n DESC"
+    clause = f"kind = 'event' AND at >= ? AND {is_recent} AND NOT {_IS_OPEN} AND NOT {_IS_TOOL_USE} AND {only.sql}"
+    order = "importance DESC, at DESC, n DESC"
     return rows.where(store, f"{clause} ORDER BY {order} LIMIT ?", earliest, since, since, *only.values, limit)
+
+
+def tool_uses(store: Store, only: Filter, since: float) -> list[Item]:
+    """The edits and commands that hooks have logged since then, newest first."""
+    clause = f"kind = 'event' AND at >= ? AND {_IS_TOOL_USE} AND {only.sql} ORDER BY at DESC, n DESC"
+    return rows.where(store, clause, since, *only.values)
 
 
 def of_session(store: Store, session: str, kinds: tuple[str, ...], limit: int) -> list[Item]:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ... import clock
 from ...errors import AgyMemoryError
 from ...item import LINKED, Record
 from ...records import digest
+from ...store.links import MENTIONS
 from ...text import inert
 from ..jsonl import to_line
 from . import article, front_matter
@@ -25,10 +26,10 @@ _LABELS = {"Title": "title", "Status": "status", "Project": "project", "Tags": "
     for name in "period entities stance context alternatives reasoning lesson resolution files".split()
 }
 _LISTS = (f"{DETAIL}alternatives", f"{DETAIL}files")
-_LINKS = "Links"  # only shown: the comment has them
+LINKS, EARLIER = "Links", "Earlier"  # these are only shown: the comment has them
 
 _COMMENT = re.compile(r"<!-- agy-memory (\w{8}) (.*) --> *")
-_FIELD = re.compile(rf"[-*] \*\*({'|'.join([*_LABELS, _LINKS])}):\*\*(.*)")
+_FIELD = re.compile(rf"[-*] \*\*({'|'.join([*_LABELS, LINKS, EARLIER])}):\*\*(.*)")
 _STRUCTURE = r"(?= {0,3}(?:#{1,6}(?:\s|$)|[-*] \*\*\w+:\*\*|[-=]+$))"  # lines that would pass for ours
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
 
@@ -41,15 +42,15 @@ class Form:
     read: Callable[[str], Record]
 
 
-def written(record: Record, form: Form, links: str = "") -> str:
-    """The record may have `links`, which go into the comment; the text `links` shows them."""
+def written(record: Record, form: Form, remarks: Iterable[tuple[str, str]] = ()) -> str:
+    """The record may have `links`. `remarks` are labelled lines that are shown and not read back."""
     flat = {name: value for name, value in record.items() if name != "details"}
     flat |= {DETAIL + name: value for name, value in record.get("details", {}).items()}
-    shown = form.show(flat)
+    shown = form.show(flat).replace("\ufeff", "")  # reading drops it as a byte order mark
     seen = form.read(shown)
-    unseen = {name: flat.get(name, "") for name in flat | seen if repr(flat.get(name)) != repr(seen.get(name))}
-    if links:
-        shown += "\n" * (1 if _FIELD.fullmatch(shown.rpartition("\n")[2]) else 2) + f"- **{_LINKS}:** {links}"
+    unseen = {name: flat.get(name, "") for name in flat | seen if repr(flat.get(name, "")) != repr(seen.get(name, ""))}
+    if lines := [f"- **{label}:** {text}" for label, text in remarks if text]:
+        shown += "\n" * (1 if _FIELD.fullmatch(shown.rpartition("\n")[2]) else 2) + "\n".join(lines)
     packed = to_line(unseen).rstrip().replace("<", "\\u003c").replace(">", "\\u003e")
     return f"{shown}\n\n<!-- agy-memory {_checksum(seen)} {packed} -->\n"
 
@@ -98,6 +99,7 @@ def _record(shown: str, comment: re.Match[str], form: Form, edited_at: float, li
             unedited = form.read(form.show({"text": ""} | flat))
             flat |= {name: seen.get(name, "") for name in seen | unedited if seen.get(name) != unedited.get(name)}
             flat["updated_at"] = max(edited_at, clock.parse(flat["updated_at"]) + 1)
+            flat["links"] = [link for link in flat["links"] if link.get("relation") != MENTIONS]
             flat["source"] = "" if flat.get("source") == LINKED else flat.get("source", "")
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise AgyMemoryError(f"line {line}: the comment is damaged. Remove that line, or export again.") from error

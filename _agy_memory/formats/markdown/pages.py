@@ -1,4 +1,8 @@
-"""Lays records out as the pages of a memory folder. Messages and earlier values stay out: JSON Lines has them."""
+"""Lays records out as the pages of a memory folder.
+
+Messages and replaced values stay out, because an agent reads these files as they are. A decision keeps its past: a
+choice that failed is a warning.
+"""
 
 from __future__ import annotations
 
@@ -50,9 +54,8 @@ class Folder:
                 if record["kind"] == "procedure" and page in self._pages:  # two keys can have one file name
                     page += f"-{digest(*_key(record))[:12]}"
                 self._page_of[_key(record)] = page
-                self._pages.setdefault(page, []).append(
-                    {name: value for name, value in record.items() if name not in ("revisions", "conflicts")}
-                )
+                omitted = ("conflicts",) if record["kind"] == "decision" else ("conflicts", "revisions")
+                self._pages.setdefault(page, []).append({name: record[name] for name in record if name not in omitted})
 
     def files(self) -> Iterator[tuple[str, str]]:
         """Each file's path below the folder, and its text."""
@@ -73,7 +76,12 @@ class Folder:
             f"{entries.as_words(link['relation'])} {self._reference((link['target'], link.get('target_project', '')))}"
             for link in record.get("links", ())
         )
-        return f"## {entries.as_words(heading)}\n\n{entries.written(record, entries.SECTION, ', '.join(links))}"
+        outcomes = {past["text"]: past.get("status", "pending") for past in record.get("revisions", ())}
+        earlier = (
+            entries.as_words(f"{text} ({status})") for text, status in outcomes.items() if text != record["text"]
+        )
+        remarks = [(entries.EARLIER, "; ".join(earlier)), (entries.LINKS, ", ".join(links))]
+        return f"## {entries.as_words(heading)}\n\n{entries.written(record, entries.SECTION, remarks)}"
 
     def _with_links(self, record: Record) -> Record:
         links = [

@@ -30,8 +30,6 @@ def read(path: str | os.PathLike[str]) -> Iterator[Located]:
     """The records of a folder, or of one file."""
     given = Path(os.path.abspath(os.path.expanduser(path)))
     files = list(_files(given)) if given.is_dir() else [given]
-    if not files:
-        raise AgyMemoryError(f"{given} holds no Markdown file and no core/*.json. Name a memory folder.")
     root = given if given.is_dir() else given.parent
     if root.name.lower() in _PLACES and not (root / pages.INDEX).exists():
         root = root.parent  # a part of a memory folder gets the same keys alone as with the whole
