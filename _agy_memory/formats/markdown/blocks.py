@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...records import digest
 from . import labels
+
+LONGEST_HEADING = 300  # characters; every entry below it repeats it
 
 _HEADING = re.compile(r"(#{1,6})\s(.*)")
 _BULLET = re.compile(r"(\s*)(?:[-*+•–]|\d{1,4}[.)])\s+(?:\[(.)\](?:\s+|$))?(.*)")
@@ -28,14 +32,26 @@ class Block:
     def text(self) -> str:
         return "\n".join(self.lines).strip()
 
+    @property
+    def topic(self) -> str:
+        """The innermost heading above it that is neither the note's title nor names a type."""
+        topics = [heading.text for heading in self.headings if heading.level > 1 and not labels.type_of(heading.text)]
+        return topics[-1] if topics else ""
+
 
 def blocks(text: str) -> list[Block]:
     found = [block for block in _cut(text) if block.text]
     above: list[Block] = []
     for block in found:
+        block.level *= len(block.text) <= LONGEST_HEADING
         block.headings = above = [heading for heading in above if not block.level or heading.level < block.level]
         above = [*above, block] if block.level else above
     return found
+
+
+def fingerprint(text: str) -> str:
+    """For the key of an entry that has no name. Case, spacing and the encoding of accents do not count."""
+    return digest(unicodedata.normalize("NFKC", text).casefold().split())[:8]
 
 
 def without_bullet(line: str) -> str:
@@ -68,7 +84,9 @@ def _cut(text: str) -> list[Block]:
             last = None
         elif line.lstrip().startswith("|"):
             cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
-            row = "; ".join(f"{column}: {cell}" for column, cell in zip(columns, cells, strict=False) if cell)
+            row = "; ".join(
+                f"{column[:LONGEST_HEADING]}: {cell}" for column, cell in zip(columns, cells, strict=False) if cell
+            )
             found.append(Block(number, [row]))
             columns, last = columns or cells, None
         elif bullet:

@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...item import LOGGED, POLICIES, Record
-from ...records import digest
 from . import labels
-from .blocks import Block, blocks, without_bullet
+from .blocks import Block, blocks, fingerprint, without_bullet
 
 _DAYS = (
     re.compile(r"(?<!\d)(?P<year>(?:19[7-9]|20\d)\d)([-_./]?)(?P<month>\d\d)\2(?P<day>\d\d)(?!\d)"),
     re.compile(r"(?<!\d)(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>(?:19[7-9]|20\d)\d)(?!\d)"),
 )
 _TIME = re.compile(r"[*\[(]{0,3}([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?: ?([ap])m\b)?[*\])]{0,3}(?:[\s:·–—-]+|$)", re.I)
+_CLOSING_TIME = re.compile(r"[(\[–—-] ?(?=\d\d?:\d\d)")  # as in "Second session (14:30)"
+_NOTHING = ("", "none", "n/a", "nothing", "keine", "nichts")  # what a template's empty section says
 _KINDS = {"decision": "decision", "learning": "learning", "strategy": "learning"}  # other types are events
 
 
@@ -27,6 +28,7 @@ class _Entry:
     at: datetime
     lines: list[str]
     details: Record = field(default_factory=dict)
+    title: str = ""
 
     def take(self, lines: list[str]) -> None:
         """Labelled lines, such as `Fix: …`, become details, and the others go on with the text."""
@@ -65,23 +67,25 @@ def _entries(found: list[Block], day: datetime) -> list[_Entry]:
         at, inherited = day, ""
         for heading in block.headings:
             at, title = _timed(heading.text, at)
+            at = _timed(_CLOSING_TIME.split(title)[-1], at)[0]
             inherited = labels.type_of(title) or inherited
-        at, first = _timed(block.lines[0], at)
+        start, (at, first) = at, _timed(block.lines[0], at)
         label, rest = labels.split(first)
         own = labels.type_of(label)
         is_under_owner = any(heading is owner for heading in block.headings) and not block.box
         section_start = block.headings[-1].line if block.headings else 0
         follows = bool(entries) and not block.level and entries[-1].line >= section_start
-        if block.level and (labels.type_of(first) or not first or not (own or inherited or at != day)):
+        if block.level and (labels.type_of(first) or not first or not (own or inherited or at != start)):
             owner = None  # it only names what follows
         elif follows and (labels.detail_of(label) or (is_under_owner and own in ("", "learning"))):
             entries[-1].take(block.lines)
         else:
             boxed = {"": "", "x": "task_complete", "X": "task_complete", "-": "general"}.get(block.box, "todo")
-            entries.append(_Entry(block.line, boxed or own or inherited or "general", at, [rest if own else first]))
+            type = boxed or own or inherited or "general"
+            entries.append(_Entry(block.line, type, at, [rest if own else first], title=block.topic))
             entries[-1].take(block.lines[1:])
             owner = block if block.level else None
-    return [entry for entry in entries if any(map(str.strip, entry.lines))]
+    return [entry for entry in entries if "".join(entry.lines).strip(" .*_()").lower() not in _NOTHING]
 
 
 def _timed(text: str, day: datetime) -> tuple[datetime, str]:
@@ -95,8 +99,9 @@ def _timed(text: str, day: datetime) -> tuple[datetime, str]:
 def _record(entry: _Entry) -> Record:
     text, details = "\n".join(entry.lines).strip(), dict(entry.details)
     kind = _KINDS.get(entry.type, "event")
-    key = f"journal.{entry.at:%Y-%m-%d}.{digest(kind, entry.at.isoformat(), text)[:8]}"  # ticking a task keeps its key
-    record = {"kind": kind, "id": key, "text": text, "at": entry.at.timestamp(), "source": LOGGED}
+    origin = f"{kind} {entry.at} {text}"  # not its type: ticking a task keeps its key
+    key = f"journal.{entry.at:%Y-%m-%d}.{fingerprint(origin)}"
+    record = {"kind": kind, "id": key, "title": entry.title, "text": text, "at": entry.at.timestamp(), "source": LOGGED}
     if kind == "decision":  # a journal's decision waits for nothing unless it says so
         outcome = details.get("outcome", "").lower().strip(" .")
         record["status"] = outcome if outcome in POLICIES[kind].statuses else ""

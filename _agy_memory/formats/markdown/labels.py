@@ -11,7 +11,7 @@ def _by_word(words: dict[str, str]) -> dict[str, str]:
 
 _TYPES = _by_word(
     {
-        "todo": "todo todos open next pending tomorrow followup followups remaining progress offen offene morgen",
+        "todo": "todo todos open unresolved next pending tomorrow followup followups remaining offen offene",
         "task_complete": "task tasks done completed accomplished accomplishments finished aufgabe aufgaben erledigt",
         "decision": "decision decisions decided entscheidung entscheidungen entschieden",
         "error": "error errors issue issues problem problems bug bugs failures mistakes blockers fehler probleme",
@@ -36,7 +36,10 @@ _DETAILS = _by_word(
     }
 )
 _FILLERS = frozenset(
-    "and und the of for in i we what key my our user today s day heute made taken encountered items steps log".split()
+    """
+    and und the of for in i we what key my our user today s day heute session made taken encountered items steps log
+    notes questions threads
+    """.split()
 )
 _LABELLED = re.compile(r"[^\w\n]{0,8}(\w[\w &/-]{0,38}?)[*_]{0,2}(?: ?:[*_]{0,2}|\])(?:\s+|$)(.*)", re.DOTALL)
 

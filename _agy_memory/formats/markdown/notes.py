@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ...errors import AgyMemoryError
 from ...item import NOTED, Record, Value
-from ...records import MAX_NESTING, digest
+from ...records import MAX_NESTING
 from . import article, labels
-from .blocks import blocks
+from .blocks import LONGEST_HEADING, blocks, fingerprint
 from .pages import file_name
 
 _SHAPES: dict[str, Record] = {  # by the type that a heading or a file's name gives
@@ -36,14 +36,13 @@ def statements(text: str, name: str) -> Iterator[tuple[int, Record]]:
         if block.level or _POINTER.match(block.text):
             continue
         titles = [name.rpartition("/")[2], *(heading.text for heading in block.headings)]
-        topic = [heading.text for heading in block.headings if heading.level > 1 and not labels.type_of(heading.text)]
         label, value = labels.split(block.text)
-        stem = _key(name, *topic[-1:])
+        stem = _key(name, block.topic)
         key = f"{stem}.{file_name(label)}"  # with a label, a changed value replaces the old one
         if not (label and value) or key in taken:
-            key = f"{stem}.{digest(block.text)[:8]}"
+            key = f"{stem}.{fingerprint(block.text)}"
         taken.add(key)
-        fields = {"id": key, "text": block.text, "title": topic[-1] if topic else None}
+        fields = {"id": key, "text": block.text, "title": block.topic}
         yield block.line, _shape(titles, name) | fields
 
 
@@ -64,7 +63,7 @@ def learnings(text: str, name: str) -> Iterator[tuple[int, Record]]:
         taken = set()
         for title, start, end in zip(["", *(section.text for section in sections)], starts, ends, strict=True):
             body = "\n".join(lines[start:end]).strip()
-            key = _key(name, title) + f".{digest(body)[:8]}" * (_key(name, title) in taken)
+            key = _key(name, title) + f".{fingerprint(body)}" * (_key(name, title) in taken)
             taken.add(key)
             if any(not block.level for block in blocks(body)):
                 yield start, fields | {"kind": "learning", "id": key, "title": title, "text": body, "source": NOTED}
@@ -87,7 +86,7 @@ def from_json(value: Value, name: str, path: tuple[str, ...] = ()) -> Iterator[R
     """Each value of a file such as `core/preferences.json` as an item, under the key of its place."""
     if len(path) > MAX_NESTING:
         raise AgyMemoryError(f"it is nested more than {MAX_NESTING} deep. Flatten it.")
-    names = [part for part in path if part]
+    names = [part[:LONGEST_HEADING] for part in path if part]
     shape = _shape([name.rpartition("/")[2], *names], name) | {"id": _key(name, *names)}
     subject = " ".join(part.replace("_", " ") for part in names if not labels.type_of(part))
     is_member = path[-1:] == ("",)
@@ -96,7 +95,7 @@ def from_json(value: Value, name: str, path: tuple[str, ...] = ()) -> Iterator[R
         text = value[told] if told else "; ".join(f"{each}: {inner}" for each, inner in value.items())
         details = {each: inner for each, inner in value.items() if each != told} if told else None
         if text:
-            key = f"{shape['id']}.{digest(value.get('id', text))[:8]}"
+            key = f"{shape['id']}.{fingerprint(str(value.get('id', text)))}"
             yield shape | {"id": key, "text": text, "title": subject, "details": details}
     elif isinstance(value, dict):
         for each, inner in value.items():
@@ -105,7 +104,7 @@ def from_json(value: Value, name: str, path: tuple[str, ...] = ()) -> Iterator[R
     elif isinstance(value, list) and (not subject or any(isinstance(member, (dict, list)) for member in value)):
         yield from (record for member in value for record in from_json(member, name, (*path, "")))
     elif text := ", ".join(_spelled(each) for each in (value if isinstance(value, list) else [value])).strip():
-        key = shape["id"] + f".{digest(text)[:8]}" * is_member
+        key = shape["id"] + f".{fingerprint(text)}" * is_member
         yield shape | {"id": key, "text": f"{subject}: {text}" if subject else text}
 
 

@@ -61,7 +61,8 @@ def _found(hit: Hit) -> Record:
 def listing(memory: Memory, limit: int = 200, sessions: bool = False, **filters: Value) -> str:
     most = min(max(limit, 1), 1_000)
     if sessions:
-        return as_json({"sessions": memory.sessions(limit=most, **filters)}, [])
+        found = memory.sessions(limit=most, **filters)
+        return as_json({"sessions": found}, [f"Cut to the last {most}."] * (len(found) == most))
     groups = _empty_groups()
     records = memory.list(limit=most, **filters)
     for record in sorted(records, key=lambda record: (record.get("category", ""), record.get("id", ""))):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...item import POLICIES
 from ..arguments import Argument, Command
 from ..commands.experience import ADD_DECISION, ADD_EVENT, BRIEF, OUTCOME
 from ..commands.recall import LIST, SEARCH, SHOW
@@ -111,7 +112,7 @@ TOOLS = [
         *_bare(ADD_DECISION, "id", "reasoning"),
         *(argument.but(required=False) for argument in ADD_DECISION.pick("context", "chosen")),
         Argument("alternatives", "", list),
-        OUTCOME.arguments["status"].but(required=False),
+        OUTCOME.arguments["status"].but(required=False, choices=POLICIES["decision"].statuses),
         *_bare(OUTCOME, "lesson"),
         _PROJECT.but(help=""),
     ),

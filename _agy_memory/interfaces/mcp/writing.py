@@ -6,6 +6,7 @@ from ...errors import UsageError
 from ...item import Record, Value
 from ...memory import Memory
 from ...memory.writing import secret_warning
+from ...project import GLOBAL
 from ..commands.experience import show_event, show_outcome
 
 
@@ -41,13 +42,15 @@ def decision(memory: Memory, id: str, status: str = "pending", lesson: str | Non
     """With a choice it stores one, and with an outcome it closes the one that is stored."""
     if lesson and status == "pending":
         raise UsageError("A lesson comes with an outcome. Give status too.")
+    project = values.get("project")
     if status == "pending" or "chosen" in values:
         if not {"context", "chosen"} <= values.keys():
-            raise UsageError("Give context and chosen for a new decision, or status to close one.")
+            raise UsageError("Give context and chosen for a new decision, or only status and lesson to close one.")
         record = memory.add_decision(id, **values)
         if status == "pending":
             return _warned(f"Added decision {record['id']}. Call again with status when you know the outcome.", record)
-    record = memory.outcome(id, status, lesson, project=record.get("project", "") if "chosen" in values else None)
+        project = record.get("project", GLOBAL)
+    record = memory.outcome(id, status, lesson, project=project)
     return _warned(show_outcome(record, values), record)
 
 

@@ -112,6 +112,15 @@ def test_names_of_days(load, name):
     assert (record["category"], record["at"]) == ("task_complete", "2026-05-08T00:00:00Z")
 
 
+def test_a_journal_by_sessions(load):
+    content = (
+        "## Main session (02:04 PM)\n### Migration\n- Moved the logs\n### Errors\n- None.\n### Open questions\n- Why?"
+    )
+    records = load({"2026-05-08.md": content})
+    assert typed(records) == [("general", "Moved the logs"), ("todo", "Why?")]
+    assert next((each["title"], each["at"]) for each in records.values()) == ("Migration", "2026-05-08T14:04:00Z")
+
+
 def test_ticking_a_task_closes_it(load):
     load({"2026-05-08.md": "- [ ] Renew the certificate"})
     assert typed(load({"2026-05-08.md": "- [x] Renew the certificate"})) == [("task_complete", "Renew the certificate")]
