@@ -71,7 +71,8 @@ class Folder:
     def _section(self, record: Record) -> str:
         record, heading = self._with_links(record), record["id"]
         if record["kind"] == "event":
-            heading = f"{clock.local_time(clock.parse(record['at'])).partition(' ')[2]} · {record.get('category', '')}"
+            time = clock.local_time(clock.parse(record["at"])).partition(" ")[2]
+            heading = f"{time} · " * (not time.startswith("00:00")) + record.get("category", "event")
         links = (
             f"{entries.as_words(link['relation'])} {self._reference((link['target'], link.get('target_project', '')))}"
             for link in record.get("links", ())
@@ -122,7 +123,8 @@ class Folder:
         return "\n".join([*lines, ""])
 
     def _summary(self, record: Record) -> str:
-        text = record.get("title") or record["text"]
+        title = record.get("title", "")
+        text = title if title and record["kind"] == "procedure" else f"{title}: " * bool(title) + record["text"]
         status = f" ({record['status']})" if record["kind"] == "decision" and "status" in record else ""
         summary = inert.cut(inert.one_line(text[: 2 * LONGEST_SUMMARY]), LONGEST_SUMMARY)
         return f"- {self._reference(_key(record))}: {entries.as_words(summary + status)}"
