@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import count
 
-from ..store import lookup
+from ..store import lookup, usage
 from ..store.database import Store
 from ..store.rows import Filter
 from .hit import Hit
@@ -12,6 +12,7 @@ from .matching import Matcher
 
 SEEDS = 3  # the rarest terms, among whose holders the too common ones are looked for
 MOST_COMMON_TERMS = 4
+LATELY_USED = 100
 LENIENT = 8  # the place from which the whole floor applies
 
 
@@ -28,7 +29,9 @@ class Effort:
 def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float = 0.0) -> list[Hit]:
     """The scored items. Those whose terms are worth less than `at_least` are not read."""
     promise = _promise(store, matcher, only, effort)
-    ranked = sorted(promise, reverse=True)  # among equals, the last stored
+    if len(promise) > effort.items:  # among equals, first those lately used, and then the last stored
+        promise |= {n: promise[n] * 1.001 for n in usage.last_used(store, LATELY_USED) if n in promise}
+    ranked = sorted(promise, reverse=True)
     ranked.sort(key=promise.__getitem__, reverse=True)
     hits: list[Hit] = []
     start, step = 0, effort.items

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import HISTORY, KNOWLEDGE, POLICIES
+from ..item import HISTORY, KNOWLEDGE, LOGGED, POLICIES
 from ..store import lookup
 from ..store.database import Store
 from ..store.rows import Filter
@@ -39,14 +39,21 @@ def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[
     ranked = _ranked(store, query, only, QUICK)
     for hit in ranked:
         if hit.item.layer == HISTORY and hit.own and not hit.left_out:
-            if query.session and hit.item.session == query.session:
-                hit.left_out = "is from this conversation"
-            elif fact := outdated.replaced_by(store, hit, only):
-                hit.left_out = f"gives a former value of {fact}"
+            hit.left_out = _why_not_history(store, hit, query, only)
     mark_irrelevant(ranked, query)
     if query.meaning:
         ranked = query.meaning.review(store, query, ranked, only)
     return distinct(ranked, weights.MOST_HITS), [hit for hit in ranked if hit.left_out][:NEAR_MISSES]
+
+
+def _why_not_history(store: Store, hit: Hit, query: Query, only: Filter) -> str:
+    item = hit.item
+    if query.session and item.session == query.session:
+        return "is from this conversation"
+    if (item.category, item.source) == ("action", LOGGED) and item.details.get("outcome") != "failure":
+        return "is one of an agent's routine steps"
+    fact = outdated.replaced_by(store, hit, only)
+    return fact and f"gives a former value of {fact}"
 
 
 def _ranked(

@@ -76,6 +76,7 @@ class Query:
         for word in (self.words[at] for period in self.periods for at in period.words):
             if concept := self.concepts.get(word.term):
                 concept.in_history = False
+        self.subject: set[Concept] = set()  # added by `working_memory`
         self.speakers: set[str] = set()  # filled in by `expand`
         self.meaning: Meaning | None = None  # given by `similarity`, if vectors are on
 

@@ -48,6 +48,8 @@ def _too_weak(hit: Hit, bars: Bars, query: Query) -> str:
     if "identifier" in hit.signals or "referred to" in hit.signals or (query.is_long and _is_named(hit)):
         return ""
     relevance, bar = _best_clause(hit, hit.held, bars)
+    if hit.shares.get("conversation") or not query.subject.isdisjoint(hit.held):
+        bar += weights.ON_TOPIC
     return f"relevance {relevance:.2f} is below {bar:.2f}" if relevance < bar else ""
 
 

@@ -61,8 +61,8 @@ DISTRUST = -0.04  # per step of trust below the user's word
 HISTORY = -0.25  # knowledge outranks history
 OUTDATED = -0.5  # a message that gives a value which has since been replaced
 
-# Use, after ACT-R. These only reorder: none of them makes a hit relevant.
-ACTIVATION = 0.04  # per unit of base level
+# Use, after ACT-R. None of these can make a hit of an item that has no word of the prompt.
+ACTIVATION = 0.07  # per unit of base level
 UTILITY = 0.2  # at the most, for an item that always helped
 IN_MIND = 0.6  # the conversation is about it
 SUBJECT = 0.6  # the worth of a name that the conversation is about, though the prompt does not say it
@@ -84,6 +84,7 @@ TITLE_WORD = 0.6  # one everyday word of a title such as "Gone With The Wind"
 PERSONAL = -0.1  # "my", or a question with "I" or "we": it is about the user's own affairs
 GENERAL = 0.2  # "explain", "write": a request that needs no memory as a rule
 CHANCE = 0.06  # per doubling of the clauses: each is one more chance to match by accident
+ON_TOPIC = -0.1  # the conversation is about it
 DORMANCY = 0.2  # an item long unused needs a better match, unless it is asked for
 ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
 STRONG_MATCH = 0.55  # what a message or event needs on top

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from math import log
 
 from ..store import links, lookup, rows, usage
 from ..store.database import Store
 from ..store.rows import Filter
-from ..text.lexicon import RARE
 from ..text.words import WORD, read
 from . import weights
 from .hit import Hit
 from .matching import Matcher
-from .query import Concept, Query, frequency
+from .query import Concept, Query, worth_of
 
 RECENT_HITS = 8
 LAST_TURN = 600  # characters of each of its messages
@@ -47,18 +47,23 @@ def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: f
 
 
 def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:
-    """Let the names in the items that are most in mind count as quiet words of the prompt.
+    """Let the most telling words of the items that are most in mind count as quiet words of the prompt.
 
-    They belong to no clause, so they choose among relevant hits and make none relevant.
+    They belong to no clause, so they choose among the hits that the prompt's own words find.
     """
     foremost = rows.numbered(store, [n for n, strength in in_mind.items() if strength == 1])
     texts = (f"{item.id.replace('.', ' ')} {item.text[:LAST_TURN]}" for item in foremost)
     words = Counter(word for text in texts for word in read(text) if word.shape == WORD)
-    names = [word for word, _ in words.most_common() if frequency(word, query.language) == RARE]
-    for word in names[:MOST_NAMES] if weights.SUBJECT else ():
-        if word.term not in query.concepts:
-            subject = query.concepts[word.term] = Concept(word, weights.SUBJECT * words[word] / words[names[0]])
-            subject.in_history = False
+    counts = lookup.counts(store, [word.term for word in words])
+    telling = {
+        word: count * worth_of(word, query.language) ** 2 / log(counts[word.term][0] + 1)
+        for word, count in words.items()
+        if word.term not in query.concepts and counts.get(word.term, (0,))[0] > 1  # it must lead to another item
+    }
+    for word in sorted(telling, key=telling.__getitem__, reverse=True)[:MOST_NAMES] if weights.SUBJECT else ():
+        subject = query.concepts[word.term] = Concept(word, weights.SUBJECT * telling[word] / max(telling.values()))
+        subject.in_history = False
+        query.subject.add(subject)
 
 
 def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, float], only: Filter) -> list[Hit]:
@@ -67,7 +72,7 @@ def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, f
     added = [matcher.match(row) for row in lookup.fetch(store, [n for n in in_mind if n not in known], only)]
     for hit in hits + added:
         strength = in_mind.get(hit.item.n, 0)
-        if any(concept in clause.concepts for concept in hit.own for clause in query.clauses):
+        if hit.own.keys() - query.subject:
             hit.shares["conversation"] = weights.IN_MIND * strength
         if strength == 1 and query.refers_back:
             hit.signals["referred to"] = weights.RARE_WORD  # "it" stands for its name

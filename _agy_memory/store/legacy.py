@@ -6,7 +6,7 @@ from .. import clock
 from ..errors import UsageError
 from ..item import Record, Value
 from ..records import as_text, digest
-from . import items, links, rows
+from . import forgetting, items, links, rows
 from .database import Store
 
 # In the order in which they keep an id that several hold. Columns that are not named here become details.
@@ -61,7 +61,8 @@ def store_all(store: Store, records: list[Record]) -> None:
         key = record["id"]
         while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
             key += f".{record['kind']}"
-        items.put(store, record | {"id": key})
+        if not forgetting.bars(store, key, "", record.get("updated_at"), restoring=True):
+            items.put(store, record | {"id": key})
 
 
 def _is_taken(store: Store, key: str, kind: str) -> bool:

@@ -35,8 +35,7 @@ def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -
     numbers = [item.n for item in items]
     known = of(store, numbers)
     if weight == FULL:
-        sql = "SELECT item FROM usage WHERE last BETWEEN ? AND ? ORDER BY last DESC LIMIT ?"
-        _associate(store, numbers[:MOST_TOGETHER], store.column(sql, now - TOGETHER, now, MOST_TOGETHER), now)
+        _associate(store, numbers[:MOST_TOGETHER], last_used(store, MOST_TOGETHER, since=now - TOGETHER), now)
     for n in numbers:
         uses = summarised([*known.get(n, ([], 0))[0], (now, weight)], now)
         store.run(
@@ -44,6 +43,10 @@ def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -
             "ON CONFLICT (item) DO UPDATE SET uses = excluded.uses, last = max(last, excluded.last)",
             *(n, " ".join(f"{at:.0f}:{count:.6g}" for at, count in uses), now if weight == FULL else 0),
         )
+
+
+def last_used(store: Store, limit: int, since: float = 0) -> list[int]:
+    return store.column("SELECT item FROM usage WHERE last > ? ORDER BY last DESC LIMIT ?", since, limit)
 
 
 def summarised(uses: Uses, now: float) -> Uses:
