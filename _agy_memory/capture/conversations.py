@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..formats.transcripts.speech import ASSISTANT, Exchange
+from ..formats.recognise import Conversations
+from ..formats.transcripts.speech import ASSISTANT
 from ..item import TRANSCRIPT, Item, Record
 from ..llm.own import is_own_prompt
 from ..project import project_of
@@ -26,26 +27,22 @@ class PastTurn:
     events: list[events.Event]
 
 
-def turns_of(exchanges: Iterable[Exchange], agent: str, providers: str) -> Iterator[Turn]:
+def turns_of(content: Conversations, providers: str) -> Iterator[Turn]:
     """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same."""
-    project = lru_cache(maxsize=None)(lambda folder: project_of(folder) if folder.startswith("/") else folder)
+    project_at = lru_cache(maxsize=None)(_project_at)
     at, unnamed = 0.0, ""
-    for each in exchanges:
+    for each in content.exchanges:
         at = each.at or at
-        unnamed = unnamed or f"{agent}-{at}"  # a transcript that does not name its conversation
-        session = each.session or unnamed * bool(each.replies)
+        if content.has_replies and not unnamed:
+            unnamed = f"{content.agent}-{at}"  # for a transcript that does not name its conversation
         if not is_own_prompt(each.user):
-            yield Turn(
-                each.user,
-                each.assistant,
-                session,
-                project(each.folder),
-                agent,
-                at,
-                each.replied_at,
-                TRANSCRIPT,
-                providers,
-            )
+            origin = each.session or unnamed, project_at(each.folder), content.agent
+            yield Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers)
+
+
+def _project_at(folder: str) -> str:
+    """What cannot be a folder here, such as a path of Windows, is a project's name as it stands."""
+    return project_of(folder) if folder.startswith("/") and folder.isprintable() else folder
 
 
 def prepared(turn: Turn) -> PastTurn:

@@ -32,7 +32,7 @@ _CUES = {
     MILESTONE: (
         rf"{_DONE}(?:released|shipped|launched|published|tagged) (?:v?\d|version\b|the\b|our\b)",
         rf"{_DONE}deployed\b.{{0,80}}\bto prod|\bwent live\b|^milestone: ",
-        rf"{_IS}(?:released|shipped|live(?: now| on| at|[.!]|$)|in production)",
+        r"\b(?:is now|are now|has been|have been) (?:released|shipped|live|in production)\b|\bis live[.!]",
         rf"\b(?:migration|release|rollout|upgrade|launch)\b.{{0,60}}{_IS}(?:complete|finished|done)",
         rf"{_HABEN}\b(?:veröffentlicht|ausgerollt|live gegangen)\b|^meilenstein: ",
         r"\b(?:migration|umzug|umstellung)\b.{0,60}\bist (?:jetzt )?(?:abgeschlossen|fertig)\b",

@@ -126,7 +126,7 @@ class Import:
             self._conversations(source.name, content, bookmark)
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
-        turns = conversations.turns_of(content.exchanges, content.agent, self._providers)
+        turns = conversations.turns_of(content, self._providers)
         wanted = (turn for turn in turns if self._after is None or turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
             prepared = list(self._prepared(name, batch))

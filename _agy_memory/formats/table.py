@@ -33,7 +33,7 @@ _FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True) | dict.fromkeys(
 )
 _LOCAL_DATE = re.compile(r"(\d{1,4})([-./])(\d{1,2})\2(\d{1,4}),?(?: +(\d{1,2}):(\d\d)(?::(\d\d))? *([ap]m)?)?", re.I)
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-_HEADING = re.compile(r"(?:[^\s.]+(?: [^\s.]+){0,2})?")
+_HEADING = re.compile(r"[^\s.]+(?: [^\s.]+){0,2}")
 _NOT_WESTERN = re.compile("[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]")
 _WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
@@ -41,14 +41,16 @@ _WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in
 def header_of(start: list[str]) -> tuple[int, str] | None:
     """Which of a file's first lines is the header, and the separator. A title may spell one heading, but not more."""
     best, found = (0, 0), None
-    for place, line in enumerate(start[:_MOST_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            cells = [cell.strip().strip('"') for cell in line.split(separator)]
+    for separator in _SEPARATORS:
+        widest = 0
+        for place, line in enumerate(start[:_MOST_TITLE_LINES]):
+            cells = [cell for part in line.split(separator) if (cell := part.strip().strip('"'))]
             fields = _fields(cells)
             # One heading alone may be a value in a table that has no header.
-            is_header = len(fields) > 1 or all(map(_HEADING.fullmatch, cells))
-            if "text" in fields and is_header and (fit := (len(fields), sum(map(bool, cells)) > 1)) > best:
+            is_header = len(fields) > 1 or (widest < max(len(cells), 2) and all(map(_HEADING.fullmatch, cells)))
+            if "text" in fields and is_header and (fit := (len(fields), len(cells) > 1)) > best:
                 best, found = fit, (place, separator)
+            widest = max(widest, len(cells))
     return found
 
 

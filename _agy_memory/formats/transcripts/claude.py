@@ -9,7 +9,8 @@ from .speech import ASSISTANT, USER, Said, dig
 
 _NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What the program writes in the user's name.
-_NOT_TYPED = ("<command-", "<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
+_COMMAND = ("<command-name>", "<command-message>")
+_NOT_TYPED = ("<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
 
 
 def is_entry(value: Value) -> bool:
@@ -28,5 +29,7 @@ def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
         folder = folder or entry.get("cwd")
         content = dig(entry, "message", "content")
         said = Said(entry["type"], content, entry.get("timestamp"), entry.get("sessionId"), folder)
-        if said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED):
+        if said.speaker == USER and said.text.startswith(_COMMAND):
+            yield Said(USER, "", said.at)
+        elif said.text and (said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED)):
             yield said

@@ -34,16 +34,18 @@ class Exchange:
 
 
 def exchanges(messages: Iterable[Said]) -> Iterator[Exchange]:
-    """An unanswered prompt stays unanswered, and an answer never joins a prompt of another conversation."""
+    """An unanswered prompt stays unanswered, and an answer never joins a prompt of another conversation.
+
+    A prompt without words, such as an image or a command, only ends the turn before it.
+    """
     current = None
     for said in messages:
-        if not said.text:
-            continue
-        if not current or said.speaker == USER or said.session not in ("", current.session):
-            if current:
-                yield current
+        if current and (said.speaker == USER or said.session not in ("", current.session)):
+            yield current
+            current = None
+        if said.text and not current:
             current = Exchange(said)
-        elif [said.text] != current.replies[-1:]:  # some hosts log the last reply twice
+        elif said.text and current and [said.text] != current.replies[-1:]:  # some hosts log the last reply twice
             current.replies.append(said.text)
             current.replied_at = said.at
     if current:
