@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import AgyMemoryError
@@ -55,6 +56,18 @@ def words_of(entry: Value) -> list[str]:
         return shlex.split(command)
     except ValueError:
         return []
+
+
+def flag_in(entry: Value, name: str) -> str:
+    """The value that a server's or handler's command line gives a flag."""
+    words = words_of(entry)
+    return next((value for flag, value in pairwise(words) if flag == name), "")
+
+
+def database_of(server: Record) -> str:
+    """Empty for the default."""
+    named = server["env"].get("AGY_MEMORY_DB") if isinstance(server.get("env"), dict) else None
+    return flag_in(server, "--db") or (named if isinstance(named, str) else "")
 
 
 def is_our_server(name: str, entry: Value) -> bool:

@@ -116,6 +116,7 @@ CLAUDE = Host(
     title="Claude Code",
     default_folder="~/.claude",
     folder_variable="CLAUDE_CONFIG_DIR",
+    signs=("", "../.claude.json"),
     mcp_file="../.claude.json",
     moved_mcp_file=".claude.json",
     hook_file="settings.json",

@@ -26,30 +26,20 @@ class Wiring:
         if os.path.isfile(former) and os.path.realpath(former) != os.path.realpath(host.mcp_path):
             self._server_files.append(_opened(former))
 
-    def connect(self, database: str, llm: str) -> None:
-        """Without a `database`, the one in an earlier entry's environment stays in use, else the default."""
-        earlier = [(file, name, entry) for file in self._server_files for name, entry in _servers(file).items()]
-        database = database or next(filter(None, (_database_of(entry) for _, _, entry in earlier)), "")
-        # An earlier entry keeps its name, by which the user's permissions know its tools.
-        name, held = next(
-            ((name, entry) for file, name, entry in earlier if file is self._mcp_file), (entries.SERVER, {})
-        )
-        if not isinstance(self._mcp_file.section(self._mcp_file.SERVERS).get(name, {}), dict):
-            raise self._mcp_file.refusal(f"{name} is not a server's entry")
-        fields = self.host.server_fields | entries.server(database)
-        if "env" not in held:
-            fields["env"] = {"AGY_MEMORY_AGENT": self.host.name}
-        if held | fields != held:
-            self._mcp_file.set_server(name, fields)
-            self._note(self._mcp_file, f"{'replace' if held else 'add'} MCP server {name}")
-        self._remove_servers(but=name)
+    def connect(self, database: str, llm: str) -> tuple[str, str]:
+        """What is empty keeps the value that our earlier entries gave it. Returns both as they now are."""
+        servers = [entry for file in self._server_files for entry in _servers(file).values()]
+        database = database or next(filter(None, map(entries.database_of, servers)), "")
+        llm = llm or next(filter(None, (entries.flag_in(handler, "--llm") for handler in self._handlers())), "")
+        self._set_server(self.host.server_fields | entries.server(database))
         self._set_hooks({event: entries.hook(self.host, event, database, llm) for event in self.host.events})
+        return database, llm
 
     def disconnect(self) -> None:
         self._remove_servers()
         self._set_hooks({})
 
-    def hooks(self) -> dict[str, list[Value]]:
+    def _hooks(self) -> dict[str, list[Value]]:
         """Our handlers, by event."""
         found = {event: _our_handlers(listed) for event, listed in self._events().items() if isinstance(listed, list)}
         return {event: handlers for event, handlers in found.items() if handlers}
@@ -60,15 +50,12 @@ class Wiring:
 
     def problems(self) -> list[str]:
         """Empty for a host that is not set up at all."""
-        hooks, servers = self.hooks(), _servers(self._mcp_file)
+        hooks, servers = self._hooks(), _servers(self._mcp_file)
         if not hooks and not servers:
             return []
-        commands = [
-            entries.words_of(entry) for entry in (*servers.values(), *(one for some in hooks.values() for one in some))
-        ]
-        causes = [
-            f"{path} is gone" for path in sorted({path for words in commands for path in entries.missing_files(words)})
-        ]
+        commands = [entries.words_of(entry) for entry in (*servers.values(), *self._handlers())]
+        gone = {path for words in commands for path in entries.missing_files(words)}
+        causes = [f"{path} is gone" for path in sorted(gone)]
         if any(word.endswith("agy_memory_mcp.py") for words in commands for word in words):
             causes.append("it starts the legacy MCP server")
         if not servers:
@@ -90,6 +77,22 @@ class Wiring:
     def _events(self) -> Record:
         return self._hook_file.section(self.host.hook_section)
 
+    def _handlers(self) -> list[Value]:
+        return [handler for handlers in self._hooks().values() for handler in handlers]
+
+    def _set_server(self, fields: Record) -> None:
+        """An earlier entry keeps its name, by which the user's permissions know its tools."""
+        file = self._mcp_file
+        name = next(iter(_servers(file)), entries.SERVER)
+        if not isinstance(held := file.section(file.SERVERS).get(name, {}), dict):
+            raise file.refusal(f"{name} is not a server's entry")
+        if "env" not in held:
+            fields = fields | {"env": {"AGY_MEMORY_AGENT": self.host.name}}
+        if held | fields != held:
+            file.set_server(name, fields)
+            self._note(file, f"{'replace' if held else 'add'} MCP server {name}")
+        self._remove_servers(but=name)
+
     def _remove_servers(self, but: str = "") -> None:
         for file in self._server_files:
             for name in _servers(file):
@@ -98,7 +101,7 @@ class Wiring:
                     self._note(file, f"remove MCP server {name}")
 
     def _set_hooks(self, wanted: dict[str, Record]) -> None:
-        held = self.hooks()
+        held = self._hooks()
         for event in wanted | held:
             if not isinstance(listed := self._events().get(event, []), list):
                 raise self._hook_file.refusal(f"the hooks of {event} are not a list")
@@ -145,12 +148,6 @@ def _opened(path: str) -> SettingsFile:
 
 def _servers(file: SettingsFile) -> dict[str, Record]:
     return {name: entry for name, entry in file.section(file.SERVERS).items() if entries.is_our_server(name, entry)}
-
-
-def _database_of(server: Record) -> str:
-    """The hooks must use the file that the server uses."""
-    named = server["env"].get("AGY_MEMORY_DB") if isinstance(server.get("env"), dict) else None
-    return named if isinstance(named, str) else ""
 
 
 def _our_handlers(listed: list[Value]) -> list[Value]:

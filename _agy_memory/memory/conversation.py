@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .. import clock
-from ..errors import BusyError
+from ..errors import AgyMemoryError
 from ..item import Record, Value
 from ..store import scratch
 from . import Memory
@@ -137,9 +137,9 @@ class Conversation:
         self._try(lambda: scratch.put(self._store, self._session, name, value), patience)
 
     def _try(self, write: Callable[[], None], patience: float = BRIEF_WAIT) -> None:
-        """Hooks can do without scratch, so a locked file is no failure. A missing one is created."""
+        """Hooks can do without scratch. Unlike `Store.if_free`, this waits a little and creates a missing file."""
         try:
             with self._store.writing(patience, durable=False):
                 write()
-        except BusyError:
+        except AgyMemoryError:  # locked, read-only or full: storing the turn will say so
             pass

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ...errors import AgyMemoryError, UsageError, did_you_mean, notice
+from ...errors import AgyMemoryError, UsageError, notice
 from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
 from ...item import Record
 from ...llm.own import inside_own_call
@@ -23,38 +23,54 @@ _FLAGS = ("--db", "--llm")
 
 
 def main(words: list[str]) -> int:
-    parts: list[str] = []
+    answer: Record = {}
+    names, flags = _split(words)
     try:
-        if not inside_own_call():
-            for part in _run(*_parsed(words)):
-                parts.append(part)  # one by one, so that a later failure does not cost them
+        sent = "" if sys.stdin.isatty() else terminal.read_input()
+        host, event = _named(names)
+        parts = []
+        for part in () if inside_own_call() else _run(Call(host, sent), ACTIONS[event], flags):
+            if part:  # answered as they come, so that a later failure does not cost them
+                parts.append(part)
+                answer = _answer(host, event, "\n\n".join(parts))
     except (Exception, KeyboardInterrupt) as error:
-        _report(" ".join(words[:2]), error)
-    text = "\n\n".join(filter(None, parts))
-    terminal.write(json.dumps(_answer(HOSTS[words[0]], words[1], text) if text else {}))
+        _report(" ".join(names), error)
+    terminal.write(json.dumps(answer))
     return 0
 
 
-def _parsed(words: list[str]) -> tuple[Host, str, dict[str, str]]:
-    name, event, *rest = words if len(words) >= 2 else [*words, "", ""]
+def _split(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The words that are no flag of ours, and the flags' values."""
+    names, flags = [], {}
+    remaining = iter(words)
+    for word in remaining:
+        flag, equals, value = word.partition("=")
+        if flag in _FLAGS and (value := value if equals else next(remaining, "")):
+            flags[flag] = value
+        else:
+            names.append(word)
+    return names, flags
+
+
+def _named(names: list[str]) -> tuple[Host, str]:
+    if len(names) != 2:
+        raise UsageError(
+            "hook takes a host and an event, and only --db and --llm with a value. Run `agy-memory setup`."
+        )
+    name, event = names
     if name not in HOSTS:
         raise UsageError(f"{name!r:.60} is no host. Use one of {', '.join(HOSTS)}.")
     if event not in ACTIONS:
-        known = list(HOSTS[name].events)
-        raise UsageError(f"{event!r:.60} is no event.{did_you_mean(event, known)} Use one of {', '.join(known)}.")
-    rest = [part for word in rest for part in (word.split("=", 1) if word.partition("=")[0] in _FLAGS else [word])]
-    if len(rest) % 2 or not set(rest[::2]) <= set(_FLAGS):
-        raise UsageError(f"Only {' and '.join(_FLAGS)} may follow the event. Run `agy-memory setup {name}`.")
-    return HOSTS[name], ACTIONS[event], dict(zip(rest[::2], rest[1::2], strict=True))
+        raise UsageError(f"{event!r:.60} is no event. Use one of {', '.join(HOSTS[name].events)}.")
+    return HOSTS[name], event
 
 
-def _run(host: Host, action: str, flags: dict[str, str]) -> Iterator[str]:
-    call = Call(host, "" if sys.stdin.isatty() else terminal.read_input())
+def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
     if llm := flags.get("--llm"):
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
     project = project_of(call.project_folder) if call.project_folder else GLOBAL
     with Memory(flags.get("--db"), project=project) as memory:
-        conversation = Conversation(memory, host.name, call.text("session"))
+        conversation = Conversation(memory, call.host.name, call.text("session"))
         if action == START:
             yield from injecting.at_start(call, conversation)
         elif action == PROMPT:

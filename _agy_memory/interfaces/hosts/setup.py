@@ -51,8 +51,8 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
         if remove:
             wired.disconnect()
         else:
-            wired.connect(database, llm)
-            report["notes"] = _advice(host, llm) * bool(wired.changes) + wired.legacy_hooks()
+            report["notes"] = _choices(*wired.connect(database, llm)) + wired.legacy_hooks()
+            report["notes"] += _next_steps(host) if wired.changes else []
         for file, changes in wired.changes.items():
             backup = None if dry_run else file.save()
             report["files"].append({"path": str(file.path), "changes": changes, "backup": backup and str(backup)})
@@ -62,10 +62,15 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
     return report
 
 
-def _advice(host: Host, llm: str) -> list[str]:
-    model = f"Its turns will be sent to {llm} for extraction." * bool(llm)
+def _choices(database: str, llm: str) -> list[str]:
+    """They outlast the run that made them, so every run names them."""
+    lines = [f"It uses the database {database}. After --remove, setup returns to the default."] * bool(database)
+    return lines + [f"Its turns are sent to {llm}. --llm none ends that."] * (llm not in ("", providers.NONE))
+
+
+def _next_steps(host: Host) -> list[str]:
     past = f"Restart {host.title}. To begin with its past conversations: agy-memory import --from {host.name}"
-    return [line for line in (model, host.advice, past) if line]
+    return [line for line in (host.advice, past) if line]
 
 
 def _told(report: Record, given: Record) -> str:

@@ -210,6 +210,20 @@ def test_a_locked_file_delays_no_prompt_and_loses_no_turn(chat, memory, db, monk
     assert failures.last() is None
 
 
+@everywhere
+def test_a_file_that_cannot_be_written_still_gives_context(chat, memory, monkeypatch):
+    memory.import_records([fact("style", RULE, category="preference"), fact("nas.ip", NAS)])
+
+    def connect_read_only(path):
+        return sqlite3.connect(f"file:{path}?mode=ro", uri=True, isolation_level=None)
+
+    monkeypatch.setattr("_agy_memory.store.database.connect", connect_read_only)
+    given = chat.start() + chat.ask("Where is the NAS?")
+    assert RULE in given and NAS in given
+    chat.send("Stop", prompt=chat.prompt, lastUserInput=chat.prompt)
+    assert "read-only" in failures.last()["error"]
+
+
 @on("gemini")
 def test_what_gemini_adds_to_a_prompt_is_neither_searched_nor_stored(chat, memory):
     memory.add("nas.ip", NAS)
@@ -320,14 +334,14 @@ def test_forget_reaches_what_the_hooks_keep(chat, memory, db):
 @pytest.mark.parametrize(
     ("words", "sent", "cause"),
     [
-        ([], b"{}", "is no host"),
+        ([], b"{}", "takes a host"),
         (["cursor", "Stop"], b"{}", "is no host"),
-        (["claude"], b"{}", "is no event"),
-        (["claude", "Stop", "--db"], b"{}", "Only --db and --llm"),
+        (["claude", "stop"], b"{}", "is no event"),
+        (["claude", "Stop", "--db"], b"{}", "only --db and --llm"),
         (["claude", "Stop"], b"", "no JSON object with session_id"),
         (["agy", "Stop"], b"\xff\x00[", "no JSON object with conversationId"),
         pytest.param(["codex", "Stop"], b"[" * 100_000, "no JSON object", id="deep"),
-        (["claude", "SessionStart", "--db=."], b'{"session_id": "s"}', "Cannot open"),
+        (["--db=.", "claude", "SessionStart"], b'{"session_id": "s"}', "Cannot open"),
     ],
 )
 def test_whatever_is_wrong_the_answer_is_valid_and_the_cause_is_kept(chat, words, sent, cause):
