@@ -51,17 +51,27 @@ def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
 def of_session(store: Store, session: str, only: Filter, budget: int) -> Context:
     sections = {
         _TURNS: rows.last_messages(store, session, 2 * TURNS)[::-1],
-        "Actions": experience.of_session(store, session, ("event",), MOST_ENTRIES),
+        "Actions": _telling(experience.of_session(store, session, ("event",), 5 * MOST_ENTRIES)),
         "Stored in this conversation": experience.of_session(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     return _within_budget(store, sections, only, budget)
+
+
+def _telling(events: list[Item]) -> list[Item]:
+    """Each once, and mere commands last."""
+    newest: dict[str, Item] = {}
+    for event in events:
+        newest.setdefault(event.text, event)
+    ordered = sorted(newest.values(), key=lambda event: event.category == "action" and "files" not in event.details)
+    return ordered[:MOST_ENTRIES]
 
 
 def _summed_up(actions: list[Item]) -> list[Item]:
     """Logged edits and commands are too many to list, so the last one stands for all."""
     if len(actions) < 2:
         return actions
-    files = Counter(str(file) for action in actions for file in action.details.get("files") or ())
+    touched = (action.details.get("files") for action in actions)
+    files = Counter(str(file) for each in touched if isinstance(each, list) for file in each)
     most = ", ".join(file for file, _ in files.most_common(MOST_FILES))
     return [actions[0].but(text=f"{len(actions)} edits and commands" + f", most on {most}" * bool(most), details={})]
 

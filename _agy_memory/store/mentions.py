@@ -43,11 +43,10 @@ def unlink_stale(store: Store, old: Item, new: Item) -> None:
 def link_earlier(store: Store, entity: Item) -> None:
     """Link the newest knowledge that named an entity before it was known."""
     store.settle()
-    names = names_of(entity)
-    for name in names:
+    for name in names_of(entity):
         groups = [[term] for term in name.split()]
         for item in rows.numbered(store, lookup.newest_holders(store, KNOWLEDGE, groups, rows.ALL, MOST_EARLIER)):
-            is_named = _may_name(item, entity) and not names.isdisjoint(_phrases(item))
+            is_named = _may_name(item, entity) and name in _phrases(_terms(item), set(groups[0]))
             if is_named and not links.are_linked(store, item, entity):
                 links.add(store, item, links.MENTIONS, entity)
 
@@ -68,19 +67,26 @@ def names_of(entity: Item) -> set[str]:
 def _named_in(store: Store, item: Item) -> list[Item]:
     if item.kind == "message" or not store.value("SELECT 1 FROM names"):
         return []
+    # Few words open a name, and asking for those first spares a bulk import most of the phrases. `!` follows the space.
+    opens = "EXISTS (SELECT 1 FROM names WHERE name >= value AND name < value || '!')"
+    terms = _terms(item)
+    openings = set(store.column(f"SELECT value FROM json_each(?) WHERE {opens}", json.dumps(terms)))
+    if not openings:
+        return []
     sql = "n IN (SELECT item FROM json_each(?) CROSS JOIN names ON name = value)"
-    return [entity for entity in rows.where(store, sql, json.dumps(_phrases(item))) if _may_name(item, entity)]
+    return [each for each in rows.where(store, sql, json.dumps(_phrases(terms, openings))) if _may_name(item, each)]
 
 
 def _may_name(item: Item, entity: Item) -> bool:
     return item.n != entity.n and not item.is_placeholder and entity.project in ("", item.project)
 
 
-def _phrases(item: Item) -> list[str]:
-    """Every run of words that could be a name."""
-    told = (item.title, item.text[:MOST_READ], item.details.get("entities", ""), item.details.get("context", ""))
-    phrases = []
-    for terms in (content_terms(str(text)[:MOST_READ]) for text in told if text):
-        for length in range(1, LONGEST_NAME + 1):
-            phrases += [" ".join(terms[at : at + length]) for at in range(len(terms) - length + 1)]
-    return phrases
+def _terms(item: Item) -> list[str]:
+    told = (item.title, item.text, item.details.get("entities"), item.details.get("context"))
+    return [term for text in told if text for term in content_terms(str(text)[:MOST_READ])]
+
+
+def _phrases(terms: list[str], openings: set[str]) -> list[str]:
+    """Every run of terms that could be a name."""
+    starts = [at for at, term in enumerate(terms) if term in openings]
+    return [" ".join(terms[at : at + length + 1]) for at in starts for length in range(LONGEST_NAME)]

@@ -246,11 +246,13 @@ def test_a_sessions_brief(memory, call):
     speakers = ("user", "assistant")
     memory.import_records(message(f"m{n}", f"Line {n}", speaker=speakers[n % 2]) for n in range(50))
     memory.import_records([message("other", "Elsewhere", session="s2")])
-    memory.add_event("action", "Edited app.py", session="s1")
+    for summary, files in (("Edited app.py", ["app.py"]), ("Edited app.py", ["app.py"]), ("Ran ls", [])):
+        memory.add_event("action", summary, files=files, session="s1")
     memory.add("goal", "The goal is a release", session="s1")
     parts = sections(call("get_context_summary", session="s1"))
     assert parts["Last turns"] == [f"• {speakers[n % 2]}: Line {n}" for n in range(10, 50)]
-    assert "Edited app.py" in parts["Actions"][0] and "a release" in parts["Stored in this conversation"][0]
+    assert [line.partition(" [")[0] for line in parts["Actions"]] == ["• (action) Edited app.py", "• (action) Ran ls"]
+    assert "a release" in parts["Stored in this conversation"][0]
     assert sections(memory.brief(session="s1", budget=500).text)["Last turns"][-1] == "• assistant: Line 49"
 
 
