@@ -214,7 +214,7 @@ def test_a_locked_file_delays_no_prompt_and_loses_no_turn(chat, memory, db, monk
 def test_a_file_that_cannot_be_written_still_gives_context(chat, memory, monkeypatch):
     memory.import_records([fact("style", RULE, category="preference"), fact("nas.ip", NAS)])
 
-    def connect_read_only(path):
+    def connect_read_only(path, **options):
         return sqlite3.connect(f"file:{path}?mode=ro", uri=True, isolation_level=None)
 
     monkeypatch.setattr("_agy_memory.store.database.connect", connect_read_only)
