@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 
 from ..item import KNOWLEDGE_KINDS, POLICIES, Item, Record
 from ..llm.embedding import Embedder, is_same_model
+from ..llm.errors import ModelError, Unavailable
 from ..store import vectors
 from ..store.database import Store
 
 BATCH = 32
+MOST_REFUSALS = 50  # then the fault is not in the texts
 HISTORY_KINDS = tuple(kind for kind in POLICIES if kind not in KNOWLEDGE_KINDS)
 AFTER_ALL = 2**62
 
@@ -24,13 +26,16 @@ def fill(store: Store, embedder: Embedder, progress: Callable[[int, int], None] 
         return 0
     _embed(store, embedder, [])  # even without gaps, learn whether the name still stands for the same model
     before, added = coverage(store, embedder), 0
+    refusals: list[ModelError] = []
     try:
         for batch in _batches(store, embedder):
-            added += _embed(store, embedder, batch)
+            added += _embed_what_goes(store, embedder, batch, refusals)
             if progress:
                 progress(min(before["embedded"] + added, before["items"]), before["items"])
     finally:
         _pack(store, embedder)
+    if refusals:
+        raise refusals[0]
     return added
 
 
@@ -51,6 +56,20 @@ def _batches(store: Store, embedder: Embedder) -> Iterator[list[Item]]:
                 break
             yield batch
             before = batch[-1].n
+
+
+def _embed_what_goes(store: Store, embedder: Embedder, items: list[Item], refusals: list[ModelError]) -> int:
+    """A text that the embedder refuses fails its batch. It must not hold up the others for ever."""
+    try:
+        return _embed(store, embedder, items)
+    except ModelError as error:
+        if isinstance(error, Unavailable) or error.pause or len(refusals) >= MOST_REFUSALS:
+            raise
+        _embed(store, embedder, [])  # raises if it now refuses everything
+        if half := len(items) // 2:
+            return sum(_embed_what_goes(store, embedder, part, refusals) for part in (items[:half], items[half:]))
+        refusals.append(ModelError(f"{items[0].id!r:.80} has no vector. {error}"))
+        return 0
 
 
 def _embed(store: Store, embedder: Embedder, items: list[Item]) -> int:

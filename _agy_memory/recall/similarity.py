@@ -80,7 +80,7 @@ class Meaning:
 
     def _typical(self, store: Store, sample: list[int]) -> float:
         """The cosine of an item that has nothing to do with the prompt: near 0 for some models, 0.7 for others."""
-        unrelated: float = sum(map(mul, self.vector, self.fingerprint))  # the only one, in a store of one subject
+        unrelated: float = sum(map(mul, self.vector, self.fingerprint))  # what a store of one item goes by
         cosines = sorted([unrelated, *vectors.cosines(store, self.model, self.vector, sample).values()])
         return cosines[(len(cosines) - 1) // 2]
 
