@@ -86,19 +86,29 @@ class Meaning:
 
 
 def _credit(hits: list[Hit], nearness: dict[int, float], concepts: Iterable[Concept]) -> None:
-    """Like its words, a message's meaning counts in part for its whole conversation."""
     # The more a prompt says, the more its words can score, and the meaning keeps pace.
     weight = weights.MEANING * sqrt(min(sum(concept.worth for concept in concepts), MOST_WORTH))
-    sessions: dict[str, float] = {}
-    for hit in hits:
-        if hit.item.position:
-            sessions[hit.item.session] = max(sessions.get(hit.item.session, 0), nearness.get(hit.item.n, 0))
-    own = 0.0
+    nearness = nearness | _in_conversation([hit for hit in hits if hit.item.position], nearness)
+    near = 0.0
     for hit in sorted(hits, key=lambda hit: (hit.score, hit.item.n not in nearness)):
-        own = nearness.get(hit.item.n, own)  # one that still waits for its vector takes after the hit below it
-        around = sessions[hit.item.session] if hit.item.position else 0
-        if own or around:
-            hit.signals["meaning"] = weight * (own + weights.SESSION * around)
+        if near := nearness.get(hit.item.n, near):  # one that still waits for its vector takes after the hit below it
+            hit.signals["meaning"] = weight * near
+
+
+def _in_conversation(messages: list[Hit], nearness: dict[int, float]) -> dict[int, float]:
+    """Like its words, a message's nearness counts in part for the reply to it, and for its whole session."""
+    places = {(hit.item.session, hit.item.position): hit for hit in messages if hit.item.n in nearness}
+    sessions: dict[str, float] = {}
+    for (session, _), hit in places.items():
+        sessions[session] = max(sessions.get(session, 0), nearness[hit.item.n])
+    raised = {}
+    for (session, position), hit in places.items():
+        near = nearness[hit.item.n]
+        if (before := places.get((session, position - 1))) and before.length <= weights.LENDER_LENGTH:
+            share = weights.QUESTION if "?" in before.text else weights.NEIGHBOUR[-1]
+            near = max(near, share * nearness[before.item.n])
+        raised[hit.item.n] = near + weights.SESSION * sessions[session]
+    return raised
 
 
 def _stands_out(nearest: list[float]) -> bool:

@@ -12,7 +12,6 @@ import os
 import sqlite3
 import subprocess
 import sys
-import time
 from array import array
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -22,10 +21,11 @@ from operator import mul
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
+from time import perf_counter, process_time
 from typing import Any, TypeVar
 
 import agy_memory
-from _agy_memory.capture.embedding import fill
+from _agy_memory.capture.embedding import BATCH, fill
 from _agy_memory.item import HISTORY
 from _agy_memory.llm.embedding import SETTING, Embedder, Vector, configured
 from _agy_memory.store import rows, vectors
@@ -35,7 +35,7 @@ from agy_memory import Memory
 Corpus = dict[str, Any]
 Result = TypeVar("Result")
 
-QUERIES = 200
+QUERIES = 100
 PROCESSES = 15
 FIRST_SEARCH = """
 import sys, time
@@ -101,10 +101,13 @@ def speed(suites: list[Path], embedder: Embedder, size: int) -> None:
 
 
 def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -> None:
-    """The loop has the unrounded vectors in memory, at length 1. The shortlist reads the file for each query."""
+    """In processor time. The loop has the unrounded vectors in memory, at length 1. The shortlist reads the file."""
     with store.reading():
         items = rows.after(store, 0, limit=-1)
-    exact = {item.n: embedder.documents([vectors.wording(item)])[1][0] for item in items}
+    exact: dict[int, Vector] = {}
+    for batch in (items[start : start + BATCH] for start in range(0, len(items), BATCH)):
+        _, made = embedder.documents([vectors.wording(item) for item in batch])
+        exact |= {item.n: vector for item, vector in zip(batch, made, strict=True)}
 
     def loop(query: Vector) -> dict[int, float]:
         return {n: sum(map(mul, query, vector)) for n, vector in exact.items()}
@@ -115,7 +118,7 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
 
     slow, fast, kept = [], [], []
     for query in queries:
-        (loop_ms, truth), (shortlist_ms, found) = timed(loop, query), timed(shortlist, query)
+        (loop_ms, truth), (shortlist_ms, found) = timed(process_time, loop, query), timed(process_time, shortlist, query)
         slow.append(loop_ms)
         fast.append(shortlist_ms)
         # Texts that begin alike have the same vector, so whatever ties with the tenth is in the top ten.
@@ -132,9 +135,9 @@ def time_new_processes(path: str, embedder: Embedder, question: str) -> None:
     program = Path(agy_memory.__file__)
 
     def run(words: list[str], embed: str = "none") -> str:
-        settings = os.environ | {SETTING: embed, "PYTHONPYCACHEPREFIX": f"{path}.bytecode"}
-        settings.pop("PYTHONDONTWRITEBYTECODE", None)
-        done = subprocess.run([sys.executable, *words], cwd=program.parent, env=settings, capture_output=True)
+        environment = os.environ | {SETTING: embed, "PYTHONPYCACHEPREFIX": f"{path}.bytecode"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        done = subprocess.run([sys.executable, *words], cwd=program.parent, env=environment, capture_output=True)
         if done.returncode or b"without vectors" in done.stderr:
             sys.exit(done.stderr.decode())
         return done.stdout.decode()
@@ -142,9 +145,10 @@ def time_new_processes(path: str, embedder: Embedder, question: str) -> None:
     first_search = ["-c", FIRST_SEARCH, path, embedder.name, *map(str, embedder.query(question)[1])]
     best = min(float(run(first_search)) for _ in range(PROCESSES))
     print(f"a new process opens the file and finds the nearest in {best:.1f} ms")
+    settings = (embedder.name, "none")
     for command in ("search", "prefetch"):
         words = [str(program), command, "--db", path, question]
-        on, off = (min(timed(run, words, name)[0] for _ in range(PROCESSES)) for name in (embedder.name, "none"))
+        on, off = (min(timed(perf_counter, run, words, name)[0] for _ in range(PROCESSES)) for name in settings)
         print(f"the whole command `{command}`: {off:.0f} ms without vectors, {on:.0f} ms with")
 
 
@@ -175,7 +179,7 @@ def corpora(suite: Path) -> Iterator[Corpus]:
         yield from map(json.loads, lines)
 
 
-def timed(call: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
-    started = time.perf_counter()
+def timed(clock: Callable[[], float], call: Callable[..., Result], *arguments: object) -> tuple[float, Result]:
+    started = clock()
     result = call(*arguments)
-    return 1000 * (time.perf_counter() - started), result
+    return 1000 * (clock() - started), result

@@ -52,6 +52,13 @@ def test_a_paraphrase_is_found_only_with_vectors(remembering, memory):
     assert "meaning" in with_vectors.search("dog")[0].signals
 
 
+def test_a_reply_borrows_the_meaning_of_its_question(remembering):
+    elsewhere = message("elsewhere", "Green one", session="s2")
+    memory = remembering(message("asks", "Your jalopy?"), message("replies", "Green two"), elsewhere)
+    meaning = {hit.id: hit.signals.get("meaning", 0) for hit in memory.search("sedan, sedan, one or two?")}
+    assert meaning["asks"] > meaning["replies"] > 0.7 * meaning["asks"] > meaning["elsewhere"]
+
+
 def test_a_model_whose_cosines_are_all_high_works_alike(remembering):
     memory = remembering(embed=lambda texts: [[*vector, 25] for vector in Model()(texts)])
     assert ids(memory.prefetch("who is my physician?")) == ["f2"]
