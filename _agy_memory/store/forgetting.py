@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from .. import clock
 from ..errors import BusyError
-from ..item import COLUMNS, Item, Record
+from ..item import COLUMNS, HISTORY, Item, Record
 from ..records import digest
 from . import index, items, links, messages, queue, revisions, rows, state
 from .database import Store
 
 MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
+PROMOTED_FROM = "promoted_from"  # the relation from knowledge to the entry of history that it repeats
 _RETIRED = "retired:"  # starts such a marker's hash
 _SESSIONS = "\0"  # stands for the project in a conversation's marker; no project has this name
 _DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
@@ -28,7 +29,7 @@ def marker(key: str, project: str) -> str:
 
 def forget(store: Store, item: Item, at: float) -> None:
     """Call `scrub` after the commit."""
-    linked = [n for n, _, _ in links.neighbours(store, item.n, 10_000)]
+    linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     items.remove(store, item)
     for key in (item.id, *absorbed_keys(item)):
         if not rows.exactly(store, key, item.project):
@@ -36,9 +37,10 @@ def forget(store: Store, item: Item, at: float) -> None:
     for other in rows.numbered(store, linked):
         if other.is_placeholder and not links.neighbours(store, other.n, 1):
             items.remove(store, other)  # it only stood for an end of the forgotten links
-    for key in messages.keys_from(store, item.id + _DRAWN) if item.kind == "message" else ():
-        if event := rows.exactly(store, key, item.project):
-            forget(store, event, at)
+    for copy in copies:
+        forget(store, copy, at)
+    if item.kind == "message":  # what was proposed on its word has its time
+        store.run("DELETE FROM conflicts WHERE at = ?", item.at)
     _drop_traces(store)
 
 
@@ -138,6 +140,16 @@ def is_marker(text: str) -> bool:
 def absorbed_keys(item: Item) -> list[str]:
     keys = item.details.get(MERGED)
     return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
+
+
+def _copies(store: Store, entry: Item) -> list[Item]:
+    """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
+    if entry.layer != HISTORY:
+        return []
+    events = (rows.exactly(store, key, entry.project) for key in messages.keys_from(store, entry.id + _DRAWN))
+    promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
+    unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
+    return [*filter(None, events), *rows.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]
 
 
 def _retired(hashed: str) -> str:

@@ -135,6 +135,8 @@ def _create(run: Run, fields: Record, origins: list[Item], shaped: dict[int, int
     if not run.stand(*origins) or rows.holders_of_key(run.store, fields["id"]):
         return False
     item = items.put(run.store, fields)[0]
+    for origin in origins:
+        links.add(run.store, item, forgetting.PROMOTED_FROM, origin)
     for decision in rows.numbered(run.store, [shaped[origin.n] for origin in origins if origin.n in shaped]):
         links.add(run.store, item, "shaped", decision)
         shaped[item.n] = decision.n

@@ -1,0 +1,294 @@
+import json
+import os
+from datetime import datetime, timedelta
+
+import pytest
+
+from _agy_memory.capture import spool
+from _agy_memory.capture.turn import Turn, store_turn
+from _agy_memory.store import cache, state
+from _agy_memory.upkeep import duplicates
+from _agy_memory.upkeep.run import exclusively
+from agy_memory import AgyMemoryError, Memory
+from tests import legacy_files
+from tests.support import fact, ids, link, message
+from tests.upkeep.support import ago, episode, event, execute, is_sound, many, optimized, stored
+
+pytest_plugins = ["tests.stand_ins"]
+
+
+def field(memory, name, kind=None, default=None):
+    return {key: record.get(name, default) for key, record in stored(memory, kind).items()}
+
+
+def test_episodes_age_until_they_are_updated(memory, cli):
+    ages = {"fresh": 29, "quiet": 31, "old": 91}
+    memory.import_records([*(episode(*pair) for pair in ages.items()), episode("done", 200, status="resolved")])
+    times = field(memory, "updated_at")
+    assert cli("age-episodes").stdout == "Cooled: 1, Historic: 1\n"
+    assert field(memory, "status") == {"fresh": "active", "quiet": "cooling", "old": "historic", "done": "resolved"}
+    assert field(memory, "updated_at") == times
+    memory.update("old", title="It goes on")
+    memory.update("done", text="A last word")
+    assert cli("age-episodes", "--days-to-cooling", "10", "--days-to-historic=30").stdout == "Cooled: 1, Historic: 1\n"
+    assert field(memory, "status") == {"fresh": "cooling", "quiet": "historic", "old": "active", "done": "resolved"}
+    cli("age-episodes", "--days-to-cooling=-1", code=2)
+
+
+def test_only_unconfirmed_extracted_items_lose_confidence(memory):
+    cases = {
+        "guess": {"source": "model"},
+        "ancient": {"source": "transcript", "at": ago(5_000)},
+        "young": {"source": "model", "at": ago(20)},
+        "fetched": {"source": "model"},
+        "pinned": {"source": "model", "pinned": True},
+        "stated": {"source": "conversation"},
+        "written": {},
+    }
+    memory.import_records(fact(key, key, confidence=0.9, at=ago(180)) | fields for key, fields in cases.items())
+    memory.show("fetched")
+    assert optimized(memory, age=False)["age"] == {}
+    assert [optimized(memory)["age"]["decayed"] for _ in range(2)] == [2, 0]
+    assert field(memory, "confidence") == dict.fromkeys(cases, 0.9) | {"guess": 0.4, "ancient": 0.3}
+
+
+def test_the_legacy_names_and_tags_work(memory, cli):
+    memory.import_records([episode("old", 100), link("service.immich", "hosted_on", "nas")])
+    tags = [line.split()[0] for line in cli("compact", "--apply", "--no-age").stdout.splitlines()]
+    assert (tags[0], *tags[-2:]) == ("[BACKUP]", "[STATS]", "[SUCCESS]")
+    assert stored(memory)["old"]["status"] == "active"
+    assert json.loads(cli("optimize", "--json").stdout)["steps"]["age"]["historic"] == 1
+    assert memory.status()["links"] == 1
+
+
+def test_a_dry_run_reports_the_same_and_writes_nothing(db, memory, monkeypatch):
+    monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "100")
+    twins = [fact(key, "The NAS IP is 10.0.0.5") for key in ("nas.ip", "infra.nas.ip")]
+    memory.import_records([*twins, episode("old", 100), fact("name", "I am Ann", importance=0.9)])
+    memory.close()
+    before = db.read_bytes()
+    planned = optimized(memory, dry_run=True, consolidate=True, import_=True)
+    memory.close()
+    assert (db.read_bytes(), list(db.parent.iterdir())) == (before, [db])
+    done = optimized(memory)
+    assert all(planned[step] == done[step] for step in ("age", "merge", "promote", "prune"))
+
+
+def test_without_a_memory_none_is_created(db, memory):
+    optimized(memory)
+    assert memory.age_episodes() == {"cooled": 0, "historic": 0}
+    assert memory.status()["items"] == 0 and is_sound(memory)
+    assert not db.parent.exists()
+
+
+def test_one_runs_at_a_time_for_each_file(db, memory):
+    memory.add("a", "One")
+    with exclusively(str(db)), Memory(db.with_name("other.db")) as other:
+        other.add("b", "Two")
+        optimized(other)
+        with pytest.raises(AgyMemoryError, match="being optimized"):
+            memory.optimize()
+    assert (memory.status()["backups"]["count"], other.status()["backups"]["count"]) == (0, 1)
+
+
+def test_a_step_that_fails_is_named_and_the_rest_go_on(memory, cli):
+    memory.add("a", "One")
+    lines = cli("optimize", env={"AGY_MEMORY_MAX_ITEMS": "many"}, code=1).stdout.splitlines()
+    assert lines[-1].startswith("[FAILED] prune: AGY_MEMORY_MAX_ITEMS") and "[COMPACT] vacuumed: no" in lines
+    assert memory.status()["last_optimize"]["failed"] == ["prune"]
+
+
+def test_rotation_keeps_recent_days_and_weeks_and_all_other_backups(db, memory):
+    memory.add("a", "One")
+    manual, archive = memory.backup(), db.parent / "archive"
+    for days in range(60):
+        (archive / f"memory.db.{datetime(2020, 3, 1) - timedelta(days):%Y%m%d}T040000.000000Z.optimize.bak").touch()
+    foreign = [archive / "other.db.20190101T040000.000000Z.optimize.bak", archive / "memory_db_backup_2019-01-01.bak"]
+    for path in (*foreign, killed := archive / "memory.db.20190101T040000.000000Z.optimize.bak.partial"):
+        path.touch()
+        os.utime(path, (0, 0))
+    for _ in range(5):
+        optimized(memory)
+    days = sorted(path.name[14:18] for path in archive.glob("memory.db.2020*"))
+    assert days == ["0216", "0223", "0225", "0226", "0227", "0228", "0229", "0301"]
+    assert all(map(os.path.exists, (manual, *foreign))) and not killed.exists()
+    assert memory.status()["backups"]["count"] == len(days) + 3 + 1
+
+
+def test_legacy_rows_spooled_turns_the_queue_and_vectors_are_taken_care_of(db, model):
+    with Memory(db, embed=lambda texts: [[1.0, len(text)] for text in texts]) as memory:
+        memory.add("a", "One")
+        legacy_files.execute(db, legacy_files.G1 + "INSERT INTO memories (id, fact) VALUES ('late', 'Written late');")
+        spool.put(str(db), Turn("We talked about bees", session="s", providers=json.dumps([["ollama", "small", model.url]])))
+        with memory._store.writing() as store:
+            cache.put(store, "gone", "reply", ttl=-1)
+        steps = optimized(memory)
+        assert (steps["collect"], steps["queue"]["extracted"]) == ({"spooled": 1, "legacy_rows": 1}, 1)
+        assert steps["vectors"] == {"filled": 3, "missing": 0}
+        assert ids(memory.search("late"))[0] == "late"
+        with memory._store.reading() as store:
+            assert store.value("SELECT 1 FROM cache WHERE hash = 'gone'") is None
+
+
+def test_a_legacy_file_is_adopted(db, memory):
+    legacy_files.create(db, "G3")
+    optimized(memory)
+    assert "10.0.0.5" in stored(memory)["nas"]["text"] and is_sound(memory)
+
+
+def test_what_an_agent_changes_meanwhile_is_left_alone(db, memory, monkeypatch):
+    memory.import_records(fact(key, "The NAS IP is 10.0.0.5") for key in ("nas.ip", "infra.nas.ip"))
+    merge = duplicates.merge
+
+    def overtaken(run, plans):
+        with Memory(db) as agent:
+            agent.add("nas.ip", "The NAS IP is 10.0.0.6")
+        return merge(run, plans)
+
+    monkeypatch.setattr(duplicates, "merge", overtaken)
+    assert optimized(memory)["merge"]["merged"] == []
+    assert stored(memory)["nas.ip"]["text"] == "The NAS IP is 10.0.0.6"
+
+
+def promoted(memory):
+    reasons = ((record["text"], record.get("details", {}).get("_promoted")) for record in stored(memory).values())
+    return {text: reason for text, reason in reasons if reason}
+
+
+def test_knowledge_that_matters_is_marked(memory):
+    memory.sync_turn("Remember that the Grafana port is 3000", session="s1")
+    for session in ("s1", "s2", "s3"):
+        memory.sync_turn("My dentist is Dr. Rossi", session=session)
+        memory.sync_turn("My car is a Golf", session="s1")
+    memory.add("name", "Ann", importance=0.9)
+    memory.add("limit", "At the limit", importance=0.8)
+    memory.add("claim", "A model's claim", importance=0.9, source="model")
+    memory.add("budget", "Money is short")
+    memory.add_decision("nas", "Which NAS?", "The cheap one")
+    memory.link("budget", "nas", "led_to")
+    assert optimized(memory)["promote"] == {"from_history": 0, "marked": 4}
+    assert sorted(promoted(memory).values()) == ["asked", "decisive", "important", "repeated"]
+    memory.update("name", importance=0.5)
+    assert optimized(memory)["promote"]["marked"] == 0
+    assert "Ann" not in promoted(memory)
+
+
+def in_three_conversations(text, **fields):
+    return [message(f"{text} {n}", text, session=f"s{n}", **fields) for n in range(3)]
+
+
+def test_history_that_matters_becomes_knowledge_once(memory):
+    memory.import_records(
+        [
+            *in_three_conversations("The bees swarm near the old orchard."),
+            *in_three_conversations("Run the whole test suite again."),
+            *in_three_conversations("Where do the wasps build their nest?"),
+            *in_three_conversations("Look at this:\n```\nThe admin account is called root.\n```"),
+            *in_three_conversations("The moon is made of cheese.", speaker="assistant", importance=0.9),
+            *in_three_conversations("The shed has a green door.")[:2],
+            message("asked", "Remember that the gate code is 4711"),
+            event("launch", "Version one shipped", at="2026-03-01T12:00:00Z", importance=0.9),
+            event("tool", "Ran the deploy script", importance=0.9, source="log"),
+        ]
+    )
+    assert [optimized(memory)["promote"]["from_history"] for _ in range(2)] == [3, 0]
+    assert promoted(memory) == {
+        "The bees swarm near the old orchard": "repeated",
+        "the gate code is 4711": "asked",
+        "Version one shipped (2026-03-01)": "important",
+    }
+    memory.forget("launch")
+    memory.forget("asked")
+    assert list(promoted(memory)) == ["The bees swarm near the old orchard"]
+
+
+def test_promotion_brings_back_no_forgotten_or_replaced_value(memory):
+    memory.add("bees", "The bees swarm near the old orchard")
+    memory.add("gate.code", "The gate code is 9999")
+    memory.import_records(in_three_conversations("The bees swarm near the old orchard."))
+    memory.import_records(in_three_conversations("The gate code is 4711."))
+    memory.forget("bees")
+    optimized(memory)
+    assert list(stored(memory, "fact")) == ["gate.code"]
+
+
+def test_pruning_takes_the_least_of_history_and_import_brings_it_back(memory, monkeypatch):
+    weights = {"low": 0.1, "pinned": 0.1, "used": 0.3, "unused": 0.3, "high": 0.8}
+    memory.import_records(
+        [
+            fact("slight", "Knowledge", importance=0.0, at=ago(900)),
+            *(message(key, key, at=ago(300), importance=value, pinned=key == "pinned") for key, value in weights.items()),
+            message("alone", "alone", session="s2", importance=0.0, at=ago(900)),
+            link("low", "about", "slight"),
+        ]
+    )
+    memory.show("used")
+    before = stored(memory)
+    assert optimized(memory)["prune"] == {"pruned": 0}
+    monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "5")
+    archive = optimized(memory)["prune"]["archive"]
+    assert before.keys() - stored(memory).keys() == {"low", "unused"}
+    assert all(record["kind"] != "forgotten" for record in memory.export_records())  # other machines keep theirs
+    assert os.stat(archive).st_mode & 0o777 == 0o600
+    memory.import_path(archive)
+    assert (stored(memory), memory.status()["links"]) == (before, 1)
+    monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "1")
+    optimized(memory)
+    assert set(stored(memory)) == {"pinned", "high", "alone"} and is_sound(memory)
+
+
+def test_a_pruned_turn_does_not_return_with_its_transcript(memory, monkeypatch):
+    def read_transcript():
+        with memory._store.writing() as store:
+            for n in range(4):
+                store_turn(store, Turn(f"Question {n}?", f"Answer {n}", "s", at=1e9 + 999 * n, source="transcript"))
+
+    read_transcript()
+    monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "3")
+    optimized(memory)
+    kept = stored(memory)
+    read_transcript()
+    assert len(kept) == 3 and stored(memory).keys() == kept.keys()
+
+
+@pytest.mark.parametrize(
+    ("damage", "done"),
+    [
+        ("UPDATE items SET text = 'Bees swarm in May' WHERE id = 'bees'", {"reindexed": 1}),
+        ("INSERT INTO knowledge (knowledge) VALUES ('delete-all')", {"rebuilt": True}),
+        ("DELETE FROM terms", {"rebuilt": True}),
+        ("DELETE FROM indexed", {"rebuilt": True}),
+        ("DELETE FROM items WHERE id = 'host.1'", {"rebuilt": True}),
+    ],
+)
+def test_the_index_is_repaired_as_far_as_it_needs(db, memory, damage, done):
+    memory.import_records([*many(3), fact("bees", "Bees swarm")])
+    execute(db, damage)
+    assert [optimized(memory)["index"] for _ in range(2)] == [done, {"reindexed": 0}]
+    assert ids(memory.search("swarm")) == ["bees"]
+
+
+def test_the_file_shrinks_when_that_pays_and_nobody_else_writes(db, memory, monkeypatch):
+    memory.add("a", "One")
+    execute(db, "CREATE TABLE ballast AS SELECT zeroblob(2000000); DROP TABLE ballast")
+    with monkeypatch.context() as patch, Memory(db) as agent:
+        patch.setattr(duplicates, "merge_exact", lambda run: agent.add("b", "Two") and [])
+        assert optimized(memory)["compact"] == {"vacuumed": False, "postponed": True}
+    assert [optimized(memory)["compact"]["vacuumed"] for _ in range(2)] == [True, False]
+    assert db.stat().st_size < 1_000_000
+
+
+def test_status_counts(memory, cli):
+    old = {"at": "2020-01-15T00:00:00Z"}
+    memory.import_records([fact("a", "One", **old), fact("b", "Two", **old), message("m", "Three", at=ago(0))])
+    memory.import_records([link("a", "to", "b"), link("a", "to", "m")])
+    memory.show("a")
+    with memory._store.writing() as store:
+        state.put(store, "recall_ms", [1.0, 9.0, 2.0])
+    status = memory.status()
+    assert (status["kinds"]["fact"], status["kinds"]["message"], status["active"], status["dormant"]) == (2, 1, 2, 1)
+    assert (status["links"], status["mean_fan"], status["last_optimize"]) == (2, 1.33, None)
+    assert (status["growth"][0], status["growth"][1]["items"]) == ({"month": "2020-01", "added": 2, "items": 2}, 3)
+    optimized(memory)
+    shown = cli("status", env={"AGY_MEMORY_EMBED": "builtin"}).stdout
+    assert all(part in shown for part in ("2.0 ms median, 9.0 slowest", "0 of 3 items", "hit rate: 0%", "UTC, in"))
