@@ -146,7 +146,9 @@ def _copies(store: Store, entry: Item) -> list[Item]:
     """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
     if entry.layer != HISTORY:
         return []
-    events = (rows.exactly(store, key, entry.project) for key in messages.keys_from(store, entry.id + _DRAWN))
+    starts = (entry.id + _DRAWN, entry.id.removesuffix(".reply") + _DRAWN + "error")  # an error quotes the reply too
+    keys = {key for start in starts for key in messages.keys_from(store, start)}
+    events = (rows.exactly(store, key, entry.project) for key in sorted(keys))
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
     unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
     return [*filter(None, events), *rows.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]

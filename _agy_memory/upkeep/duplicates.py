@@ -82,7 +82,7 @@ def _precedence(item: Item) -> tuple[object, ...]:
     """The key that says most stays, then one that the user chose."""
     if item.kind == "event":
         return item.at, item.n
-    is_chosen = item.source not in TRUST and not likeness.is_generated(item.id)
+    is_chosen = item.source not in TRUST and not likeness.is_generated(item)
     return len(likeness.naming(item).decisive), item.pinned, is_chosen, trust(item), item.updated_at, -item.n
 
 
@@ -125,7 +125,14 @@ def _confirmed(store: Store, kind: str, pairs: set[tuple[int, int]]) -> Iterator
 
 
 def _contradict(one: Item, other: Item) -> bool:
-    """A word that stands in an item's key names its subject, not its value."""
-    point = likeness.disagreement(likeness.gist(one.text), likeness.gist(other.text))
-    named = [item for item in (one, other) if not likeness.is_generated(item.id)]
-    return one.kind in CLAIMS and all(point.isdisjoint(likeness.key_terms(item.id)) for item in named)
+    """What stands in a key names the subject. Two items that differ in that are about two things."""
+    ours, theirs = likeness.gist(one.text), likeness.gist(other.text)
+    point = likeness.disagreement(ours, theirs)
+    own = [
+        likeness.key_terms(item.id) & (set(said.words) - set(unsaid.words))
+        for item, said, unsaid in ((one, ours, theirs), (other, theirs, ours))
+        if not likeness.is_generated(item)
+    ]
+    numbers = [{term for term in likeness.naming(item).decisive if not term.isalpha()} for item in (one, other)]
+    is_one_thing = all(map(point.isdisjoint, own)) and sum(map(bool, own)) < 2 and numbers[0] == numbers[1]
+    return one.kind in CLAIMS and is_one_thing

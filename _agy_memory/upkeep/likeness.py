@@ -33,8 +33,7 @@ _NOT = "not"  # stands for every negation
 # What reading words drops: the sign of a number, a currency, a comparison, and a letter that is a name ("plan A").
 _MARKS = re.compile(r"[<>=≠≤≥±%$€£¥]|(?<![\w-])[-−](?=\d)|(?<=\w )[A-HJ-Z]\b")
 _KEY_SEGMENTS = re.compile(r"[._/:\s]+")
-# A hash at the end of a key, which a day such as 20260508 is not.
-_DIGEST = re.compile(r"[.-](?!(?:19|20)\d{6}$)[0-9a-f]{8,16}$")
+_DIGEST = re.compile(r"-[0-9a-f]{8}$")
 
 
 class Gist(NamedTuple):
@@ -56,9 +55,9 @@ def gist(text: str) -> Gist:
 
 
 def naming(item: Item) -> Naming:
-    if item.layer == HISTORY:
+    if item.layer == HISTORY or is_generated(item):
         return Naming(frozenset(), frozenset())
-    *start, last = _KEY_SEGMENTS.split(_DIGEST.sub("", item.id).strip("._-"))
+    *start, last = _KEY_SEGMENTS.split(item.id.strip("._-"))
     said = content_terms(f"{item.title} {item.text[:LONGEST]}")
     known = {*said, *content_terms(f"{item.kind} {item.category}")}
     subject, ending = (key_terms(part) - known for part in (" ".join(start), last))
@@ -73,9 +72,9 @@ def key_terms(key: str) -> frozenset[str]:
     return frozenset(word.term for word in plain if word.shape != STOP)
 
 
-def is_generated(key: str) -> bool:
-    """Such a key is the start of the text and a hash."""
-    return bool(_DIGEST.search(key))
+def is_generated(item: Item) -> bool:
+    """Such a key is the kind, the start of the text and a hash, and so says nothing of its own."""
+    return item.id.startswith(f"{item.kind}.") and bool(_DIGEST.search(item.id))
 
 
 def frame(item: Item) -> Record:

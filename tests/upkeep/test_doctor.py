@@ -26,7 +26,9 @@ def overwrite(path, page, content=bytes(PAGE)):
 
 @pytest.fixture
 def filled(memory):
-    memory.import_records([*many(300), fact("long", "Bäume " * 5_000, details={"a": [1]}), link("host.1", "by", "long")])
+    memory.import_records(
+        [*many(300), fact("long", "Bäume " * 5_000, details={"a": [1]}), link("host.1", "by", "long")]
+    )
     memory.add("host.1", "A later value")
     memory.forget("host.2")
     records = list(memory.export_records())

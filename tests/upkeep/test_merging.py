@@ -33,9 +33,13 @@ def test_exact_duplicates_merge_and_keep_links_and_history(memory):
 @pytest.mark.parametrize(
     "records",
     [
-        [fact("alice.allergy", "Allergic to peanuts, carries a pen"), fact("bob.allergy", "Allergic to peanuts, carries a pen")],
+        [
+            fact("alice.allergy", "Allergic to peanuts, carries a pen"),
+            fact("bob.allergy", "Allergic to peanuts, carries a pen"),
+        ],
         [fact("port.nas", "Runs on port 8080"), fact("port.wiki", "Runs on port 8080")],
         [fact("host.pve-01", BASE), fact("host.pve-02", BASE)],
+        [fact("order.12345678", BASE), fact("order.87654321", BASE)],
         [fact("note.20260508", BASE), fact("note.20260509", BASE)],
         [fact("backup", BASE, project="one"), fact("backup.night", BASE, project="two")],
         [fact("backup", BASE), fact("backup.night", BASE) | {"kind": "learning"}],
@@ -110,6 +114,8 @@ def test_possible_conflicts_are_listed_until_they_are_settled(memory):
         "user.editor": "My favourite code editor is Emacs",
         "pve-01": "pve-01 runs Proxmox on ZFS",
         "pve-02": "pve-02 runs Proxmox on ZFS",
+        "v6.heron": "The IPv6 address of heron in the home network is fd00::1",
+        "v6.falcon": "The IPv6 address of falcon in the home network is fd00::2",
         "nas.port": "Listens on port 80",
         "wiki.port": "Listens on port 81",
     }
@@ -131,7 +137,10 @@ def test_comparisons_grow_with_the_items_and_not_with_their_pairs(memory, monkey
     assert 0 < len(compared) < 300 * 10
 
 
-REORDERED = {"backup": f"{BASE} at 10.0.0.5", "backup.night": "The storage server at 10.0.0.5 runs the nightly photo library backup"}
+REORDERED = {
+    "backup": f"{BASE} at 10.0.0.5",
+    "backup.night": "The storage server at 10.0.0.5 runs the nightly photo library backup",
+}
 WORDED = "The photo library's nightly backup runs on the storage server at 10.0.0.5"
 
 

@@ -119,7 +119,9 @@ def test_legacy_rows_spooled_turns_the_queue_and_vectors_are_taken_care_of(db, m
     with Memory(db, embed=lambda texts: [[1.0, len(text)] for text in texts]) as memory:
         memory.add("a", "One")
         legacy_files.execute(db, legacy_files.G1 + "INSERT INTO memories (id, fact) VALUES ('late', 'Written late');")
-        spool.put(str(db), Turn("We talked about bees", session="s", providers=json.dumps([["ollama", "small", model.url]])))
+        spool.put(
+            str(db), Turn("We talked about bees", session="s", providers=json.dumps([["ollama", "small", model.url]]))
+        )
         with memory._store.writing() as store:
             cache.put(store, "gone", "reply", ttl=-1)
         steps = optimized(memory)
@@ -217,7 +219,10 @@ def test_pruning_takes_the_least_of_history_and_import_brings_it_back(memory, mo
     memory.import_records(
         [
             fact("slight", "Knowledge", importance=0.0, at=ago(900)),
-            *(message(key, key, at=ago(300), importance=value, pinned=key == "pinned") for key, value in weights.items()),
+            *(
+                message(key, key, at=ago(300), importance=value, pinned=key == "pinned")
+                for key, value in weights.items()
+            ),
             message("alone", "alone", session="s2", importance=0.0, at=ago(900)),
             link("low", "about", "slight"),
         ]
