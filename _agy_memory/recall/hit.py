@@ -52,6 +52,14 @@ class Hit:
     def terms(self) -> list[str]:
         return self.packed.split()
 
+    @property
+    def labels(self) -> list[str]:
+        return self.packed.partition(SECTION)[0].split()
+
+    @property
+    def body(self) -> list[str]:
+        return self.packed.split(SECTION)[1].split()
+
     def __repr__(self) -> str:
         return f"<Hit {self.id!r} {self.score:.2f}>"
 

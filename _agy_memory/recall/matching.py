@@ -6,7 +6,6 @@ from math import log
 
 from ..item import KNOWLEDGE
 from ..store.lookup import Indexed
-from ..text.terms import SECTION
 from . import weights
 from .expand import Counts
 from .hit import Hit
@@ -46,8 +45,7 @@ class Matcher:
 
     def match(self, indexed: Indexed) -> Hit:
         hit = Hit(*indexed)
-        terms = hit.terms
-        labels = terms[: terms.index(SECTION.strip())]
+        terms, labels = hit.terms, hit.labels
         k1, b = weights.SATURATION[self.layer]
         damping = k1 * (1 - b + b * hit.length / self._average_length)
         for term in dict.fromkeys(filter(self._senses.__contains__, terms)):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..store import lookup, rows
 from ..store.database import Store
-from ..text.terms import SECTION
 from ..text.words import content_terms
 from .hit import Hit
 
@@ -14,7 +13,7 @@ MOST_TERMS = 2_000
 
 def replaced_by(store: Store, message: Hit, only: rows.Filter) -> str:
     """The key of a fact whose former value the message gives; empty if there is none."""
-    terms = list(dict.fromkeys(message.packed.split(SECTION)[1].split()))[:MOST_TERMS]
+    terms = list(dict.fromkeys(message.body))[:MOST_TERMS]
     former: dict[int, list[str]] = {}
     for n, term in lookup.replaced(store, terms):
         former.setdefault(n, []).append(term)

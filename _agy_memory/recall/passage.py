@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..text import inert
-from ..text.terms import GERMAN_FORMS, SECTION
+from ..text.terms import GERMAN_FORMS
 from ..text.words import WORD, read
 from .hit import Hit
 from .query import Concept
@@ -40,7 +40,7 @@ def _sections(document: str) -> list[str]:
 
 def _best_section(sections: list[str], hit: Hit) -> str:
     """The words of the document's own key and title hardly tell its sections apart. Those of a heading do."""
-    labels = hit.packed.split(SECTION)[0].split()
+    labels = hit.labels
     worths = {concept: score * (0.1 if concept.word.term in labels else 1) for concept, score in hit.own.items()}
     bodies, headings = _matches(sections, hit), _matches([section.partition("\n")[0] for section in sections], hit)
 

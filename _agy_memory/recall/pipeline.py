@@ -37,6 +37,7 @@ def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
 def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[Hit]]:
     """The hits that pass the threshold, and the best of those that do not."""
     ranked = _ranked(store, query, only, QUICK)
+    ranked.sort(key=lambda hit: hit.item.layer == HISTORY)  # no message takes the place of knowledge
     for hit in ranked:
         if hit.item.layer == HISTORY and hit.own and not hit.left_out:
             hit.left_out = _why_not_history(store, hit, query, only)
@@ -52,6 +53,8 @@ def _why_not_history(store: Store, hit: Hit, query: Query, only: Filter) -> str:
         return "is from this conversation"
     if (item.category, item.source) == ("action", LOGGED) and item.details.get("outcome") != "failure":
         return "is one of an agent's routine steps"
+    if query.concepts.keys() >= set(hit.body):
+        return "says nothing that the prompt does not"
     fact = outdated.replaced_by(store, hit, only)
     return fact and f"gives a former value of {fact}"
 

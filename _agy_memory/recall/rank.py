@@ -38,7 +38,7 @@ def distinct(hits: list[Hit], limit: int) -> list[Hit]:
             break
         if hit.left_out:
             continue
-        terms = set(hit.packed.split(SECTION)[1].split())
+        terms = set(hit.body)
         if same := next((better for better, its in kept[-50:] if _say_the_same(terms, its)), None):
             hit.left_out = f"says the same as {same.id}"
         else:

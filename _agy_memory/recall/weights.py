@@ -58,7 +58,7 @@ STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12
 IMPORTANCE = 0.2  # per unit away from 0.5
 DOUBT = -0.25  # per unit of confidence below 1
 DISTRUST = -0.04  # per step of trust below the user's word
-HISTORY = -0.25  # knowledge outranks history
+HISTORY = -0.45  # knowledge outranks history, which has more signals to gain from
 OUTDATED = -0.5  # a message that gives a value which has since been replaced
 
 # Use, after ACT-R. None of these can make a hit of an item that has no word of the prompt.
@@ -68,7 +68,8 @@ IN_MIND = 0.6  # the conversation is about it
 SUBJECT = 0.6  # the worth of a name that the conversation is about, though the prompt does not say it
 FADING = 0.4  # of that, with each turn since
 SPREAD = 0.8  # of that, shared among the items that it is linked to
-ASSOCIATION = 0.8  # and among those that it was used with
+ASSOCIATION = 0.6  # of that, for the item that it was most used with
+MOST_SPREAD = 0.9  # what is only near the subject stays behind it
 
 # Vectors. Nearness is a cosine, rescaled to 0 for a typical item and 1 for the prompt itself.
 MEANING = 1.2  # per unit of nearness, times the root of the prompt's worth

@@ -36,14 +36,14 @@ def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: f
         if latest - at > SAME_TURN:
             strength, latest = strength * weights.FADING, at
         sources.setdefault(n, strength)
-    in_mind = dict(sources)
+    spread = Counter[int]()
     for n, strength in sources.items():
-        linked = dict.fromkeys((other for other, _, _ in links.neighbours(store, n, REACH)), 1.0)
-        for share, neighbours in ((weights.SPREAD, linked), (weights.ASSOCIATION, usage.associates(store, n, now))):
-            fan = max(sum(neighbours.values()), 1.0)
-            for other, tie in neighbours.items():
-                in_mind[other] = max(in_mind.get(other, 0), strength * share * tie / fan)
-    return {n: strength for n, strength in in_mind.items() if strength}
+        linked = links.neighbours(store, n, REACH)
+        spread.update({other: strength * weights.SPREAD / len(linked) for other, _, _ in linked})
+        ties = usage.associates(store, n, now)
+        strongest = max([1.0, *ties.values()])
+        spread.update({other: strength * weights.ASSOCIATION * tie / strongest for other, tie in ties.items()})
+    return {n: min(strength, weights.MOST_SPREAD) for n, strength in spread.items() if strength} | sources
 
 
 def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:

@@ -27,7 +27,7 @@ class Terms:
         foreign = plain if language != ENGLISH else [word for word in labels if word.shape == WORD]
         other += [form for word in foreign for form in GERMAN_FORMS[word.spelling] if form != word.term]
         if item.speaker not in ("", "user", "assistant"):
-            other += [SPEAKER + word.term for word in read(item.speaker)]
+            other += [SPEAKER + word.term for word in read(item.speaker) if "'" not in word.term]
         self.packed = SECTION.join(" ".join(terms) for terms in (_terms(labels), _terms(body), other))
         self.length = len(labels) + len(body)
         self.spellings = {word.spelling for word in plain if 4 <= len(word.spelling) <= 40}

@@ -1,11 +1,12 @@
 """Half a year of simulated use, to see which parts of activation help. The figure is how often the first hit is right.
 
 The user runs 24 services, half with a product's name and half with an everyday one. Each has five facts, a linked
-host, and a supplier whom nothing stored connects with it. Five services interest the user at a time, and one of
-those changes every ten days. A conversation is about one service; half of the openings and all later prompts leave it
-unnamed. The agent fetches and quotes the right item in the end. Some facts have a stale twin: if that comes first, the
-agent fetches it too and the user says that it misled. There are also old notes on household things: a passing remark
-on one needs no memory, a question does.
+host, and a supplier whom nothing stored connects with it. Five services interest the user at a time, and one of those
+changes every ten days. A conversation is about one service; half of the openings and all later prompts leave it
+unnamed. The agent fetches and quotes the right item in the end. Some facts have a stale twin: if that comes first,
+the agent fetches it too and the user says that it misled. Each host also runs a tool of one fact, after which the
+user asks for the address. There are old notes on household things: a passing remark on one needs no memory, a
+question does.
 """
 
 import argparse
@@ -85,6 +86,8 @@ def records(rng: random.Random) -> Iterator[Record]:
     for n in range(SERVICES):
         yield {"kind": "fact", "id": host(n), "text": f"{host(n)} has the address 10.0.{n}.1"}
         yield {"kind": "fact", "id": f"supplier.{n}", "text": f"Supplier: call 555-01{n:02}"}
+        yield {"kind": "fact", "id": f"tool.{n}", "text": f"{tool(n)} converts files"}
+        yield {"kind": "link", "source": f"tool.{n}", "relation": "on", "target": host(n)}
         for aspect in ASPECTS:
             key = f"{name(n)}.{aspect}"
             yield {"kind": "fact", "id": key, "text": f"The {aspect} of {name(n)} is {rng.randrange(100, 999)}"}
@@ -95,6 +98,10 @@ def records(rng: random.Random) -> Iterator[Record]:
 
 def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
     """Prompts, each with the key that is meant, if any is."""
+    if rng.random() < 0.15:
+        other = rng.randrange(SERVICES)
+        yield from ((f"{tool(other)} hangs", f"tool.{other}"), ("what is the address?", host(other)))
+        return
     first, second = rng.sample(ASPECTS, 2)
     named = f" of {name(service)}" if rng.random() < 0.5 else ""
     yield f"what is the {first}{named}?", f"{name(service)}.{first}"
@@ -111,6 +118,10 @@ def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
 
 def name(n: int) -> str:
     return f"zyl{chr(97 + n)}quor" if n % 2 else EVERYDAY[n // 2]
+
+
+def tool(n: int) -> str:
+    return f"kro{chr(97 + n)}bix"
 
 
 def host(n: int) -> str:

@@ -65,6 +65,11 @@ def test_knowledge_outranks_history(memory):
     assert ids(memory.prefetch("staging server IP")) == ["ip"]
 
 
+def test_an_earlier_prompt_is_no_answer_to_itself(memory):
+    memory.import_records([fact("tool", "Pandoc converts the handbook"), *apart("Pandoc hangs on tables")])
+    assert ids(memory.prefetch("Pandoc hangs on tables")) == ["tool"]
+
+
 def test_a_replaced_value_does_not_come_back_through_a_message(memory):
     memory.import_records(apart("My dentist appointment is with Okafor at the Linden clinic", "Okafor won the race"))
     memory.add("dentist", "My dentist is Okafor")
