@@ -13,7 +13,8 @@ from contextlib import contextmanager
 from tests.support import TOOLS
 
 TAB, ENTER, ESCAPE, UP, DOWN = "\ue004", "\ue007", "\ue00c", "\ue013", "\ue015"
-SELECT_ALL = "\ue009a\ue000"
+CONTROL = "\ue009"
+SELECT_ALL = f"{CONTROL}a\ue000"  # the last lets go of it
 PATIENCE = 60  # seconds
 FLAGS = [
     "--headless",

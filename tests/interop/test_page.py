@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.interop.chromium import DOWN, ENTER, ESCAPE, SELECT_ALL, TAB, UP, started
+from tests.interop.chromium import CONTROL, DOWN, ENTER, ESCAPE, SELECT_ALL, TAB, UP, started
 from tests.support import fact, link, message
 from tests.web_support import sample, serving
 
@@ -117,7 +117,7 @@ def test_an_item_is_edited_pinned_reverted_and_forgotten(page, memory):
     assert page.texts("del")[0] == "10.0.0.5" and page.texts("ins")[0] == "10.0.0.42"
     page.click("button", "Edit")
     page.type("textarea", SELECT_ALL + "The NAS is in the attic")
-    page.click("button", "Save")
+    page.type("textarea", CONTROL + ENTER)
     page.find("ins", "attic")
     page.click("button", "Pin")
     page.find(".tag", "pinned")
