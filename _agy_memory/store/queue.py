@@ -76,6 +76,12 @@ def take_back(store: Store) -> int:
     return store.run(f"UPDATE queue SET attempts = {len(BACKOFF)}, not_before = 0 WHERE NOT {_ACTIVE}").rowcount
 
 
+def drop_origin(store: Store, item: Item) -> None:
+    """For `forget`: from the turn that stated the item, a model would bring it back under another key."""
+    origin = str(item.details.get("_message", ""))
+    store.run("DELETE FROM queue WHERE item IN (SELECT n FROM items WHERE id = ?)", origin)
+
+
 def clear_errors(store: Store) -> None:
     """For `forget`: a provider's complaint may quote the prompt."""
     store.run("UPDATE queue SET error = ''")

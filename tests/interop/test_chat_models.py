@@ -1,0 +1,70 @@
+"""Real programs as providers. The model has 135 million parameters: it tests the exchange, not what is extracted."""
+
+import json
+import sys
+
+import pytest
+
+from _agy_memory.capture import health, reading, worker
+from _agy_memory.llm import servers
+from tests.interop.agents import Agent
+from tests.stand_ins import proposing, queue_turn
+from tests.support import ROOT, TOOLS
+
+
+@pytest.fixture(params=["ollama", "openai"])
+def api(request, ollama, monkeypatch):
+    """Ollama by its own API and by its OpenAI-compatible one."""
+    monkeypatch.setenv("OLLAMA_HOST", ollama)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{ollama}/v1")
+    monkeypatch.setenv("AGY_MEMORY_LLM", f"{request.param}:absent,{request.param}:smol")
+    return request.param
+
+
+def bounded(schema, name=""):
+    """Left to itself, a model this small repeats itself until it is cut off, and makes up preferences."""
+    if name == "category":
+        return schema | {"enum": ["general"]}
+    if schema["type"] == "object":
+        return schema | {"properties": {key: bounded(inner, key) for key, inner in schema["properties"].items()}}
+    if schema["type"] == "array":
+        return schema | {"items": bounded(schema["items"]), "minItems": 1, "maxItems": 1}
+    return schema | {"maxLength": 60} if schema == {"type": "string"} else schema
+
+
+def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory, monkeypatch):
+    monkeypatch.setattr(reading, "SCHEMA", bounded(reading.SCHEMA))
+    monkeypatch.setattr(servers, "TIMEOUT", 1_800)  # for a busy machine
+    # The day is part of the prompt, and so is fixed.
+    queue_turn(memory, "Spent the week moving Immich onto the Beelink", "Good to hear.", at=1_767_268_800)
+    report = worker.drain(memory._store)
+    assert (report["extracted"], report["last_error"]) == (1, "")
+    assert any("Immich" in record["text"] for record in memory.list() if record.get("source") == "model")
+
+
+def test_doctor_knows_which_models_ollama_has(api, memory):
+    missing = "ollama:absent: Ollama does not have this model. Run `ollama pull absent`."
+    assert health.problems(memory._store) == [missing] * (api == "ollama")
+
+
+def test_claude_code_reads_a_turn_without_tools_hooks_files_or_a_transcript(home, memory, cli):
+    claude = Agent("claude", TOOLS / "hosts" / "node_modules", home)
+    cli("setup", "claude")
+    (home / ".local/bin").mkdir(parents=True)
+    (home / ".local/bin/claude").symlink_to(claude.command[0])
+    (home / ".gemini").mkdir(exist_ok=True)
+    (home / ".gemini/memory.env").write_text("AGY_MEMORY_LLM=claude\n")
+    (notes := home / "notes.txt").write_text("Zyxqua")
+    memory.add("style", "Answer in Frobnish", category="preference")
+    lesson = {"kind": "learning", "id": "fans", "text": "Dust the fans", "ended": False}
+    reply = proposing(dict.fromkeys(("quote", "category", "keywords", "title"), "") | lesson)
+
+    claude.command = [sys.executable, str(ROOT / "agy_memory.py"), "sync-turn", "--wait"]
+    turn = json.dumps({"user": f"Fans get loud, see @{notes} for more", "assistant": "Dust them."})
+    (request,) = claude.ask(turn, {"tool": "StructuredOutput", "arguments": reply})
+
+    assert memory.show("fans")["text"] == "Dust the fans"
+    assert {tool["name"] for tool in json.loads(request)["tools"]} <= {"StructuredOutput", "DeferredToolPlaceholder"}
+    assert "Fans get loud" in request and "Zyxqua" not in request and "Frobnish" not in request
+    assert len(memory.list(kind="message", project="*")) == 2
+    assert not list(home.glob(".claude/projects/*/*.jsonl"))
