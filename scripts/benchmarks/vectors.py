@@ -1,4 +1,4 @@
-"""What vectors add to recall, and what they cost. AGY_MEMORY_EMBED names the embedder.
+"""What vectors add to recall, and what they cost.
 
 A suite is a JSON Lines file, plain or .xz, of corpora: {"records": [...], "queries": [{"query", "expect", "now"}]}.
 """
@@ -26,6 +26,7 @@ from typing import Any, TypeVar
 
 import agy_memory
 from _agy_memory.capture.embedding import BATCH, fill
+from _agy_memory.errors import AgyMemoryError
 from _agy_memory.item import HISTORY
 from _agy_memory.llm.embedding import SETTING, Embedder, Vector, configured
 from _agy_memory.store import rows, vectors
@@ -52,18 +53,27 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="bench vectors", description=__doc__)
     parser.add_argument("measure", choices=["recall", "speed"])
     parser.add_argument("suites", nargs="+", type=Path)
+    parser.add_argument("--embed", required=True, help=f"the embedder, as in {SETTING}: ollama:all-minilm")
     parser.add_argument("--cache", default=":memory:", help="a file that keeps one model's embeddings between runs")
     parser.add_argument("--size", type=int, default=20_000, help="the number of vectors for `speed`")
     options = parser.parse_args(arguments)
-    if not (uncached := configured()):
-        parser.error(f"set {SETTING}, for instance to ollama:all-minilm")
-    embedder = cached(uncached, options.cache)
+    try:
+        embedder = cached(named(options.embed), options.cache)
+        if options.measure == "speed":
+            speed(options.suites, embedder, options.size)
+        else:
+            for suite in options.suites:
+                recall(suite, embedder)
+    except AgyMemoryError as error:
+        sys.exit(str(error))
+
+
+def named(name: str) -> Embedder:
+    """The setting is left off, so that a Memory has vectors only where it is given the embedder."""
+    os.environ[SETTING] = name
+    embedder = configured()
     os.environ[SETTING] = "none"
-    if options.measure == "speed":
-        speed(options.suites, embedder, options.size)
-    else:
-        for suite in options.suites:
-            recall(suite, embedder)
+    return embedder or sys.exit("--embed must name an embedder.")
 
 
 def recall(suite: Path, embedder: Embedder) -> None:
@@ -118,7 +128,10 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
 
     slow, fast, kept = [], [], []
     for query in queries:
-        (loop_ms, truth), (shortlist_ms, found) = timed(process_time, loop, query), timed(process_time, shortlist, query)
+        (loop_ms, truth), (shortlist_ms, found) = (
+            timed(process_time, loop, query),
+            timed(process_time, shortlist, query),
+        )
         slow.append(loop_ms)
         fast.append(shortlist_ms)
         # Texts that begin alike have the same vector, so whatever ties with the tenth is in the top ten.
