@@ -128,7 +128,8 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
 
     slow, fast, kept = [], [], []
     for query in queries:
-        (loop_ms, truth), (shortlist_ms, found) = (
+        loop_ms, truth = timed(process_time, loop, query)
+        shortlist_ms, found = timed(process_time, shortlist, query)
             timed(process_time, loop, query),
             timed(process_time, shortlist, query),
         )
