@@ -115,7 +115,7 @@ def _subject_first(text: str, language: Language) -> str:
     rest = text[fronted.end() :].lstrip(" ,")
     verb, _, after = rest.partition(" ")
     if speaker := language.speaker.opens(after):
-        return f"{after[: speaker.end()]} {verb}{after[speaker.end() :]}"
+        return f"{after[: speaker.end()]} {verb} {text[: fronted.end()]}{after[speaker.end() :]}"
     if any(verbs.opens(rest) for verbs in language.verbs.values()):
         words = after.split()
         length = 2 if language.article.opens(after) or language.possessive.opens(after) else 1
@@ -137,7 +137,9 @@ def _about_speaker(claim: Claim, predicate: str) -> Claim:
                 continue  # "we moved to GitLab"
             claim = replace(claim, subject=relation if relation in SINGLE else "", relation=relation, value=value)
             return with_role(claim) if relation == "uses" else claim
-    return replace(claim, relation="has", value=bare) if language.trait.within(bare) else claim
+    first, _, rest = language.article.removed_from(language.adverb.removed_from(bare)).partition(" ")
+    is_trait = language.trait.opens(rest) and language.verbs[""].covers(first)
+    return replace(claim, relation="has", value=bare) if is_trait else claim
 
 
 def _about_subject(claim: Claim, clause: str) -> Claim:
@@ -146,7 +148,7 @@ def _about_subject(claim: Claim, clause: str) -> Claim:
     start = opening.end() + 2 if opening and not language.pronoun.opens(clause) else 1  # a subject has a noun
     found = [(verb, relation) for relation, verbs in language.verbs.items() if (verb := verbs.within(clause, start))]
     label, colon, value = clause.partition(": ")
-    if not found and colon:
+    if not found and colon and len(value.split()) <= LONGEST_SUBJECT:
         return replace(claim, subject=label, value=value)
     if not found and opening and (verb := language.any_verb.within(clause, start)):
         found = [(verb, "does")]

@@ -19,12 +19,14 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
     if claim.is_own:
         if claim.relation == "keeps":  # "I have a …" mostly opens a question
             return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_specific)
+        if claim.relation == "home":  # "in a quiet area" is no address
+            return is_specific or not language.article.within(value)
         return _names_a_product(claim) if claim.relation == "uses" else is_specific or not is_opinion
     if language.at_hand.covers(claim.noun):  # "the tests take 9 minutes" passes, "the tests use pytest" stays
         return (claim.relation == "uses" and _names_a_product(claim)) or (not claim.relation and "path" in claim.sorts)
     if is_personal(claim):
         return True
-    if is_opinion or language.ongoing.opens(value):
+    if is_opinion or (not claim.relation and language.ongoing.opens(value)):
         return False
     is_placed, is_a_kind = PLACE in claim.sorts, bool(language.article.opens(value))
     if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):

@@ -17,7 +17,7 @@ from ..store import forgetting, items, rows, usage
 from ..store.database import Store
 from . import subjects, wording
 from .comparison import Comparison
-from .languages.language import Phrases
+from .languages import Phrases
 from .statements import DECISION, PREFERENCE, Statement, statements
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8

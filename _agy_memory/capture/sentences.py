@@ -18,15 +18,16 @@ _QUOTATION = re.compile(r"""(?x) "[^"]{1,2000}" | [“„][^“”„]{1,2000}[�
     | (?<!\w)['‘](?:[^'’\n]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)""")
 _NOT_PROSE = re.compile(r"""(?x) ^(?:\ {4}|\t|\s*(?:[>$#|<{}\[+@]|//|/\*|--|/\w+(?:\s|$)))
     | ^\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|\w{3}\ +\d+\ \d\d:) | \b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TODO)\b
-    | (?:Error|Exception|^error|^fatal|^warning|^panic): | ^Traceback | [{};]\s*$ | ==|=>|:= | \w\ ?=\ ?\S | \w\(\)
+    | (?:Error|Exception|^error|^fatal|^warning|^panic): | ^Traceback | [{};]\s*$
     | ^(?:def|class|import|const|let|var|SELECT|INSERT|UPDATE)\ \S+(?:[(:]|$|\ (?:FROM|SET))""")
+_CODE = re.compile(r"==|=>|:=|\w ?= ?\S|\w\(\)")
 _INLINE_CODE = re.compile(r"`[^`]{1,200}`")
 _LETTER = re.compile(r"(?i)(?:from|subject|von|betreff|user|assistant|human|system): |(?:dear|sehr geehrte\w?) |-{3}")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(rf"(?i)(?<=[.!?;]) (?!(?<=\d\. ){MONTH}\b)")
 _ABBREVIATED = re.compile(
     r"(?i)(?:\b(?:dr|mr|mrs|ms|prof|st|nr|hr|fr|ca|bzw|vs|approx|inkl|tel|evtl|e\.g|i\.e|z\. ?b|z|med)|str"
-    r"|\b(?:am|de[mnr]|vom|zum|im|ab|bis|jeden|ist) \d{1,2})\.$"
+    r"|\b(?:am|de[mnr]|die|das|vom|zum|im|ab|bis|jeden|ist) \d{1,2})\.$"
 )
 _BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
 
@@ -98,16 +99,20 @@ def _sentences(text: str, language: Language) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if _LETTER.match(line):
             return
-        if _NOT_PROSE.search(_INLINE_CODE.sub("code", line)) and not language.remember.opens(line):
+        if _is_technical(line, _NOT_PROSE, language):
             continue
         for sentence in _split(" ".join(_BULLET.sub("", line).split())):
             intro, colon, _ = f"{sentence} ".partition(": ")
             if colon and _introduces_paste(_without_filler(intro, language), language):
                 return
-            if len(sentence) <= LONGEST_SENTENCE:
+            if len(sentence) <= LONGEST_SENTENCE and not _is_technical(sentence, _CODE, language):
                 yield sentence
         if number < len(lines) and language.material.within(line) and not language.remember.within(line):
             return
+
+
+def _is_technical(text: str, signs: re.Pattern[str], language: Language) -> bool:
+    return bool(signs.search(_INLINE_CODE.sub("code", text))) and not language.remember.opens(text)
 
 
 def _introduces_paste(intro: str, language: Language) -> bool:

@@ -11,6 +11,7 @@ from .topics import has_name, topic_words
 from .values import values_in
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
+LONGEST_FACT = 24  # words; more tell a story
 MOST_STATEMENTS = 20  # of one message
 
 
@@ -38,7 +39,7 @@ def statements(message: str) -> list[Statement]:
         statement = _judged(text, claim, clause.sentence, framing)
         found += filter(None, [statement])
         before, framing_before, was_kept = claim, framing, bool(statement)
-    return found[:MOST_STATEMENTS]
+    return [each for each in found if topic_words(each.text, each.claim.language, with_values=True)][:MOST_STATEMENTS]
 
 
 def assertions(message: str) -> list[str]:
@@ -65,7 +66,13 @@ def _joined(before: Claim, claim: Claim) -> Claim | None:
     goes_on = pronoun or (
         before.is_own and claim.is_own and before.tells_change and claim.relation == "uses" and not _is_specific(before)
     )
-    if not goes_on or not claim.value or language.trouble.within(claim.text) or language.opinion.within(claim.value):
+    if (
+        not goes_on
+        or not claim.value
+        or claim.relation == "has"
+        or language.trouble.within(claim.text)
+        or language.opinion.within(claim.value)
+    ):
         return None
     text = f"{before.text}, {claim.text}"
     if before.value and (_is_specific(before) or not before.tells_change):
@@ -87,7 +94,7 @@ def _successor(ended: Claim, claim: Claim) -> Claim | None:
     if claim.is_own and ended.is_own and not claim.value:
         claim = replace(claim, subject=ended.subject, relation=ended.relation, value=claim.text)
     is_alike = claim.is_own if ended.is_own else claim.subject.lower() == ended.subject.lower()
-    if not claim.value or not (is_alike or (claim.tells_change and not ended.subject)):
+    if not claim.value or not (is_alike or (not ended.subject and (claim.tells_change or not ended.is_own))):
         return None
     return replace(claim, former=claim.former or ended.what_ended)
 
@@ -97,11 +104,10 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
     is_change = Framing.CORRECTS in framing or bool(claim.former or language.change.within(text))
     statement = Statement(text, claim, FACT, is_asked, is_change and not language.addition.within(text))
     unparsed = Claim(claim.text, language, former=claim.former, is_own=True)
-    if not topic_words(text, language, with_values=True):
+    is_rule = bool(language.standing.within(text)) and not _gives_a_value(claim)
+    if not is_asked and (language.passing.within(text) or _leans_on_context(claim, is_rule=is_rule)):
         return None
-    if not is_asked and (language.passing.within(text) or language.pointing.within(text)):
-        return None
-    if language.standing.within(text) and not _gives_a_value(claim):
+    if is_rule:
         if _is_requirement(claim):
             return None
         return replace(statement, nature=PREFERENCE, claim=unparsed)
@@ -119,7 +125,7 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
         )
     if claim.is_amendment:
         return replace(statement, is_change=True, only_updates=True)
-    if language.order.opens(text) or language.trouble.within(text):
+    if language.order.opens(text) or language.trouble.within(text) or text.count(" ") >= LONGEST_FACT:
         return None
     return _judged_fact(statement, sentence, framing)
 
@@ -140,7 +146,7 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
         return replace(statement, claim=loose, only_updates=True) if statement.is_change and is_definite else None
     # Beside a complaint, a fact is mostly part of the trouble at hand.
     if lasts(claim, is_offered=Framing.OFFERED in framing) and (
-        is_personal(claim) or not language.trouble.within(sentence)
+        is_personal(claim) or not language.trouble.within(language.correction.removed_from(sentence))
     ):
         return statement
     return (
@@ -152,6 +158,12 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
 
 def _is_specific(claim: Claim) -> bool:
     return bool(values_in(claim.value)) or has_name(claim.value, claim.language)
+
+
+def _leans_on_context(claim: Claim, *, is_rule: bool) -> bool:
+    """In "always show the diff before applying it", the last word points no further than the rule itself."""
+    pointing = claim.language.pointing.within(claim.text)
+    return bool(pointing and not (is_rule and len(topic_words(claim.text[: pointing.start()], claim.language)) > 2))
 
 
 def _is_requirement(claim: Claim) -> bool:

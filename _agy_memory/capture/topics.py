@@ -9,8 +9,7 @@ from ..text import lexicon
 from ..text.stems import german_stem
 from ..text.words import PLAIN, STOP, WORD, read
 from .claims import SINGLE, Claim
-from .languages import ENGLISH, GERMAN, Language
-from .languages.language import Phrases
+from .languages import ENGLISH, GERMAN, Language, Phrases
 from .values import without_values
 
 # They say how something is stated, not what about.
@@ -27,10 +26,10 @@ _SLIGHT = Phrases("""server, host, machine, box, address, number, service, app, 
     little, family, whole, provider, amount, adresse, nummer, dienst, zeit, uhrzeit, tag, datum, ort,
     wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system, evening, morning, fee, plan, size""")
 # Whose something is, or which of several: these never go without saying.
-_DISTINCTIVE = Phrases(r"""wife, husband, partner, son, daughter, mother, father, mom, mum, dad, sister, brother,
-    parents, boss, friend, neighbou?r, colleague, grand\w+, kids?, dog, cat, work, guest, old, second, test, dev,
-    staging, frau, mann, sohn, tochter, mutter, vater, schwester, bruder, eltern, chef(?:in)?, oma, opa, hund,
-    katze, gäste""")
+_DISTINCTIVE = Phrases(r"""wife, husband, partner, son, daughter, mother, father, mom, mum, dad, sister,
+    brother, parents, boss, friend, neighbou?r, colleague, grand\w+, kids?, dog, cat, work, guest, old, second,
+    test, dev, staging, frau, mann, sohn, tochter, mutter, vater, schwester, bruder, eltern, chef(?:in)?, oma,
+    opa, hund, katze, gäste""")
 # Other names for what `claims.SINGLE` lists.
 _ALIASES = {
     "home": "home address city residence location live lives town wohnort adresse wohnt wohne",

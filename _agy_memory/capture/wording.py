@@ -14,6 +14,7 @@ from .values import CHOICES, MEASURES, Value, are_akin, values_in
 KEY_WORDS = 4
 LONGEST_WORD = 30
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+_NAME = re.compile(r"(?<= )[A-Z][\w+-]*(?: [A-Z\d][\w+-]*)*")
 _NAMED_RELATIONS = (*SINGLE, "cost", "start", "end")
 _NAMED_SORTS = ("ip", "mac", "email", "url", "path", "port", "version", "phone", "price", "age", "time", "day", "date")
 _WORDED_SORTS = ("day", "date", "time", "duration", *CHOICES)  # they do not fit into a text of the other language
@@ -44,7 +45,7 @@ def new_text(statement: Statement) -> str:
 def updated_text(statement: Statement, item: Item) -> str:
     """The item's text with the new value and without the old. What else it tells about the subject is kept."""
     claim = statement.claim
-    if swapped := _with_values_swapped(claim, item):
+    if swapped := _with_values_swapped(claim, item) or _with_name_swapped(claim, item):
         return swapped
     if claim.is_amendment:
         return _as_sentence(f"{claim.subject}: {claim.value.partition(' ')[2]}")
@@ -74,6 +75,19 @@ def _with_values_swapped(claim: Claim, item: Item) -> str:
     for old in sorted(swaps, key=lambda old: -old.start):
         text = text[: old.start] + _in_place_of(old, swaps[old]) + text[old.end :]
     return text
+
+
+def _with_name_swapped(claim: Claim, item: Item) -> str:
+    """After "I switched from Vim to Helix", only the item still tells what for."""
+    language, theirs = claim.language, held(item)
+    if claim.subject or claim.is_withdrawal or not (locative := language.locative.opens(claim.value)):
+        return ""
+    former = set(topic_words(claim.former, language, with_values=True)) - set(theirs.subject)
+    names = [name for name in _NAME.finditer(item.text) if former.intersection(name[0].lower().split())]
+    new = language.adverb.removed_from(language.change.removed_from(claim.value[locative.end() :]))
+    if len(names) != 1 or not 0 < len(new.split()) <= KEY_WORDS:
+        return ""
+    return item.text[: names[0].start()] + language.article.removed_from(new) + item.text[names[0].end() :]
 
 
 def _in_place_of(old: Value, new: Value) -> str:

@@ -26,11 +26,11 @@ Secret = namedtuple("Secret", "kind start end")  # the kind is a noun for messag
 
 def find(text: str) -> list[Secret]:
     """The secrets in order, without overlaps."""
-    lowered = text.lower()
-    found = [*_private_spans(text), *_off_the_record(text, lowered)]
+    lowered = text.replace("İ", "I").lower()  # of the same length
+    found = [*_private_spans(text), *_off_the_record(text, lowered), *_private_keys(text)]
     for shape in _SHAPES:
-        if any(cue in lowered for cue in shape.cues):
-            matches = re.finditer(shape.pattern, text)
+        for start, end in _lines_with(shape.cues, lowered):
+            matches = re.compile(shape.pattern).finditer(text, start, end)
             found += [Secret(shape.kind, *match.span("secret")) for match in matches if shape.holds(match)]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
@@ -74,6 +74,21 @@ def _echoes(kind: str, secret: str) -> list[str]:
     return [inner, *(word for word in words if not _is_ordinary(word))]
 
 
+def _lines_with(cues: tuple[str, ...], lowered: str) -> set[tuple[int, int]]:
+    """Where the lines that hold a cue start and end. Finding a plain word is many times faster than any pattern."""
+    lines = set()
+    for cue in cues:
+        end = 0
+        while (place := lowered.find(cue, end)) >= 0:
+            end = lowered.find("\n", place) + 1 or len(lowered)
+            lines.add((lowered.rfind("\n", 0, place) + 1, end))
+    return lines
+
+
+def _private_keys(text: str) -> list[Secret]:
+    return [Secret("private key", *key.span()) for key in re.finditer(_PRIVATE_KEY, text)] if "KEY" in text else []
+
+
 def _private_spans(text: str) -> Iterator[Secret]:
     """They may nest, and one that is never closed runs to the end."""
     depth = start = 0
@@ -89,6 +104,8 @@ def _private_spans(text: str) -> Iterator[Secret]:
 def _off_the_record(text: str, lowered: str) -> Iterator[Secret]:
     """With a colon the request covers what follows it. Without one it may point either way, and covers all."""
     cues = ("t remember", "t store", "t save", "t memori", "t record", "the record", "merk", "speicher")
+    if re.match(_FORGET, text) if "forget" in lowered[:40] or "vergiss" in lowered[:40] else None:
+        yield Secret(OFF_THE_RECORD, 0, len(text))  # or the request itself would bring the value back
     if any(cue in lowered for cue in cues) and (request := re.search(_KEEP_OUT, text)):
         yield Secret(OFF_THE_RECORD, request.start("request") if request["colon"] else 0, len(text))
 
@@ -142,7 +159,7 @@ def _is_random(value: str) -> bool:
 
 
 class _Shape:
-    """`pattern` is only compiled and run if the text holds one of the `cues`."""
+    """`pattern` is only compiled and run on the lines that hold one of the `cues`."""
 
     def __init__(
         self, kind: str, cues: tuple[str, ...], pattern: str, holds: Callable[[re.Match[str]], bool] = _is_literal
@@ -151,12 +168,16 @@ class _Shape:
 
 
 _PRIVATE_TAG = r"(?i)(?:<|&lt;)(?P<closes>/?)private(?:>|&gt;)"
+_PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
 _KEEP_OUT = r"""(?imx) (?:^|[.!?,;(]\ ?|\b(?:but|and|aber|und)\ ) (?P<request> (?:please\ |bitte\ )?
     (?: (?:don['’]?t|do\ not)\ (?:remember|memori[sz]e|store|save|record)\ (?:this|that|any\ of\ this|the\ following)
       | (?:this\ is\ )?off\ the\ record
       | (?:merke?\ dir|speichere?)\ (?:das|dies|folgendes)\ (?:bitte\ )?nicht
       | (?:das\ )?(?:bitte\ )?nicht\ (?:merken|speichern)
     )) (?:,?\ please|\ bitte)? \ ?(?: (?P<colon>:) | [.,;!)–—-] | $)"""
+_FORGET = r"""(?ix) \s{0,9} (?:(?:please|bitte|can\ you|could\ you),?\ ){0,2}
+    (?: forget\ (?:that|my|our|everything\ about|what\ i\ (?:said|told\ you)\ about)\ \w
+      | vergiss\ (?:bitte\ )?(?:mein|unser) | vergiss(?:\ bitte)?,?\ dass ) [^.;!?\n]{0,300} [.!?\s]{0,9} \Z"""
 _STAND_IN = r"""(?ix) $ | \$[{(]|\$(?-i:[A-Z_]+|[a-z_]+)$ | [<{\[(…] | %\w+%|%s | (?:\*+|x+|\.+)$ | your[-_ ]
     | (?:true|false|none|null|nil|undefined|str|string|int|bytes|bool|required|optional)$"""
 _EXPRESSION = r"[A-Za-z_.]+[(\[].*|[a-z_]+(?:[._][A-Za-z_]+)+\)?|[a-z]+(?:[A-Z][a-z]{2,})+\)?|[~.]?/.*"
@@ -168,11 +189,6 @@ _PREFIXES = (
     "AIza AQ. ya29. GOCSPX- hf_ npm_ pypi- gsk_ xai- pplx- SG. dop_v1_ tskey- hvs. shpat_ dckr_pat_ AGE-SECRET-KEY- eyJ"
 ).split()
 _SHAPES = (
-    _Shape(
-        "private key",
-        ("private key",),
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z))",
-    ),
     _Shape(
         "token",
         tuple(prefix.lower() for prefix in _PREFIXES),
@@ -206,8 +222,8 @@ _SHAPES = (
     _Shape(
         "credential",
         _NAME_CUES,
-        rf"""(?ix) (?P<name>passw(?:or[dt]|d)|passphrase|(?<![a-z])(?:pass|pw)|(?<=_)pwd|kennwort|secret|token|key
-            |credentials?) (?:_base|_?\d)? \\?["']? (?P<sign>\ {{0,9}}(?:=>|:=|[=:])\ {{0,9}})
+        rf"""(?ix) (?P<name>passw(?:or[dt]|d)|passphrase|(?<=[_.-])(?:pass|pwd?)|\b(?:pass|pw)(?==)
+            |kennwort|secret|token|key|credentials?) (?:_base|_?\d)? \\?["']? (?P<sign>\ {{0,9}}(?:=>|:=|[=:])\ {{0,9}})
             (?P<secret>{_QUOTED}|[^\s=:]\S*(?<![,;.]))""",
         _is_assigned,
     ),

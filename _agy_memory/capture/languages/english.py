@@ -13,7 +13,7 @@ _ALTERED = """(?:changed|moved|switched|migrated|renamed|upgraded|downgraded|upd
     increased|reduced|rescheduled|pushed|postponed|shifted|relocated|extended|shortened|dropped|cut|swapped|
     transferred)"""
 _WE = "(?:i|we)(?: have)?(?: just| finally| now| recently| all| also)?"
-_WORDS = r"[^\s¸]+(?: [^\s¸]+){0¸4}?"
+_WORDS = r"[^\s¸]+(?: [^\s¸]+){0¸6}?"
 
 ENGLISH = Language(
     hands_over=Phrases(r"""summari[sz]e, translate, proofread, paraphrase, rephrase, reword, tl;?dr, pretend,
@@ -53,26 +53,27 @@ ENGLISH = Language(
         correct|turn|answer|search|format|sort)(?= (?:the|a|an|my|our|it|this|that|me|all|up|if|to|some)), skip,
         avoid, leave out, bring, pick, prepare, summari[sz]e, translate, figure out, work out"""),
     contractions=(
+        (r"\b(it|he|she|that)['’]s(?= (?:been|made|got)\b)", r"\1 has"),
         (r"\b(i)['’]?m\b", r"\1 am"),
         (r"\b(we|they)['’]re\b", r"\1 are"),
         (r"\b(i|we)['’]?ve\b", r"\1 have"),
         (r"\b(i|we)['’]ll\b", r"\1 will"),
         (r"\b(it|he|she|that|name)['’]s\b|\b(he|she|that)s\b", r"\1\2 is"),
-        (r"\b(?!let)(\w+)['’]s(?= (?:on|at|in|now|called|an?|the|been|not)\b)", r"\1 is"),
+        (r"\b(?!let)(\w+)['’]s(?= (?:on|at|in|now|called|an?|the|not)\b)", r"\1 is"),
         (r"\b(it)s(?= (?:on|at|in|now|called|an?|the|not|actually|\d\S*|\S+ now)\b)", r"\1 is"),
     ),
     joint=Phrases("and, but, so, because, since, as, cause, though"),
     clause_start=Phrases(r"""i, we, my, our, it, he, she, they, his, her, that is,
         the (?:\S+ ){1¸4}(?:is|are|runs|has), the new, now (?:i|we|it), from now on, going forward, remember,
-        (?:always|never)(?= \w), just (?:tell|give|so|kidding),
-        (?<=¸ )(?!(?:which|who|that|and|or|not|if|when|where)\b)(?:[^\s¸]+ ){1¸3}(?:is|are|runs|has|lives) \S+,
-        (?<=so )\w+ is"""),
+        (?:always|never)(?= \w), just (?:tell|give|so|kidding), (?<=[¸–—-] )(?!(?:which|who|that|and|or|not|if|
+        when|where)\b)(?:[^\s¸]+ ){1¸3}(?:is|are|runs|has|lives) \S+, (?<=so )\w+ is,
+        (?<=¸ )\w+ (?:has )?(?:left|quit|retired)\b\W*$"""),
     run_on=Phrases("""(?:can|could|would) (?:you|u), how (?:do|can|much|many|long|should|often),
         any (?:ideas|tips), what(?:'s| (?:should|do|can|is|are|would)), (?:should|do) i,
         (?:pls|please) (?:update|fix|make|help|adjust)"""),
-    filler=Phrases("""ok, okay, oh, ah, so, and, but, also, well, hey, hi, hello, yes, yeah, yep, right, alright,
-        great, thanks, thank you, cool, anyway, um, hmm, lol, please, pls, because, since(?= (?:i|we|my|our)),
-        ugh, good news, as(?= (?:i|we|my|our)), one more thing, honestly, plus,
+    filler=Phrases("""ok, okay, oh, ah, so, and, but, also, well, hey, hi, hello, yes, yeah, yep, right,
+        alright, great, thanks, thank you, cool, anyway, um, hmm, lol, please, pls, because,
+        since(?= (?:i|we|my|our)), ugh, good news, as(?= (?:i|we|my|our)), one more thing, honestly, plus,
         just(?= (?:remember|note|fyi|a|so|to|for)), nice, perfect, long story short, as you know, like i said,
         as i said, again(?=¸)"""),
     remember=Phrases(r"""(?:(?:can|could|will|would) you (?:please )?|i (?:want|need) you to )?(?:remember|
@@ -96,7 +97,8 @@ ENGLISH = Language(
         correction, no(?=[¸.!]| (?:it|the|my|our|i|we|wait)\b), nope, wait, sorry, oops, my (?:bad|mistake),
         scratch that, i meant?, (?:that|this) is (?:wrong|outdated|old|incorrect|out of date|not right|
         not correct|no longer (?:true|right)), wrong, not quite, change of plans?, i was wrong, i misspoke,
-        (?:i )?changed my mind, that (?:has )?changed"""),
+        (?:i )?changed my mind, that (?:has )?changed, you (?:have|got) (?:that|it) wrong, you are wrong,
+        (?:small|quick) fix(?=[:¸]), (?:that|this) is no longer the case"""),
     decided=Phrases("""(?:final |the |our |my )?decision(?: is| made| is made| time)?(?= ?[:¸.–—-]),
         it is (?:decided|settled|official)(?= ?[:¸.!–—-]),
         (?:i|we) (?:have )?made (?:up (?:my|our) minds?|a decision|the call)(?= ?[:¸.!–—-]),
@@ -115,9 +117,9 @@ ENGLISH = Language(
         someone, nobody, sure, not, no, some, one, both, none, can, will, should, must, would, could, do, does,
         did, to be, like, was, were, ^an?,
         \w+(?<!\bof)(?<!\bfor)(?<!\bin)(?<!\bon)(?<!\bat)(?<!\bto)(?<!\bwith)(?<!\ball) (?:the|an?|my|our)"""),
-    fronted=Phrases(r"""(?:as of|since|starting(?: from)?|from) (?:this |last |next )?\w+(?: on)?, now, nowadays,
-        these days, (?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|house), at (?:work|home),
-        here, (?:last|this) (?:week|month|year|weekend), yesterday, going forward"""),
+    fronted=Phrases(r"""(?:as of|since|starting(?: from)?|from) (?:this |last |next )?\w+(?: on)?, now,
+        nowadays, these days, (?:in|for) (?:this|our) (?:repo|repository|project|codebase|team|house),
+        at (?:work|home), here, (?:last|this) (?:week|month|year|weekend), yesterday, going forward"""),
     adverb=Phrases("""now, actually, also, still, just, currently, usually, normally, always, really, recently,
         finally, mostly, mainly, only, generally, officially, already, severely, all, both, typically, definitely,
         very, yesterday, (?:last|this) (?:night|week|month|year|weekend), kinda, basically"""),
@@ -137,23 +139,24 @@ ENGLISH = Language(
             scheduled|installed|saved|reachable|available|mounted|served|held|set|listening|collected)(?= (?:on|
             at|in|to|under|for|every)\b), is, are, isn't, aren't, runs?(?= \w), lives?, listens?, sits?,
             hangs(?= (?:in|on|by|behind)), points?(?= (?:to|at)), happens, takes place, meets?, goes,
-            go(?= (?:to|out|in)), comes, stays, resides, defaults(?= to)"""),
+            go(?= (?:to|out|in)), comes, stays, resides, defaults(?= to), am"""),
         "uses": Phrases(r"""uses, use(?= \S), takes, drives, requires, speaks, plays, studies, attends, wears,
             eats, gets(?= \d), needs(?= .*\b(?:every|daily)\b)"""),
-        "duty": Phrases("""handles, manages, leads, maintains, looks after, reports(?= to), owns(?= the),
+        "duty": Phrases("""handles, manages(?! to), leads, maintains, looks after, reports(?= to), owns(?= the),
             is (?:responsible for|in charge of)"""),
         "has": Phrases("""has, have, owns, holds, keeps, weighs, belongs, teaches, serves, likes, loves, hates,
             prefers, deploys, backs up, syncs, targets, supports, depends, charges, pays, leaves,
             (?:doesn't|does not|can't|cannot) (?:eat|drink|like|have|use|run|live|work (?:at|for))"""),
     },
     about_speaker={
-        "home": Phrases(r"""(?:lives?|(?:am|are|is) (?:now )?(?:living|based)|resides?)(?: now)?(?= (?:in|at|near|on)\b),
+        "home": Phrases(r"""(?:lives?|(?:am|are|is) (?:now )?(?:living|based)|resides?)(?: now)?(?= (?:in|at|
+            near|on)\b),
             (?:have |has )?(?:just |recently )?(?:moved|relocated)(?: house| back)?(?= to\b(?! .* (?:for|as) ))"""),
         "employer": Phrases(r"""(?:works?|(?:am|is) (?:now )?working)(?: now)?(?= (?:at|for)\b),
             (?:have )?(?:joined(?! (?:the|a)\b)|started (?:working |a new job )?(?=at)at|(?:got|
             have) a new job(?= (?:at|with)))"""),
-        "job": Phrases(r"""works?(?= as\b), (?:got|was) promoted, (?:am|is)(?: now)?(?= an? …(?:\w+(?:eer|ist|ian|
-            per|ner|her|ger|yer|ant|yst|tor|ect|ter)|nurse|student|chef|pilot|dev|admin|vet|professor|lead)\b)"""),
+        "job": Phrases(r"""works?(?= as\b), (?:got|was) promoted, (?:am|is)(?: now)?(?= an? …(?:\w+(?:eer|ist|
+            ian|per|ner|her|ger|yer|ant|yst|tor|ect|ter)|nurse|student|chef|pilot|dev|admin|vet|professor|lead)\b)"""),
         "car": Phrases(r"drives?(?: now)?(?= an?\b)"),
         "name": Phrases("am called, go by"),
         "age": Phrases(r"(?:am|is|turned)(?= \d\d(?: years old| now|$))"),
@@ -169,15 +172,16 @@ ENGLISH = Language(
             puppy|kitten|brothers?|sisters?|twins|allergy|diabetes|asthma|adhd|named|called)\b),
             (?:don't|do not|can't|cannot|never|no longer) (?:eat|drink|drive|smoke|own|work on \w+days), grew up,
             (?:am|are) from, (?:have )?adopted, (?:am|are) (?:learning|training for|married|insured), commute,
-            \w+(?= .*\b(?:every (?:\w+day|week|month|morning|evening)|on \w+days)\b), (?:love|like|enjoy|hate|
-            dislike|can't stand|don't like|do not like)(?! (?:it|the|your|you|how|what|that|this|to|when|where|
-            my)\b), (?:always|never|usually|normally|only|mostly) (?:eat|drink|fly|travel|work|take|book|buy|shop|
-            cook|go|wake|get up|sleep|pay|order|sit|cycle|train|code), (?:eat|drink|smoke)(?= .* any ?more)"""),
+            (?!(?:was|had|did|went|need|want|\w+ed)\b)\w+(?= (?!been|\w+ing)…(?:every (?:\w+day|week|month|
+            morning|evening)|on \w+(?<!holi)days)\b), (?:love|like|enjoy|hate|dislike|can't stand|don't like|
+            do not like)(?! (?:it|the|your|you|how|what|that|this|to|when|where|my)\b), (?:always|never|usually|
+            normally|only|mostly) (?:eat|drink|fly|travel|work|take|book|buy|shop|cook|go|wake|get up|sleep|pay|
+            order|sit|cycle|train|code), (?:eat|drink|smoke)(?= .* any ?more), am(?= in .*time ?zone)"""),
         "keeps": Phrases("(?:have got|have|got|bought)(?= (?:an?|two|three) )"),
     },
-    any_verb=Phrases(r"""(?!(?:returns|shows|prints|gives|looks|seems|keeps|wants|needs|feels|gets|says|contains|
-        outputs|sounds|makes|was|this|his|its|as|us)\b)[a-z]{3¸}s(?= (?:on|at|in|to|from|with|every|each|via|an?|
-        the|\d\S*) )"""),
+    any_verb=Phrases(r"""(?!(?:returns|shows|prints|gives|looks|seems|keeps|wants|needs|feels|gets|says|
+        contains|outputs|sounds|makes|was|this|his|its|as|us)\b)[a-z]{3¸}s(?= (?:on|at|in|to|from|with|every|each|
+        via|an?|the|\d\S*) )"""),
     reshaped=Phrases(rf"""^(?:{_WE} |(?:(?:the|my|our) )?\w+ )?{_ALTERED} (?!(?:to|from|over|back|up|down|again|
         house)\b)(?P<subject>{_WORDS})(?: over| back| up| down)? (?P<value>(?:to|into|onto) .+),
         ^(?:{_WE} )?(?:have|got|bought|found) an? (?P<subject>new {_WORDS})
@@ -206,7 +210,7 @@ ENGLISH = Language(
         over as …(?P<cut>from (?P<former>{_WORDS}))$"""),
     ended=Phrases(r"""no longer, any ?more, used to,
         ^(?:i |we )?(?:have )?(?:sold|left|quit|stopped|cancell?ed|dropped|ditched|gave up|got rid of),
-        is(?:n't| not)(?= (?:on |at |in )?\S+$)"""),
+        is(?:n't| not)(?= (?:on |at |in )?\S+$), ^not (?:on |at |in )?\S+$"""),
     amends=Phrases(f"""^(?:update|correct|change)(?= (?:my|our) (?!code|config|script|
         file)) (?P<subject>{_WORDS}) (?P<value>to .+)"""),
     ceased=Phrases("""no longer, (?:don't|do not|doesn't|does not)(?= .* any ?more), used to"""),
@@ -217,7 +221,7 @@ ENGLISH = Language(
         \w+[^s]s)\b)[\w-]+, (?:^|(?:repo|project|team|here|codebase)¸? )we (?:always|never|
         only ever) (?!(?:forget|have|get|had|end|seem|did|got|knew|said|\w+ed)\b)\w+,
         ^i (?:always|never|usually|generally) (?:want|use|prefer|like|need), (?:should|must) (?:always|never),
-        from (?:now|here) on, going forward, in (?:the )?future(?=¸| (?:please|always|don't|{_ACTS})|$),
+        from (?:now|here) on, going forward, in (?:the )?future(?=¸| (?:please|always|don't|{_ACTS})),
         ^(?:{_ACTS}|don't|do not|no) .*\b(?:by default|in general|as a rule|at all times|every time|whenever|
         always$|ever again|in (?:all|every) (?:your|my|answer|repl|respons|message|commit|project)\w*),
         ^(?:by default|in general|as a rule|generally)¸? (?:please|i want|i like|don't|{_ACTS}),
@@ -240,7 +244,9 @@ ENGLISH = Language(
         replies|responses|explanations|emojis?|bullet points|comments), ¸ (?:please )?always$, ^(?:for|in|
         with) (?:all )?(?:future|your|all|every) (?:answers?|repl(?:y|ies)|responses?|conversations?|chats?),
         ^(?:i'd|i would) (?:really )?(?:prefer|appreciate|like) (?:it )?if you, ^(?:please )?(?:{_ACTS}|don't|
-        do not|no need to) .*\b(?:all the time|in (?:the )?future|from now|each time)"""),
+        do not|no need to) .*\b(?:all the time|in (?:the )?future|from now|each time), ^(?:please )?default to,
+        unless i (?:say|ask|tell you), ^i like …(?:better|more) than,
+        ^i (?:want|need|would like) you to .*\bin (?:the )?future"""),
     favours=Phrases(r"""prefer\w*, favou?rite, rather"""),
     obligation=Phrases("""should, must, please, you, your, to be"""),
     decision=Phrases(rf"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|
@@ -250,11 +256,12 @@ ENGLISH = Language(
         (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
         ^let's (?:go with|stick with|standardi[sz]e on|settle on)(?= .* (?:for|as|then|from now)),
         ^we (?:will|are going to) (?:use|adopt|keep|standardi[sz]e on)(?= .* (?:for|as|from now|going forward)),
-        ^(?:the|our|my|final) (?:decision|choice) (?:is|was) \w+"""),
-    trait=Phrases("""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
-        (?:left|right)-handed, colou?r-?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
+        ^(?:the|our|my|final) (?:decision|choice) (?:is|was) \w+,
+        ^(?:we|i) …and (?:decided|agreed|settled on|chose)"""),
+    trait=Phrases(r"""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
+        (?:left|right)-handed, colou?r[ -]?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
         self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
-        favou?rite, preferred, default, native, fluent"""),
+        favou?rite, preferred, default, native, fluent, \w+[ -]intolerant"""),
     hosted=Phrases("""runs?, running, hosted, lives?, deployed, installed, stored, listens, now"""),
     this_project=Phrases("""(?:this|the|our) (?:repo|repository|project|code ?base|monorepo|package),
         this (?:app|service), here"""),
@@ -262,28 +269,31 @@ ENGLISH = Language(
         at the moment, atm, for now, this (?:time|once|morning|afternoon|evening|one), just this, temporarily,
         for (?:a|the) (?:moment|minute|second|bit), (?<!ever )again$, so far,
         in (?:a|an|\d+) (?:minutes?|mins?|hours?|sec), on (?:my|the|its) way,
-        for (?:this|that) (?!repo|project|code)\w+, almost, yet"""),
+        for (?:this|that) (?!repo|project|code)\w+, almost, yet, later$, soon,
+        decided to (?:ask|try|check|wait|take a|have a|give|see|look)"""),
     trouble=Phrases(r"""fail(?:s|ed|ing|ure)?, broken?, breaks, crash(?:es|ed|ing)?, errors?, bugs?, buggy,
         exception, wrong, (?<!went )(?<!gone )(?<!shut )down(?! to| from), slow, stuck, hanging, flaky, missing,
         empty, full$, offline, unreachable, dead, times? out, timed out, timing out, throws?, (?:not|isn't|
         doesn't|won't|didn't|can't|cannot|does not) (?:work|start|load|connect|respond|compile|build|run|reach|
         open|boot|pass)\w*, issues?$, problems?, typo, leak\w*, undefined, null, nan, refused, 100 ?%, too \w+,
         keeps \w+ing, still, late, sick, ill, a (?:cold|fever|headache|flat), red$, weird, strange, off by,
-        at \d+ ?%"""),
+        at \d+ ?%, cannot \w+, permission denied, not found"""),
     ongoing=Phrases(r"""(?:(?:just|now|not|really) )?(?!during|spring|building \w\b)[a-z]{2¸}ing"""),
-    opinion=Phrases("""great, good, bad, nice, fine, ok, okay, awesome, amazing, terrible, awful, horrible, ugly,
-        beautiful, annoying, boring, stupid, dumb, crazy, cool, mess, nightmare, pain, joke, disaster, idiot,
-        genius, best, worst, better, worse, bit, lot, overrated, hard, easy, confusing, interesting, perfect,
-        ready, done, finished, tired, busy, hungry, correct, right, killing, nuts, fun, cute, so, such, way,
-        garbage, trash, lifesaver, mood, fire, point"""),
+    opinion=Phrases("""great, good, bad, nice, fine, ok, okay, awesome, amazing, terrible, awful, horrible,
+        ugly, beautiful, annoying, boring, stupid, dumb, crazy, cool, mess, nightmare, pain, joke, disaster,
+        idiot, genius, best, worst, better, worse, bit, lot, overrated, hard, easy, confusing, interesting,
+        perfect, ready, done, finished, tired, busy, hungry, correct, right, killing, nuts, fun, cute, so, such,
+        way, garbage, trash, lifesaver, mood, fire, point"""),
     at_hand=Phrases(r"""(?:\S+ )*(?:errors?|problems?|issues?|bugs?|questions?|answers?|results?|outputs?|guess|
         point|idea|thing|reason|goal|task|fix|catch|trick|concern|response|exception|trace|warning|diff|
         difference|example|attempt|input|step|variable|function|method|loop|line|value|button|typo|cause|rest|
         weather|total|sum|average|count|assumption|understanding), code, tests?, build, script, query, file,
         class, page, text, list, array, string, table, column, plan, change, commit, pr, logs?, data, screenshot,
         image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor, meeting,
-        call, train, bus, temperature, request, latency, disk, cpu, memory, battery, (?:his|her) .*"""),
-    pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those, that$,
-        that one, it$, above, below, option \w+, your \w+ion,
-        (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter)"""),
+        call, train, bus, temperature, request, latency, disk, cpu, memory, battery, (?:his|her) .*, endpoint,
+        header, footer, modal, margin, padding, width, height, font, form, field, component, element, div"""),
+    pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those,
+        that$, that one, it$, above, below, option \w+, your \w+ion,
+        (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter),
+        (?:chose|picked|with|on) (?:it|them)"""),
 )

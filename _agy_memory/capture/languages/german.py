@@ -2,19 +2,19 @@
 
 from .language import Language, Phrases
 
-_ACTS = """(?:antwort|schreib|verwend|benutz|nutz|mach|zeig|frag|erklär|formatier|halt|nenn|sag|prüf|führ|schick|
-    send|plan|buch|lösch|änder|push|committ?|test|füg|setz|leg|rechn|schlag|erwähn|vermeid|verzicht|acht|fass|red|
-    sortier|erinner|beginn|start|kommentier|übersetz|duz|siez|bleib|trag|stell)e?|gib|nimm|sprich|lass|sei|lies|
-    empfiehl"""
-_ALTERED = """(?:geändert|umgezogen|gezogen|gezügelt|gewechselt|umgestellt|verschoben|verlegt|umbenannt|migriert|
-    erhöht|gesenkt|reduziert|aktualisiert|angehoben|verlängert|verkürzt|umgestiegen|gestiegen|gesunken|vorverlegt|
-    ersetzt)"""
+_ACTS = """(?:antwort|schreib|verwend|benutz|nutz|mach|zeig|frag|erklär|formatier|halt|nenn|sag|prüf|führ|
+    schick|send|plan|buch|lösch|änder|push|committ?|test|füg|setz|leg|rechn|schlag|erwähn|vermeid|verzicht|acht|
+    fass|red|sortier|erinner|beginn|start|kommentier|übersetz|duz|siez|bleib|trag|stell)e?|gib|nimm|sprich|lass|
+    sei|lies|empfiehl"""
+_ALTERED = """(?:geändert|umgezogen|gezogen|gezügelt|gewechselt|umgestellt|verschoben|verlegt|umbenannt|
+    migriert|erhöht|gesenkt|reduziert|aktualisiert|angehoben|verlängert|verkürzt|umgestiegen|gestiegen|gesunken|
+    vorverlegt|ersetzt)"""
 _NOW = r"jetzt|nun|neu|neuerdings|inzwischen|mittlerweile|ab sofort|ab jetzt|seit \w+"
 _GENERALLY = """(?:immer(?! (?:noch|wieder|mehr))(?<!wie immer)(?<!noch immer)|nie(?<!noch nie)|niemals|stets|
     generell|grundsätzlich|standardmäßig|prinzipiell|jedes mal)"""
 _MY = "(?:mein|unser)(?:e[mnrs]?)?"
 _THE = "der|die|das|den|dem"
-_WORDS = r"[^\s¸]+(?: [^\s¸]+){0¸4}?"
+_WORDS = r"[^\s¸]+(?: [^\s¸]+){0¸6}?"
 
 GERMAN = Language(
     hands_over=Phrases(r"""fass\w* …zusammen, zusammenfassen, übersetz(?:e|en)?, korrigiere?, umformulieren,
@@ -46,8 +46,8 @@ GERMAN = Language(
         (?:{_THE}) (?:\S+ ){{0¸3}}(?:ist|sind|läuft|liegt|heißt|hat) (?=\S),
         (?:{_NOW}) (?:ist|sind|läuft|liegt|wohne|arbeite|fahre|nutze)n?, merke? dir, denke? …daran"""),
     run_on=Phrases("kannst du, könntest du, hast du, wie (?:kann|viel|lange|oft), was (?:soll|kann|muss)"),
-    filler=Phrases(r"""ok, okay, ach(?: ja| so)?, ah, oh, also, und, aber, ja, hallo, hi, hey, moin, danke, super,
-        gut, na, naja, noch (?:was|etwas|eins), bitte(?= (?:merk|notier|denk|vergiss|beacht)\w*),
+    filler=Phrases(r"""ok, okay, ach(?: ja| so)?, ah, oh, also, und, aber, ja, hallo, hi, hey, moin, danke,
+        super, gut, na, naja, noch (?:was|etwas|eins), bitte(?= (?:merk|notier|denk|vergiss|beacht)\w*),
         nur(?= (?:zur|damit)), denn, alles klar, kurz"""),
     remember=Phrases(r"""(?:merke?|notiere?) (?:dir|es dir)
         (?: bitte| mal| doch)*(?: das| folgendes)?(?: für später)?(?:¸? dass)?,
@@ -71,15 +71,15 @@ GERMAN = Language(
     pronoun=Phrases(f"er, sie, es, (?:{_THE})(?: neue)?(?= (?:ist|läuft|liegt|heißt|lautet))"),
     possessive=Phrases(_MY),
     article=Phrases(f"{_THE}, ein(?:e[mnr]?)?"),
-    not_in_subject=Phrases(r"""ich, wir, du, er, sie, es, man, mir, mich, dies(?:e[mnrs]?)?, da, dort, hier, was,
-        wie, wo, dass, dein\w*, alles, nichts, etwas, jemand, nicht, kein\w*, kann, soll, muss, will, war, ^eine?,
-        so, dann"""),
-    fronted=Phrases(rf"""(?:seit|ab) (?:dem |letzte[mr] |diese[mr] |nächste[mr] |\d+\. )?\w+, {_NOW}, eigentlich,
-        zu ?hause, hier, künftig, (?:in|für) (?:diese[ms]|unsere?m?) (?:repo|repository|projekt|team), bei uns,
-        (?:mon|diens|donners|frei|sams|sonn)tags, mittwochs,
+    not_in_subject=Phrases(r"""ich, wir, du, er, sie, es, man, mir, mich, dies(?:e[mnrs]?)?, da, dort, hier,
+        was, wie, wo, dass, dein\w*, alles, nichts, etwas, jemand, nicht, kein\w*, kann, soll, muss, will, war,
+        ^eine?, so, dann"""),
+    fronted=Phrases(rf"""(?:seit|ab) (?:dem |letzte[mr] |diese[mr] |nächste[mr] |\d+\. )?\w+, {_NOW},
+        eigentlich, zu ?hause, hier, künftig, (?:in|für) (?:diese[ms]|unsere?m?) (?:repo|repository|projekt|team),
+        bei uns, (?:mon|diens|donners|frei|sams|sonn)tags, mittwochs,
         (?:am|jeden|immer) (?:(?:mon|diens|donners|frei|sams|sonn)tags?|mittwochs?)"""),
-    adverb=Phrases(f"""{_NOW}, übrigens, eigentlich, auch, aktuell, derzeit, immer, meistens, normalerweise, nur,
-        doch, ja, schon, nämlich, wieder, stark, sehr, endlich, kürzlich, sich, gestern, vorgestern,
+    adverb=Phrases(f"""{_NOW}, übrigens, eigentlich, auch, aktuell, derzeit, immer, meistens, normalerweise,
+        nur, doch, ja, schon, nämlich, wieder, stark, sehr, endlich, kürzlich, sich, gestern, vorgestern,
         letzte[ns]? (?:woche|monat|jahr), am wochenende, neulich"""),
     locative=Phrases("in, im, auf, an, am, bei, beim, unter, hinter, neben, über, vor, nach, zu, zum, zur, ins"),
     negation=Phrases(r"nicht, nie, niemals, kein\w*, ohne, vermeide?, hasse"),
@@ -93,7 +93,7 @@ GERMAN = Language(
         "": Phrases("""ist, sind, lautet, lauten, läuft, laufen, liegt, liegen, steht, stehen, hängt, hängen,
             wohnt, wohnen, lebt, leben, befinde[tn] sich, beträgt, betragen, findet, lauscht, hört, sitzt, geht,
             kommt, zeigt(?= auf), trifft sich, parkt, (?:wird|werden)(?= .*(?:abgeholt|geleert|gesichert|
-            gespeichert|gehostet|abgebucht|bezahlt|geliefert|abgelegt))"""),
+            gespeichert|gehostet|abgebucht|bezahlt|geliefert|abgelegt)), bin"""),
         "uses": Phrases("""nutzt, benutzt, verwendet, nimmt, fährt, spricht, spielt, studiert, besucht, trägt,
             isst, verträgt"""),
         "duty": Phrases("""leitet, betreut, kümmert sich, verantwortet"""),
@@ -120,7 +120,7 @@ GERMAN = Language(
             namens|schuhgröße|blutgruppe)\b),
             (?:liebe|mag|hasse)(?! (?:es|das|den|die|dich|dein\w*|wie|nicht$)\b), (?:esse|trinke|fliege|fahre|
             arbeite|kaufe|koche|gehe|stehe|zahle|buche)(?= (?:immer|nie|meistens|nur|normalerweise)\b),
-            habe(?= immer \w+$)"""),
+            habe(?= …immer \w+$)"""),
         "keeps": Phrases("haben?(?= eine?n? )"),
     },
     any_verb=Phrases(r"""(?!(?:zeigt|gibt|liefert|sieht|braucht|macht|wirft|meldet|nicht|jetzt|mit|
@@ -136,17 +136,16 @@ GERMAN = Language(
     role=Phrases(r"(?:als|(?<!uns )(?<!mich )fürs?) (?P<subject>(?:(?:d\w\w|unser\w*|mein\w*) )?[^\s¸]+)"),
     change=Phrases(rf"""{_NOW}, neue[mnrs]?, nicht mehr, statt, anstatt, sondern, künftig,
         ab (?:dem|nächste\w|\w+), {_ALTERED}, doch"""),
-    former=Phrases(rf"""(?P<cut>vo[nm] (?P<former>{_WORDS}) )(?:auf|zu[mr]?|nach|in) .*(?:{_ALTERED}|wechseln|umzusteigen),
-        (?P<cut>(?:nicht|kein\w*)(?: mehr)? (?P<former>{_WORDS})¸? sondern ),
+    former=Phrases(rf"""(?P<cut>vo[nm] (?P<former>{_WORDS}) )(?:auf|zu[mr]?|nach|in) .*(?:{_ALTERED}|wechseln|
+        umzusteigen), (?P<cut>(?:nicht|kein\w*)(?: mehr)? (?P<former>{_WORDS})¸? sondern ),
         \S+?(?P<cut>(?:¸| und| -) nicht(?: mehr)? (?P<former>{_WORDS}))$,
         \S+?(?P<cut>¸? (?:an)?statt (?P<former>(?:(?:am|um|auf|im|in|bei|de[mr]) )?[^\s¸]+(?: uhr)?)),
         lieber …\S+(?P<cut> als (?P<former>{_WORDS}))$,
         \S+?(?P<cut>(?:¸ | \()(?:vorher|früher|bisher|war) (?P<former>{_WORDS})\)?)$,
         haben? (?P<cut>(?P<former>{_WORDS}) )durch"""),
     ended=Phrases(r"nicht mehr, kein\w* …mehr, verkauft, gekündigt, abgeschafft, aufgehört, früher"),
-    amends=Phrases(
-        f"""^(?:bitte )?(?:aktualisiere?|ändere?)(?: bitte)? (?P<subject>{_MY} {_WORDS}) (?P<value>(?:auf|zu) .+)"""
-    ),
+    amends=Phrases(f"""^(?:bitte )?(?:aktualisiere?|ändere?)
+        (?: bitte)? (?P<subject>{_MY} {_WORDS}) (?P<value>(?:auf|zu) .+)"""),
     ceased=Phrases("""nicht mehr, früher"""),
     addition=Phrases("auch, noch eine?n?, zweite[mnrs]?, außerdem, zusätzlich, weitere[mnrs]?, andere[mnrs]?"),
     standing=Phrases(rf"""^(?:bitte |in diesem \w+ )?(?:{_ACTS}|bitte) .*\b{_GENERALLY}, ^bitte {_GENERALLY},
@@ -162,12 +161,13 @@ GERMAN = Language(
         ^ich mag es (?:nicht)?¸? ?wenn du, ^regel(?=:), ^halte? (?:deine |die )?antworten"""),
     favours=Phrases(r"""bevorzug\w*, lieber, am liebsten, lieblings\w*"""),
     obligation=Phrases(r"""soll\w*, muss, müssen, darf, dürfen, bitte, du"""),
-    decision=Phrases(r"""(?:habe|haben|hat|ist|wurde) .*(?:entschieden|beschlossen|geeinigt|festgelegt|entschlossen),
-        ^die (?:entscheidung|wahl) (?:ist|fiel), wir (?:setzen …auf|bleiben bei|nehmen(?! an\b)),
+    decision=Phrases(r"""(?:habe|haben|hat|ist|wurde) .*(?:entschieden|beschlossen|geeinigt|festgelegt|
+        entschlossen), ^die (?:entscheidung|wahl) (?:ist|fiel), wir (?:setzen …auf|bleiben bei|nehmen(?! an\b)),
         (?:nehmen|setzen) wir"""),
     trait=Phrases(r"""allergisch, \w*intolerant, vegetarier(?:in)?, vegetarisch, vegan(?:er|erin)?,
         diabetiker(?:in)?, linkshänder(?:in)?, farbenblind, schwanger, pensioniert, verheiratet, geschieden,
-        selbst(?:st)?ändig, zuständig, verantwortlich, jahre alt, lieblings\w+, standard\w*, geburtstag"""),
+        selbst(?:st)?ändig, zuständig, verantwortlich, jahre alt, lieblings\w+, standard\w*, geburtstag,
+        (?:gegen|auf|für) …(?:allergisch|zuständig|verantwortlich)"""),
     hosted=Phrases("""läuft, laufen, gehostet, wohnt, lebt, installiert, jetzt"""),
     this_project=Phrases("(?:diese[ms]|unsere?m?|im|das) (?:repo|repository|projekt), dieser (?:codebase|app), hier"),
     passing=Phrases(r"""(?<!seit )(?<!ab )heute, (?<!ab )(?<!jeden )(?<!am )morgen, gerade, grad, momentan,
@@ -178,8 +178,8 @@ GERMAN = Language(
         (?:geht|läuft|funktioniert|startet|klappt|lädt) (?:\w+ )?nicht(?! mehr \w), nicht erreichbar, immer noch,
         zu (?:\w+)(?<!hause)$, krank, erkältet, fieber, verspätung, komisch, rot$"""),
     ongoing=Phrases(r"""dabei, am \w+en$"""),
-    opinion=Phrases(r"""gut, super, toll, schlecht, schön, furchtbar, schrecklich, nervig, langweilig, blöd, doof,
-        cool, chaos, katastrophe, witz, besser, beste\w?, schwer, schwierig, einfach, interessant, perfekt,
+    opinion=Phrases(r"""gut, super, toll, schlecht, schön, furchtbar, schrecklich, nervig, langweilig, blöd,
+        doof, cool, chaos, katastrophe, witz, besser, beste\w?, schwer, schwierig, einfach, interessant, perfekt,
         fertig, müde, richtig, egal, echt, so, mist, hammer, süß, ok"""),
     at_hand=Phrases(r"""(?:\S+ )*(?:\w*fehler|problem|frage|antwort|ergebnis|ausgabe|idee|ding|sache|grund|ziel|
         aufgabe|lösung|\w*meldung|beispiel|variable|funktion|methode|schleife|zeile|wert|button|ursache|rest|
