@@ -29,6 +29,7 @@ def marker(key: str, project: str) -> str:
 
 def forget(store: Store, item: Item, at: float) -> None:
     """Call `scrub` after the commit."""
+    queue.drop_origin(store, item)
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     items.remove(store, item)
     for key in (item.id, *absorbed_keys(item)):
