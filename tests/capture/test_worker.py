@@ -223,6 +223,14 @@ def test_what_is_forgotten_during_a_call_does_not_come_back(memory, db, model):
     assert not any(b"zyxqua" in path.read_bytes().lower() for path in db.parent.glob("memory.db*") if path.is_file())
 
 
+def test_a_forgotten_fact_takes_its_turn_out_of_the_queue(memory, model):
+    ((learned, _),) = queue_turn(memory, "Remember that my bike lock code is 4711").learned
+    queue_turn(memory, SAID)
+    memory.forget(learned.id)
+    assert drain(memory)["extracted"] == 1
+    assert "4711" not in str(model.shown())
+
+
 def test_a_reply_for_a_file_that_was_restored_meanwhile_is_dropped(memory, db, home, model):
     with Memory(home / "older.db") as older:
         queue_turn(older, "something else in the same rows")
