@@ -11,6 +11,7 @@ from ..formats.transcripts.speech import ASSISTANT
 from ..item import TRANSCRIPT, Item, Record
 from ..llm.own import is_own_prompt
 from ..project import project_of
+from ..records import MAX_NAME, as_text
 from ..store import forgetting, items, queue, rows
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
@@ -42,7 +43,7 @@ def turns_of(content: Conversations, providers: str) -> Iterator[Turn]:
 
 def _project_at(folder: str) -> str:
     """What cannot be a folder here, such as a path of Windows, is a project's name as it stands."""
-    return project_of(folder) if folder.startswith("/") and folder.isprintable() else folder
+    return project_of(as_text(folder[:MAX_NAME])) if folder.startswith("/") else folder
 
 
 def prepared(turn: Turn) -> PastTurn:

@@ -91,8 +91,6 @@ class Import:
 
     def _file(self, path: str, done: int, *, is_named: bool) -> None:
         name, is_input = ("standard input", True) if path == STANDARD_INPUT else (path, False)
-        if os.path.exists(self._store.path) and not is_input and os.path.samefile(path, self._store.path):
-            raise UsageError(f"{path} is the database itself. Name the one to import into with --db.")
         with open(0 if is_input else path, "rb", closefd=not is_input) as file:
             is_lasting, status = not is_input and file.seekable(), os.fstat(file.fileno())
             version = digest(status.st_size, status.st_mtime_ns, self._after, self._providers) if is_lasting else ""

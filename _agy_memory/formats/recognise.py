@@ -14,7 +14,7 @@ from ..item import POLICIES, Value
 from ..store import copies
 from . import lines, peers, table, values
 from .intake import Located
-from .sources import Source
+from .sources import ArchiveError, Source
 from .transcripts import agy, chats, claude, codex, gemini, places, prompts
 from .transcripts.speech import Exchange, Said, dig, exchanges
 
@@ -101,6 +101,8 @@ def _json(located: Iterator[Located], source: Source) -> Records | Conversations
                     content.exchanges = exchanges(read_messages(entries, os.path.abspath(source.name)))
                     return content
         first = next(values.strictly(seen), None)
+    except ArchiveError:
+        raise
     except AgyMemoryError as error:
         raise UnknownFormatError(str(error)) from error
     if not first:

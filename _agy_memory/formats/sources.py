@@ -23,9 +23,14 @@ MOST_NESTING = 2  # archives inside one another
 
 MARKDOWN = (".md", ".markdown")
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonl.gz", ".json.gz", ".jsonl.zst", ".zip")
+_TABLES = (".csv", ".tsv")
 _FOREIGN_FOLDERS = (".git", "node_modules", "__MACOSX")
 _NOTES_IN_JSON = "core"  # the part of a Markdown memory folder that is JSON
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError)
+
+
+class ArchiveError(AgyMemoryError):
+    """It is damaged, or beyond a limit."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +107,7 @@ class Unpacker:
         if not start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
             yield source
         elif source.depth == MOST_NESTING:
-            raise AgyMemoryError(f"it nests archives more than {MOST_NESTING} deep. Unpack it first.")
+            raise ArchiveError(f"it nests archives more than {MOST_NESTING} deep. Unpack it first.")
         elif start.startswith(b"\x1f\x8b"):
             stream = _metered(gzip.GzipFile(fileobj=source.stream).read, self._charge)
             yield from self._opened(replace(source, stream=stream, depth=source.depth + 1))
@@ -118,22 +123,23 @@ class Unpacker:
         try:
             with zipfile.ZipFile(file) as archive:
                 for member in self._wanted(archive):
+                    name = f"{source.name}/{member.filename}"
                     with archive.open(member) as opened:
                         stream = _metered(opened.read, self._charge)
-                        yield from self._opened(
-                            Source(f"{source.name}/{member.filename}", stream, False, source.depth + 1)
-                        )
+                        yield from self._opened(Source(name, stream, is_named=False, depth=source.depth + 1))
         except (*_DAMAGE, NotImplementedError, ValueError) as error:
             raise _damaged(error) from error
 
     def _wanted(self, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
         if len(archive.infolist()) > MOST_MEMBERS:
-            raise AgyMemoryError(f"it holds more than {MOST_MEMBERS:,} files. Unpack it, and import the folder.")
-        names = (name for name in archive.namelist() if name.lower().endswith((*_SUFFIXES, ".csv", ".tsv")))
-        members = [archive.getinfo(name) for name in in_order(names) if not name.startswith(_FOREIGN_FOLDERS)]
+            raise ArchiveError(f"it holds more than {MOST_MEMBERS:,} files. Unpack it, and import the folder.")
+        names = [name for name in in_order(archive.namelist()) if not name.startswith(_FOREIGN_FOLDERS)]
+        # Tables beside JSON are no facts: a chat export holds the files that its user uploaded.
+        usual, tables = ([name for name in names if name.lower().endswith(ends)] for ends in (_SUFFIXES, _TABLES))
+        members = [archive.getinfo(name) for name in usual or tables]
         # Python unpacks the other methods without a bound on memory.
         if any(each.flag_bits & 1 or each.compress_type not in (0, zipfile.ZIP_DEFLATED) for each in members):
-            raise AgyMemoryError("it is encrypted, or packed by an unusual method. Unpack it, and import the folder.")
+            raise ArchiveError("it is encrypted, or packed by an unusual method. Unpack it, and import the folder.")
         self._allow(sum(member.file_size for member in members))
         return members
 
@@ -148,10 +154,10 @@ class Unpacker:
 
     def _allow(self, size: int) -> None:
         if self._unpacked + size > FREE_BYTES + MOST_GROWTH * self._packed:
-            raise AgyMemoryError(
+            raise ArchiveError(
                 f"it unpacks to more than {MOST_GROWTH} times its size. If you trust it, unpack it first."
             )
 
 
-def _damaged(error: Exception) -> AgyMemoryError:
-    return AgyMemoryError(f"the archive is damaged or cut off ({error}). Copy or download it again.")
+def _damaged(error: Exception) -> ArchiveError:
+    return ArchiveError(f"the archive is damaged or cut off ({error}). Copy or download it again.")

@@ -46,6 +46,9 @@ class Moving(Base):
 
         if (path is None) == (host is None):
             raise UsageError("Give either a path or --from HOST.")
+        path = None if path is None else os.path.expanduser(path)
+        if path and os.path.realpath(path) == os.path.realpath(self.path):
+            raise UsageError(f"{path} is the database itself. Name the one to import into with --db.")
         models = providers.for_new_turn() if llm else ""
         if llm and not models:
             raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
@@ -55,7 +58,7 @@ class Moving(Base):
             if path is None:
                 run.files(places.transcripts_of(str(host)))
             else:
-                run.path(os.path.expanduser(path))
+                run.path(path)
         report = run.report()
         if report["outcomes"] and not dry_run and (models or embedding.configured()):
             from ..capture import worker

@@ -51,6 +51,22 @@ def test_a_zip_on_standard_input(cli, memory):
     assert stored(memory) == ["Hello", "Hi"]
 
 
+def test_a_table_in_a_zip_is_read_unless_it_was_uploaded_to_a_chat(memory, home):
+    (home / "a").write_bytes(zipped({"conversations.json": CHATS, "upload.csv": "id,text\n1,A review"}))
+    (home / "b").write_bytes(zipped({"facts.csv": "id,text\n2,A fact"}))
+    for name in "ab":
+        memory.import_path(home / name)
+    assert stored(memory, "fact") == ["A fact"]
+
+
+def test_damage_deep_in_a_member_is_a_problem_and_no_foreign_format(memory, home):
+    members = {"a.json": CHATS.replace("Hello", "Howdy " * 20_000), "b.json": CHATS}
+    (home / "export").write_bytes(zipped(members, zipfile.ZIP_STORED).replace(b"Howdy", b"Rowdy"))
+    [problem] = memory.import_path(home / "export")["problems"]
+    assert "export/a.json: the archive is damaged" in problem
+    assert stored(memory) == ["Hello", "Hi"]
+
+
 BLANK = b" " * 30_000_000
 
 
