@@ -60,6 +60,11 @@ class Claim:
         return sorts | {PLACE if locative else THING}
 
     @property
+    def gives_a_kind(self) -> bool:
+        """As in "is a beagle"."""
+        return bool(self.language.article.opens(self.language.adverb.removed_from(self.value)))
+
+    @property
     def is_negated(self) -> bool:
         return bool(self.language.negation.within(self.text))
 

@@ -16,7 +16,6 @@ from .values import CHOICES, MEASURES, are_akin, values_in
 RESTATED = 100.0  # the score of an item that says it already
 
 _MANY = {"has", "uses", "keeps", "does", "duty"}  # relations in which a second value need not replace the first
-_ATTRIBUTE = re.compile(r"(?i)\b(?:port|version|ip|serial|vlan|floor|room|pin)\b")  # which number it is
 
 
 class Comparison:
@@ -44,10 +43,10 @@ class Comparison:
         return 10 + 5 * self._names_former + len(same_sorts) + len(self.shared) + (len(slight) - len(self.unsaid)) / 2
 
     def is_restatement(self) -> bool:
-        claim, text = self.claim, self.item.text
+        claim, text = self.claim, self.held.current
         if self.held.claim.is_negated != claim.is_negated:
             return False
-        if content_terms(self.statement.text) == content_terms(text):
+        if content_terms(self.statement.text) == content_terms(self.item.text):
             return True
         if self.unsaid or claim.is_withdrawal or any(word not in self.held.words for word in telling(self.subject)):
             return False
@@ -64,9 +63,10 @@ class Comparison:
         theirs = self.held.claim
         qualifiers = self.held.subject if theirs.relation in (*SINGLE, *_MANY) else self.held.subject[:-1]
         owners = re.findall(r"(\w+)['’]s\b", theirs.subject.lower())
-        goes_without_owner = self.statement.is_change and not self.language.possessive.within(self.claim.subject)
-        if goes_without_owner and (len(self.subject) > 1 or self.language.pronoun.opens(self.claim.subject)):
-            return False  # "piano lessons are now on Fridays"; "her birthday is in May"
+        if self.statement.is_change and not self.language.possessive.within(self.claim.subject):
+            if self.language.pronoun.opens(self.claim.subject):  # "her birthday is in May"
+                return False
+            owners = owners if len(self.subject) == 1 else []  # "piano lessons are now on Fridays"
         return any(word in owners or (word in qualifiers and is_distinctive(word)) for word in self.unsaid)
 
     def _fits_subject(self) -> bool:
@@ -75,13 +75,17 @@ class Comparison:
         unknown = [word for word in named if word not in self.held.words]
         if self._names_former:
             return not (unknown and self.unsaid) and not any(map(is_distinctive, unknown))
-        if unknown or (self.held.subject and not any(word in self.held.labels for word in named)):
+        if unknown or (self.held.subject and not any(map(self._is_held_topic, named))):
             return False
         if self.claim.is_own and self.claim.relation in SINGLE:
             return self._fits_single()
         if self.unsaid and not self.statement.is_change and not self._says_whole_key:
             return False
         return self._tells_the_same_thing()
+
+    def _is_held_topic(self, word: str) -> bool:
+        """The NAS is not what "Immich runs on the NAS" is about, but Postgres is in "the database is Postgres 15"."""
+        return word in self.held.labels or bool(re.search(rf"(?i)\b{re.escape(word)}\w* v?\d", self.item.text))
 
     def _fits_single(self) -> bool:
         theirs = self.held.claim
@@ -92,10 +96,8 @@ class Comparison:
 
     def _tells_the_same_thing(self) -> bool:
         claim, theirs, is_change = self.claim, self.held.claim, self.statement.is_change
-        ours, held_ones = (
-            set(_ATTRIBUTE.findall(text.lower())) for text in (claim.text, f"{self.item.id} {self.item.text}")
-        )
-        if ours and held_ones and ours.isdisjoint(held_ones):
+        asked_for, on_file = _attributes(claim.text), _attributes(f"{self.item.id} {self.item.text}")
+        if asked_for and on_file and asked_for.isdisjoint(on_file):
             return False
         relations = {claim.relation, theirs.relation} - {"", CHANGED}
         if len(relations) > 1 and not relations <= _MANY and not theirs.is_own:
@@ -104,18 +106,20 @@ class Comparison:
         if common - {PLACE, THING} - CHOICES.keys():
             return is_change or not relations & _MANY or set(self.topic) == set(self.shared)
         if relations & _MANY:
-            return (
-                bool(common)
-                and is_change
-                and (claim.relation in (theirs.relation, CHANGED) or theirs.is_own or "uses" in relations)
-            )
+            is_same_relation = claim.relation in (theirs.relation, CHANGED) or theirs.is_own or "uses" in relations
+            return bool(common) and is_change and is_same_relation
         if "name" in relations:  # "our dog is a beagle" leaves its name alone
-            return bool(common) and not any(
-                each.language.article.opens(each.language.adverb.removed_from(each.value)) for each in (claim, theirs)
-            )
-        if common == {THING} and not has_name(claim.value, self.language):  # one thing may be described in many ways
-            return (is_change or len(self.subject) > 1) and not self.language.trait.within(claim.value)
-        return bool(common)
+            return bool(common) and not claim.gives_a_kind and not theirs.gives_a_kind
+        return self._replaces_description() if common == {THING} else bool(common)
+
+    def _replaces_description(self) -> bool:
+        """One thing may be described in many ways: "the NAS is loud now" leaves it a Synology."""
+        claim, theirs = self.claim, self.held.claim
+        if has_name(claim.value, self.language) or claim.relation == CHANGED:
+            return True
+        if self.language.trait.within(claim.value) or claim.gives_a_kind != theirs.gives_a_kind:
+            return False
+        return len(self.subject) > 1 or (self.statement.is_change and not has_name(theirs.value, theirs.language))
 
     def _fits_topic(self) -> bool:
         """For what has no subject but the user: the same words around another value."""
@@ -129,38 +133,31 @@ class Comparison:
         if self.held.claim.is_negated != self.claim.is_negated:  # the opposite of it
             has_same_values = all(value.text.lower() in self.item.text.lower() for value in values)
             return bool(shared or values) and shared == self.topic and len(unsaid) <= 1 and has_same_values
-        differs = shared != self.topic and bool(unsaid)
         common = {value.sort for value in values if any(are_akin(value.sort, sort) for sort in self.held.sorts)}
-        if common & CHOICES.keys():
-            enough_shared = 1 if statement.is_change else 2
-            return (statement.is_change or statement.nature == PREFERENCE) and (
-                not differs or len(shared) >= enough_shared
-            )
-        if common and not self.topic:  # "I am down to 78 kg"
-            return statement.is_change and self.held.claim.is_own and bool(common & self.held.sorts & set(MEASURES))
-        if common and shared:
-            return (not self.unsaid and (not differs or (statement.is_change and self._says_whole_key))) or (
-                statement.is_change and shared == self.topic
-            )
-        if (
-            all(each.language.favours.within(each.text) for each in (self.claim, self.held.claim))
-            and self.topic[1:] == shared != []
-            and len(unsaid) == 1
-        ):
+        if common & CHOICES.keys() or (common and (shared or not self.topic)):
+            return self._replaces_value(common, differs=shared != self.topic and bool(unsaid))
+        both_favour = all(each.language.favours.within(each.text) for each in (self.claim, self.held.claim))
+        if both_favour and shared and shared == self.topic[1:] and len(unsaid) == 1:  # window or aisle seats
             return True
-        is_mostly_said = len(shared) >= max(len(unsaid), 2)
-        return (
-            statement.is_change
-            and bool(shared)
-            and not statement.only_updates
-            and (self._says_whole_key or is_mostly_said)
-        )
+        is_mostly_said = self._says_whole_key or len(shared) >= max(len(unsaid), 2)
+        return statement.is_change and not statement.only_updates and bool(shared) and is_mostly_said
+
+    def _replaces_value(self, common: set[str], *, differs: bool) -> bool:
+        """Both give values of the `common` sorts. If it `differs`, each also has words that the other lacks."""
+        is_change = self.statement.is_change
+        if common & CHOICES.keys():
+            is_same_matter = not differs or len(self.shared) >= (1 if is_change else 2)
+            return is_same_matter and (is_change or self.statement.nature == PREFERENCE)
+        if not self.topic:  # "I am down to 78 kg"
+            return is_change and self.held.claim.is_own and bool(common & self.held.sorts & set(MEASURES))
+        if is_change and self.shared == self.topic:
+            return True
+        return not self.unsaid and (not differs or (is_change and self._says_whole_key))
 
     @property
     def _is_preference(self) -> bool:
-        return self.item.category in STANDING_CATEGORIES or bool(
-            self.held.claim.language.standing.within(self.item.text)
-        )
+        is_rule = self.held.claim.language.standing.within(self.item.text)
+        return self.item.category in STANDING_CATEGORIES or bool(is_rule)
 
     @property
     def _says_whole_key(self) -> bool:
@@ -170,8 +167,13 @@ class Comparison:
     @cached_property
     def _names_former(self) -> bool:
         """Whether the item holds what the statement calls the old value."""
-        former, text = self.claim.former, self.item.text
+        former, text = self.claim.former, self.held.current
         if values := values_in(former):
             return all(re.search(rf"(?i)(?<![\w.]){re.escape(value.text)}(?!\w|\.\d)", text) for value in values)
         words, in_text = (topic_words(each, self.language, with_values=True) for each in (former, text))
         return bool(words) and all(word in Vocabulary(in_text) for word in words)
+
+
+def _attributes(text: str) -> set[str]:
+    """The words that tell which of a thing's numbers is meant."""
+    return set(re.findall(r"\b(?:port|version|ip|serial|vlan|floor|room|pin)\b", text.lower()))

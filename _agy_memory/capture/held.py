@@ -15,8 +15,8 @@ from .values import values_in
 
 class Held:
     def __init__(self, key: str, text: str, keywords: str) -> None:
-        self.text = text
         self.claim = _claim_in(text)
+        self.current = text.replace(self.claim.former, "")  # "prefers tabs over spaces" does not hold spaces
         language = self.claim.language
         self.key = topic_words(re.sub(r"[._/:-]", " ", key), language, with_values=True)
         self.subject = subject_words(self.claim)

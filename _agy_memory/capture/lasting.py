@@ -11,31 +11,35 @@ def is_personal(claim: Claim) -> bool:
     return claim.relation in (*SINGLE, "duty") or bool(claim.language.trait.within(claim.text))
 
 
+def is_specific(claim: Claim) -> bool:
+    return bool(values_in(claim.value)) or has_name(claim.value, claim.language)
+
+
 def lasts(claim: Claim, *, is_offered: bool) -> bool:
     """The less a subject is marked as the user's, the more definite its value must be."""
     language, value = claim.language, claim.value
-    is_specific = bool(values_in(value)) or has_name(value, language)
+    is_definite = is_specific(claim)
     is_opinion = bool(language.opinion.within(value)) and not claim.exact_sorts
     if claim.is_own:
         if claim.relation == "keeps":  # "I have a …" mostly opens a question
-            return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_specific)
+            return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_definite)
         if claim.relation == "home":  # "in a quiet area" is no address
-            return is_specific or not language.article.within(value)
-        return _names_a_product(claim) if claim.relation == "uses" else is_specific or not is_opinion
+            return is_definite or not language.article.within(value)
+        return _names_a_product(claim) if claim.relation == "uses" else is_definite or not is_opinion
     if language.at_hand.covers(claim.noun):  # "the tests take 9 minutes" passes, "the tests use pytest" stays
         return (claim.relation == "uses" and _names_a_product(claim)) or (not claim.relation and "path" in claim.sorts)
     if is_personal(claim):
         return True
     if is_opinion or (not claim.relation and language.ongoing.opens(value)):
         return False
-    is_placed, is_a_kind = PLACE in claim.sorts, bool(language.article.opens(value))
+    is_placed, is_a_kind = PLACE in claim.sorts, claim.gives_a_kind
     if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
-        return is_specific or is_placed or is_a_kind or bool(claim.relation)
+        return is_definite or is_placed or is_a_kind or bool(claim.relation)
     if claim.exact_sorts - {"number"} or (claim.exact_sorts and not _is_a_name(claim)):
         return True
     if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is
-        return (is_placed and bool(language.hosted.within(claim.text))) or (is_specific and claim.relation == CHANGED)
-    return (is_specific and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
+        return (is_placed and bool(language.hosted.within(claim.text))) or (is_definite and claim.relation == CHANGED)
+    return (is_definite and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
 
 
 def _names_a_product(claim: Claim) -> bool:

@@ -36,37 +36,29 @@ def learn(store: Store, message: Item, said: list[Statement]) -> list[tuple[Item
 
 
 def preview(store: Store, message: Item) -> list[tuple[Item, str]]:
-    return [
-        (old.but(**fields), items.UPDATED if "text" in fields else items.UNCHANGED)
-        if old
-        else (Item(**fields), items.ADDED)
-        for fields, old in _changes(store, message, statements(message.text))
-    ]
+    """What `learn` would return, without a write."""
+    return [_unwritten(fields, old) for fields, old in _changes(store, message, statements(message.text))]
 
 
 def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tuple[Record, Item | None]]:
     """The fields to write, and the item that is there. A restatement has no text."""
     for statement in said:
         found = subjects.holders(store, statement, message.project)
-        if len(found) > 1 and statement.is_change and not statement.is_asked:
+        if len(found) == 1:
+            is_known = Comparison(statement, found[0]).is_restatement()
+            fields = (_restated if is_known else _updated)(statement, message, found[0])
+        elif statement.only_updates or (found and statement.is_change and not statement.is_asked):
             continue
-        old = found[0] if len(found) == 1 else None
-        if old and Comparison(statement, old).is_restatement():
-            fields = _restated(statement, message, old)
-        elif old:
-            fields = _stated(statement, message) | {"kind": old.kind, "id": old.id, "project": old.project}
-            fields["text"] = wording.updated_text(statement, old)
-            if message.project and not old.project and statement.claim.language.this_project.within(statement.text):
-                fields, old = (
-                    fields | {"project": message.project, "category": old.category},
-                    None,
-                )  # an exception to it
-        elif not statement.only_updates:
-            fields = _stated(statement, message) | _placed(store, statement, message)
         else:
-            continue
+            fields = _stated(statement, message) | _placed(store, statement, message)
         if not forgetting.bars(store, fields["id"], fields["project"], message.at):
-            yield fields, old
+            yield fields, rows.exactly(store, fields["id"], fields["project"])
+
+
+def _unwritten(fields: Record, old: Item | None) -> tuple[Item, str]:
+    if old is None:
+        return Item(**fields), items.ADDED
+    return old.but(**fields), items.UPDATED if "text" in fields else items.UNCHANGED
 
 
 def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
@@ -80,6 +72,17 @@ def _stated(statement: Statement, message: Item) -> Record:
     details = {"_message": message.id, "_asked": "yes" * statement.is_asked, "_conversations": _conversation(message)}
     fields: Record = {name: getattr(message, name) for name in ("source", "agent", "session", "at")}
     return fields | {"confidence": ASKED_CONFIDENCE if statement.is_asked else CONFIDENCE, "details": details}
+
+
+def _updated(statement: Statement, message: Item, old: Item) -> Record:
+    """What is said of "this repository" makes an exception to a global item, under the same key."""
+    is_local = statement.claim.language.this_project.within(statement.text)
+    project = message.project if is_local else old.project
+    fields: Record = _stated(statement, message) | {"kind": old.kind, "id": old.id, "project": project}
+    if old.kind == "decision":  # another choice has other reasons, and no outcome yet
+        fields["details"] |= dict.fromkeys(("alternatives", "reasoning", "lesson"), "")
+        fields["status"] = "pending"
+    return fields | {"category": old.category, "text": wording.updated_text(statement, old)}
 
 
 def _restated(statement: Statement, message: Item, old: Item) -> Record:

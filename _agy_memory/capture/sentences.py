@@ -48,8 +48,8 @@ def clauses(text: str) -> Iterator[Clause]:
     usual = language_of(typed)
     for sentence in _sentences(typed, usual):
         language = language_of(sentence, usual)
-        for pattern, written_out in language.contractions:
-            sentence = re.sub(pattern, written_out, sentence, flags=re.IGNORECASE)
+        for pattern, plain in language.rewrites:
+            sentence = re.sub(pattern, plain, sentence, flags=re.IGNORECASE)
         parts = _divided(sentence, language)
         for place, clause in enumerate(parts, 1):
             bare = _without_filler(clause, language)
@@ -62,7 +62,9 @@ def clauses(text: str) -> Iterator[Clause]:
 
 def _is_request(clause: str, language: Language) -> bool:
     """It has only the form of a question, like "can you remember that …?"."""
-    return bool(language.question.opens(clause) and language.remember.opens(clause))
+    return bool(
+        language.question.opens(clause) and (language.remember.opens(clause) or language.standing.opens(clause))
+    )
 
 
 def _without_filler(clause: str, language: Language) -> str:

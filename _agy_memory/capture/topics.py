@@ -24,7 +24,8 @@ _EMPTY = Phrases(r"""user, users, nutzer, benutzer, use[sd]?, using, prefer\w*, 
 _SLIGHT = Phrases("""server, host, machine, box, address, number, service, app, instance, job, time, day, date,
     location, place, name, version, ip, port, url, weekly, nightly, monthly, annual, regular, usual, main, own,
     little, family, whole, provider, amount, adresse, nummer, dienst, zeit, uhrzeit, tag, datum, ort,
-    wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system, evening, morning, fee, plan, size""")
+    wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system, evening, morning, fee, plan, size, length,
+    dauer""")
 # Whose something is, or which of several: these never go without saying.
 _DISTINCTIVE = Phrases(r"""wife, husband, partner, son, daughter, mother, father, mom, mum, dad, sister,
     brother, parents, boss, friend, neighbou?r, colleague, grand\w+, kids?, dog, cat, work, guest, old, second,

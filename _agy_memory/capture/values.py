@@ -10,6 +10,7 @@ MONTH = (
     r"|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)"
 )
 _NUMBER = r"\d+(?:[.,'’]\d+)*"
+_COUNT = r"(?:two|three|four|five|six|ten|zwei|drei|vier|fünf|sechs|zehn)(?=[ -])"
 _CURRENCY = r"(?:[$€£]|chf|eur|usd|gbp|euros?|dollars?|franken|francs|pounds|bucks|fr\.)"
 # The first that fits names the sort.
 _SHAPES = {
@@ -31,8 +32,8 @@ _SHAPES = {
     "phone": r"(?:\+|0)\d[\d /-]{6,18}\d",
     "price": rf"{_CURRENCY} ?{_NUMBER}k?|{_NUMBER}k? ?{_CURRENCY}",
     "age": r"\d+ (?:years old|jahre alt)",
-    "duration": rf"{_NUMBER}[ -]?(?:ms|s|h|sec(?:ond)?s?|min(?:ute)?[sn]?|hours?|days?|weeks?|months?|years?"
-    r"|sekunden|stunden?|tagen?|wochen?|monaten?|jahren?)",
+    "duration": rf"(?:{_NUMBER}|{_COUNT})[ -]?(?:ms|s|h|sec(?:ond)?s?|min(?:ute)?[sn]?|hours?|days?|weeks?"
+    r"|months?|years?|sekunden|stunden?|tagen?|wochen?|monaten?|jahren?)",
     "size": rf"{_NUMBER} ?[kmgt]i?b",
     "dose": rf"{_NUMBER} ?(?:mg|mcg|µg|ml|iu)",
     "weight": rf"{_NUMBER} ?(?:kg|kilos?|lbs?)",

@@ -39,7 +39,9 @@ def new_key(statement: Statement) -> str:
 
 
 def new_text(statement: Statement) -> str:
-    return _as_sentence(statement.text)
+    """A fact leaves out its former value. A choice keeps what it was chosen over."""
+    is_fact = statement.nature == FACT and statement.claim.subject
+    return _as_sentence(statement.claim.text if is_fact else statement.text)
 
 
 def updated_text(statement: Statement, item: Item) -> str:

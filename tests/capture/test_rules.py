@@ -70,6 +70,12 @@ def test_keys_name_the_topic_and_texts_stand_alone(memory, said, key, text):
         ("The NAS is at 10.0.0.4 and has 16 GB", "the NAS IP is 10.0.0.5 now", "The NAS is at 10.0.0.5 and has 16 GB"),
         ("Die Miete beträgt 1380 Euro", "The rent is 1500 now", "Die Miete beträgt 1500 Euro"),
         ("Notes are kept in Apple Notes", "I switched from Apple Notes to Obsidian", "Notes are kept in Obsidian"),
+        ("Prefers spaces over tabs", "I prefer tabs over spaces", "I prefer tabs"),
+        (
+            "Der Drucker hat die IP 10.0.0.4",
+            "Merk dir, dass der Drucker jetzt die IP 10.0.0.5 hat.",
+            "Der Drucker hat die IP 10.0.0.5",
+        ),
         ("Immich runs on the Pi, port 2283", "Immich moved to the NUC", "Immich moved to the NUC; port 2283"),
     ],
 )
@@ -83,6 +89,13 @@ def test_a_change_that_fits_two_items_changes_neither(memory):
     memory.add("east.router", "The east router is at 10.0.0.1")
     memory.add("west.router", "The west router is at 10.0.0.2")
     assert learned(memory, "The router is now at 10.0.0.9") == []
+
+
+def test_another_choice_inherits_neither_reasons_nor_outcome(memory):
+    memory.add_decision("queue", "Picking a job queue", "Use Redis for the job queue", reasoning="We run it anyway")
+    memory.outcome("queue", "failure")
+    [change] = learned(memory, "We decided to use RabbitMQ for the job queue")
+    assert (change["id"], change["status"], "reasoning" in change["details"]) == ("queue", "pending", False)
 
 
 def test_an_item_records_where_it_came_from(memory):

@@ -52,7 +52,7 @@ ENGLISH = Language(
         draft|list|open|restart|start|stop|switch|review|schedule|bump|call|order|print|read|note|adjust|point|
         correct|turn|answer|search|format|sort)(?= (?:the|a|an|my|our|it|this|that|me|all|up|if|to|some)), skip,
         avoid, leave out, bring, pick, prepare, summari[sz]e, translate, figure out, work out"""),
-    contractions=(
+    rewrites=(
         (r"\b(it|he|she|that)['’]s(?= (?:been|made|got)\b)", r"\1 has"),
         (r"\b(i)['’]?m\b", r"\1 am"),
         (r"\b(we|they)['’]re\b", r"\1 are"),
@@ -176,7 +176,8 @@ ENGLISH = Language(
             morning|evening)|on \w+(?<!holi)days)\b), (?:love|like|enjoy|hate|dislike|can't stand|don't like|
             do not like)(?! (?:it|the|your|you|how|what|that|this|to|when|where|my)\b), (?:always|never|usually|
             normally|only|mostly) (?:eat|drink|fly|travel|work|take|book|buy|shop|cook|go|wake|get up|sleep|pay|
-            order|sit|cycle|train|code), (?:eat|drink|smoke)(?= .* any ?more), am(?= in .*time ?zone)"""),
+            order|sit|cycle|train|code), (?:eat|drink|smoke)(?= .* any ?more), am(?= in .*time ?zone), get paid,
+            are(?= a (?:team|family|company) of)"""),
         "keeps": Phrases("(?:have got|have|got|bought)(?= (?:an?|two|three) )"),
     },
     any_verb=Phrases(r"""(?!(?:returns|shows|prints|gives|looks|seems|keeps|wants|needs|feels|gets|says|
@@ -246,18 +247,19 @@ ENGLISH = Language(
         ^(?:i'd|i would) (?:really )?(?:prefer|appreciate|like) (?:it )?if you, ^(?:please )?(?:{_ACTS}|don't|
         do not|no need to) .*\b(?:all the time|in (?:the )?future|from now|each time), ^(?:please )?default to,
         unless i (?:say|ask|tell you), ^i like …(?:better|more) than,
-        ^i (?:want|need|would like) you to .*\bin (?:the )?future"""),
+        ^i (?:want|need|would like) you to .*\bin (?:the )?future,
+        ^(?:can|could|would) you (?:please )?(?:always|never|from now on), ^only ever, ^(?:my|our) rule is"""),
     favours=Phrases(r"""prefer\w*, favou?rite, rather"""),
     obligation=Phrases("""should, must, please, you, your, to be"""),
     decision=Phrases(rf"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|
-        that))|settled on|chose|chosen|opted|picked(?! up)|went with|committed to|landed on|standardi[sz]ed on|
-        voted|ended up (?:going with|choosing|picking)|(?:made|took) the (?:call|decision)),
-        ^(?:decided|settled on|going with|went with|chose),
+        that))|settled on|chose|chosen|opted|picked(?! up)|went with|went for(?! a (?:walk|run|ride|swim|drink))|
+        committed to|landed on|standardi[sz]ed on|voted|ended up (?:going with|choosing|picking)|(?:made|
+        took) the (?:call|decision)), ^(?:decided|settled on|going with|went with|chose),
         (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
         ^let's (?:go with|stick with|standardi[sz]e on|settle on)(?= .* (?:for|as|then|from now)),
         ^we (?:will|are going to) (?:use|adopt|keep|standardi[sz]e on)(?= .* (?:for|as|from now|going forward)),
         ^(?:the|our|my|final) (?:decision|choice) (?:is|was) \w+,
-        ^(?:we|i) …and (?:decided|agreed|settled on|chose)"""),
+        ^(?:we|i) …and (?:decided|agreed|settled on|chose), ^team (?:agreed|decided)"""),
     trait=Phrases(r"""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
         (?:left|right)-handed, colou?r[ -]?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
         self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
@@ -265,12 +267,13 @@ ENGLISH = Language(
     hosted=Phrases("""runs?, running, hosted, lives?, deployed, installed, stored, listens, now"""),
     this_project=Phrases("""(?:this|the|our) (?:repo|repository|project|code ?base|monorepo|package),
         this (?:app|service), here"""),
-    passing=Phrases(r"""(?<!as of )(?<!from )(?<!since )(?<!starting )today, tonight, tomorrow, right now,
-        at the moment, atm, for now, this (?:time|once|morning|afternoon|evening|one), just this, temporarily,
+    passing=Phrases(rf"""^(?!.*(?:decided|agreed|chose|started|joined|new|{_ALTERED})).*(?<!as of )(?<!from )
+        (?<!since )(?<!starting )\b(?:today|this (?:morning|week)), tonight, tomorrow, right now, at the moment,
+        atm, for now, this (?:time|once|afternoon|evening|one), just this, temporarily,
         for (?:a|the) (?:moment|minute|second|bit), (?<!ever )again$, so far,
         in (?:a|an|\d+) (?:minutes?|mins?|hours?|sec), on (?:my|the|its) way,
         for (?:this|that) (?!repo|project|code)\w+, almost, yet, later$, soon,
-        decided to (?:ask|try|check|wait|take a|have a|give|see|look)"""),
+        decided to (?:ask|try|check|wait|take a|have a|give|see|look), on (?:holiday|vacation)"""),
     trouble=Phrases(r"""fail(?:s|ed|ing|ure)?, broken?, breaks, crash(?:es|ed|ing)?, errors?, bugs?, buggy,
         exception, wrong, (?<!went )(?<!gone )(?<!shut )down(?! to| from), slow, stuck, hanging, flaky, missing,
         empty, full$, offline, unreachable, dead, times? out, timed out, timing out, throws?, (?:not|isn't|
@@ -286,14 +289,15 @@ ENGLISH = Language(
         way, garbage, trash, lifesaver, mood, fire, point"""),
     at_hand=Phrases(r"""(?:\S+ )*(?:errors?|problems?|issues?|bugs?|questions?|answers?|results?|outputs?|guess|
         point|idea|thing|reason|goal|task|fix|catch|trick|concern|response|exception|trace|warning|diff|
-        difference|example|attempt|input|step|variable|function|method|loop|line|value|button|typo|cause|rest|
-        weather|total|sum|average|count|assumption|understanding), code, tests?, build, script, query, file,
-        class, page, text, list, array, string, table, column, plan, change, commit, pr, logs?, data, screenshot,
-        image, status, time, number, first, second, last, [a-z], life, brain, head, day, bad, cursor, meeting,
-        call, train, bus, temperature, request, latency, disk, cpu, memory, battery, (?:his|her) .*, endpoint,
-        header, footer, modal, margin, padding, width, height, font, form, field, component, element, div"""),
+        difference|example|attempt|input|step|paragraph|sentence|section|variable|function|method|loop|line|value|
+        button|typo|cause|rest|weather|total|sum|average|count|assumption|understanding), code, tests?, build,
+        script, query, file, class, page, text, list, array, string, table, column, plan, change, commit, pr,
+        logs?, data, screenshot, image, status, time, number, first, second, last, [a-z], life, brain, head, day,
+        bad, cursor, meeting, call, train, bus, temperature, request, latency, disk, cpu, memory, battery,
+        (?:his|her) .*, endpoint, header, footer, modal, margin, padding, width, height, font, form, field,
+        component, element, div"""),
     pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those,
         that$, that one, it$, above, below, option \w+, your \w+ion,
         (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter),
-        (?:chose|picked|with|on) (?:it|them)"""),
+        (?:chose|picked|with|on) (?:it|them), (?:see|meet|call|visit) (?:her|him|them)"""),
 )

@@ -40,7 +40,17 @@ GERMAN = Language(
         (?:habe?|haben|bin) (?:ich|wir), irgendwelche"""),
     order=Phrases(rf"""bitte, {_ACTS}, hilf, such, suche, finde?, erstelle?, schau, installiere?, öffne,
         ich (?:brauche?|muss|will), formuliere?, aktualisiere?, pass, mach, nenne?, \w+(?= (?:mir|mal) )"""),
-    contractions=((r"\b(ich) hab\b", r"\1 habe"), (r"^hab(?:e)? (?!ich)", "ich habe "), (r"^bin (?!ich)", "ich bin ")),
+    rewrites=(
+        (
+            r"\b((?:merk|notier|denk|vergiss|beacht)[\w ]{0,25}),? dass "
+            r"((?:(?:der|die|das|mein\w*|unser\w*) )?(?:neue\w? )?\S+) "
+            r"([^,]+) (\w+)(?=[.!?]?$)",
+            r"\1: \2 \4 \3",
+        ),
+        (r"\b(ich) hab\b", r"\1 habe"),
+        (r"^hab(?:e)? (?!ich)", "ich habe "),
+        (r"^bin (?!ich)", "ich bin "),
+    ),
     joint=Phrases("und, aber, also, denn, deshalb, daher"),
     clause_start=Phrases(rf"""ich, wir, {_MY}, er, sie, es,
         (?:{_THE}) (?:\S+ ){{0¸3}}(?:ist|sind|läuft|liegt|heißt|hat) (?=\S),
@@ -163,16 +173,17 @@ GERMAN = Language(
     obligation=Phrases(r"""soll\w*, muss, müssen, darf, dürfen, bitte, du"""),
     decision=Phrases(r"""(?:habe|haben|hat|ist|wurde) .*(?:entschieden|beschlossen|geeinigt|festgelegt|
         entschlossen), ^die (?:entscheidung|wahl) (?:ist|fiel), wir (?:setzen …auf|bleiben bei|nehmen(?! an\b)),
-        (?:nehmen|setzen) wir"""),
+        (?:nehmen|setzen) wir, es bleibt bei"""),
     trait=Phrases(r"""allergisch, \w*intolerant, vegetarier(?:in)?, vegetarisch, vegan(?:er|erin)?,
         diabetiker(?:in)?, linkshänder(?:in)?, farbenblind, schwanger, pensioniert, verheiratet, geschieden,
         selbst(?:st)?ändig, zuständig, verantwortlich, jahre alt, lieblings\w+, standard\w*, geburtstag,
         (?:gegen|auf|für) …(?:allergisch|zuständig|verantwortlich)"""),
     hosted=Phrases("""läuft, laufen, gehostet, wohnt, lebt, installiert, jetzt"""),
     this_project=Phrases("(?:diese[ms]|unsere?m?|im|das) (?:repo|repository|projekt), dieser (?:codebase|app), hier"),
-    passing=Phrases(r"""(?<!seit )(?<!ab )heute, (?<!ab )(?<!jeden )(?<!am )morgen, gerade, grad, momentan,
-        im moment, vorerst, erstmal, diesmal, dieses mal, ausnahmsweise, vorübergehend, gleich, schon wieder,
-        unterwegs, fast, bisher(?! \S+$), in \d+ minuten, für diese[ns]? (?!repo|projekt)\w+"""),
+    passing=Phrases(rf"""^(?!.*(?:entschieden|beschlossen|neu|{_ALTERED})).*(?<!seit )(?<!ab )\b(?:heute|
+        diese woche), (?<!ab )(?<!jeden )(?<!am )morgen, gerade, grad, momentan, im moment, vorerst, erstmal,
+        diesmal, dieses mal, ausnahmsweise, vorübergehend, gleich, schon wieder, unterwegs, fast, bisher(?! \S+$),
+        in \d+ minuten, für diese[ns]? (?!repo|projekt)\w+, im urlaub"""),
     trouble=Phrases(r"""kaputt, \w*fehler\w*, fehlgeschlagen, schlägt fehl, stürzt, abgestürzt, langsam, down,
         offline, leer, voll, falsch, defekt, spinnt, problem\w*, bug, fehlt,
         (?:geht|läuft|funktioniert|startet|klappt|lädt) (?:\w+ )?nicht(?! mehr \w), nicht erreichbar, immer noch,

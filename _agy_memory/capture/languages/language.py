@@ -70,7 +70,7 @@ class Language:
     question: Phrases  # how one begins
     order: Phrases  # how one begins
     # How a sentence divides
-    contractions: tuple[tuple[str, str], ...]
+    rewrites: tuple[tuple[str, str], ...]  # contractions and word order, into the plain form
     joint: Phrases  # may stand between clauses
     clause_start: Phrases  # after a comma or a joint
     run_on: Phrases  # begins a clause even without either
