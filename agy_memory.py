@@ -1,18 +1,13 @@
 #!/usr/bin/env python3
 """Long-term memory for AI agents, in one SQLite file: the command, and the name that programs import."""
 
-from _agy_memory import VERSION as __version__
-from _agy_memory.errors import AgyMemoryError
-from _agy_memory.memory import Memory
-
 __all__ = ["AgyMemoryError", "Memory", "__version__"]
 
-
-def _main() -> None:
-    from _agy_memory.interfaces.cli import main
-
-    raise SystemExit(main())
-
-
 if __name__ == "__main__":
-    _main()
+    from _agy_memory.interfaces import start
+
+    start()
+else:
+    from _agy_memory import VERSION as __version__
+    from _agy_memory.errors import AgyMemoryError
+    from _agy_memory.memory import Memory

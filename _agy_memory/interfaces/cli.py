@@ -22,11 +22,11 @@ JSON = Argument("json", "print the result as JSON", bool)
 _HELP = ("-h", "--help")
 
 
-def main(words: list[str] | None = None) -> int:
+def main(words: list[str]) -> int:
     """Returns the exit code: 0 for success, 1 for failure, 2 for wrong usage."""
     terminal.use_utf8()
     try:
-        code = _dispatch([_decoded(word) for word in (sys.argv[1:] if words is None else words)])
+        code = _dispatch([_decoded(word) for word in words])
         sys.stdout.flush()
         return code
     except BrokenPipeError:  # the reader, such as `head`, has all it wants

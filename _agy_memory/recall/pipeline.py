@@ -37,7 +37,8 @@ def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
 def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[Hit]]:
     """The hits that pass the threshold, and the best of those that do not."""
     ranked = _ranked(store, query, only, QUICK)
-    ranked.sort(key=lambda hit: hit.item.layer == HISTORY)  # no message takes the place of knowledge
+    # Unless it holds an identifier that was asked for, no message takes the place of knowledge.
+    ranked.sort(key=lambda hit: ("identifier" not in hit.signals, hit.item.layer == HISTORY))
     for hit in ranked:
         if hit.item.layer == HISTORY and hit.own and not hit.left_out:
             hit.left_out = _why_not_history(store, hit, query, only)
