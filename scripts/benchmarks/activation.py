@@ -90,10 +90,10 @@ def records(rng: random.Random) -> Iterator[Record]:
         yield {"kind": "link", "source": f"tool.{n}", "relation": "on", "target": host(n)}
         for aspect in ASPECTS:
             key = f"{name(n)}.{aspect}"
-            yield {"kind": "fact", "id": key, "text": f"The {aspect} of {name(n)} is {rng.randrange(100, 999)}"}
-            yield {"kind": "link", "source": key, "relation": "on", "target": host(n)}
             if rng.random() < 0.2:
                 yield {"kind": "fact", "id": f"{key}~", "text": f"The {aspect} of {name(n)} is 1"}
+            yield {"kind": "fact", "id": key, "text": f"The {aspect} of {name(n)} is {rng.randrange(100, 999)}"}
+            yield {"kind": "link", "source": key, "relation": "on", "target": host(n)}
 
 
 def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:

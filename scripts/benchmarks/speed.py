@@ -1,6 +1,7 @@
 """Speed on a made-up store of half facts and half messages, beside a bare FTS5 query for four words."""
 
 import argparse
+import json
 import os
 import random
 import resource
@@ -117,17 +118,24 @@ def whole_process(path: str, folder: str) -> None:
     subprocess.run([python, ROOT / "scripts/build-single-file", f"{folder}/single"], check=True)
     environment = {"HOME": folder, "AGY_MEMORY_DB": path, "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
     times = defaultdict(list)
-    for n in range(0, 120, 4):
+    for n in range(0, 180, 6):
+        first, second, third = (f"who has {address(n + offset)}?" for offset in (0, 2, 4))
+        payload = json.dumps({"session_id": "bench", "prompt": third}).encode()
         commands = {
             "import sqlite3": ["-c", "import sqlite3"],
-            "prefetch": [str(ROOT / "agy_memory.py"), "prefetch", f"who has {address(n)}?"],
-            "prefetch, single file": [f"{folder}/single", "prefetch", f"who has {address(n + 2)}?"],
+            "prefetch": [str(ROOT / "agy_memory.py"), "prefetch", first],
+            "prefetch, single file": [f"{folder}/single", "prefetch", second],
+            "import sqlite3, json": ["-c", "import sqlite3, json"],
+            "prompt hook": [str(ROOT / "agy_memory.py"), "hook", "claude", "UserPromptSubmit"],
         }
         for name, words in commands.items():
-            times[name].append(timed(partial(subprocess.check_output, [python, *words], env=environment)))
-    print("whole process (best of 30)")
+            run = partial(subprocess.check_output, [python, *words], env=environment, input=payload)
+            times[name].append(timed(run))
+    print("whole process (best of 30), against the bare import above it")
     for name, values in times.items():
-        print(f"  {name}: {min(values):.1f} ms, {min(values) / min(times['import sqlite3']):.2f}x")
+        if name.startswith("import"):
+            floor = min(values)
+        print(f"  {name}: {min(values):.1f} ms, {min(values) / floor:.2f}x")
 
 
 def address(n: int) -> str:
