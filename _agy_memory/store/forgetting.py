@@ -10,7 +10,7 @@ from .. import clock
 from ..errors import BusyError
 from ..item import COLUMNS, HISTORY, Item, Record
 from ..records import digest
-from . import index, items, links, messages, queue, revisions, rows, state
+from . import items, links, messages, queue, revisions, rows, soundness, state
 from .database import Store
 
 MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
@@ -76,7 +76,7 @@ def scrub(store: Store) -> bool:
     try:
         with store.writing():
             due = state.get(store, _SCRUB_DUE)
-            index.merge(store)
+            soundness.merge_all(store)
         store.outside_transaction("VACUUM")  # secure_delete misses the stale copies that moving a row leaves
         if store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             return False

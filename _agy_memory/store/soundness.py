@@ -56,9 +56,26 @@ def merge_some(store: Store) -> bool:
     is_more = False
     for layer in index.LAYERS:
         before = store.connection.total_changes
-        store.run(f"INSERT INTO {layer} ({layer}, rank) VALUES ('merge', ?)", -MERGE_PAGES)
+        # Never a negative number, which merges all: like `merge_all`, each such call would add levels.
+        store.run(f"INSERT INTO {layer} ({layer}, rank) VALUES ('merge', ?)", MERGE_PAGES)
         is_more |= store.connection.total_changes - before > 1  # FTS5's documented sign that it did some work
     return is_more
+
+
+def merge_all(store: Store) -> None:
+    """Make each index one segment, without the words of deleted items.
+
+    In SQLite 3.40 each such merge adds empty levels to the index, and at 2,000 levels it counts as damaged. So an index
+    that has reached 128 is filled anew first.
+    """
+    store.settle()
+    for layer in index.LAYERS:
+        # Row 10 has the structure: four bytes, then the number of levels as a varint.
+        if store.value(f"SELECT substr(block, 5, 1) >= x'80' FROM {layer}_data WHERE id = 10"):
+            store.run(f"INSERT INTO {layer} ({layer}) VALUES ('delete-all')")
+            held = f"SELECT n, terms FROM items NOT INDEXED JOIN indexed ON item = n WHERE kind IN {_kinds(layer)}"
+            store.run(f"INSERT INTO {layer} (rowid, terms) {held} ORDER BY n")
+    index.merge(store)
 
 
 def orphans(store: Store, *, remove: bool = False) -> int:

@@ -10,7 +10,7 @@ import pytest
 from _agy_memory import clock
 from _agy_memory.capture import spool
 from _agy_memory.capture.turn import Turn, store_turn
-from _agy_memory.store import items
+from _agy_memory.store import items, soundness
 from agy_memory import AgyMemoryError, Memory
 from tests import legacy_files
 from tests.support import ROOT, fact, link, message
@@ -56,6 +56,16 @@ def test_a_scrub_that_a_reader_held_up_is_made_good(db, memory, capsys, monkeypa
         assert traces(db, "quokkax") and not is_sound(memory)
         assert optimized(memory)["compact"] == {"vacuumed": True}
         assert not traces(db, "quokkax") and is_sound(memory)
+
+
+def test_the_index_survives_the_merges_of_a_thousand_forgets(memory):
+    memory.import_records(fact(f"k{n}", f"w{n}x v{n}x") for n in range(250))
+    with memory._store.writing() as store:
+        for n in range(1_100):
+            items.put(store, fact("changing", "even" if n % 2 else "odd"))
+            soundness.merge_all(store)
+    memory.forget("k7")
+    assert is_sound(memory) and [hit.id for hit in memory.search("w8x")] == ["k8"]
 
 
 @pytest.fixture
