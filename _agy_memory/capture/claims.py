@@ -97,7 +97,8 @@ def read_claim(text: str, language: Language) -> Claim:
         subject = language.adverb.removed_from(clause[part(match, "subject")])
         relation = CHANGED if claim.tells_change or claim.is_amendment else ""
         reshaped = replace(claim, subject=subject, relation=relation, value=clause[part(match, "value")])
-        if reshaped.is_complete:
+        ends_in_verb = any(verbs.ends(subject) for verbs in language.verbs.values())
+        if reshaped.is_complete and not ends_in_verb:
             return reshaped
     if speaker := language.speaker.opens(clause):
         return _about_speaker(replace(claim, is_own=True), clause[speaker.end() :].strip())

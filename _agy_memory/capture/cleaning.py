@@ -35,7 +35,7 @@ def without_injected(text: str) -> str:
     """A text without any such part is returned as it is."""
     rest = _without_host_spans(text) if "<" in text or "&lt;" in text else text
     if "•" in rest or "\\u2022" in rest:
-        rest = re.sub(_ESCAPED_CONTEXT, "", re.sub(_CONTEXT, _after_last_entry, rest))
+        rest = re.sub(_ESCAPED_CONTEXT, "", re.sub(_CONTEXT, _after_the_entries, rest))
     return text if rest == text else rest.strip()
 
 
@@ -52,7 +52,11 @@ def _without_host_spans(text: str) -> str:
     return "".join(kept) + text[done:]
 
 
-def _after_last_entry(context: re.Match[str]) -> str:
-    """A gateway may go on with the user's words on the same line."""
-    _, *rests = re.split(_REFERENCE, context[0].rpartition("\n")[2])
-    return rests[-1] if rests else ""
+def _after_the_entries(context: re.Match[str]) -> str:
+    """A gateway may go on with the user's words on the line of the last entry."""
+    lines = context[0].split("\n")
+    for number, line in enumerate(lines, 1):
+        _, *rests = re.split(_REFERENCE, line)
+        if rests and rests[-1].strip():
+            return "\n".join([rests[-1], *lines[number:]])
+    return ""

@@ -33,6 +33,9 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
     if is_opinion or (not claim.relation and language.ongoing.opens(value)):
         return False
     is_placed, is_a_kind = PLACE in claim.sorts, claim.gives_a_kind
+    if claim.relation == "does":  # of an unknown verb, only its value tells that it matters
+        is_theirs = is_offered or language.possessive.within(claim.subject)
+        return is_definite if is_theirs else bool(claim.exact_sorts - {"number"}) or (is_placed and is_definite)
     if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
         return is_definite or is_placed or is_a_kind or bool(claim.relation)
     if claim.exact_sorts - {"number"} or (claim.exact_sorts and not _is_a_name(claim)):

@@ -86,7 +86,8 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
         withdrawal = replace(claim, former=claim.what_ended, is_withdrawal=True)
         return replace(statement, claim=withdrawal, is_change=True, only_updates=not is_habit)
     if not claim.is_complete:
-        is_definite = claim.former or claim.is_own or values_in(claim.text)
+        is_about_others = language.stranger.within(claim.text)
+        is_definite = not is_about_others and (claim.former or claim.is_own or values_in(claim.text))
         loose = replace(claim, subject="", relation="", value="")
         return replace(statement, claim=loose, only_updates=True) if statement.is_change and is_definite else None
     # Beside a complaint, a fact is mostly part of the trouble at hand.

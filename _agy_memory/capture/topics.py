@@ -19,7 +19,7 @@ _EMPTY = Phrases(r"""user, users, nutzer, benutzer, use[sd]?, using, prefer\w*, 
     repo, repository, project, longer, anymore, one, immer, nie, niemals, stets, generell, grundsätzlich,
     bevorzug\w+, lieber, mag, (?:be)?nutz(?:en?|t), verwende[nt]?, nehmen?, nimmt, entschieden, entscheidung,
     beschlossen, läuft, liegt, heißt, täglich, zukunft, projekt, s, entry, record, notes?, eintrag, update,
-    change, got""")
+    change, got, retired, quit, left, renewed, expired""")
 # A subject may have or lack these and be the same: "the staging server's IP address" is "the staging IP".
 _SLIGHT = Phrases("""server, host, machine, box, address, number, service, app, instance, job, time, day, date,
     location, place, name, version, ip, port, url, weekly, nightly, monthly, annual, regular, usual, main, own,

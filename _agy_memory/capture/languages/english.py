@@ -86,7 +86,7 @@ ENGLISH = Language(
         (?:add|save|commit) to (?:your )?memory, (?:something|things?) to remember,
         (?:worth|for) (?:remembering|noting)(?: that)?,
         (?:one|a) thing to (?:remember|keep in mind|note)(?: is)?(?: that)?,
-        (?:put|add) (?:this|that) (?:in|to) (?:your )?(?:memory|notes)"""),
+        (?:put|add) (?:this|that) (?:in|to) (?:your )?(?:memory|notes), for the future(?=:)"""),
     aside=Phrases("""fyi, btw, by the way, (?:just )?so (?:that )?you know, (?:a )?heads[ -]up, for context,
         for reference, for your information, you should know(?: that)?, important(?=:),
         (?:a )?reminder(?=:| that)(?: that)?, ps, (?:quick|side) note, to let you know, context(?=:),
@@ -106,10 +106,12 @@ ENGLISH = Language(
     remember_that=Phrases(r"""(?:please |so |just )?(?:remember|note|save) (?:that|this)(?: please| for …\w+)?,
         (?:please )?(?:keep|bear) (?:that|this|it) in mind(?: (?:when|for|from|going) …\w+)?,
         (?:don't|do not) forget (?:that|it), make a note(?: of \w+)?, for future reference, for the record,
-        (?:please )?update your (?:notes|memory|records)"""),
+        (?:please )?update your (?:notes|memory|records), (?:and )?that is (?:final|settled|a rule),
+        i never want that, (?:that|this) goes for (?:all|every\w*)(?: \w+)?"""),
     courtesy=Phrases("""thanks, thx, please, pls, lol, haha, ok, though"""),
     speaker=Phrases(r"i, we, (?:the )?user, my \w+ and i"),
     pronoun=Phrases(r"it, he, she, they, his, her, the new one, the new \w+(?= is)"),
+    stranger=Phrases("""some(?:one|body), every(?:one|body), people, others, ^(?:he|she|they|you)"""),
     possessive=Phrases("my, our, (?:the )?user's"),
     article=Phrases("the, an?"),
     not_in_subject=Phrases(r"""i, we, you, it, he, she, they, me, this, that, these, those, there, here, what,
@@ -181,8 +183,8 @@ ENGLISH = Language(
         "keeps": Phrases("(?:have got|have|got|bought)(?= (?:an?|two|three) )"),
     },
     any_verb=Phrases(r"""(?!(?:returns|shows|prints|gives|looks|seems|keeps|wants|needs|feels|gets|says|
-        contains|outputs|sounds|makes|was|this|his|its|as|us)\b)[a-z]{3¸}s(?= (?:on|at|in|to|from|with|every|each|
-        via|an?|the|\d\S*) )"""),
+        contains|outputs|sounds|makes|was|this|his|its|as|us)\b)[a-z]{3¸}s(?<![su]s)(?= \S),
+        started(?= (?:at|school|work)), joined, graduated, retired, married, was diagnosed, only works"""),
     reshaped=Phrases(rf"""^(?:{_WE} |(?:(?:the|my|our) )?\w+ )?{_ALTERED} (?!(?:to|from|over|back|up|down|again|
         house)\b)(?P<subject>{_WORDS})(?: over| back| up| down)? (?P<value>(?:to|into|onto) .+),
         ^(?:{_WE} )?(?:have|got|bought|found) an? (?P<subject>new {_WORDS})
@@ -248,22 +250,23 @@ ENGLISH = Language(
         do not|no need to) .*\b(?:all the time|in (?:the )?future|from now|each time), ^(?:please )?default to,
         unless i (?:say|ask|tell you), ^i like …(?:better|more) than,
         ^i (?:want|need|would like) you to .*\bin (?:the )?future,
-        ^(?:can|could|would) you (?:please )?(?:always|never|from now on), ^only ever, ^(?:my|our) rule is"""),
+        ^(?:can|could|would) you (?:please )?(?:always|never|from now on), ^only ever, ^(?:my|our) rule is,
+        ^(?:whenever|every time|any ?time|each time) (?:you|i ask) \w+ \S+ .*\b(?:{_ACTS}) \w+"""),
     favours=Phrases(r"""prefer\w*, favou?rite, rather"""),
     obligation=Phrases("""should, must, please, you, your, to be"""),
     decision=Phrases(rf"""(?:{_WE}|(?:the|our|my) team(?: has)?|it was|it is) (?:decided|agreed(?= (?:on|to|
         that))|settled on|chose|chosen|opted|picked(?! up)|went with|went for(?! a (?:walk|run|ride|swim|drink))|
         committed to|landed on|standardi[sz]ed on|voted|ended up (?:going with|choosing|picking)|(?:made|
-        took) the (?:call|decision)), ^(?:decided|settled on|going with|went with|chose),
-        (?:we|i) (?:are|am|will be|will) (?:go|going|stick|sticking|staying|stay) with,
-        ^let's (?:go with|stick with|standardi[sz]e on|settle on)(?= .* (?:for|as|then|from now)),
+        took) the (?:call|decision)), ^(?:decided|settled on|going with|went with|chose), (?:we|
+        i) (?:are going to|am going to|are gonna|are|am|will be|will) (?:go|going|stick|sticking|staying|
+        stay) with, ^let's (?:go with|stick with|standardi[sz]e on|settle on)(?= .* (?:for|as|then|from now)),
         ^we (?:will|are going to) (?:use|adopt|keep|standardi[sz]e on)(?= .* (?:for|as|from now|going forward)),
         ^(?:the|our|my|final) (?:decision|choice) (?:is|was) \w+,
         ^(?:we|i) …and (?:decided|agreed|settled on|chose), ^team (?:agreed|decided)"""),
     trait=Phrases(r"""allergic, intolerant, vegetarian, vegan, pescatarian, diabetic, co?eliac,
         (?:left|right)-handed, colou?r[ -]?blind, dyslexic, deaf, blind, pregnant, retired, married, divorced,
         self-employed, gluten-free, autistic, asthmatic, afraid of, responsible for, in charge of, years old,
-        favou?rite, preferred, default, native, fluent, \w+[ -]intolerant"""),
+        favou?rite, preferred, default, native, fluent, \w+[ -]intolerant, on \w+ diet, diagnosed"""),
     hosted=Phrases("""runs?, running, hosted, lives?, deployed, installed, stored, listens, now"""),
     this_project=Phrases("""(?:this|the|our) (?:repo|repository|project|code ?base|monorepo|package),
         this (?:app|service), here"""),
@@ -295,7 +298,7 @@ ENGLISH = Language(
         logs?, data, screenshot, image, status, time, number, first, second, last, [a-z], life, brain, head, day,
         bad, cursor, meeting, call, train, bus, temperature, request, latency, disk, cpu, memory, battery,
         (?:his|her) .*, endpoint, header, footer, modal, margin, padding, width, height, font, form, field,
-        component, element, div"""),
+        component, element, div, chart, graph, tab, sheet, cell, row, slide, link"""),
     pointing=Phrases(r"""this(?! (?:repo|project|code|year|month|week|app|service)), these(?! days), those,
         that$, that one, it$, above, below, option \w+, your \w+ion,
         (?:first|second|third|last|other) (?:one|option|approach|version), the (?:former|latter),

@@ -54,7 +54,8 @@ GERMAN = Language(
     joint=Phrases("und, aber, also, denn, deshalb, daher"),
     clause_start=Phrases(rf"""ich, wir, {_MY}, er, sie, es,
         (?:{_THE}) (?:\S+ ){{0¸3}}(?:ist|sind|läuft|liegt|heißt|hat) (?=\S),
-        (?:{_NOW}) (?:ist|sind|läuft|liegt|wohne|arbeite|fahre|nutze)n?, merke? dir, denke? …daran"""),
+        (?:{_NOW}) (?:ist|sind|läuft|liegt|wohne|arbeite|fahre|nutze)n?, merke? dir, denke? …daran,
+        (?:{_THE}) (?:liegen|laufen|stehen|steht|hängt|heißen|kostet) (?:{_NOW}), das (?:steht|gilt)"""),
     run_on=Phrases("kannst du, könntest du, hast du, wie (?:kann|viel|lange|oft), was (?:soll|kann|muss)"),
     filler=Phrases(r"""ok, okay, ach(?: ja| so)?, ah, oh, also, und, aber, ja, hallo, hi, hey, moin, danke,
         super, gut, na, naja, noch (?:was|etwas|eins), bitte(?= (?:merk|notier|denk|vergiss|beacht)\w*),
@@ -75,10 +76,13 @@ GERMAN = Language(
     decided=Phrases("""(?:die )?(?:entscheidung|beschluss)(?: ist gefallen| steht| getroffen)?(?= ?[:¸.!–-]),
         (?:es ist )?(?:entschieden|beschlossen)(?= ?[:.!]), (?:ich habe mich|wir haben uns) entschieden(?= ?[:.!])"""),
     remember_that=Phrases("""(?:bitte )?(?:merke?|notiere?) dir das(?: bitte)?, bitte (?:merken|notieren),
-        vergiss das nicht, (?<=¸ )nicht vergessen, denke? …(?:daran|dran)$"""),
+        vergiss das nicht, (?<=¸ )nicht vergessen, denke? …(?:daran|dran)$, das steht (?:jetzt )?fest,
+        das gilt (?:immer|generell|ab jetzt)"""),
     courtesy=Phrases("""danke, bitte, haha"""),
     speaker=Phrases("ich, wir, (?:der |die )?(?:nutzer|benutzer|user)(?:in)?"),
-    pronoun=Phrases(f"er, sie, es, (?:{_THE})(?: neue)?(?= (?:ist|läuft|liegt|heißt|lautet))"),
+    pronoun=Phrases(f"""er, sie, es,
+        (?:{_THE})(?: neue)?(?= (?:ist|sind|läuft|laufen|liegt|liegen|steht|stehen|heißt|lautet|kostet))"""),
+    stranger=Phrases("""jemand, alle, viele, andere, man, leute, ^du"""),
     possessive=Phrases(_MY),
     article=Phrases(f"{_THE}, ein(?:e[mnr]?)?"),
     not_in_subject=Phrases(r"""ich, wir, du, er, sie, es, man, mir, mich, dies(?:e[mnrs]?)?, da, dort, hier,
@@ -133,8 +137,8 @@ GERMAN = Language(
             habe(?= …immer \w+$)"""),
         "keeps": Phrases("haben?(?= eine?n? )"),
     },
-    any_verb=Phrases(r"""(?!(?:zeigt|gibt|liefert|sieht|braucht|macht|wirft|meldet|nicht|jetzt|mit|
-        seit)\b)\w{3¸}(?:t|e[rl]?n(?= (?:bei|auf|im|in) ))(?= (?:auf|um|am|im|in|bei|mit|jede\w*|immer|\d\S*) )"""),
+    any_verb=Phrases(r"""(?!(?:zeigt|gibt|liefert|sieht|braucht|macht|wirft|meldet|nicht|jetzt|mit|seit|
+        nervt)\b)\w{3¸}t(?= \S+ \S), \w{3¸}e[rl]?n(?= (?:bei|auf|im|in) )"""),
     reshaped=Phrases(rf"""^(?:ich habe|wir haben) (?:(?:{_NOW}|gestern|heute) )?(?!(?:auf|von|zu)\b)
         (?P<subject>{_WORDS}) (?P<value>(?:auf|nach|zu[mr]?|in|ins) .+) {_ALTERED},
         ^(?:ich habe|wir haben) (?:jetzt )?eine?n? (?P<subject>neue[ns]? [^\s¸:]+)[¸:]? (?P<value>.+),
@@ -158,9 +162,9 @@ GERMAN = Language(
         (?: bitte)? (?P<subject>{_MY} {_WORDS}) (?P<value>(?:auf|zu) .+)"""),
     ceased=Phrases("""nicht mehr, früher"""),
     addition=Phrases("auch, noch eine?n?, zweite[mnrs]?, außerdem, zusätzlich, weitere[mnrs]?, andere[mnrs]?"),
-    standing=Phrases(rf"""^(?:bitte |in diesem \w+ )?(?:{_ACTS}|bitte) .*\b{_GENERALLY}, ^bitte {_GENERALLY},
-        ^{_GENERALLY} .*\w+en$, ^(?:ich (?:möchte|will|mag|hätte|nutze|verwende)|du (?:sollst|darfst|kannst)|
-        wir (?:nutzen|verwenden|schreiben|machen|deployen|mergen|committen|pushen|testen)) …{_GENERALLY},
+    standing=Phrases(rf"""^(?:bitte |in diesem \w+ )?(?:{_ACTS}|bitte) .*\b{_GENERALLY}, ^{_GENERALLY} .*\w+en$,
+        ^(?:ich (?:möchte|will|mag|hätte|nutze|verwende)|du (?:sollst|darfst|kannst)|wir (?:nutzen|verwenden|
+        schreiben|machen|deployen|mergen|committen|pushen|testen)) …{_GENERALLY},
         (?:soll|sollen|muss|müssen|darf|dürfen) …{_GENERALLY}, (?:^(?:{_ACTS}|bitte|ich möchte|ich will) …|^)
         (?:ab (?:jetzt|sofort)|von (?:nun|jetzt) an|in zukunft|(?:zu)?künftig)(?! (?:ist|sind|läuft|liegt|heißt|
         wohne|arbeite|kostet|beginnt|findet)\b), ^ich bevorzuge,
@@ -168,7 +172,7 @@ GERMAN = Language(
         ^mir (?:ist|sind) …lieber, ^(?:bitte )?(?:nenne?|duze?|sieze?) mich, ^du kannst mich …(?:duzen|nennen),
         ^sprich mich …an, ^hör auf, ^(?:bitte )?keine \w+ mehr,
         ^(?:immer wenn|jedes mal¸? wenn|wenn (?:du|ich dich|ich nach)) .*¸ (?:dann )?(?:bitte|{_ACTS}),
-        ^ich mag es (?:nicht)?¸? ?wenn du, ^regel(?=:), ^halte? (?:deine |die )?antworten"""),
+        ^ich mag es (?:nicht)?¸? ?wenn du, ^regel(?=:), ^halte? (?:deine |die )?antworten, bitte {_GENERALLY}"""),
     favours=Phrases(r"""bevorzug\w*, lieber, am liebsten, lieblings\w*"""),
     obligation=Phrases(r"""soll\w*, muss, müssen, darf, dürfen, bitte, du"""),
     decision=Phrases(r"""(?:habe|haben|hat|ist|wurde) .*(?:entschieden|beschlossen|geeinigt|festgelegt|
@@ -177,7 +181,7 @@ GERMAN = Language(
     trait=Phrases(r"""allergisch, \w*intolerant, vegetarier(?:in)?, vegetarisch, vegan(?:er|erin)?,
         diabetiker(?:in)?, linkshänder(?:in)?, farbenblind, schwanger, pensioniert, verheiratet, geschieden,
         selbst(?:st)?ändig, zuständig, verantwortlich, jahre alt, lieblings\w+, standard\w*, geburtstag,
-        (?:gegen|auf|für) …(?:allergisch|zuständig|verantwortlich)"""),
+        (?:gegen|auf|für) …(?:allergisch|zuständig|verantwortlich), bei …\w*versichert"""),
     hosted=Phrases("""läuft, laufen, gehostet, wohnt, lebt, installiert, jetzt"""),
     this_project=Phrases("(?:diese[ms]|unsere?m?|im|das) (?:repo|repository|projekt), dieser (?:codebase|app), hier"),
     passing=Phrases(rf"""^(?!.*(?:entschieden|beschlossen|neu|{_ALTERED})).*(?<!seit )(?<!ab )\b(?:heute|

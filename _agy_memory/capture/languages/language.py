@@ -85,6 +85,7 @@ class Language:
     # Its grammar
     speaker: Phrases
     pronoun: Phrases  # points back to the clause before
+    stranger: Phrases
     possessive: Phrases
     article: Phrases
     not_in_subject: Phrases
