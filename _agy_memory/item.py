@@ -84,6 +84,8 @@ KNOWLEDGE_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.laye
 # Items of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
 STANDING_CATEGORIES = ("preference", "preferences", "rule")
 
+ORIGIN = "_message"  # the detail that names the message from which an item was extracted
+
 # The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.
 STATED = "conversation"  # found by rule in what the user said
 TRANSCRIPT = "transcript"  # the same, in an imported conversation

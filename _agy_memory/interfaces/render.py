@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..item import TIMES, Record, Value
+from ..item import ORIGIN, TIMES, Record, Value
 from ..recall.hit import Hit
 from ..recall.passage import passage
 from ..text.inert import one_line, printable
@@ -50,7 +50,9 @@ def hits(found: list[Hit], *, explain: bool = False) -> str:
 
 def item(record: Record) -> str:
     apart = ("id", "text", "details", "links", "revisions", "conflicts")
-    fields = {name: value for name, value in record.items() if name not in apart} | record.get("details", {})
+    fields = {name: value for name, value in record.items() if name not in apart}
+    details = {"stated in" if name == ORIGIN else name: value for name, value in record.get("details", {}).items()}
+    fields |= {name: value for name, value in details.items() if not name.startswith("_")}
     rows = [f"  {one_line(name):11} {_value(name, value)}" for name, value in fields.items()]
     parts = [terminal.bold(one_line(record["id"])), printable(record["text"]), "", *map(terminal.dim, rows)]
     sections = {

@@ -43,7 +43,7 @@ SETUP = Command(
 )
 HOOK = Command(
     "hook",
-    "Answer an agent program's hook, with its JSON on standard input; always exits with 0",
+    "Answer an agent program's hook from its JSON on standard input; never fails",
     Argument("host", "agy, claude, gemini or codex", required=True, positional=True),
     Argument("event", "the host's name for it, such as UserPromptSubmit", required=True, positional=True),
     LLM,

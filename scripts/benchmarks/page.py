@@ -1,21 +1,17 @@
-#!/usr/bin/env python3
 """Time the web page's calls on an invented store of 200,000 items, of which 5,000 share 40,000 links.
-
-usage: scripts/bench-page DATABASE
 
 The store is made if the file is missing, and stays there for a look with `agy-memory ui --db DATABASE`.
 """
 
+import argparse
 import json
 import random
-import sys
 import time
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Record, Value
 from _agy_memory.memory.browsing import Browsing
@@ -56,7 +52,10 @@ def call(path: str, name: str, given: Record) -> Value:
         return routes.call(memory, name, given)
 
 
-def main(path: str) -> None:
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("scripts/bench page", description=__doc__)
+    parser.add_argument("database")
+    path = parser.parse_args(arguments).database
     if not Path(path).exists():
         with Browsing(path) as memory:
             memory.import_records(records())
@@ -75,9 +74,3 @@ def main(path: str) -> None:
             reply = json.dumps(call(path, name, given))
             times.append(time.process_time() - start)
         print(f"{1000 * median(times):7.0f} ms {len(reply):8,} bytes  {name} {given or ''}")
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    main(sys.argv[1])
