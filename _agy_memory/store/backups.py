@@ -89,9 +89,9 @@ def drafted(target: str) -> Iterator[str]:
 
 
 def put_in_place(draft: str, target: str) -> None:
-    _sync(draft)
+    sync(draft)
     os.replace(draft, target)
-    _sync(os.path.dirname(target))
+    sync(os.path.dirname(target))
 
 
 def copies(path: str) -> list[Copy]:
@@ -140,7 +140,8 @@ def _parts(path: str, file: str) -> re.Match[str] | None:
     return re.fullmatch(rf"{re.escape(os.path.basename(path))}\.({stamp})\.([a-z]+)(.*)", os.path.basename(file))
 
 
-def _sync(path: str) -> None:
+def sync(path: str) -> None:
+    """Wait until a file, or the names in a folder, are on disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
