@@ -9,7 +9,8 @@ from ..llm import embedding
 from ..records import to_record
 from ..store import database
 from ..store.database import Store
-from . import learning, spool, worker
+from . import spool, worker
+from .rules import learning
 from .turn import Turn, store_turn
 
 PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook

@@ -18,8 +18,8 @@ from ..store import forgetting, items, messages, queue, rows
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from .cleaning import clean_exchange
-from .learning import learn
-from .statements import Statement, statements
+from .rules.learning import learn
+from .rules.statements import Statement, statements
 
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
 REPLY = ".reply"  # added to the key of the user's message

@@ -91,7 +91,7 @@ def _work(store: Store, began: float) -> tuple[int, list[Record]]:
 
 
 def _read_batch(store: Store, packed: str, began: float) -> tuple[int, list[Record]]:
-    from . import asking, deciding, proposals, reading  # a hook that only starts the worker needs none of these
+    from .model import asking, deciding, proposals, reading  # a hook that only starts the worker needs none of these
 
     entries: list[queue.Entry] = []
     try:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..capture import asking
+from ..capture.model import asking
 from ..item import INFERRED, USER_TRUST, Item, Record, trust
 from ..llm import providers
 from ..llm.errors import ModelError, Unavailable

@@ -11,9 +11,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .. import clock
-from ..capture import statements, subjects
-from ..capture.languages import ENGLISH, GERMAN
-from ..capture.sentences import LONGEST_TYPED
+from ..capture.rules import statements, subjects
+from ..capture.rules.languages import ENGLISH, GERMAN
+from ..capture.rules.sentences import LONGEST_TYPED
 from ..item import INFERRED, KNOWLEDGE_KINDS, LINKED, LOGGED, STATED, TRANSCRIPT, TRUST, Item, Record
 from ..records import digest
 from ..store import census, forgetting, items, links, rows

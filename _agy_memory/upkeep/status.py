@@ -8,7 +8,8 @@ from math import exp
 from statistics import median
 
 from .. import clock
-from ..capture import embedding, health, spool
+from ..capture import embedding, spool
+from ..capture.model import health
 from ..item import POLICIES, Record
 from ..llm.embedding import Embedder
 from ..recall import activation

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from _agy_memory.capture.sentences import own_words
-from _agy_memory.capture.statements import assertions
+from _agy_memory.capture.rules.sentences import own_words
+from _agy_memory.capture.rules.statements import assertions
 from _agy_memory.capture.turn import Turn, store_turn
 from _agy_memory.records import checked
 from _agy_memory.store import items

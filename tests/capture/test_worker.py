@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from _agy_memory import clock
-from _agy_memory.capture import deciding, health, spool, worker
+from _agy_memory.capture import spool, worker
 from _agy_memory.capture.embedding import coverage
+from _agy_memory.capture.model import deciding, health
 from _agy_memory.capture.turn import Turn
 from _agy_memory.llm import embedding, providers, servers
 from _agy_memory.store import queue

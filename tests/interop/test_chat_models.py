@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from _agy_memory.capture import health, reading, worker
+from _agy_memory.capture import worker
+from _agy_memory.capture.model import health, reading
 from _agy_memory.llm import servers
 from tests.interop.agents import Agent
 from tests.stand_ins import proposing, queue_turn

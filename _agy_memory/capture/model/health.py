@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..config import setting
-from ..errors import AgyMemoryError
-from ..item import Record
-from ..llm import providers
-from ..store import cache, queue
-from ..store.database import Store
+from ...config import setting
+from ...errors import AgyMemoryError
+from ...item import Record
+from ...llm import providers
+from ...store import cache, queue
+from ...store.database import Store
 from . import asking
 
 
@@ -40,7 +40,7 @@ def problems(store: Store) -> list[str]:
 
 
 def _trouble_with(provider: providers.Provider) -> str:
-    from ..llm import chat
+    from ...llm import chat
 
     try:
         chat.probe(provider)

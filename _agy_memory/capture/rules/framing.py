@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Flag, auto
 
-from ..text.secrets import REDACTED
+from ...text.secrets import REDACTED
 from .languages import Language
 from .sentences import Clause, clauses
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from ..item import Item
+from ...item import Item
 from .claims import PLACE, THING, Claim, read_claim, with_role
 from .languages import language_of
 from .topics import Vocabulary, subject_words, topic_words

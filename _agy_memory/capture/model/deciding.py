@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..item import INFERRED, KNOWLEDGE, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
-from ..project import GLOBAL
-from ..records import checked, to_record
-from ..store import forgetting, items, links, rows
-from ..store.database import Store
-from ..text import identifiers, words
-from . import sentences, subjects
-from .languages import language_of
+from ...item import INFERRED, KNOWLEDGE, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
+from ...project import GLOBAL
+from ...records import checked, to_record
+from ...store import forgetting, items, links, rows
+from ...store.database import Store
+from ...text import identifiers, words
+from ..rules import sentences, subjects
+from ..rules.languages import language_of
 from .proposals import Link, Proposal, Proposals, slug
 from .reading import Reading
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count
 
-from ..clock import local_day
-from ..item import TRANSCRIPT, Item, Record, trust
-from ..project import GLOBAL
-from ..records import digest
-from ..store import forgetting, items, rows, usage
-from ..store.database import Store
+from ...clock import local_day
+from ...item import TRANSCRIPT, Item, Record, trust
+from ...project import GLOBAL
+from ...records import digest
+from ...store import forgetting, items, rows, usage
+from ...store.database import Store
 from . import subjects, wording
 from .comparison import Comparison
 from .languages import Phrases

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..item import Item
+from ...item import Item
 from .claims import CHANGED, SINGLE, THING, Claim
 from .held import held
 from .statements import FACT, Statement

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ..item import Record, Value
-from ..llm.errors import ModelError
-from ..records import as_text
-from ..text import inert
+from ...item import Record, Value
+from ...llm.errors import ModelError
+from ...records import as_text
+from ...text import inert
 from .reading import KINDS
 
 MOST_PROPOSALS = 100  # of each sort in a reply

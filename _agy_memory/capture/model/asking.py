@@ -6,15 +6,15 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
-from .. import clock
-from ..config import number_setting
-from ..item import Record, Value
-from ..llm.errors import ModelError, Unavailable
-from ..llm.prompt import TEMPERATURE, Prompt, compact
-from ..llm.providers import SETTING, Provider
-from ..store import cache, state
-from ..store.database import Store
-from ..text import secrets
+from ... import clock
+from ...config import number_setting
+from ...item import Record, Value
+from ...llm.errors import ModelError, Unavailable
+from ...llm.prompt import TEMPERATURE, Prompt, compact
+from ...llm.providers import SETTING, Provider
+from ...store import cache, state
+from ...store.database import Store
+from ...text import secrets
 
 CAP_SETTING = "AGY_MEMORY_LLM_CALLS"
 DEFAULT_CAP = 200
@@ -35,7 +35,7 @@ def ask(
     validate: Callable[[Record], Result],
 ) -> Result:
     """What `validate` makes of the first reply for which it raises no ModelError. Call it outside a transaction."""
-    from ..llm import chat  # urllib is slow to import, and `status` needs only the figures
+    from ...llm import chat  # urllib is slow to import, and `status` needs only the figures
 
     prompt = Prompt(instructions, compact(_redacted(data)), schema)
     keys = [cache.key(prompt.data, compact(provider), prompt.system, TEMPERATURE) for provider in providers]

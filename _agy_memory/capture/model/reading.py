@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from .. import clock
-from ..item import INFERRED, KNOWLEDGE_KINDS, Item, Record
-from ..llm.prompt import compact, strict_object
-from ..recall import pipeline
-from ..recall.query import Query
-from ..store.database import Store
-from ..store.queue import Entry
-from ..store.rows import Filter
-from ..text import inert, secrets, words
+from ... import clock
+from ...item import INFERRED, KNOWLEDGE_KINDS, Item, Record
+from ...llm.prompt import compact, strict_object
+from ...recall import pipeline
+from ...recall.query import Query
+from ...store.database import Store
+from ...store.queue import Entry
+from ...store.rows import Filter
+from ...text import inert, secrets, words
 
 # In bytes. With the instructions they come to about 5,000 tokens, which a small local model can take.
 ROOM_FOR_TURNS = 10_000

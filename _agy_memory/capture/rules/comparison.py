@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from ..item import STANDING_CATEGORIES, Item
-from ..text.words import content_terms
+from ...item import STANDING_CATEGORIES, Item
+from ...text.words import content_terms
 from .claims import CHANGED, PLACE, SINGLE, THING
 from .held import held
 from .statements import PREFERENCE, Statement

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..text import lexicon
-from ..text.stems import german_stem
-from ..text.words import PLAIN, STOP, WORD, read
+from ...text import lexicon
+from ...text.stems import german_stem
+from ...text.words import PLAIN, STOP, WORD, read
 from .claims import SINGLE, Claim
 from .languages import ENGLISH, GERMAN, Language, Phrases
 from .values import without_values

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..item import KNOWLEDGE, Item
-from ..store import lookup, rows
-from ..store.database import Store
-from ..text.words import content_terms
+from ...item import KNOWLEDGE, Item
+from ...store import lookup, rows
+from ...store.database import Store
+from ...text.words import content_terms
 from .claims import Claim, read_claim
 from .comparison import RESTATED, Comparison
 from .languages import language_of

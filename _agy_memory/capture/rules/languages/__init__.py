@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...text import lexicon, words
-from ...text.stems import german_stem
+from ....text import lexicon, words
+from ....text.stems import german_stem
 from .english import ENGLISH
 from .german import GERMAN
 from .language import Language, Phrases, part
