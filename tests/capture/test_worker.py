@@ -25,7 +25,8 @@ SAID = "Turns out that fans get loud without dusting"
 LESSON = proposing({"kind": "learning", "id": "fans", "text": "Dust the fans, or NONE stay quiet."})
 KILLED_AT = """
 import os, sys
-from _agy_memory.capture import deciding, worker
+from _agy_memory.capture import worker
+from _agy_memory.capture.model import deciding
 from _agy_memory.llm import chat
 from _agy_memory.store import cache, queue
 from _agy_memory.store.database import Store
