@@ -61,8 +61,8 @@ def _add_related(query: Query, concept: Concept, spelling: str, strength: float)
     english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
     german = None
     if query.language != ENGLISH or not english:
-        concept.add_form(lexicon.german_term(root := german_stem(spelling)), strength * weights.GERMAN_INFLECTION)
-        german = lexicon.look_up(lexicon.GERMAN_STEM + root) if query.language != ENGLISH else None
+        concept.add_form(lexicon.german_term(german_stem(spelling)), strength * weights.GERMAN_INFLECTION)
+        german = lexicon.german_entry(spelling) if query.language != ENGLISH else None
     for entry in (german, None if german and query.language == GERMAN else english):
         if entry:
             _add_entry(concept, entry, strength)

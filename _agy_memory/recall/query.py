@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..text import cues, dates, identifiers, lexicon, stopwords
 from ..text.memo import Memo
-from ..text.stems import german_stem
 from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, language_of, read
 from . import weights
 
@@ -145,9 +144,7 @@ class Query:
 def frequency(word: Word, language: str) -> str:
     """How usual a word is: in the prompt's language if that has it, else in the other."""
     english = lexicon.look_up(lexicon.ENGLISH_STEM + word.term)
-    german = (
-        None if english and language != GERMAN else lexicon.look_up(lexicon.GERMAN_STEM + german_stem(word.spelling))
-    )
+    german = None if english and language != GERMAN else lexicon.german_entry(word.spelling)
     entry = german or english
     return entry.frequency if entry else lexicon.RARE
 

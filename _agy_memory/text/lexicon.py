@@ -8,15 +8,18 @@ from __future__ import annotations
 
 from ..config import packaged
 from .memo import Memo
+from .stems import german_stem
 
 # An entry's key is one of these letters and a word.
 ENGLISH_STEM, GERMAN_STEM, GERMAN_PART = "e", "g", "p"
 FREQUENT, COMMON, RARE = "f", "c", "r"
+ROOT = "o"  # no word, but a compound may begin with it: Wasch-, Schul-
 PREFIX_LENGTH = 3
 GERMAN_MARK = "~"
 
 _LINKING = ("", "s", "n", "en", "e", "es", "er")  # between a compound's parts, and at its end
 _SUFFIXES = ("lich", "isch", "kei", "hei", "schaf", "ba", "lo", "ch", "ung", "ig", "i")  # without their endings
+_DERIVATIONS = {"-ung": ("ung", "ungen"), "-er": ("er", "ern", "ers")}
 _lines: dict[str, str] = {}
 
 
@@ -42,28 +45,38 @@ def german_term(stem: str) -> str:
     return stem + GERMAN_MARK if look_up(ENGLISH_STEM + stem) else stem
 
 
+def german_key(spelling: str) -> str:
+    """Rechner, Rechnung and rechnen share a stem, and yet each has its own entry."""
+    suffix = next((suffix for suffix, endings in _DERIVATIONS.items() if spelling.endswith(endings)), "")
+    return GERMAN_STEM + german_stem(spelling) + suffix
+
+
+def german_entry(spelling: str) -> Entry | None:
+    key = german_key(spelling)
+    return look_up(key) or (look_up(key.partition("-")[0]) if "-" in key else None)
+
+
 def compound_parts(word: str) -> list[str]:
-    """The words that a German compound is made of; none if it is not one. One long part may be unknown."""
+    """The words that a German compound is made of; none if it is not one. An unknown word may have an unknown part."""
     if not 7 <= len(word) <= 40:
         return []
     best: list[str] = []
     most_known = 0
     for cut in range(3, len(word) - 2):
-        first, last = _known_part(word[:cut]), _known_part(word[cut:])
-        if (not first and not last) or word[cut:].rstrip("emnrst") in _SUFFIXES:
-            continue
+        first, last = _known_part(word[:cut], (COMMON, ROOT)), _known_part(word[cut:], (COMMON,))
         known = len(first) + len(last)
-        if known > most_known and (
-            (first and last) or (known >= 4 and min(cut, len(word) - cut) >= 4 and len(word) >= 10 - (known > 4))
-        ):
+        if known <= most_known or word[cut:].rstrip("emnrst") in _SUFFIXES:
+            continue
+        is_long_enough = known >= 4 and min(cut, len(word) - cut) >= 4 and len(word) >= (9 if known > 4 else 10)
+        if (first and last) or (is_long_enough and not look_up(german_key(word))):
             best, most_known = [first or word[:cut], last or word[cut:]], known
     return [inner for part in best for inner in (part, *compound_parts(part))]
 
 
-def _known_part(part: str) -> str:
+def _known_part(part: str, sorts: tuple[str, ...]) -> str:
     entries = _ENTRIES[GERMAN_PART + part[: PREFIX_LENGTH - 1]]
     for link in _LINKING:
-        if part.endswith(link) and GERMAN_PART + (bare := part.removesuffix(link)) in entries:
+        if part.endswith(link) and entries.get(GERMAN_PART + (bare := part.removesuffix(link))) in sorts:
             return bare
     return ""
 

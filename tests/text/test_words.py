@@ -78,4 +78,9 @@ def test_twins(one, other, expected):
 def test_compounds_come_apart():
     assert lexicon.compound_parts("kundigungsfrist") == ["kundigung", "frist"]
     assert {"haupt", "wasser", "hahn"} <= set(lexicon.compound_parts("hauptwasserhahn"))
-    assert lexicon.compound_parts("jellyfin") == []
+    assert [lexicon.compound_parts(word) for word in ("jellyfin", "rechnungen", "zahlung", "freundlicher")] == [[]] * 4
+
+
+def test_german_words_of_one_stem_keep_their_meanings():
+    assert "invoic" in lexicon.german_entry("rechnungen").translations
+    assert "invoic" not in lexicon.german_entry("rechner").translations
