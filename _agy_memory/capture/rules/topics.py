@@ -128,8 +128,8 @@ def _parts(word: str) -> list[str]:
 def _entries(word: str) -> list[lexicon.Entry]:
     spellings = [each.spelling for each in read(word) if each.shape == WORD]
     keys = [lexicon.ENGLISH_STEM + PLAIN[each].term for each in spellings]
-    keys += [lexicon.GERMAN_STEM + german_stem(each) for each in spellings]
-    return [entry for key in keys if (entry := lexicon.look_up(key))]
+    entries = [*map(lexicon.look_up, keys), *map(lexicon.german_entry, spellings)]
+    return [entry for entry in entries if entry]
 
 
 def _is_known(word: str) -> bool:
