@@ -6,6 +6,8 @@ an archive: it just keeps the same conversation, read again, from storing the it
 
 from __future__ import annotations
 
+import time
+
 from .. import clock
 from ..errors import BusyError
 from ..item import COLUMNS, HISTORY, Item, Record
@@ -13,6 +15,7 @@ from ..records import digest
 from . import items, links, messages, queue, revisions, rows, soundness, state
 from .database import Store
 
+CHECKPOINT_PATIENCE = 5.0  # seconds
 MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
 PROMOTED_FROM = "promoted_from"  # the relation from knowledge to the entry of history that it repeats
 _RETIRED = "retired:"  # starts such a marker's hash
@@ -78,7 +81,7 @@ def scrub(store: Store) -> bool:
             due = state.get(store, _SCRUB_DUE)
             soundness.merge_all(store)
         store.outside_transaction("VACUUM")  # secure_delete misses the stale copies that moving a row leaves
-        if store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        if not _empty_wal(store):
             return False
         with store.writing():
             if state.get(store, _SCRUB_DUE) == due:  # else another process has forgotten more meanwhile
@@ -153,6 +156,16 @@ def _copies(store: Store, entry: Item) -> list[Item]:
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
     unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
     return [*filter(None, events), *rows.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]
+
+
+def _empty_wal(store: Store) -> bool:
+    """SQLite waits for readers, but not for another checkpoint, which any write after a VACUUM starts."""
+    deadline = time.monotonic() + CHECKPOINT_PATIENCE
+    while store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.02)
+    return True
 
 
 def _retired(hashed: str) -> str:
