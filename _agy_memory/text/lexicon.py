@@ -68,7 +68,7 @@ def compound_parts(word: str) -> list[str]:
         if known <= most_known or word[cut:].rstrip("emnrst") in _SUFFIXES:
             continue
         is_long_enough = known >= 4 and min(cut, len(word) - cut) >= 4 and len(word) >= (9 if known > 4 else 10)
-        if (first and last) or (is_long_enough and not look_up(german_key(word))):
+        if (first and last) or (is_long_enough and not german_entry(word)):
             best, most_known = [first or word[:cut], last or word[cut:]], known
     return [inner for part in best for inner in (part, *compound_parts(part))]
 
