@@ -60,7 +60,7 @@ class Recalling(Base):
 
         with self._store.reading() as store:
             item = self._item(id, project)
-            record = whole_record(store, item) | {"links": links.of(store, item)}
+            record = whole_record(store, item) | {"links": links.of(store, item, self._scope(project))}
         if not peek:
             store.if_free(lambda: usage.use(store, [item], clock.now()))
         revisions = record.pop("revisions", [])

@@ -28,7 +28,15 @@ class ExplicitWrites(Base):
         if text is None or key is None:
             raise UsageError(f"A new {kind} needs an id and a text. Give both.")
         address = {"kind": kind, "id": key, "project": self._home(fields.get("project"))}
-        return to_record(self._write(_with_details(fields, details) | address | {"text": text}))
+        item = self._write(_with_details(fields, details) | address | {"text": text})
+        if item.project == GLOBAL and self._is_projects_key(item.id):
+            notice(f"{item.id!r} is now global, but this project's own value wins here. `--project .` replaces that.")
+        return to_record(item)
+
+    def _is_projects_key(self, key: str) -> bool:
+        """Whether the current project has its own item of that key."""
+        with self._store.reading() as store:
+            return self._project != GLOBAL and rows.exactly(store, sound(key, "id"), self._project) is not None
 
     def _write(self, fields: Record, *, confirms: bool = False) -> Item:
         from ..records import checked

@@ -93,10 +93,11 @@ def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) 
     kept.get(_TURNS, []).reverse()  # chosen from the end, read from the start
     hits = [hit for entries in kept.values() for hit, _ in entries]
     parts = [[_heading(title), *(text for _, text in entries)] for title, entries in kept.items() if entries]
-    if parts and len(hits) < total:
+    text = "\n\n".join("\n".join(lines) for lines in parts)
+    if len(hits) < total:
         is_capped = any(len(items) >= MOST_ENTRIES for items in sections.values())
-        parts[-1].append(_NOTE.format(f"{total - len(hits)}{' or' * is_capped} more"))
-    return Context("\n\n".join("\n".join(lines) for lines in parts), hits, [])
+        text += "\n" + _NOTE.format(f"{total - len(hits)}{' or' * is_capped} more")
+    return Context(inert.cut(text.lstrip(), budget), hits, [])
 
 
 def _heading(title: str) -> str:

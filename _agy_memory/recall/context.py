@@ -133,6 +133,8 @@ def _reference(hit: Hit) -> str:
     notes = []
     if hit.via:
         notes.append(f"linked {'from' if hit.via[2] else 'to'} {_field(hit.via[0].id)}; ")
+    if "outdated" in hit.signals:
+        notes.append("gives a former value; ")
     if item.confidence < LOW_CONFIDENCE:
         notes.append(f"confidence {item.confidence:.1f}; ")
     when = local_time(item.at) if item.layer == HISTORY else local_day(item.updated_at)

@@ -12,12 +12,13 @@ MOST_TERMS = 2_000
 
 
 def replaced_by(store: Store, message: Hit, only: rows.Filter) -> str:
-    """The key of a fact whose former value the message gives; empty if there is none."""
+    """The key of an item whose former value the message or event gives; empty if there is none."""
     terms = list(dict.fromkeys(message.body))[:MOST_TERMS]
     former: dict[int, list[str]] = {}
     for n, term in lookup.replaced(store, terms):
         former.setdefault(n, []).append(term)
-    for fact in rows.numbered(store, list(former)[:MOST_TERMS], rows.Filter(only.seen_from)):
+    kind = "fact" if message.kind == "event" else None  # what came of an earlier choice stays true
+    for fact in rows.numbered(store, list(former)[:MOST_TERMS], rows.Filter(only.seen_from, kind=kind)):
         is_distinctive = any(len(term) > 4 and not term.isalpha() for term in former[fact.n])
         subject = content_terms(f"{fact.id.replace('.', ' ')} {fact.text}")
         is_older = message.item.at <= fact.updated_at + SAME_TURN

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..item import LINKED, Item, Record
+from ..project import EVERY
 from . import rows
 from .database import Store
 from .rows import Filter
@@ -12,9 +13,10 @@ LEARNED_FROM = "learned_from"  # from a lesson to its decision
 MOST_MENTIONS = 100  # listed with one entity; `search` finds the rest
 
 _IS_AUTOMATIC = f"(relation = '{MENTIONS}')"  # as the index links_by_target spells it
-_RECORDS = """
+_RECORDS = f"""
     SELECT source.id, relation, target.id, source.project, target.project FROM links
     JOIN items AS source ON source.n = links.source JOIN items AS target ON target.n = links.target
+    WHERE (? = '{EVERY}' OR source.project IN ('', ?) AND target.project IN ('', ?))
 """
 
 
@@ -54,21 +56,22 @@ def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
     )
 
 
-def of(store: Store, item: Item) -> list[Record]:
+def of(store: Store, item: Item, seen_from: str = EVERY) -> list[Record]:
     """An item's stated links, then its own mentions, then the newest mentions of it."""
-    stated = f"WHERE (links.source = ? OR links.target = ? AND {_IS_AUTOMATIC} = 0) ORDER BY {_IS_AUTOMATIC}, 1, 3, 2"
-    incoming = f"WHERE links.target = ? AND {_IS_AUTOMATIC} = 1 ORDER BY links.source DESC LIMIT {MOST_MENTIONS}"
-    return _records(store, stated, item.n, item.n) + _records(store, incoming, item.n)
+    stated = f"(links.source = ? OR links.target = ? AND {_IS_AUTOMATIC} = 0) ORDER BY {_IS_AUTOMATIC}, 1, 3, 2"
+    incoming = f"links.target = ? AND {_IS_AUTOMATIC} = 1 ORDER BY links.source DESC LIMIT {MOST_MENTIONS}"
+    return _records(store, seen_from, stated, item.n, item.n) + _records(store, seen_from, incoming, item.n)
 
 
 def every(store: Store, only: Filter, limit: int = -1, *, mentions: bool = True) -> list[Record]:
     """The links that have an end among the filter's items."""
     passes = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND {only.sql})"
     passes += "" if mentions else f" AND NOT {_IS_AUTOMATIC}"
-    return _records(store, f"WHERE {passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
+    return _records(store, only.seen_from, f"{passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
 
 
-def _records(store: Store, clause: str, *values: object) -> list[Record]:
+def _records(store: Store, seen_from: str, clause: str, *values: object) -> list[Record]:
+    """A project is not shown the links that lead into another one."""
     return [
         {"kind": "link", "source": source, "relation": relation, "target": target}
         | {
@@ -76,5 +79,5 @@ def _records(store: Store, clause: str, *values: object) -> list[Record]:
             for name, project in zip(("source_project", "target_project"), projects, strict=True)
             if project
         }
-        for source, relation, target, *projects in store.all(_RECORDS + clause, *values)
+        for source, relation, target, *projects in store.all(f"{_RECORDS} AND {clause}", *[seen_from] * 3, *values)
     ]

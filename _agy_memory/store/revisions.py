@@ -39,10 +39,11 @@ def keep(store: Store, current: Item, pasts: list[Item]) -> int:
 
 
 def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
-    """Record which terms a fact no longer holds."""
-    if current.kind == "fact":
+    """Record which terms an item no longer holds. A lesson is often reworded, so only its figures count."""
+    if current.kind in ("fact", "decision", "learning"):
         held = set(content_terms(current.text))
         gone = {term for text in past_texts for term in content_terms(text)} - held
+        gone = {term for term in gone if current.kind != "learning" or not term.isalpha()}
         store.run_many("INSERT OR IGNORE INTO replaced VALUES (?, ?)", ((term, current.n) for term in gone))
         store.run_many("DELETE FROM replaced WHERE term = ? AND item = ?", ((term, current.n) for term in held))
 

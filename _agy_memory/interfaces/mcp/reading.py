@@ -42,7 +42,7 @@ def search(
         group = groups.setdefault(_SHAPES[hit.kind][0], [])
         if hit.score >= WEAK * best and len(group) < most:
             group += [] if hit.item.is_placeholder else [_found(hit)]
-            its = memory.show(hit.id, project=hit.item.project, peek=True)["links"]
+            its = memory.show(hit.id, peek=True)["links"]
             links |= {to_line(link): link for link in its[:most] if link["relation"] != MENTIONS}
     groups["entity_links"] = [_shaped(link) for link in links.values()]
     wanted = {name: group for name, group in groups.items() if group or name in _empty_groups()}

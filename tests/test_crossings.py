@@ -1,0 +1,89 @@
+"""The rules that hold on every interface, where two features meet."""
+
+import json
+
+import pytest
+
+from agy_memory import Memory
+from tests.support import ids, mcp_call
+
+
+@pytest.fixture
+def here(home, db, monkeypatch):
+    """A memory whose project is the working directory, which the command and the server then share."""
+    (home / "app").mkdir()
+    monkeypatch.chdir(home / "app")
+    with Memory(db) as opened:
+        yield opened
+
+
+def test_revisit_marks_an_event_that_gives_a_replaced_value(memory, cli):
+    memory.add("staging.ip", "Staging server IP is 192.168.1.50")
+    memory.add_event("error", "Deploy to staging at 192.168.1.50 failed with a timeout")
+    assert "former value" not in cli("revisit", "deploy to staging failed").stdout
+    memory.add("staging.ip", "Staging server IP is 192.168.1.150")
+    assert "gives a former value" in cli("revisit", "deploy to staging failed").stdout
+    found = json.loads(mcp_call("search_memory", query="deploy to staging failed", revisit=True)[0])
+    assert [event["outdated"] for event in found["events"]] == [True]
+
+
+def outdated(memory, query):
+    return {hit.text for hit in memory.search(query) if "outdated" in hit.signals}
+
+
+def test_a_message_is_outdated_by_a_new_choice_but_what_came_of_the_old_one_is_not(memory):
+    memory.add_decision("queue.broker", "Which broker", "Use RabbitMQ as the broker")
+    memory.sync_turn("", "The broker is RabbitMQ.")
+    memory.add_event("error", "The RabbitMQ broker lost jobs")
+    memory.add_decision("queue.broker", "Which broker", "Use Kafka as the broker")
+    assert outdated(memory, "broker") == {"The broker is RabbitMQ."}
+
+
+def test_a_message_is_outdated_by_a_lessons_new_figure_and_not_by_its_new_wording(memory):
+    memory.add_learning("grafana", "Grafana needs port 3000 open")
+    memory.sync_turn("", "Grafana is on port 3000.")
+    memory.sync_turn("", "Grafana needs a restart.")
+    memory.add_learning("grafana", "Grafana listens on port 3100")
+    assert outdated(memory, "grafana") == {"Grafana is on port 3000."}
+
+
+def test_a_brief_without_room_does_not_claim_that_nothing_is_open(memory):
+    memory.add_event("error", "The backup failed. " * 50)
+    text = mcp_call("get_context_summary", budget=150)[0]
+    assert text.startswith("• (1 more left out")
+    assert all(len(memory.brief(budget=budget).text.encode()) <= budget for budget in (1, 20, 150, 400))
+
+
+def test_links_into_another_project_are_not_shown(here):
+    here.add("nas.ip", "The NAS is at 10.0.0.2")
+    here.link("beelink", "nas.ip", "mounts")
+    for key, project in (("ours.backup", "."), ("theirs.merger", "client")):
+        here.add(key, "Something that runs on beelink", project=project)
+        here.link(key, "nas.ip", "uses", project=project)
+    answers = [here.list(), here.show("nas.ip"), here.show("beelink"), mcp_call("get_memory", id="nas.ip")]
+    for answer in map(str, [*answers, mcp_call("search_memory", query="NAS"), mcp_call("list_memories")]):
+        assert "ours.backup" in answer and "theirs" not in answer
+    assert "theirs" in str(here.show("nas.ip", project="*")) and "theirs" in str(here.list(project="*"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "tool", "arguments"),
+    [
+        ("fact", "store_memory", {"fact": "API on 9090"}),
+        ("learning", "record_learning", {"insight": "API on 9090"}),
+        ("episode", "record_episode", {"topic": "t", "title": "API", "narrative": "API on 9090"}),
+        ("decision", "record_decision", {"context": "API", "chosen": "API on 9090"}),
+        ("event", "record_event", {"type": "general", "summary": "API on 9090"}),
+    ],
+)
+def test_an_agent_that_reuses_a_projects_key_replaces_the_value_that_it_saw(here, kind, tool, arguments):
+    here.import_records([{"kind": kind, "id": "api.port", "text": "API on 8080", "project": here._project}])
+    assert not mcp_call(tool, id="api.port", **arguments)[1]
+    assert [record["text"] for record in here.export_records()] == ["API on 9090"]
+
+
+def test_a_global_write_says_when_the_projects_value_hides_it(here, cli):
+    assert cli("add", "--id", "api.port", "--fact", "The API port is 8080", "--project", ".").stderr == ""
+    assert "--project ." in cli("add", "--id", "api.port", "--fact", "The API port is 9090").stderr
+    assert [hit.text for hit in here.search("API port")] == ["The API port is 8080"]
+    assert ids(here.search("9090", project="")) == ["api.port"]
