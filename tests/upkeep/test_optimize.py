@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from _agy_memory.capture import spool
-from _agy_memory.capture.turn import Turn, store_turn
+from _agy_memory.capture.turn import Turn
 from _agy_memory.store import cache, soundness, state
 from _agy_memory.upkeep import duplicates
 from _agy_memory.upkeep.run import exclusively
@@ -242,18 +242,28 @@ def test_pruning_takes_the_least_of_history_and_import_brings_it_back(memory, mo
     assert set(stored(memory)) == {"pinned", "high", "alone"} and is_sound(memory)
 
 
-def test_a_pruned_turn_does_not_return_with_its_transcript(memory, monkeypatch):
-    def read_transcript():
-        with memory._store.writing() as store:
-            for n in range(4):
-                store_turn(store, Turn(f"Question {n}?", f"Answer {n}", "s", at=1e9 + 999 * n, source="transcript"))
+def test_the_nightly_import_adds_what_is_new_and_nothing_that_was_pruned(home, memory, cli, monkeypatch):
+    def write_transcript(turns):
+        lines = (
+            {"type": role, "sessionId": "s", "uuid": f"{role}{n}", "timestamp": f"2026-03-0{n}T10:00:00Z"}
+            | {"message": {"role": role, "content": f"Turn {n} of the {role}?"}}
+            for n in range(1, turns + 1)
+            for role in ("user", "assistant")
+        )
+        transcript.write_text("".join(json.dumps(line) + "\n" for line in lines))
 
-    read_transcript()
+    (transcript := home / ".claude/projects/app/s.jsonl").parent.mkdir(parents=True)
+    write_transcript(4)
+    assert optimized(memory, import_=True)["import"]["added"] == {}
+    cli("setup", "claude")
     monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "3")
-    optimized(memory)
-    kept = stored(memory)
-    read_transcript()
-    assert len(kept) == 3 and stored(memory).keys() == kept.keys()
+    assert "[IMPORT] added: (claude: " in cli("optimize", "--import").stdout
+    kept = set(field(memory, "text").values())
+    monkeypatch.delenv("AGY_MEMORY_MAX_ITEMS")
+    write_transcript(5)
+    optimized(memory, import_=True)
+    assert len(kept) == 3
+    assert sorted(field(memory, "text").values()) == sorted([*kept, "Turn 5 of the user?", "Turn 5 of the assistant?"])
 
 
 @pytest.mark.parametrize(
