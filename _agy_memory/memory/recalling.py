@@ -30,6 +30,7 @@ class Recalling(Base):
         budget: int = DEFAULT_BUDGET,
         project: str | None = None,
         session: str | None = None,
+        agent: str | None = None,
         only_new: bool = False,
         peek: bool = False,
         now: datetime | None = None,
@@ -37,9 +38,10 @@ class Recalling(Base):
         """The few memories that matter for a prompt, or none, as text of at most `budget` bytes.
 
         With a `session`, its recent turns give the prompt a subject, and `only_new` leaves out what it was given
-        before. With `peek`, nothing counts as used or given.
+        before. With `agent`, only what that agent wrote counts. With `peek`, nothing counts as used or given.
         """
-        query, only = _query(prompt, now, session or ""), rows.Filter(self._scope(project))
+        query = _query(prompt, now, session or "")
+        only = rows.Filter(self._scope(project), agent=None if agent is None else sound(agent, "agent"))
         budget = counted(budget, "budget", 10**9)
         self._understand(query, PREFETCH_DEADLINE)
         return injection.prefetch(self._store, query, only, budget, only_new=only_new, peek=peek)

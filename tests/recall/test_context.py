@@ -68,3 +68,8 @@ def test_a_conversation_is_not_given_the_same_twice(standing):
     assert given() == ["scale"]
     standing._opening("s")  # after a compaction
     assert given() == ["scale"]
+
+
+def test_prefetch_can_keep_to_one_agent(memory):
+    memory.import_records(fact(name, f"The {name} linter is on", agent=name) for name in ("claude", "codex"))
+    assert ids(memory.prefetch("which linter?", agent="codex")) == ["codex"]

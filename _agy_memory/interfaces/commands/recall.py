@@ -76,6 +76,7 @@ PREFETCH = Command(
     Argument("prompt", "what the user typed", required=True, positional=True, is_long=True),
     Argument("budget", f"the most bytes to print (default: {DEFAULT_BUDGET})", int),
     Argument("session", "the conversation, whose recent turns give context"),
+    *(argument for argument in FILTERS if argument.name == "agent"),
     SEEN_FROM,
     EXPLAIN.but(help="show each hit's score by signal, and why near misses were left out"),
     examples=['prefetch "Wie lautet die IP für Immich?"', 'prefetch --explain "restart it" --session chat-42'],
