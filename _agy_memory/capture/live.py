@@ -7,7 +7,7 @@ from ..errors import BusyError, notice
 from ..item import Item, Record
 from ..llm import embedding
 from ..records import to_record
-from ..store import database
+from ..store import database, items, usage
 from ..store.database import Store
 from . import spool, worker
 from .rules import learning
@@ -25,6 +25,9 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
         spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
+            if turn.session:  # the agent has just read these words, so they need not be injected
+                new = [item for item, outcome in stored.learned if outcome == items.ADDED]
+                usage.note_given(store, turn.session, new, turn.at, matched=False)
     except BusyError:
         spool.put(store.path, turn)
         worker.start(store)  # it waits for the file in our place

@@ -177,3 +177,37 @@ def test_a_pasted_page_makes_no_rule(memory, message):
 def test_assertions_leave_out_orders_questions_and_pleasantries():
     message = "Thanks! The ferry beats the bridge. Fix the header. Is it raining? Maybe Oslo wins."
     assert assertions(message) == ["The ferry beats the bridge"]
+
+
+@pytest.mark.parametrize(
+    "said", ["the default is None", "the limit is 100", "the exit code is 137", "Das Limit ist 100"]
+)
+def test_a_remark_on_the_code_at_hand_is_kept_only_on_request(memory, said):
+    assert learned(memory, said) == []
+    assert len(learned(memory, f"{'Merk dir' if said.startswith('Das') else 'Remember'}: {said}")) == 1
+
+
+@pytest.mark.parametrize(
+    "said", ["no Jira in this repo, we use Linear", "we use pnpm", "Production deploys only happen on Tuesdays"]
+)
+def test_one_projects_habits_stay_out_of_the_others(memory, said):
+    assert [change["project"] for change in learned(memory, said, project="shop")] == ["shop"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_preference_with_a_condition_stands_beside_the_general_one(memory, order):
+    said = ["Keep your answers short", "I prefer detailed answers when we talk about architecture"]
+    for text in said[::order]:
+        learned(memory, text)
+    assert {record["text"] for record in memory.list()} == set(said)
+
+
+def test_two_sentences_are_joined_into_one(memory):
+    [change] = learned(memory, "Grafana runs on port 3300. It's in the basement.")
+    assert change["text"] == "Grafana runs on port 3300, it is in the basement"
+
+
+def test_a_conversation_is_not_told_what_it_has_just_taught(memory):
+    learned(memory, "Always answer in German", session="one")
+    assert memory.prefetch("sort this list", session="one", only_new=True).text == ""
+    assert "German" in memory.prefetch("sort this list", session="two", only_new=True).text

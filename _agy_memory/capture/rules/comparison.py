@@ -34,7 +34,7 @@ class Comparison:
             return RESTATED
         if self.language.addition.within(self.claim.value or self.claim.text) or self._is_about_another():
             return 0
-        if self.claim.is_withdrawal and not self._names_former:
+        if self._is_exception or (self.claim.is_withdrawal and not self._names_former):
             return 0
         if not (self._fits_subject() if self.subject else self._fits_topic()):
             return 0
@@ -153,6 +153,12 @@ class Comparison:
         if is_change and self.shared == self.topic:
             return True
         return not self.unsaid and (not differs or (is_change and self._says_whole_key))
+
+    @property
+    def _is_exception(self) -> bool:
+        """A rule that holds only "when we plan" stands beside the general one."""
+        conditional = {bool(each.language.condition.within(each.text)) for each in (self.claim, self.held.claim)}
+        return self.statement.nature == PREFERENCE and len(conditional) > 1 and not self._names_former
 
     @property
     def _is_preference(self) -> bool:

@@ -17,6 +17,8 @@ def joined(first: Claim, second: Claim) -> Claim | None:
         return replace(first, former=second.what_ended) if second.relation in ("", first.relation) else None
     if not _goes_on(first, second):
         return None
+    if pronoun:  # it may have begun a sentence
+        second = replace(second, text=second.text[0].lower() + second.text[1:])
     if first.value and (is_specific(first) or not first.tells_change):
         return replace(first, text=f"{first.text}, {second.text}", value=f"{first.value}, {second.value}")
     return _announced(first, second) if first.tells_change or second.tells_change else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .claims import CHANGED, PLACE, SINGLE, Claim
+from .claims import CHANGED, PLACE, SINGLE, THING, Claim
 from .topics import has_name
 from .values import CHOICES, values_in
 
@@ -28,6 +28,8 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
         return _names_a_product(claim) if claim.relation == "uses" else is_definite or not is_opinion
     if language.at_hand.covers(claim.noun):  # "the tests take 9 minutes" passes, "the tests use pytest" stays
         return (claim.relation == "uses" and _names_a_product(claim)) or (not claim.relation and "path" in claim.sorts)
+    if _is_bare(claim) and not is_offered:
+        return False
     if is_personal(claim):
         return True
     if is_opinion or (not claim.relation and language.ongoing.opens(value)):
@@ -43,6 +45,13 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
     if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is
         return (is_placed and bool(language.hosted.within(claim.text))) or (is_definite and claim.relation == CHANGED)
     return (is_definite and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
+
+
+def _is_bare(claim: Claim) -> bool:
+    """In "the limit is 100" or "the default is None", only the conversation tells of what."""
+    is_terse = " " not in claim.noun + claim.value and claim.noun != claim.subject
+    is_owned = claim.language.possessive.within(claim.subject)
+    return is_terse and not is_owned and not claim.relation and claim.sorts <= {"number", "code", THING}
 
 
 def _names_a_product(claim: Claim) -> bool:

@@ -19,14 +19,15 @@ from . import subjects, wording
 from .comparison import Comparison
 from .languages import Phrases
 from .statements import DECISION, PREFERENCE, Statement, statements
+from .values import CHOICES
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
 CONVERSATIONS = 3  # enough for upkeep to promote it
 
 # Said in a project, and of no one person, these are that project's.
-_SOFTWARE = Phrases("""api, tests?, build, ci, branch, commits?, code, linter, formatter, migrations?, schema,
+_SOFTWARE = Phrases(f"""api, tests?, build, ci, branch, commits?, code, linter, formatter, migrations?, schema,
     endpoint, frontend, backend, pipeline, releases?, dependenc(?:y|ies), module, framework, library, database,
-    datenbank, dev server, config""")
+    datenbank, dev server, config, deploy(?:s|ments?)?, {CHOICES["packages"].replace(" ", ", ")}""")
 _ONE_PERSON = Phrases("i, my, me, ich, mein\\w*, mir, mich")
 
 
@@ -76,8 +77,7 @@ def _stated(statement: Statement, message: Item) -> Record:
 
 def _updated(statement: Statement, message: Item, old: Item) -> Record:
     """What is said of "this repository" makes an exception to a global item, under the same key."""
-    is_local = statement.claim.language.this_project.within(statement.text)
-    project = message.project if is_local else old.project
+    project = message.project if statement.is_local else old.project
     fields: Record = _stated(statement, message) | {"kind": old.kind, "id": old.id, "project": project}
     if old.kind == "decision":  # another choice has other reasons, and no outcome yet
         fields["details"] |= dict.fromkeys(("alternatives", "reasoning", "lesson"), "")
@@ -112,7 +112,7 @@ def _placed(store: Store, statement: Statement, message: Item) -> Record:
 
 
 def _is_about_project(statement: Statement) -> bool:
-    if statement.claim.language.this_project.within(statement.text):
+    if statement.is_local:
         return True
     is_shared = statement.nature != PREFERENCE and not _ONE_PERSON.within(statement.text)
     return is_shared and (statement.nature == DECISION or bool(_SOFTWARE.within(statement.text)))

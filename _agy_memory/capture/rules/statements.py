@@ -25,6 +25,7 @@ class Statement:
     is_asked: bool = False  # the user asked us to remember it
     is_change: bool = False
     only_updates: bool = False  # too slight for a new item, yet enough to correct one
+    is_local: bool = False  # it is said of "this repository"
 
 
 def statements(message: str) -> list[Statement]:
@@ -58,7 +59,10 @@ def _is_plain(text: str, language: Language) -> bool:
 def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Statement | None:
     language, is_asked = claim.language, Framing.ASKED in framing
     is_change = Framing.CORRECTS in framing or bool(claim.former or language.change.within(text))
-    statement = Statement(text, claim, FACT, is_asked, is_change and not language.addition.within(text))
+    is_change = is_change and not language.addition.within(text)
+    # In "no pip in this repo, we use uv", the place holds for both clauses.
+    is_local = bool(language.this_project.within(sentence if claim.relation == "uses" else text))
+    statement = Statement(text, claim, FACT, is_asked, is_change, is_local=is_local)
     unparsed = Claim(claim.text, language, former=claim.former, is_own=True)
     is_rule = bool(language.standing.within(text)) and not _gives_a_value(claim)
     if not is_asked and (language.passing.within(text) or _leans_on_context(claim, is_rule=is_rule)):

@@ -293,7 +293,8 @@ ENGLISH = Language(
     at_hand=Phrases(r"""(?:\S+ )*(?:errors?|problems?|issues?|bugs?|questions?|answers?|results?|outputs?|guess|
         point|idea|thing|reason|goal|task|fix|catch|trick|concern|response|exception|trace|warning|diff|
         difference|example|attempt|input|step|paragraph|sentence|section|variable|function|method|loop|line|value|
-        button|typo|cause|rest|weather|total|sum|average|count|assumption|understanding), code, tests?, build,
+        button|typo|cause|rest|weather|total|sum|average|count|assumption|understanding|parameter|argument|
+        import|condition), (?:status|exit|error|return) (?:code|type), code, tests?, build,
         script, query, file, class, page, text, list, array, string, table, column, plan, change, commit, pr,
         logs?, data, screenshot, image, status, time, number, first, second, last, [a-z], life, brain, head, day,
         bad, cursor, meeting, call, train, bus, temperature, request, latency, disk, cpu, memory, battery,
