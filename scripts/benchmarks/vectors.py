@@ -130,9 +130,6 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
     for query in queries:
         loop_ms, truth = timed(process_time, loop, query)
         shortlist_ms, found = timed(process_time, shortlist, query)
-            timed(process_time, loop, query),
-            timed(process_time, shortlist, query),
-        )
         slow.append(loop_ms)
         fast.append(shortlist_ms)
         # Texts that begin alike have the same vector, so whatever ties with the tenth is in the top ten.
