@@ -24,4 +24,6 @@ def did_you_mean(wrong: str, known: list[str]) -> str:
     """A sentence that names the nearest of `known`, with a leading space; empty if none is near."""
     from difflib import get_close_matches
 
-    return "".join(f" Did you mean {nearest!r}?" for nearest in get_close_matches(wrong[:200], known, n=1))
+    bare = {name.lstrip("-"): name for name in known}  # their dashes would make all flags look alike
+    nearest = get_close_matches(wrong[:200].lstrip("-"), list(bare), n=1)
+    return f" Did you mean {bare[nearest[0]]!r}?" if nearest else ""

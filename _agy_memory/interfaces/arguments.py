@@ -93,7 +93,8 @@ def _converted(argument: Argument, given: Value, label: str) -> Value:
         raise UsageError(f"{label} must be {_EXPECTED.get(wanted, 'a list of texts')}, not {given!r:.60}.")
     for choice in value if isinstance(value, list) else [value]:
         if argument.choices and choice not in argument.choices:
-            raise UsageError(f"{label} cannot be {choice!r:.60}. Use one of {', '.join(argument.choices)}.")
+            hint = did_you_mean(choice, list(argument.choices))
+            raise UsageError(f"{label} cannot be {choice!r:.60}.{hint} Use one of {', '.join(argument.choices)}.")
     return value
 
 

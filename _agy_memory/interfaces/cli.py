@@ -13,7 +13,6 @@ from .. import VERSION
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..item import Record, Value
 from ..memory import Memory
-from ..text import inert
 from . import commands, terminal
 from .arguments import Argument, Command, validated
 
@@ -80,7 +79,7 @@ def _run(command: Command, words: list[str]) -> int:
     if as_json:
         terminal.write_json(result)
     elif command.show:
-        terminal.write(command.show(result, values))
+        terminal.write(terminal.wrapped(command.show(result, values)))
     return int(bool(command.failed and command.failed(result)))
 
 
@@ -96,7 +95,7 @@ def _given(command: Command, words: list[str]) -> Record:
         flag, equals, attached = word.partition("=")
         if word == "--":
             loose += remaining
-        elif takes_text and (len(words) == 1 or flag not in flags):
+        elif takes_text and (len(words) == 1 or not _resembles_flag(flag, flags)):
             loose.append(word)  # a prompt may start with anything
         elif word in _HELP:
             return {"help": True}
@@ -114,6 +113,11 @@ def _given(command: Command, words: list[str]) -> Record:
     if len(from_stdin) > 1:
         raise UsageError("Only one value can come from standard input.")
     return given | {name: terminal.read_input() for name in from_stdin}
+
+
+def _resembles_flag(word: str, flags: dict[str, Argument]) -> bool:
+    """A mistyped flag must not be searched for."""
+    return word in flags or (word.startswith("--") and " " not in word and bool(did_you_mean(word, list(flags))))
 
 
 def _flagged(flag: str, flags: dict[str, Argument]) -> tuple[Argument, Value]:
@@ -152,5 +156,5 @@ def _decoded(word: str) -> str:
 
 
 def _fail(message: str, code: int) -> int:
-    print(f"agy-memory: {inert.one_line(message)}", file=sys.stderr)
+    terminal.warn(message)
     return code

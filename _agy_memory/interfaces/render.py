@@ -23,6 +23,7 @@ _TITLES = {
     "message": "MESSAGES",
 }
 _ALWAYS_LISTED = ("fact", "episode", "learning", "link")  # the legacy engine's four, which scripts look for
+_LEGACY_PAD = 25  # and its width of a key
 
 
 def listing(records: list[Record], *, with_empty: bool) -> str:
@@ -35,7 +36,9 @@ def listing(records: list[Record], *, with_empty: bool) -> str:
                 members.reverse()  # oldest first, as one reads a log
             elif kind != "link":
                 members.sort(key=lambda record: (record.get("category", ""), record["id"]))
-            lines = [terminal.fitted(line) for record in members for line in _listed(record)]
+            longest = max((len(record.get("id", "")) for record in members), default=0)
+            pad = min(longest, 40) if terminal.width() else _LEGACY_PAD
+            lines = [terminal.shortened(line) for record in members for line in _listed(record, pad)]
             sections.append("\n".join([rule, terminal.bold(f"{title} ({len(members)})"), rule, *lines]))
     return "\n\n".join(sections)
 
@@ -72,7 +75,7 @@ def link(record: Record, pad: int = 0) -> str:
     return f"{one_line(record['source']):{pad}} --[{one_line(record['relation'])}]--> {one_line(record['target'])}"
 
 
-def _listed(record: Record) -> list[str]:
+def _listed(record: Record, pad: int) -> list[str]:
     if record["kind"] == "link":
         return [link(record, pad=30)]
     shown = {name: one_line(str(value)) for name, value in (record.get("details", {}) | record).items()}
@@ -86,7 +89,7 @@ def _listed(record: Record) -> list[str]:
     elif record["kind"] == "procedure":
         text = shown.get("title", text)
     context = f" (Context: {shown['context']})" if "context" in shown else ""
-    return [f"{key:25} | {category:12} | {text}{_status(shown)}{context}"]
+    return [f"{key:{pad}} | {category:12} | {text}{_status(shown)}{context}"]
 
 
 def _status(record: Record) -> str:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import UsageError, notice
+from ..errors import UsageError
 from ..item import Value
 from ..recall.hit import Context, Hit
 from ..text import inert
@@ -56,7 +56,13 @@ def plain(result: Value) -> Value:
 def hint(message: str) -> None:
     """Advice for a person. A program that reads our output gets none."""
     if sys.stdout.isatty():
-        notice(message)
+        warn(message)
+
+
+def warn(message: str) -> None:
+    """One line on stderr, which only a terminal gets broken to its width."""
+    line = f"agy-memory: {inert.one_line(message)}"
+    print(wrapped(line) if sys.stderr.isatty() else line, file=sys.stderr)
 
 
 def is_interactive() -> bool:
@@ -81,29 +87,30 @@ def dim(text: str) -> str:
     return _styled(text, 2)
 
 
-def fitted(line: str) -> str:
-    """The line, cut to the terminal's width."""
-    room = width()
-    if not room or _columns(line[: room + 1]) <= room:
-        return line
-    line = line[: room - 1]
-    while _columns(line) >= room:
-        line = line[:-1]
-    return line + inert.ELLIPSIS
+def wrapped(text: str) -> str:
+    """The text, broken to the terminal's width."""
+    if not width():
+        return text
+    from . import wrapping
+
+    return wrapping.wrapped(text, width())
+
+
+def shortened(line: str) -> str:
+    """As much of a row as a terminal should show, which is about two lines."""
+    room = max(2 * width(), 160)
+    return line if not width() or len(line) <= room else line[:room] + inert.ELLIPSIS
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
     """Aligned columns of inert text, one line a row."""
+    from .wrapping import columns
+
     cells = [[inert.one_line(str(cell)) for cell in row] for row in rows]
-    widths = [min(max(map(_columns, column)), 40) for column in zip(*(row[:-1] for row in cells), strict=True)]
-    padded = ([cell + " " * (room - _columns(cell)) for cell, room in zip(row, widths, strict=False)] for row in cells)
-    return "\n".join(fitted("  ".join([*start, row[-1]]).rstrip()) for start, row in zip(padded, cells, strict=True))
-
-
-def _columns(text: str) -> int:
-    from unicodedata import east_asian_width
-
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in text)
+    widths = [min(max(map(columns, column)), 40) for column in zip(*(row[:-1] for row in cells), strict=True)]
+    padded = ([cell + " " * (room - columns(cell)) for cell, room in zip(row, widths, strict=False)] for row in cells)
+    lines = ("  ".join([*start, row[-1]]).rstrip() for start, row in zip(padded, cells, strict=True))
+    return "\n".join(map(shortened, lines))
 
 
 def _styled(text: str, code: int) -> str:

@@ -72,7 +72,10 @@ def _summed_up(actions: list[Item]) -> list[Item]:
         return actions
     touched = (action.details.get("files") for action in actions)
     files = Counter(str(file) for each in touched if isinstance(each, list) for file in each)
-    most = ", ".join(file for file, _ in files.most_common(MOST_FILES))
+    root = f"{actions[0].project}/"
+    most = ", ".join(
+        file.removeprefix(root) if actions[0].project else file for file, _ in files.most_common(MOST_FILES)
+    )
     return [actions[0].but(text=f"{len(actions)} edits and commands" + f", most on {most}" * bool(most), details={})]
 
 

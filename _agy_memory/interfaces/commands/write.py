@@ -100,6 +100,6 @@ REVERT = Command(
     Argument("to", "the revision's number in `show --history` (default: the last)", int),
     SEEN_FROM,
     examples=["revert nas.ip"],
-    show=lambda record, values: terminal.fitted(inert.one_line(f"Reverted {record['id']} to: {record['text']}")),
+    show=lambda record, values: terminal.shortened(inert.one_line(f"Reverted {record['id']} to: {record['text']}")),
 )
 COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT]}

@@ -6,13 +6,14 @@ import json
 import os
 
 from ...config import database_path
-from ...errors import AgyMemoryError, UsageError, did_you_mean, notice
+from ...errors import AgyMemoryError, UsageError, did_you_mean
 from ...hosts import entries, wiring
 from ...hosts.table import HOSTS, Host
 from ...item import Record
 from ...llm import providers
 from ...memory import Memory
 from ...text import inert
+from .. import terminal
 
 
 def run(memory: Memory, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:
@@ -35,7 +36,7 @@ def show(result: Record, given: Record) -> str:
     if "snippet" in result:
         name = given.get("host", "")
         known = f"setup writes the settings of {', '.join(HOSTS)}{'' if name else ', and found none of them'}."
-        notice(f"{known}{did_you_mean(name, list(HOSTS))} For another MCP client, add this to its settings:")
+        terminal.warn(f"{known}{did_you_mean(name, list(HOSTS))} For another MCP client, add this to its settings:")
         return json.dumps(result["snippet"], indent=2, ensure_ascii=False)
     reports = [_told(report, given) for report in result["hosts"] if report["files"] or "error" not in report]
     if given.get("dry_run") and any(report["files"] for report in result["hosts"]):
@@ -57,7 +58,7 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
             backup = None if dry_run else file.save()
             report["files"].append({"path": str(file.path), "changes": changes, "backup": backup and str(backup)})
     except AgyMemoryError as error:
-        notice(inert.one_line(str(error)))
+        terminal.warn(str(error))
         report |= {"error": str(error), "notes": []}
     return report
 
@@ -69,7 +70,7 @@ def _choices(database: str, llm: str) -> list[str]:
 
 
 def _next_steps(host: Host) -> list[str]:
-    past = f"Restart {host.title}. To begin with its past conversations: agy-memory import --from {host.name}"
+    past = f"Restart {host.title}. To begin with its past conversations: `agy-memory import --from {host.name}`"
     return [line for line in (host.advice, past) if line]
 
 
