@@ -1,11 +1,13 @@
 """The rules that hold on every interface, where two features meet."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from agy_memory import Memory
-from tests.support import ids, mcp_call
+from tests.support import fact, ids, mcp_call
+from tests.upkeep.support import ago, episode
 
 
 @pytest.fixture
@@ -87,3 +89,93 @@ def test_a_global_write_says_when_the_projects_value_hides_it(here, cli):
     assert "--project ." in cli("add", "--id", "api.port", "--fact", "The API port is 9090").stderr
     assert [hit.text for hit in here.search("API port")] == ["The API port is 8080"]
     assert ids(here.search("9090", project="")) == ["api.port"]
+
+
+def traces(memory, word):
+    """The database's files that hold a word."""
+    return [path.name for path in Path(memory.path).parent.glob("*.db*") if word.encode() in path.read_bytes()]
+
+
+def decide(memory, choice, lesson):
+    memory.add_decision("store", "Where the zebrafish data goes", choice)
+    memory.outcome("store", "failure", lesson)
+
+
+def test_a_forgotten_lesson_leaves_its_decision_on_every_machine(memory, home):
+    decide(memory, "files", "wombat locks")
+    decide(memory, "a server", "numbat costs")
+    before = list(memory.export_records())
+    memory.forget("store.lesson")
+    memory.import_records(before)
+    assert traces(memory, "wombat") == []
+    assert [hit.text for hit in memory.revisit("zebrafish data")["warnings"]] == ["a server", "files"]
+    with Memory(home / "other.db") as other:
+        other.import_records(before)
+        other.import_records(memory.export_records())
+        assert traces(other, "wombat") == [] and other.show("store", history=True) == memory.show("store", history=True)
+    decide(memory, "a bucket", "dingo delays")
+    assert [memory.show(f"store.lesson-{n}")["text"] for n in (2, 3)] == ["numbat costs", "dingo delays"]
+    memory.forget("store.lesson-3")
+    assert traces(memory, "dingo") == []
+
+
+def test_a_forgotten_decision_takes_its_lessons_unless_they_were_rewritten(memory):
+    decide(memory, "files", "wombat locks")
+    decide(memory, "a server", "numbat costs")
+    memory.update("store.lesson-2", text="Servers cost money")
+    memory.forget("store")
+    assert (traces(memory, "wombat"), [record["id"] for record in memory.list()]) == ([], ["store.lesson-2"])
+
+
+def test_an_old_export_does_not_bring_back_the_end_of_a_forgotten_link(memory):
+    memory.add("illness", "Diagnosed in May")
+    memory.link("illness", "quokkazepam", "treated_with")
+    memory.link("illness", "clinic", "treated_at")
+    memory.link("dentist", "clinic", "works_at")
+    before = list(memory.export_records())
+    memory.forget("illness")
+    after = list(memory.export_records())
+    memory.import_records(before)
+    assert (list(memory.export_records()), traces(memory, "quokkazepam")) == (after, [])
+
+
+def test_an_export_from_before_the_night_does_not_undo_aging(memory):
+    memory.import_records([episode("move", 50), fact("guess", "A guess", source="model", at=ago(300))])
+    memory.add("vital", "It matters", importance=0.9)
+    before = list(memory.export_records())
+    memory.optimize()
+    after = list(memory.export_records())
+    assert sum(old != new for old, new in zip(before, after, strict=True)) == 3
+    assert (memory.import_records(before), list(memory.export_records())) == ({"unchanged": 3}, after)
+
+
+@pytest.mark.parametrize("time", ["at", "updated_at"])
+def test_an_imported_inference_does_not_replace_the_users_word(memory, time):
+    memory.import_records([fact("allergy", "Allergic to penicillin", at=ago(2))])
+    guess = fact("allergy", "Allergic to pollen", source="model", **{time: ago(1)})
+    assert memory.import_records([guess]) == {"conflict": 1}
+    held = memory.show("allergy")
+    assert [held["text"], held["conflicts"][0]["text"]] == ["Allergic to penicillin", "Allergic to pollen"]
+
+
+def test_after_real_use_an_export_imports_as_it_is(memory, home):
+    memory.add("staging.ip", "Staging server IP is 192.168.1.50")
+    said = ["Our staging server IP changed to 192.168.1.150", "I prefer tabs over spaces", "My dog is called Rex"]
+    for session, text in zip("aab", said, strict=True):
+        memory.sync_turn(text, "Noted.", session=session, project="app")
+    memory.sync_turn("My dog is called Bello now", "Noted.", session="c")
+    decide(memory, "files", "wombat locks")
+    decide(memory, "a server", "numbat costs")
+    memory.link("staging.ip", "beelink", "hosted_on")
+    for key in ("noise", "noise.2"):
+        memory.add(key, "The beelink is loud")
+    memory.add_event("milestone", "Shipped the release", importance=0.9)
+    memory.revert("staging.ip")
+    assert memory.optimize()["steps"]["merge"]["merged"]
+    memory.forget(session="c")
+    memory.forget("store.lesson")
+    exported = list(memory.export_records())
+    with Memory(home / "other.db") as other:
+        other.import_records(exported)
+        assert list(other.export_records()) == exported
+    assert memory.import_records(exported) == {"unchanged": len(exported)}

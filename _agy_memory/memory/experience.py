@@ -144,8 +144,8 @@ class Experience(ExplicitWrites):
         """Each choice under a key has a lesson of its own, so that a later success does not erase a warning."""
         from ..store import revisions
 
-        taught = [past["text"] for past in revisions.of(self._store, decision) if "lesson" in past.get("details", {})]
-        number = list(dict.fromkeys([*taught, decision.text])).index(decision.text) + 1
+        closed = [past["text"] for past in revisions.of(self._store, decision) if past.get("status") in REWARDS]
+        number = list(dict.fromkeys([*closed, decision.text])).index(decision.text) + 1
         learning = self._write(
             {
                 "kind": "learning",

@@ -60,7 +60,8 @@ class Forgetting(Base):
         from ..upkeep import stating
 
         said, now = stating.messages_of(self._store, item), clock.now()
-        gone, left = ([item, *said], []) if with_messages else ([item], said)
+        gone = [item, *forgetting.lessons_of(self._store, item)]
+        gone, left = (gone + said, []) if with_messages else (gone, said)
         for doomed in gone:
             forgetting.forget(self._store, doomed, now)
         for message in left:

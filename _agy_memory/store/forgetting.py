@@ -34,18 +34,34 @@ def forget(store: Store, item: Item, at: float) -> None:
     """Call `scrub` after the commit."""
     queue.drop_origin(store, item)
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
+    _unteach(store, item, at)
     items.remove(store, item)
     for key in (item.id, *absorbed_keys(item)):
         if not rows.exactly(store, key, item.project):
             mark(store, marker(key, item.project), max(at, item.updated_at))
-    for other in rows.numbered(store, linked):
-        if other.is_placeholder and not links.neighbours(store, other.n, 1):
-            items.remove(store, other)  # it only stood for an end of the forgotten links
+    drop_loose_ends(store, linked)
     for copy in copies:
         forget(store, copy, at)
     if item.kind == "message":  # what was proposed on its word has its time
         store.run("DELETE FROM conflicts WHERE at = ?", item.at)
     _drop_traces(store)
+
+
+def drop_loose_ends(store: Store, numbers: list[int]) -> list[Item]:
+    """Remove those of the items that only stood for an end of forgotten links."""
+    ends = [end for end in rows.numbered(store, numbers) if end.is_placeholder]
+    loose = [end for end in ends if not links.neighbours(store, end.n, 1)]
+    for end in loose:
+        items.remove(store, end)
+    return loose
+
+
+def lessons_of(store: Store, decision: Item) -> list[Item]:
+    """The learnings that `outcome` made of a decision's lessons, and nobody has rewritten since."""
+    learned = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?) AND instr(id, ?) = 1"
+    lessons = rows.where(store, learned, decision.n, links.LEARNED_FROM, f"{decision.id}.lesson")
+    taught = [past.details.get("lesson") for past in _states(store, decision)]
+    return [lesson for lesson in lessons if lesson.text in taught]
 
 
 def touched_by(store: Store, session: str) -> list[Item]:
@@ -59,8 +75,7 @@ def forget_session(store: Store, session: str, at: float) -> tuple[list[Item], l
     """Returns the items that went, and those that only lost the conversation's values and keep their others."""
     gone, kept = [], []
     for item in touched_by(store, session):
-        states = [*(revisions.as_item(item, past) for past in revisions.of(store, item)), item]
-        if others := [past for past in states if past.session != session]:
+        if others := [past for past in _states(store, item) if past.session != session]:
             kept.append(_keep_only(store, item, others, at))
         else:
             forget(store, item, at)
@@ -166,6 +181,23 @@ def _empty_wal(store: Store) -> bool:
             return False
         time.sleep(0.02)
     return True
+
+
+def _unteach(store: Store, lesson: Item, at: float) -> None:
+    """A decision keeps a copy of its lesson."""
+    teaches = "kind = 'decision' AND n IN (SELECT target FROM links WHERE source = ? AND relation = ?)"
+    for decision in rows.where(store, teaches, lesson.n, links.LEARNED_FROM):
+        texts, states = [past.text for past in _states(store, lesson)], _states(store, decision)
+        quoting = [past for past in states if past.details.get("lesson") in texts]
+        for past in quoting:
+            past.details = {name: value for name, value in past.details.items() if name != "lesson"}
+        if quoting:
+            _keep_only(store, decision, states, at)
+
+
+def _states(store: Store, item: Item) -> list[Item]:
+    """Copies of the item as it was and as it is, oldest first."""
+    return [*(revisions.as_item(item, past) for past in revisions.of(store, item)), item.but()]
 
 
 def _retired(hashed: str) -> str:

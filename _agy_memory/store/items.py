@@ -48,7 +48,7 @@ def _put(store: Store, fields: Record, *, guarded: bool) -> tuple[Item, str]:
     new = old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
     if guarded and trust(new) < trust(old):
         if new.text != old.text:
-            return old, _dispute(store, old, new)
+            return old, dispute(store, old, new)
         new = new.but(source=old.source, confidence=old.confidence)
     return replace(store, old, new)
 
@@ -98,7 +98,7 @@ def clear_conflicts(store: Store, item: Item) -> None:
     store.run("DELETE FROM conflicts WHERE item = ?", item.n)
 
 
-def _dispute(store: Store, held: Item, proposed: Item) -> str:
+def dispute(store: Store, held: Item, proposed: Item) -> str:
     if proposed.updated_at < held.updated_at:
         return UNCHANGED  # the user has spoken since
     add_conflict(store, held, proposed.text, proposed.source, proposed.updated_at)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TypeVar
 
-from ..item import LOGGED, NOTED, Item, Record
+from ..item import INFERRED, LOGGED, NOTED, TRUST, Item, Record, trust
 from ..records import to_record
 from . import forgetting, index, items, links, lookup, revisions, rows
 from .database import Store
-from .markers import adopt_markers
+from .markers import REMOVED, adopt_markers
 
 BATCH = 2_000  # records a transaction; small enough that other writers wait a fraction of a second
 BATCH_CHARACTERS = 1_000_000
@@ -46,6 +46,7 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
     """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened."""
     markers: dict[str, float] = {}
     added = removed = 0
+    barred: list[Record] = []
     for are_markers, group in groupby(records, lambda record: record["kind"] == FORGOTTEN):
         if are_markers:
             markers = {record["hash"]: record["at"] for record in group}
@@ -54,9 +55,13 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
         for batch in batches(group, lambda record: len(record.get("text", ""))):
             with store.writing():
                 outcomes = [(record["kind"], _merge(store, record, markers)) for record in batch]
-            for kind, outcome in outcomes:
+            for record, (kind, outcome) in zip(batch, outcomes, strict=True):
                 added += outcome == items.ADDED
+                barred += [record] * ((kind, outcome) == (LINK, FORGOTTEN))
                 count(kind, outcome)
+    for end in _drop_loose_ends(store, barred):
+        removed += 1
+        count(end.kind, REMOVED)
     if removed:
         forgetting.scrub(store)
     else:
@@ -114,11 +119,29 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
     if "updated_at" not in fields:
         if old and (outcome := _if_known(store, old, fields)):
             return old, outcome
-        return items.put(store, fields, guarded=fields.get("source") in (LOGGED, NOTED))
+        return items.put(store, fields, guarded=fields.get("source") in (INFERRED, LOGGED, NOTED))
     if old and old.kind == fields["kind"] and not old.is_placeholder:
         kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
-        return items.replace(store, old, Item(**fields | kept))
+        new = Item(**fields | kept)
+        if new.updated_at == old.updated_at and _as_stated(new) == _as_stated(old):
+            return old, items.UNCHANGED
+        if (
+            new.source == INFERRED
+            and trust(new) < trust(old)
+            and new.text != old.text
+            and new.updated_at > old.updated_at
+        ):
+            return old, items.dispute(store, old, new)
+        return items.replace(store, old, new)
     return items.put(store, {"category": "", "status": ""} | fields, is_copy=True)
+
+
+def _as_stated(item: Item) -> Record:
+    """Its fields without what upkeep changes as time passes: each machine does that for itself."""
+    status = "active" if item.status in ("cooling", "historic") else item.status
+    details = {name: value for name, value in item.details.items() if name != "_promoted"}
+    confidence = 1.0 if item.source in TRUST else item.confidence
+    return to_record(item.but(status=status, details=details, confidence=confidence))
 
 
 def _if_known(store: Store, old: Item, fields: Record) -> str:
@@ -134,8 +157,21 @@ def _if_known(store: Store, old: Item, fields: Record) -> str:
 
 
 def _merge_link(store: Store, record: Record) -> str:
-    ends = [(record[end], record.get(f"{end}_project", "")) for end in ("source", "target")]
+    ends = _ends(record)
     if any(forgetting.bars(store, *end, None) and not rows.find(store, *end) for end in ends):
         return FORGOTTEN
     source, target = (links.end(store, *end) for end in ends)
     return items.ADDED if links.add(store, source, record["relation"], target) else items.UNCHANGED
+
+
+def _ends(link: Record) -> list[tuple[str, str]]:
+    return [(link[end], link.get(f"{end}_project", "")) for end in ("source", "target")]
+
+
+def _drop_loose_ends(store: Store, barred: list[Record]) -> list[Item]:
+    """An export from before a `forget` also holds the entities that only the forgotten links had named."""
+    if not barred:
+        return []
+    with store.writing():
+        ends = {item.n for link in barred for end in _ends(link) if (item := rows.find(store, *end))}
+        return [loose for n in ends for loose in forgetting.drop_loose_ends(store, [n])]
