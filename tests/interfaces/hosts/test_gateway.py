@@ -28,7 +28,7 @@ def test_the_bot_remembers_what_its_owner_told_it(memory):
         threading.Thread(target=telegram.serve_forever, args=[0.01], daemon=True).start()
         env = os.environ | {"BOT_URL": telegram.url, "OWNER": "7", "PYTHONPATH": str(ROOT), "no_proxy": "*"}
         done = subprocess.run(
-            [sys.executable, "-c", EXAMPLES["python"], *agent], env=env, capture_output=True, timeout=300
+            [sys.executable, "-c", EXAMPLES["py"], *agent], env=env, capture_output=True, timeout=300
         )
         telegram.shutdown()
     assert b"HTTP Error 401" in done.stderr  # the stand-in's way to end it
@@ -47,7 +47,7 @@ def test_the_commands_do_the_same(home):
 
     def turn(text):
         env = os.environ | {"PATH": str(home), "text": text, "reply": "OK", "chat": "7"}
-        return subprocess.check_output(["/bin/sh", "-ec", EXAMPLES["sh"]], env=env, text=True)
+        return subprocess.check_output(["/bin/sh", "-ec", EXAMPLES["shell"]], env=env, text=True)
 
     assert "•" not in turn(TOLD)
     assert re.search("• .*192.168.1.150", turn(ASKED))
