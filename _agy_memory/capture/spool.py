@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import AgyMemoryError, notice
-from ..store.database import PATIENCE, Store, make_folders
+from ..files import sync, write_whole
+from ..store.database import PATIENCE, Store
 from .turn import Turn, store_turn
 
 BATCH = 100  # turns a transaction
@@ -22,17 +22,8 @@ def put(database: str, turn: Turn) -> None:
     """Keep a cleaned turn, whole and on disk when this returns."""
     folder = _folder(database)
     try:
-        make_folders(str(folder))
-        descriptor, draft = tempfile.mkstemp(".part", f"{turn.at:020.6f}-", folder)
-        try:
-            with open(descriptor, "w", encoding="utf-8") as file:
-                json.dump(asdict(turn), file)
-                file.flush()
-                os.fsync(descriptor)
-            os.rename(draft, Path(draft).with_suffix(".json"))
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        _sync(folder)
+        write_whole(folder / f"{turn.at:020.6f}-{os.urandom(6).hex()}.json", json.dumps(asdict(turn)).encode())
+        sync(str(folder))
     except OSError as error:
         raise AgyMemoryError(
             f"{database} is locked, and {folder} cannot take the turn: {error.strerror}. Send the turn again."
@@ -70,11 +61,3 @@ def _read(path: Path) -> Turn | None:
 
 def _folder(database: str) -> Path:
     return Path(f"{os.path.realpath(database)}.spool")
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

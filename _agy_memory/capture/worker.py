@@ -6,13 +6,12 @@ queue in the transaction that applies its reply, so a worker may be killed at an
 
 from __future__ import annotations
 
-import fcntl
 import os
 import subprocess
 import sys
 from io import FileIO
 
-from .. import clock
+from .. import clock, files
 from ..errors import AgyMemoryError, BusyError, UsageError
 from ..item import Record
 from ..llm import providers
@@ -158,15 +157,5 @@ def _count(store: Store) -> int:
 
 
 def _lock(store: Store, *, wait: bool = False) -> FileIO | None:
-    """None if another process is the worker. Closing the file frees the lock."""
-    path = f"{os.path.realpath(store.path)}.worker"
-    try:
-        lock = FileIO(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600))
-    except OSError as error:
-        raise AgyMemoryError(f"Cannot open {path}: {error.strerror}. Make it and its folder writable.") from error
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        return None
-    return lock
+    """None if another process is the worker."""
+    return files.lock(f"{os.path.realpath(store.path)}.worker", wait=wait)

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 
 from .. import clock
+from ..files import write_whole
 from ..item import Record
-from .files import write_whole
 
 _FILE = Path("~/.gemini/memory-hook-failure.json")
 

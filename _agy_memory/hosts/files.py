@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-import stat
 import tempfile
 import time
 from pathlib import Path
 
 from ..errors import AgyMemoryError
+from ..files import write_whole
 from ..item import Record, Value
-from ..store.database import make_folders
 from . import toml
 
 
@@ -137,20 +135,3 @@ class TomlFile(SettingsFile):
 
     def _written(self) -> str:
         return self._text
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A reader sees the old file or the new one. A link stays a link, and the permissions stay."""
-    target = Path(os.path.realpath(path))
-    make_folders(str(target.parent))
-    descriptor, draft = tempfile.mkstemp(".part", f".{target.name}.", target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        if target.exists():
-            os.chmod(draft, stat.S_IMODE(target.stat().st_mode))
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from .. import clock
-from ..errors import AgyMemoryError
 from ..item import Record, Value
 from ..store import scratch
 from . import Memory
@@ -36,7 +33,7 @@ class Conversation:
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         buffer = self._get(_BUFFER) or self._buffer()
-        self._try(lambda: scratch.remove(self._store, self._session, _BUFFER))
+        self._store.attempt(lambda: scratch.remove(self._store, self._session, _BUFFER), BRIEF_WAIT)
         return [self._standing(), buffer]
 
     def save_buffer(self) -> None:
@@ -82,7 +79,7 @@ class Conversation:
             waiting = [earlier for earlier in self._get(_PROMPTS, []) if not earlier["is_stored"]]
             scratch.put(self._store, self._session, _PROMPTS, [*waiting, note][-MOST_PROMPTS:])
 
-        self._try(add)
+        self._store.attempt(add, BRIEF_WAIT)
 
     def end_turn(self, prompt: str, reply: str, at: float | None = None) -> None:
         """Store a turn, after the prompts that were interrupted or followed by another before an answer came."""
@@ -99,7 +96,7 @@ class Conversation:
             scratch.prune(self._store)
 
         if notes:
-            self._try(tick_off)
+            self._store.attempt(tick_off, BRIEF_WAIT)
 
     def record_action(self, call: str, **action: Value) -> None:
         """Store an edit or a command as an event. `call` is the host's name for this use of a tool, if it has one."""
@@ -134,12 +131,4 @@ class Conversation:
             return scratch.get(store, self._session, name, default)
 
     def _put(self, name: str, value: Value, patience: float) -> None:
-        self._try(lambda: scratch.put(self._store, self._session, name, value), patience)
-
-    def _try(self, write: Callable[[], None], patience: float = BRIEF_WAIT) -> None:
-        """Hooks can do without scratch. Unlike `Store.if_free`, this waits a little and creates a missing file."""
-        try:
-            with self._store.writing(patience, durable=False):
-                write()
-        except AgyMemoryError:  # locked, read-only or full: storing the turn will say so
-            pass
+        self._store.attempt(lambda: scratch.put(self._store, self._session, name, value), patience)

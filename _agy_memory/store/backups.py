@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..clock import DAY
-from .database import connect, create_private
+from ..files import create_private, sync
+from .connection import connect
 from .failures import DamagedError, explain
 
 NIGHTLY = "optimize"  # the only reason whose backups are rotated
@@ -138,12 +139,3 @@ def _parts(path: str, file: str) -> re.Match[str] | None:
     """The stamp, the reason and the ending, if the file belongs to this database."""
     stamp = r"\d{4}[01]\d[0-3]\dT\d{6}\.\d{6}Z"
     return re.fullmatch(rf"{re.escape(os.path.basename(path))}\.({stamp})\.([a-z]+)(.*)", os.path.basename(file))
-
-
-def sync(path: str) -> None:
-    """Wait until a file, or the names in a folder, are on disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

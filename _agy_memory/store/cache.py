@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..errors import AgyMemoryError
 from ..item import Record, Value
 from ..records import digest
 from . import state
@@ -24,7 +23,8 @@ def get(store: Store, *keys: str) -> Value:
     with store.reading():
         sql = "SELECT reply FROM cache WHERE hash = ? AND expires > ?"
         packed = next(filter(None, (store.value(sql, hashed, clock.now()) for hashed in keys)), None)
-    _count(store, "cache_hits" if packed else "cache_misses")
+    counter = "cache_hits" if packed else "cache_misses"
+    store.attempt(lambda: state.put(store, counter, state.get(store, counter, 0) + 1), _COUNTING_PATIENCE)
     return json.loads(packed) if packed else None
 
 
@@ -46,12 +46,3 @@ def figures(store: Store) -> Record:
     hits, misses = (state.get(store, name, 0) for name in ("cache_hits", "cache_misses"))
     entries = store.value("SELECT count(*) FROM cache WHERE expires > ?", clock.now())
     return {"entries": entries, "hits": hits, "misses": misses, "hit_rate": round(hits / (hits + misses or 1), 3)}
-
-
-def _count(store: Store, name: str) -> None:
-    """Unlike `Store.if_free`, this may create the file: the very first miss counts too."""
-    try:
-        with store.writing(_COUNTING_PATIENCE, durable=False):
-            state.put(store, name, state.get(store, name, 0) + 1)
-    except AgyMemoryError:  # busy, read-only or full: the reply matters more than the figure
-        return

@@ -10,9 +10,11 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ..errors import AgyMemoryError
+from ..files import create_private
 from ..item import LINKED, Record
 from . import schema, transfer
-from .database import Store, connect, create_private
+from .connection import connect
+from .database import Store
 from .failures import explain
 
 

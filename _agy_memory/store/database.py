@@ -1,24 +1,21 @@
-"""The connection to the file, and its transactions."""
+"""The store and its transactions: how a read or a write begins on a file of any age, and how it ends."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 import time
-from _thread import RLock  # `threading` is too slow to import before every prompt
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from ..errors import AgyMemoryError, BusyError, notice
+from ..errors import AgyMemoryError, notice
 from ..item import Value
 from . import schema
-from .failures import explain
+from .connection import Connection
 
 PATIENCE = 30.0  # seconds that a write waits for another
-_POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
-_READ_PATIENCE_MS = 5_000  # in WAL mode a reader only waits while another process recovers or closes the file
 
 
-class Store:
+class Store(Connection):
     """One database file. All SQL runs inside `with store.reading():` or `with store.writing():`, which nest.
 
     Reading never creates or changes the file. While it is missing or still a legacy file, reads go to a stand-in in
@@ -26,13 +23,8 @@ class Store:
     """
 
     def __init__(self, path: str) -> None:
-        self.path = path
-        self.connection: sqlite3.Connection
+        super().__init__(path)
         self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
-        self.is_stand_in = False
-        self._is_known = False  # whether this connection's file was found to be ours
-        self._opened: object = None  # what `_identity` was when the connection was made
-        self._turn = RLock()
         self._open_transactions: list[bool] = []  # whether each one writes
 
     def reading(self) -> Transaction:
@@ -43,17 +35,23 @@ class Store:
         """All or nothing, and on disk when the block ends. Raises BusyError after `patience` seconds."""
         return Transaction(self, writes=True, patience=patience, durable=durable)
 
-    def if_free(self, write: Callable[[], object]) -> bool:
-        """Bookkeeping that is worth no waiting, no sync, no new file and no error. Says whether it was written."""
+    def attempt(self, write: Callable[[], object], patience: float) -> None:
+        """Bookkeeping that is worth a short wait and a new file, but no sync and no error."""
+        try:
+            with self.writing(patience, durable=False):
+                write()
+        except AgyMemoryError:  # busy, read-only or full: the next real write will say so
+            return
+
+    def if_free(self, write: Callable[[], object]) -> None:
+        """Bookkeeping that is worth even less: no waiting, and no new or upgraded file."""
         try:
             with self.reading():
                 if self.is_stand_in:
-                    return False
-            with self.writing(0, durable=False):
-                write()
-        except AgyMemoryError:  # busy, read-only or full: the next real write will say so
-            return False
-        return True
+                    return
+        except AgyMemoryError:  # the next real read will say so
+            return
+        self.attempt(write, patience=0)
 
     def outside_transaction(self, statement: str) -> list[Value]:
         """Run what SQLite refuses inside a transaction: VACUUM or a checkpoint."""
@@ -63,35 +61,12 @@ class Store:
             try:
                 return self.all(statement)
             except sqlite3.Error as error:
-                raise explain(error, self.path) from error
-
-    def run(self, sql: str, *values: Value) -> sqlite3.Cursor:
-        return self.connection.execute(sql, values)
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[Value]]) -> None:
-        self.connection.executemany(sql, rows)
-
-    def all(self, sql: str, *values: Value) -> list[Value]:
-        return self.connection.execute(sql, values).fetchall()
-
-    def column(self, sql: str, *values: Value) -> list[Value]:
-        return [row[0] for row in self.connection.execute(sql, values)]
-
-    def value(self, sql: str, *values: Value) -> Value:
-        """The first column of the first row, or None."""
-        row = self.connection.execute(sql, values).fetchone()
-        return row[0] if row else None
+                raise self._explained(error) from error
 
     def settle(self) -> None:
         """Do the deferred work now."""
         while self.deferred:
             self.deferred.popitem()[1]()
-
-    def close(self) -> None:
-        with self._turn:
-            if self._opened is not None:
-                self._opened = None
-                self.connection.close()
 
     def _begin_reading(self) -> None:
         if self._opened != self._identity():
@@ -100,11 +75,10 @@ class Store:
             self.run("BEGIN")
             version = self._version()
         except sqlite3.OperationalError as error:
-            wal = _stat(f"{self.path}-wal")
-            if isinstance(explain(error, self.path), BusyError) or (wal and wal.st_size):
+            if not self._may_read_frozen(error):
                 raise
             # WAL needs files beside the database even to read, which a read-only folder or a full disk denies.
-            # With nothing in the WAL, the file alone is whole: read it as it is for as long as it stays so.
+            # Then the file is read as it is, for as long as it stays so.
             self._connect(self.path, frozen=True)
             self.run("BEGIN")
             version = self._version()
@@ -119,8 +93,10 @@ class Store:
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
         if self.is_stand_in or self._opened != self._identity():
             if not os.path.exists(self.path):
+                from ..files import create_private
+
                 self._stand_in_for(schema.EMPTY)  # an SQLite that cannot hold our tables fails here, and leaves no file
-            create_private(self.path)
+                create_private(self.path)
             self._connect(self.path)
         deadline = time.monotonic() + patience
         # WAL lets readers go on during a write. It is a property of the file, so first make sure that it is ours.
@@ -135,13 +111,6 @@ class Store:
         if (version := self._version()) < schema.VERSION:
             self._upgrade(version)
             self._insist("BEGIN IMMEDIATE", deadline + patience)
-
-    def _version(self) -> int:
-        if self.value("PRAGMA user_version") == schema.VERSION and self._is_known:
-            return schema.VERSION
-        version = schema.version_of(self.connection, self.path)
-        self._is_known = version == schema.VERSION
-        return version
 
     def _upgrade(self, version: int) -> None:
         """In a transaction of its own, so that it stands even if the write that caused it is refused."""
@@ -176,34 +145,6 @@ class Store:
         self.settle()
         self.run("COMMIT")
         self.run("BEGIN")
-
-    def _connect(self, target: str, *, frozen: bool = False) -> None:
-        self.close()
-        self.is_stand_in, self._is_known = frozen or target == ":memory:", False
-        identity = self._identity()
-        self.connection = connect(target, frozen=frozen)
-        self._opened = identity
-
-    def _identity(self) -> object:
-        """Changes when the connection is out of date: the file was replaced, or changed behind a stand-in."""
-        if not self.is_stand_in:
-            return file.st_ino if (file := _stat(self.path)) else ()
-        files = filter(None, map(_stat, (self.path, f"{self.path}-wal")))
-        return [(file.st_ino, file.st_mtime_ns, file.st_size) for file in files if file.st_size]
-
-    def _insist(self, statement: str, deadline: float) -> None:
-        self.run("PRAGMA busy_timeout = 0")
-        try:
-            while True:
-                try:
-                    self.all(statement)
-                    return
-                except sqlite3.OperationalError as error:
-                    if not isinstance(explain(error, self.path), BusyError) or time.monotonic() >= deadline:
-                        raise
-                time.sleep(_POLL)
-        finally:
-            self.run(f"PRAGMA busy_timeout = {_READ_PATIENCE_MS}")
 
 
 class Transaction:
@@ -240,7 +181,7 @@ class Transaction:
             store._open_transactions.pop()
             store._turn.release()
         if isinstance(error, sqlite3.Error):
-            raise explain(error, store.path) from error
+            raise store._explained(error) from error
 
     def _end(self, *, commit: bool) -> None:
         store = self._store
@@ -252,47 +193,6 @@ class Transaction:
             store.deferred.clear()
             if store._opened is not None and store.connection.in_transaction:
                 store.run("ROLLBACK")
-
-
-def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
-    """`frozen` promises that nobody writes, so that SQLite needs no lock and no file beside the database."""
-    if frozen:
-        path = f"file:{path.replace('%', '%25').replace('?', '%3f').replace('#', '%23')}?immutable=1"
-    connection = sqlite3.connect(
-        path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
-    )
-    connection.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten
-    return connection
-
-
-def create_private(path: str) -> None:
-    """Create the file if it is missing, and its folders, for their owner alone."""
-    try:
-        make_folders(os.path.dirname(path))
-        # Only a new file is opened: closing a descriptor would drop the locks that this process holds on it.
-        os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except OSError as error:
-        if not os.path.exists(path):
-            raise AgyMemoryError(
-                f"Cannot create {path}: {error.strerror}. Choose a folder that you can write."
-            ) from error
-
-
-def make_folders(folder: str) -> None:
-    """Unlike os.makedirs, this gives every new level the private mode."""
-    if not os.path.exists(folder):
-        make_folders(os.path.dirname(folder))
-        os.makedirs(folder, 0o700, exist_ok=True)
-
-
-def _stat(path: str) -> os.stat_result | None:
-    """None if it is missing, as a WAL may be from one moment to the next."""
-    try:
-        return os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise AgyMemoryError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error
 
 
 def marks(values: Sequence[object]) -> str:

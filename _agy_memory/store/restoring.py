@@ -14,8 +14,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import AgyMemoryError, BusyError
+from ..files import create_private
 from . import backups, schema
-from .database import PATIENCE, connect, create_private
+from .connection import connect
+from .database import PATIENCE
 from .failures import DamagedError, explain
 
 _BUSY = (5, 6)  # SQLITE_BUSY and SQLITE_LOCKED, which Python 3.10 does not name

@@ -16,7 +16,8 @@ from ..errors import AgyMemoryError
 from ..item import COLUMNS, Item, Value
 from ..records import checked
 from . import forgetting, items, pages, revisions, rows, soundness
-from .database import Store, connect, marks
+from .connection import connect
+from .database import Store, marks
 
 # Their rows cannot be known by their shape: on the page, a link looks like its reverse in the index.
 _READ_BY_SQLITE = ("links", "usage", "queue")

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from io import FileIO
 from typing import TypeVar
 
-from ..errors import AgyMemoryError, BusyError
+from .. import files
+from ..errors import BusyError
 from ..item import Item, Record
 from ..llm.embedding import Function
 from ..store import items, rows
-from ..store.database import Store, make_folders
+from ..store.database import Store
 
 SLICE = 0.05  # seconds of work in one transaction
 PAUSE = 0.01  # seconds between two, longer than a waiting writer sleeps
@@ -77,23 +77,8 @@ class Run:
         return all(current.get(item.n) == vars(item) for item in seen)
 
 
-@contextmanager
-def exclusively(path: str) -> Iterator[None]:
-    """One `optimize`, `restore` or repair of a file at a time. The system frees the lock when its process dies."""
-    name = f"{os.path.realpath(path)}.upkeep"
-    try:
-        make_folders(os.path.dirname(name))
-        descriptor = os.open(name, os.O_CREAT | os.O_WRONLY, 0o600)
-    except OSError as error:
-        raise AgyMemoryError(f"Cannot open {name}: {error.strerror}. Make it and its folder writable.") from error
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        os.close(descriptor)
-        raise BusyError(
-            f"{path} is being optimized, restored or repaired. Try again when that has finished."
-        ) from error
-    try:
-        yield
-    finally:
-        os.close(descriptor)
+def exclusively(path: str) -> FileIO:
+    """One `optimize`, `restore` or repair of a file at a time: the lock is held until its `with` block ends."""
+    if lock := files.lock(f"{os.path.realpath(path)}.upkeep"):
+        return lock
+    raise BusyError(f"{path} is being optimized, restored or repaired. Try again when that has finished.")

@@ -45,7 +45,7 @@ def test_no_byte_is_left_while_another_program_has_the_file_open(db, memory):
 
 
 def test_a_scrub_that_a_reader_held_up_is_made_good(db, memory, capsys, monkeypatch):
-    monkeypatch.setattr("_agy_memory.store.database._READ_PATIENCE_MS", 10)
+    monkeypatch.setattr("_agy_memory.store.connection._READ_PATIENCE_MS", 10)
     monkeypatch.setattr("_agy_memory.store.forgetting.CHECKPOINT_PATIENCE", 0.05)
     memory.add("pin", "The phrase is quokkax")
     with closing(sqlite3.connect(db, isolation_level=None)) as reader:

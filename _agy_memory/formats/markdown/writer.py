@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import AgyMemoryError
+from ...files import write_whole
 from ...item import Record
-from ...store.database import make_folders
 from . import pages, seal
 
 
@@ -27,7 +26,7 @@ def write(records: Iterable[Record], folder: str | os.PathLike[str]) -> Record:
         if present == content:
             report["unchanged"] += 1
         elif present is None or seal.is_intact(name, present):
-            _replace(path, content)
+            write_whole(path, content.encode(), durable=False)  # it can be exported again
             report["written"] += 1
         else:
             report["kept"].append(name)
@@ -46,15 +45,3 @@ def _content(path: Path) -> str | None:
     if not os.path.lexists(path):
         return None
     return path.read_bytes().decode(errors="replace") if path.is_file() else ""
-
-
-def _replace(path: Path, content: str) -> None:
-    make_folders(str(path.parent))
-    descriptor, temporary = tempfile.mkstemp(prefix=".agy-memory-", dir=path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content.encode())
-        os.replace(temporary, path)
-    except BaseException:
-        os.unlink(temporary)
-        raise
