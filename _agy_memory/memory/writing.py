@@ -123,6 +123,8 @@ class Writing(ExplicitWrites):
             item = self._item(id, project)
             pasts = revisions.of(store, item)
             number = len(pasts) if to is None else counted(to, "to", 10**9)
+            if not pasts:
+                raise AgyMemoryError(f"{id!r} has no earlier value. `forget` removes it, and `update` corrects it.")
             if not 0 < number <= len(pasts):
                 raise AgyMemoryError(f"{id!r} has {len(pasts)} earlier values. `show --history` lists them.")
             past = revisions.as_item(item, pasts[number - 1]).but(updated_at=max(clock.now(), item.updated_at + 1e-6))

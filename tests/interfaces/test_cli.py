@@ -166,6 +166,11 @@ def on_terminal(*words, typed="", env=None):
     return output
 
 
+def test_revert_says_how_to_undo_a_new_item(memory, cli):
+    memory.add("a", "One")
+    assert "`forget` removes it" in cli("revert", "a", code=1).stderr
+
+
 def test_forget_asks_only_on_a_terminal(memory, cli):
     memory.import_records([fact("a", "One"), fact("b", "Two")])
     assert "[y/N]" in on_terminal("forget", "a", typed="n\n")

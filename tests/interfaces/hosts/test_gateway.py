@@ -27,9 +27,7 @@ def test_the_bot_remembers_what_its_owner_told_it(memory):
         telegram.says((200, {"result": updates}), (200, {"result": {}}), (200, {"result": {}}), (401, {}))
         threading.Thread(target=telegram.serve_forever, args=[0.01], daemon=True).start()
         env = os.environ | {"BOT_URL": telegram.url, "OWNER": "7", "PYTHONPATH": str(ROOT), "no_proxy": "*"}
-        done = subprocess.run(
-            [sys.executable, "-c", EXAMPLES["py"], *agent], env=env, capture_output=True, timeout=300
-        )
+        done = subprocess.run([sys.executable, "-c", EXAMPLES["py"], *agent], env=env, capture_output=True, timeout=300)
         telegram.shutdown()
     assert b"HTTP Error 401" in done.stderr  # the stand-in's way to end it
     assert [request.body for request in telegram.requests[1:]] == [
