@@ -179,3 +179,13 @@ def test_after_real_use_an_export_imports_as_it_is(memory, home):
         other.import_records(exported)
         assert list(other.export_records()) == exported
     assert memory.import_records(exported) == {"unchanged": len(exported)}
+
+
+def test_markdown_is_exported_from_python_and_export_takes_json(memory, cli, home):
+    memory.add("nas.ip", "The NAS is at 10.0.0.2")
+    written = memory.export_markdown(home / "notes")["written"]
+    assert written == len(list((home / "notes").rglob("*.md")))
+    again = json.loads(cli("export", "--markdown", "notes", "--json").stdout)
+    assert again == {"written": 0, "unchanged": written, "removed": 0, "kept": []}
+    assert cli("export", "--json").stdout == cli("export").stdout != ""
+    cli("export", "--dot", "--json", code=2)

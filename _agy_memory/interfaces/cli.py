@@ -73,7 +73,7 @@ def _run(command: Command, words: list[str]) -> int:
         values = validated(arguments_of(command), given, lambda argument: argument.flag)
     except UsageError as error:
         raise UsageError(f"{error} See `agy-memory {command.name} --help`.") from error
-    as_json = values.pop("json", False)
+    as_json = command.show and values.pop("json", False)  # one that prints for itself may have its own
     with Memory(values.pop("db", None)) as memory:
         result = command.run(memory, **values) if command.run else None
     if as_json:

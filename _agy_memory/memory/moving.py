@@ -76,3 +76,13 @@ class Moving(Base):
             yield from transfer.export(store)
         finally:
             store.close()
+
+    def export_markdown(self, folder: str | os.PathLike[str]) -> Record:
+        """Write a folder of Markdown files that `import_path` reads back.
+
+        Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` because they
+        were edited or are not ours.
+        """
+        from ..formats.markdown import writer
+
+        return writer.write(self.export_records(), folder)

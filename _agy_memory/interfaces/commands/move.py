@@ -64,15 +64,16 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _export(memory: Memory, markdown: str | None = None, **switches: bool) -> None:
+    if switches.get("dot") and (markdown is not None or switches.get("json")):
+        raise UsageError("--dot goes with neither --markdown nor --json. Give one of them.")
     if markdown is None:
         records = memory.export_records()
         sys.stdout.writelines(dot.to_lines(records) if switches.get("dot") else map(jsonl.to_line, records))
         return
-    from ...formats.markdown import writer
-
-    if switches.get("dot"):
-        raise UsageError("Give either --markdown or --dot.")
-    result = writer.write(memory.export_records(), markdown)
+    result = memory.export_markdown(markdown)
+    if switches.get("json"):
+        terminal.write_json(result)
+        return
     kept = result.pop("kept")
     terminal.write(f"Exported: {_counts(result)}")
     if kept:
@@ -105,6 +106,7 @@ EXPORT = Command(
     "Print everything as JSON Lines, or write it as Markdown",
     Argument("markdown", "write a folder of Markdown files here"),
     Argument("dot", "print the links as a graph for Graphviz", bool),
+    Argument("json", "with --markdown, print the result as JSON", bool),
     examples=["export > memory.jsonl", "export --markdown ~/notes/memory", "export --dot | dot -Tsvg > memory.svg"],
     run=_export,
 )
