@@ -69,7 +69,8 @@ def drain(store: Store, *, hasten: bool = False) -> Record:
             if hasten:
                 with store.writing():
                     queue.hasten(store)
-            extracted, changes = _work(store, began := clock.now())
+            began = clock.now()
+            extracted, changes = _work(store, began)
     if spool.waiting(store.path) or _next_providers(store, began):
         start(store)
     with store.reading():

@@ -27,7 +27,8 @@ def to_lines(records: Iterable[Record]) -> Iterator[str]:
             for key in (source, target):
                 if key not in names:
                     names[key] = f"n{len(names) + 1}"
-                    yield f"  {names[key]} [label={_label(*key)}{', shape=ellipse' * (key in entities)}];\n"
+                    shape = ", shape=ellipse" if key in entities else ""
+                    yield f"  {names[key]} [label={_label(*key)}{shape}];\n"
             yield f"  {names[source]} -> {names[target]} [label={_label(record['relation'])}];\n"
     yield "}\n"
 

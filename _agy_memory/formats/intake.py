@@ -131,7 +131,8 @@ class _Keys:
             start = [word.spelling[:20] for word in words if word.shape == WORD][:4]
             return f"{kind}.{'-'.join([*start, digest(record['text'])[:8]])}"
         origin = digest(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
-        if hash((key := f"{kind}.{origin[:16]}", record.get("project", ""))) not in self._kinds:
+        key = f"{kind}.{origin[:16]}"
+        if hash((key, record.get("project", ""))) not in self._kinds:
             return key
         self._repeats[key] += 1
         return f"{key}.{self._repeats[key] + 1}"
@@ -146,7 +147,9 @@ def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:
             yield record
         elif past := earlier.get(key):
             revisions = past.pop("revisions", [])
-            revisions += [past] * (past["text"] != record["text"]) + record.get("revisions", [])
+            if past["text"] != record["text"]:
+                revisions.append(past)
+            revisions += record.get("revisions", [])
             earlier[key] = past | record | {"revisions": revisions}
         else:
             earlier[key] = record

@@ -73,7 +73,8 @@ class _Document:
                 self._move_to(self._at + 1)
             else:
                 count += 1
-                yield f"line {self._line}" + f", entry {count}" * is_in_array, self._value()
+                place = f"line {self._line}, entry {count}" if is_in_array else f"line {self._line}"
+                yield place, self._value()
         if is_in_array:
             raise AgyMemoryError(f"line {self._line}: the file ends before its array does. Copy or download it again.")
 

@@ -59,7 +59,7 @@ def with_values(text: str, table: Key, values: Record) -> str:
     """The values are texts, or lists or tables of texts. A table that is missing is added at the end."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if not _members(text, table):
-        text = _ended(text, newline) + newline * bool(text) + f"[{_spelled(table)}]{newline}"
+        text = _ended(text, newline) + (newline if text else "") + f"[{_spelled(table)}]{newline}"
     for name, value in values.items():
         members, spelled = _members(text, table), _spelled_value(value)
         if old := next((member for member in members if member.key == (*table, name)), None):
@@ -208,7 +208,8 @@ class _Reader:
 
     def _has(self, mark: str) -> bool:
         found = self.text.startswith(mark, self.at)
-        self.at += len(mark) * found
+        if found:
+            self.at += len(mark)
         return found
 
     def _expect(self, mark: str) -> None:

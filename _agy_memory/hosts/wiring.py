@@ -134,7 +134,8 @@ def problems() -> list[str]:
         try:
             found += Wiring(host).problems()
         except AgyMemoryError as error:
-            found += [str(error)] * (name in set_up())
+            if name in set_up():  # else the file is none of our business
+                found.append(str(error))
     return found
 
 

@@ -98,7 +98,8 @@ def _status(record: Record) -> str:
 
 def _summary(hit: Hit) -> str:
     lead = hit.item.speaker or hit.item.title
-    return "(outdated) " * ("outdated" in hit.signals) + f"{lead}: " * bool(lead) + passage(hit, 300)
+    text = f"{lead}: {passage(hit, 300)}" if lead else passage(hit, 300)
+    return f"(outdated) {text}" if "outdated" in hit.signals else text
 
 
 def _explanation(hit: Hit) -> str:

@@ -38,7 +38,7 @@ def status(result: Record) -> str:
 def doctor(results: list[Record]) -> str:
     table = _aligned([(f"{result['state']:7}  {result['check']}", result.get("message", "")) for result in results])
     is_fixable = any(result["state"] == "fixable" for result in results)
-    return table + "\n`agy-memory doctor --fix` repairs what is fixable." * is_fixable
+    return f"{table}\n`agy-memory doctor --fix` repairs what is fixable." if is_fixable else table
 
 
 def _step(done: Record) -> Iterator[str]:

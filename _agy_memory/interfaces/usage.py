@@ -52,7 +52,10 @@ def meaning(argument: Argument) -> str:
 
 def described(argument: Argument) -> str:
     notes = [meaning(argument)]
-    notes += ["may be repeated"] * (argument.type is list) + ["- reads standard input"] * argument.is_long
+    if argument.type is list:
+        notes.append("may be repeated")
+    if argument.is_long:
+        notes.append("- reads standard input")
     return "; ".join(notes)
 
 

@@ -95,7 +95,8 @@ def _pump(child: subprocess.Popen[bytes], unsent: bytes, out: bytearray, err: by
                 if key.data is None:
                     goes_on = unsent = _sent(key.fd, unsent)
                 else:
-                    key.data.extend(goes_on := os.read(key.fd, 65_536))
+                    goes_on = os.read(key.fd, 65_536)
+                    key.data.extend(goes_on)
                 if not goes_on:
                     cast(IO[bytes], selector.unregister(key.fileobj).fileobj).close()
             if not selector.get_map():

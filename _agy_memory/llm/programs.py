@@ -63,7 +63,7 @@ def agy(provider: Provider, prompt: Prompt) -> str:
 def installed(agent: str) -> str:
     if program := program_of(agent):
         return program
-    raise Unavailable(f"{agent} was not found. Put it on the PATH{' or set AGY_BIN' * (agent == 'agy')}.")
+    raise Unavailable(f"{agent} was not found. Put it on the PATH{' or set AGY_BIN' if agent == 'agy' else ''}.")
 
 
 def _agy_command(provider: Provider, folder: str) -> list[str]:

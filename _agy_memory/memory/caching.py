@@ -58,13 +58,17 @@ class Caching(Base):
                 return [function.__module__, function.__qualname__, call.arguments]
 
             def plain(*args: Value, **kwargs: Value) -> Value:
-                if (reply := self.cache_get(prompt := prompt_of(args, kwargs), model=model)) is None:
-                    self._keep(prompt, reply := function(*args, **kwargs), model, ttl)
+                prompt = prompt_of(args, kwargs)
+                if (reply := self.cache_get(prompt, model=model)) is None:
+                    reply = function(*args, **kwargs)
+                    self._keep(prompt, reply, model, ttl)
                 return reply
 
             async def awaited(*args: Value, **kwargs: Value) -> Value:
-                if (reply := await to_thread(self.cache_get, prompt := prompt_of(args, kwargs), model=model)) is None:
-                    await to_thread(self._keep, prompt, reply := await function(*args, **kwargs), model, ttl)
+                prompt = prompt_of(args, kwargs)
+                if (reply := await to_thread(self.cache_get, prompt, model=model)) is None:
+                    reply = await function(*args, **kwargs)
+                    await to_thread(self._keep, prompt, reply, model, ttl)
                 return reply
 
             return wraps(function)(awaited if iscoroutinefunction(function) else plain)

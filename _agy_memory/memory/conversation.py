@@ -90,9 +90,7 @@ class Conversation:
 
         def tick_off() -> None:  # the last one stays, since a turn can end a second time
             newer = [note for note in self._get(_PROMPTS, []) if note not in notes]
-            scratch.put(
-                self._store, self._session, _PROMPTS, newer or [note | {"is_stored": True} for note in notes[-1:]]
-            )
+            scratch.put(self._store, self._session, _PROMPTS, newer or [notes[-1] | {"is_stored": True}])
             scratch.prune(self._store)
 
         if notes:

@@ -149,7 +149,7 @@ class Experience(ExplicitWrites):
         learning = self._write(
             {
                 "kind": "learning",
-                "id": f"{decision.id}.lesson" + f"-{number}" * (number > 1),
+                "id": f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson",
                 "project": decision.project,
                 "session": decision.session,
                 "text": decision.details["lesson"],
@@ -166,12 +166,15 @@ class Experience(ExplicitWrites):
         linked = links.neighbours(self._store, decision.n, MOST_INVOLVED)
         grounds = [n for n, relation, _ in linked if relation not in (links.LEARNED_FROM, links.MENTIONS)]
         amount = REWARDS[decision.status]
-        usage.reward(self._store, rows.numbered(self._store, grounds) + [decision] * (amount > 0), amount)
+        involved = rows.numbered(self._store, grounds)
+        usage.reward(self._store, [*involved, decision] if amount > 0 else involved, amount)
 
 
 def _texts(given: object, name: str) -> list[str] | None:
     """One text or several as a list, and none as None."""
-    several = given if isinstance(given, (list, tuple)) else [given] * (given is not None)
+    if given is None:
+        return None
+    several = given if isinstance(given, (list, tuple)) else [given]
     return [sound(text, name) for text in several] or None
 
 

@@ -76,7 +76,8 @@ def _summed_up(actions: list[Item]) -> list[Item]:
     most = ", ".join(
         file.removeprefix(root) if actions[0].project else file for file, _ in files.most_common(MOST_FILES)
     )
-    return [actions[0].but(text=f"{len(actions)} edits and commands" + f", most on {most}" * bool(most), details={})]
+    text = f"{len(actions)} edits and commands"
+    return [actions[0].but(text=f"{text}, most on {most}" if most else text, details={})]
 
 
 def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:
@@ -99,7 +100,7 @@ def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) 
     text = "\n\n".join("\n".join(lines) for lines in parts)
     if len(hits) < total:
         is_capped = any(len(items) >= MOST_ENTRIES for items in sections.values())
-        text += "\n" + _NOTE.format(f"{total - len(hits)}{' or' * is_capped} more")
+        text += "\n" + _NOTE.format(f"{total - len(hits)}{' or' if is_capped else ''} more")
     return Context(inert.cut(text.lstrip(), budget), hits, [])
 
 

@@ -101,9 +101,8 @@ class _Page:
         overhead = 1 if heading in self.sections else inert.size(heading) + 3
         left = room - self.size - overhead
         if not (text := entry(hit, longest)) or inert.size(text) > left:
-            text = (
-                entry(hit, left) if hit.signals and left < longest else ""
-            )  # a standing rule is not cut to fill a gap
+            # A standing rule is not cut to fill a gap.
+            text = entry(hit, left) if hit.signals and left < longest else ""
         if text:
             self.sections.setdefault(heading, []).append(text)
             self.hits.append(hit)

@@ -76,7 +76,8 @@ def _add_entry(concept: Concept, entry: lexicon.Entry, strength: float) -> None:
     )
     for terms, share in relations:
         for term in terms:
-            for part in (parts := term.split("+")):  # either word of "washing machine" says less than both
+            parts = term.split("+")
+            for part in parts:  # either word of "washing machine" says less than both
                 concept.add_form(part, strength * share / len(parts) ** 0.5)
 
 
@@ -119,9 +120,10 @@ def _add_repairs(store: Store, concept: Concept) -> bool:
         return False
     if meant := _nearest(typed, lookup.near_spellings(store, typed)):
         _add_spellings(concept, meant, weights.REPAIR)
-    else:
-        _add_spellings(concept, meant := lookup.completions(store, typed, 4), weights.COMPLETION)
-    return bool(meant)
+        return True
+    begun = lookup.completions(store, typed, 4)
+    _add_spellings(concept, begun, weights.COMPLETION)
+    return bool(begun)
 
 
 def _add_spellings(concept: Concept, spellings: list[str], strength: float) -> None:

@@ -22,7 +22,8 @@ def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) 
     for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:SEEDS]:
         neighbours = links.neighbours(store, seed.item.n, REACH)
         if new := [n for n, _, _ in neighbours if n not in known]:
-            added += (found := [matcher.match(row) for row in lookup.fetch(store, new, only)])
+            found = [matcher.match(row) for row in lookup.fetch(store, new, only)]
+            added += found
             known |= {hit.item.n: hit for hit in found}
         for n, relation, outward in neighbours:
             if n in known and n != seed.item.n:
@@ -45,5 +46,5 @@ def _lend(seed: Hit, hit: Hit, named: dict[Concept, float], fan: int, via: tuple
     if gain > hit.signals.get("link", 0):
         hit.signals["link"] = gain
         hit.held |= {concept: strength for concept, (_, strength) in offered.items() if concept not in hit.own}
-        if seed.signals["words"] > hit.signals["words"] < 2 * gain:  # it is here for the link more than by itself
+        if hit.signals["words"] < min(seed.signals["words"], 2 * gain):  # it is here for the link more than by itself
             hit.via = via

@@ -23,7 +23,7 @@ def passage(hit: Hit, limit: int) -> str:
         text = _best_section(_sections(text[:MOST_READ]), hit)
     pieces = _pieces(text[:MOST_READ]) if len(text) > limit else [text]
     start = _best(_matches(pieces, hit), hit.own, max(1, limit * len(pieces) // (2 * len(text) + 1)))
-    lead = f"{inert.ELLIPSIS} " * bool(start)
+    lead = f"{inert.ELLIPSIS} " if start else ""
     return inert.cut(inert.entry(lead + " ".join(pieces[start : start + limit])[: 4 * limit]), limit)
 
 

@@ -18,17 +18,16 @@ def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None =
     items.remove(store, twin)
     forgetting.retire(store, twin.id, twin.project, max(now, twin.updated_at))
     merged = items.adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
-    revisions.keep(store, merged, [twin, *[keeper] * (merged.text != keeper.text)])
+    revisions.keep(store, merged, [twin] if merged.text == keeper.text else [twin, keeper])
     return merged
 
 
 def _joined(keeper: Item, twin: Item) -> Record:
     keys = list(dict.fromkeys([*forgetting.absorbed_keys(keeper), twin.id, *forgetting.absorbed_keys(twin)]))
     tags = (tag.strip() for item in (keeper, twin) for tag in item.keywords.split(","))
+    keywords = keeper.keywords if twin.keywords == keeper.keywords else ", ".join(dict.fromkeys(filter(None, tags)))
     fields: Record = {
-        "keywords": ", ".join(dict.fromkeys(filter(None, tags)))
-        if twin.keywords != keeper.keywords
-        else keeper.keywords,
+        "keywords": keywords,
         "source": max(keeper, twin, key=trust).source,
         "details": twin.details | keeper.details | {forgetting.MERGED: keys},
         **{name: max(getattr(keeper, name), getattr(twin, name)) for name in ("importance", "confidence", "pinned")},

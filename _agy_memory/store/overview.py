@@ -67,7 +67,7 @@ def linked(
 def _items(only: Filter) -> str:
     """For several kinds, one pass over the table is several times faster than jumping about by their index."""
     is_broad = isinstance(only.conditions.get("kind"), tuple)
-    return f"items {'NOT INDEXED' * is_broad} WHERE {only.sql}"
+    return f"items {'NOT INDEXED' if is_broad else ''} WHERE {only.sql}"
 
 
 def _in_order(store: Store, numbers: list[int]) -> list[Item]:

@@ -61,7 +61,7 @@ def _cells(pages: _Pages, page: bytes) -> Iterator[tuple[int, list[Value]]]:
     first = 12 if page[0] == _INDEX_INNER else 8
     for pointer in range(first, min(first + 2 * int.from_bytes(page[3:5], "big"), len(page)), 2):
         try:
-            at = int.from_bytes(page[pointer : pointer + 2], "big") + 4 * (page[0] == _INDEX_INNER)
+            at = int.from_bytes(page[pointer : pointer + 2], "big") + (4 if page[0] == _INDEX_INNER else 0)
             length, at = _varint(page, at)
             rowid, at = _varint(page, at) if page[0] == _TABLE_LEAF else (0, at)
             yield rowid, _values(_payload(pages, page, at, length))

@@ -34,9 +34,12 @@ def salvage(path: str, target: Store) -> int:
     others = []
     for rowid, values in pages.rows(path):
         if len(values) != len(COLUMNS):
-            others += [values] * _is_wanted(values)
-        elif (item := _item(rowid, values)) and item.updated_at >= newest.get((item.id, item.project), item).updated_at:
-            newest[item.id, item.project] = item
+            if _is_wanted(values):
+                others.append(values)
+        elif item := _item(rowid, values):
+            rival = newest.get((item.id, item.project))
+            if rival is None or item.updated_at >= rival.updated_at:
+                newest[item.id, item.project] = item
     with target.writing():
         found = {item.n: item for item in newest.values()}
         for item in found.values():

@@ -97,7 +97,7 @@ def vacuum(store: Store) -> None:
     store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def writes_of_others(store: Store) -> object:
+def data_version(store: Store) -> object:
     """A value that changes when another connection commits."""
     with store.reading():
         return store.value("PRAGMA data_version")

@@ -80,7 +80,7 @@ def note_given(store: Store, session: str, items: Sequence[Item], now: float, *,
     store.run_many(
         "INSERT INTO recalled VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, item) "
         "DO UPDATE SET at = excluded.at, matched = max(matched, excluded.matched), shown = excluded.shown",
-        ((session, item.n, now, now * matched, item.updated_at) for item in items),
+        ((session, item.n, now, now if matched else 0, item.updated_at) for item in items),
     )
 
 

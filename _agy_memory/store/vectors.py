@@ -26,7 +26,8 @@ _COVERED = "EXISTS (SELECT 1 FROM vectors WHERE item = n AND model = ?)"
 def wording(item: Item) -> str:
     """What an item's vector is made from. A person's name is part of what they said; a role is not."""
     lead = item.title or ("" if item.speaker in ("user", "assistant") else item.speaker)
-    return (f"{lead}: " * bool(lead) + item.text.strip()[:WORDING])[:WORDING]
+    text = item.text.strip()[:WORDING]
+    return f"{lead}: {text}"[:WORDING] if lead else text
 
 
 def fingerprint(store: Store, model: str) -> list[float]:
@@ -108,7 +109,7 @@ class Signs:
         shortlist = self._shortlist(votes, self.occupied)
         sql = f"SELECT n FROM items WHERE {only.sql}"
         passed = store.column(f"{sql} AND n IN ({marks(shortlist)})", *only.values, *shortlist)
-        if len(shortlist) == SHORTLIST > 2 * len(passed):  # a narrow filter: apply it first
+        if len(shortlist) == SHORTLIST and len(passed) < SHORTLIST / 2:  # a narrow filter: apply it first
             allowed = set(store.column(sql, *only.values))
             passed = self._shortlist(votes, quantized.bits_of([n in allowed for n in self.numbers]))
         return cosines(store, self.model, query, passed)

@@ -94,9 +94,12 @@ def _private_spans(text: str) -> Iterator[Secret]:
     depth = start = 0
     for tag in re.finditer(_PRIVATE_TAG, text) if "<" in text or "&lt;" in text else ():
         if not tag["closes"]:
-            start, depth = start if depth else tag.start(), depth + 1
-        elif depth and not (depth := depth - 1):
-            yield Secret(PRIVATE, start, tag.end())
+            start = start if depth else tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield Secret(PRIVATE, start, tag.end())
     if depth:
         yield Secret(PRIVATE, start, len(text))
 
@@ -104,7 +107,7 @@ def _private_spans(text: str) -> Iterator[Secret]:
 def _off_the_record(text: str, lowered: str) -> Iterator[Secret]:
     """With a colon the request covers what follows it. Without one it may point either way, and covers all."""
     cues = ("t remember", "t store", "t save", "t memori", "t record", "the record", "merk", "speicher")
-    if re.match(_FORGET, text) if "forget" in lowered[:40] or "vergiss" in lowered[:40] else None:
+    if ("forget" in lowered[:40] or "vergiss" in lowered[:40]) and re.match(_FORGET, text):
         yield Secret(OFF_THE_RECORD, 0, len(text))  # or the request itself would bring the value back
     if any(cue in lowered for cue in cues) and (request := re.search(_KEEP_OUT, text)):
         yield Secret(OFF_THE_RECORD, request.start("request") if request["colon"] else 0, len(text))

@@ -120,7 +120,8 @@ def _with_apostrophe(piece: str, depth: int) -> list[Word]:
     if piece in stopwords.ENGLISH:
         return [PLAIN[piece]]
     first, *others = piece.split("'")
-    kept = [first] * (len(first) > 1 or first == "i") + [part for part in others if len(part) > 2]
+    kept = [first] if len(first) > 1 or first == "i" else []
+    kept += [part for part in others if len(part) > 2]
     return [word for part in kept for word in _piece(part, depth - 1)]
 
 

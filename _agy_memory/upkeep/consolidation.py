@@ -80,7 +80,7 @@ def validated(group: tuple[Item, ...], reply: Record) -> str:
 def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
     """One item is to be shortened, two are to be merged into the first."""
     with run.store.reading():
-        if not run.stand(*group):
+        if not run.are_unchanged(*group):
             return "overtaken"
     question = (MERGE if len(group) > 1 else SHORTEN, [{"id": item.id, "text": item.text} for item in group], SCHEMA)
     try:
@@ -90,7 +90,7 @@ def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
     except ModelError:
         return "refused"
     with run.store.writing():
-        return _apply(run, group, text) if text and run.stand(*group) else "unchanged"
+        return _apply(run, group, text) if text and run.are_unchanged(*group) else "unchanged"
 
 
 def _apply(run: Run, group: tuple[Item, ...], text: str) -> str:

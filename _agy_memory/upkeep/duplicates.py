@@ -41,10 +41,10 @@ def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
 
     def carry_out(plan: tuple[Item, Item, str]) -> bool:
         keeper, twin, text = keepers[plan[0].n], plan[1], plan[2]
-        if stands := run.stand(keeper, twin):
+        if is_merged := run.are_unchanged(keeper, twin):
             keepers[keeper.n] = merging.merge(run.store, keeper, twin, run.now, text)
             merged.append(plan[:2])
-        return stands
+        return is_merged
 
     run.each(plans, carry_out)
     return [(keeper, twin) for keeper, twin, _ in plans] if run.dry_run else merged

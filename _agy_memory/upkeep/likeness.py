@@ -79,7 +79,9 @@ def is_generated(item: Item) -> bool:
 
 def frame(item: Item) -> Record:
     """All but the text that two items must have in common to be one."""
-    names = ["kind", "project", "title", "status", *["category", "session", "agent"] * (item.layer == HISTORY)]
+    names = ["kind", "project", "title", "status"]
+    if item.layer == HISTORY:
+        names += ["category", "session", "agent"]
     details = {name: value for name, value in item.details.items() if not name.startswith("_") and name != "repeats"}
     return {name: getattr(item, name) for name in names} | {"details": sorted(details.items())}
 

@@ -132,7 +132,7 @@ def _is_new(store: Store, fields: Record, origins: list[Item]) -> bool:
 
 
 def _create(run: Run, fields: Record, origins: list[Item], shaped: dict[int, int]) -> bool:
-    if not run.stand(*origins) or rows.holders_of_key(run.store, fields["id"]):
+    if not run.are_unchanged(*origins) or rows.holders_of_key(run.store, fields["id"]):
         return False
     item = items.put(run.store, fields)[0]
     for origin in origins:

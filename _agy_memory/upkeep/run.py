@@ -32,7 +32,7 @@ class Run:
     embed: Function | None = None
     progress: Callable[[int, int], None] | None = None  # of embedding
     import_host: Callable[[str], Record] | None = None  # given only if transcripts are to be imported
-    stamp: object = None  # tells whether another process has written since the run began
+    data_version: object = None  # tells whether another process has written since the run began
 
     def write(self, change: Callable[[Store], object]) -> None:
         if not self.dry_run:
@@ -51,7 +51,8 @@ class Run:
                 total += change(waiting.pop())
                 while waiting and time.monotonic() < end:
                     total += change(waiting.pop())
-            time.sleep(PAUSE * bool(waiting))
+            if waiting:
+                time.sleep(PAUSE)
         return total
 
     def adjust(self, changes: Iterable[tuple[Item, Record]]) -> int:
@@ -59,7 +60,7 @@ class Run:
 
         def apply(change: tuple[Item, Record]) -> bool:
             item, fields = change
-            return self.stand(item) and bool(items.adjust(self.store, item, **fields))
+            return self.are_unchanged(item) and bool(items.adjust(self.store, item, **fields))
 
         return self.each(changes, apply)
 
@@ -69,9 +70,10 @@ class Run:
         while is_more:
             with self.store.writing() as store:
                 is_more = step(store)
-            time.sleep(PAUSE * is_more)
+            if is_more:
+                time.sleep(PAUSE)
 
-    def stand(self, *seen: Item) -> bool:
+    def are_unchanged(self, *seen: Item) -> bool:
         """Whether items that were read earlier are still the same. What an agent has changed since is left alone."""
         current = {item.n: vars(item) for item in rows.numbered(self.store, [item.n for item in seen])}
         return all(current.get(item.n) == vars(item) for item in seen)

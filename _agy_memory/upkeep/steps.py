@@ -47,10 +47,11 @@ def _back_up(run: Run) -> Record:
     with run.store.reading():  # refuses another program's file
         exists = os.path.exists(run.store.path)
     made = backups.create(run.store.path, backups.NIGHTLY) if exists else ""
-    for file in (surplus := backups.surplus(run.store.path)):
+    surplus = backups.surplus(run.store.path)
+    for file in surplus:
         os.remove(file)
     with run.store.writing():  # adopts a legacy file
-        run.stamp = soundness.writes_of_others(run.store)
+        run.data_version = soundness.data_version(run.store)
     return {"path": made, "rotated": len(surplus)}
 
 
@@ -139,7 +140,7 @@ def _compact(run: Run) -> Record:
         forgetting.insist_on_scrub(run.store)
     if is_due or not pays:
         return {"vacuumed": is_due}
-    if soundness.writes_of_others(run.store) != run.stamp:
+    if soundness.data_version(run.store) != run.data_version:
         return {"vacuumed": False, "postponed": True}
     soundness.vacuum(run.store)
     return {"vacuumed": True}

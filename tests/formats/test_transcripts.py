@@ -189,12 +189,10 @@ def test_values_of_any_type_in_any_place_raise_only_our_error(memory, home):
 
 def test_the_tail_of_an_agy_transcript(home):
     steps = transcripts.agy([("one", "1"), ("two", "2"), ("three", "long " * 50_000 + "end")])
-    steps[4] |= {"type": "CHECKPOINT"}
-    assert Tail(str(write(home / "t", steps))).checkpoint == -1
     steps[10] |= {"type": "CHECKPOINT"}
     with write(home / "t", steps).open("a") as file:
         file.write('{"step_index": 18, "type": "USER_IN')
     tail = Tail(str(home / "t"))
-    assert (tail.step, tail.checkpoint, tail.turn.user, tail.turn.assistant[-8:]) == (12, 10, "three", "long end")
+    assert (tail.step, tail.turn.user, tail.turn.assistant[-8:]) == (12, "three", "long end")
     assert Tail(str(write(home / "t", steps[:15]))).turn.assistant == ""
     assert Tail(str(write(home / "t", []))).turn is None

@@ -47,7 +47,8 @@ def ask(
     for provider, key in zip(providers, keys, strict=True):
         _count_call(store, 1)
         try:
-            result = validate(reply := _redacted(chat.complete(provider, prompt)))
+            reply = _redacted(chat.complete(provider, prompt))
+            result = validate(reply)
         except ModelError as error:
             failures.append((provider, error))
             if isinstance(error, Unavailable):

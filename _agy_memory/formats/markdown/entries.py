@@ -122,7 +122,7 @@ def _show_section(flat: Record) -> str:
         f"- **{label}:** {as_words('; '.join(map(str, value)) if isinstance(value, list) else str(value))}"
         for label, value in values
     ]
-    return "\n".join([text, *[""] * bool(fields), *fields])
+    return "\n".join([text, "", *fields]) if fields else text
 
 
 def _read_section(shown: str) -> Record:

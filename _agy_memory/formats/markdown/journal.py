@@ -34,7 +34,7 @@ class _Entry:
         """Labelled lines, such as `Fix: …`, become details, and the others go on with the text."""
         for line in lines:
             label, value = labels.split(without_bullet(line))
-            name = labels.detail_of(label) or "lesson" * (labels.type_of(label) == "learning")
+            name = labels.detail_of(label) or ("lesson" if labels.type_of(label) == "learning" else "")
             if name and value and name not in self.details:
                 self.details[name] = value
             else:

@@ -63,7 +63,9 @@ def learnings(text: str, name: str) -> Iterator[tuple[int, Record]]:
         taken = set()
         for title, start, end in zip(["", *(section.text for section in sections)], starts, ends, strict=True):
             body = "\n".join(lines[start:end]).strip()
-            key = _key(name, title) + f".{fingerprint(body)}" * (_key(name, title) in taken)
+            key = _key(name, title)
+            if key in taken:
+                key += f".{fingerprint(body)}"
             taken.add(key)
             if any(not block.level for block in blocks(body)):
                 yield start, fields | {"kind": "learning", "id": key, "title": title, "text": body, "source": NOTED}
@@ -104,7 +106,7 @@ def from_json(value: Value, name: str, path: tuple[str, ...] = ()) -> Iterator[R
     elif isinstance(value, list) and (not subject or any(isinstance(member, (dict, list)) for member in value)):
         yield from (record for member in value for record in from_json(member, name, (*path, "")))
     elif text := ", ".join(_spelled(each) for each in (value if isinstance(value, list) else [value])).strip():
-        key = shape["id"] + f".{fingerprint(text)}" * is_member
+        key = f"{shape['id']}.{fingerprint(text)}" if is_member else shape["id"]
         yield shape | {"id": key, "text": f"{subject}: {text}" if subject else text}
 
 

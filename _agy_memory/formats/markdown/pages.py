@@ -64,7 +64,7 @@ class Folder:
             if page.startswith("procedural/"):
                 yield f"{page}.md", entries.written(self._with_links(records[0]), entries.DOCUMENT)
             else:
-                records.sort(key=lambda each: (clock.parse(each["at"]) * (each["kind"] == "event"), *_key(each)))
+                records.sort(key=lambda each: (clock.parse(each["at"]) if each["kind"] == "event" else 0, *_key(each)))
                 title = f"# {page.partition('/')[2].capitalize()}\n"
                 yield f"{page}.md", "\n".join([title, *map(self._section, records)])
 
@@ -72,7 +72,8 @@ class Folder:
         record, heading = self._with_links(record), record["id"]
         if record["kind"] == "event":
             time = clock.local_time(clock.parse(record["at"])).partition(" ")[2]
-            heading = f"{time} · " * (not time.startswith("00:00")) + record.get("category", "event")
+            category = record.get("category", "event")
+            heading = category if time.startswith("00:00") else f"{time} · {category}"
         links = (
             f"{entries.as_words(link['relation'])} {self._reference((link['target'], link.get('target_project', '')))}"
             for link in record.get("links", ())
@@ -95,7 +96,7 @@ class Folder:
     def _reference(self, key: Key) -> str:
         """A link as Obsidian writes it."""
         page, name = self._page_of[key], inert.one_line(re.sub(r"[][#|^<\\]", " ", key[0]))
-        anchor = f"#{name}" * page.startswith(("core/", "semantic/"))
+        anchor = f"#{name}" if page.startswith(("core/", "semantic/")) else ""
         return f"[[{page}{anchor}|{inert.cut(name, LONGEST_NAME)}]]"
 
     def _index(self) -> str:
@@ -123,8 +124,9 @@ class Folder:
         return "\n".join([*lines, ""])
 
     def _summary(self, record: Record) -> str:
-        title = record.get("title", "")
-        text = title if title and record["kind"] == "procedure" else f"{title}: " * bool(title) + record["text"]
+        text = record["text"]
+        if title := record.get("title"):
+            text = title if record["kind"] == "procedure" else f"{title}: {text}"
         status = f" ({record['status']})" if record["kind"] == "decision" and "status" in record else ""
         summary = inert.cut(inert.one_line(text[: 2 * LONGEST_SUMMARY]), LONGEST_SUMMARY)
         return f"- {self._reference(_key(record))}: {entries.as_words(summary + status)}"

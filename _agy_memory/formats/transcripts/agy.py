@@ -35,23 +35,18 @@ def conversation_of(path: str) -> str:
 class Tail:
     """The end of a transcript, for a hook. It costs what the last turn's length does, not the file's.
 
-    `turn` is the last prompt with its answer so far, and `step` that prompt's index. `checkpoint` is the index of the
-    last compaction since the prompt before it. An index is -1 if there is none. Raises OSError.
+    `turn` is the last prompt with its answer so far, and `step` that prompt's index, or -1. Raises OSError.
     """
 
     def __init__(self, path: str) -> None:
         self.turn: Exchange | None = None
-        self.step = self.checkpoint = -1
+        self.step = -1
         since_prompt: list[Value] = []
         for step in _steps_backwards(path):
-            if step["type"] == "CHECKPOINT":
-                self.checkpoint = max(self.checkpoint, step["step_index"])
-            elif self.step < 0:
-                since_prompt.append(step)
-                if _is_prompt(step):
-                    self.step = step["step_index"]
-                    self.turn = next(exchanges(read(reversed(since_prompt), path)), None)
-            elif _is_prompt(step):
+            since_prompt.append(step)
+            if _is_prompt(step):
+                self.step = step["step_index"]
+                self.turn = next(exchanges(read(reversed(since_prompt), path)), None)
                 break
 
 

@@ -55,7 +55,7 @@ def show_sessions(sessions: list[Record]) -> str:
             (
                 each["session"],
                 clock.local_time(clock.parse(each["updated_at"])),
-                f"{each['messages']} message{'s' * (each['messages'] != 1)}",
+                f"{each['messages']} message{'' if each['messages'] == 1 else 's'}",
                 each["agent"],
                 each["opening"],
             )

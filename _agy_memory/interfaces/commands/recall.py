@@ -26,7 +26,8 @@ def _show_context(context: Context, values: Record) -> str:
 
     parts = [context.text or "Nothing would be injected."]
     for title, hits in (("Shown", context.hits), ("Near misses", context.near_misses)):
-        parts += [f"{terminal.bold(title)}\n{render.hits(hits, explain=True)}"] * bool(hits)
+        if hits:
+            parts.append(f"{terminal.bold(title)}\n{render.hits(hits, explain=True)}")
     return "\n\n".join(parts)
 
 

@@ -20,7 +20,8 @@ def _optimize(memory: Memory, apply: bool = True, no_age: bool = False, **given:
 
 def _show_progress(embedded: int, items: int) -> None:
     if terminal.is_interactive():
-        print(f"\rEmbedded {embedded:,} of {items:,}", end="\n" * (embedded == items), file=sys.stderr, flush=True)
+        end = "\n" if embedded == items else ""
+        print(f"\rEmbedded {embedded:,} of {items:,}", end=end, file=sys.stderr, flush=True)
 
 
 def _show_restored(result: Record, values: Record) -> str:

@@ -62,4 +62,6 @@ def _outcome(call: Call, *, is_command: bool) -> tuple[str, str]:
         code = int(["0", *_EXIT_CODE.findall(call.text("report"))][-1])
     elif call.host.exit_code_in == "transcript":
         code = transcripts.exit_code(call)
-    return (UNKNOWN, "") if code is None else (FAILURE, call.text("output")) if code else (SUCCESS, "")
+    if code is None:
+        return UNKNOWN, ""
+    return (FAILURE, call.text("output")) if code else (SUCCESS, "")

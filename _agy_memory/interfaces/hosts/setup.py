@@ -65,8 +65,12 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
 
 def _choices(database: str, llm: str) -> list[str]:
     """They outlast the run that made them, so every run names them."""
-    lines = [f"It uses the database {database}. After --remove, setup returns to the default."] * bool(database)
-    return lines + [f"Its turns are sent to {llm}. --llm none ends that."] * (llm not in ("", providers.NONE))
+    lines = []
+    if database:
+        lines.append(f"It uses the database {database}. After --remove, setup returns to the default.")
+    if llm not in ("", providers.NONE):
+        lines.append(f"Its turns are sent to {llm}. --llm none ends that.")
+    return lines
 
 
 def _next_steps(host: Host) -> list[str]:
@@ -80,5 +84,6 @@ def _told(report: Record, given: Record) -> str:
     lines = [title if report["files"] else f"{title} {unchanged}: nothing to change."]
     for file in report["files"]:
         lines += [f"  {file['path']}", *(f"    {change}" for change in file["changes"])]
-        lines += [f"    backup: {file['backup']}"] * bool(file["backup"])
+        if file["backup"]:
+            lines.append(f"    backup: {file['backup']}")
     return inert.printable("\n".join([*lines, *(f"  {note}" for note in report["notes"])]))

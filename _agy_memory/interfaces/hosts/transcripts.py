@@ -24,9 +24,8 @@ def size(call: Call) -> int:
 def find_compaction(call: Call, start: int) -> tuple[bool, int]:
     """Whether there was one after the byte `start`, and where the transcript ends."""
     end = size(call)
-    return call.host.compaction_sign in _tail(
-        call, min(end - start, LONGEST_TAIL) if start <= end else LONGEST_TAIL
-    ), end
+    unread = end - start if start <= end else end  # a transcript that has shrunk was written anew
+    return call.host.compaction_sign in _tail(call, min(unread, LONGEST_TAIL)), end
 
 
 def current_prompt(call: Call) -> tuple[str, str]:

@@ -46,13 +46,13 @@ def search(
             links |= {to_line(link): link for link in its[:most] if link["relation"] != MENTIONS}
     groups["entity_links"] = [_shaped(link) for link in links.values()]
     wanted = {name: group for name, group in groups.items() if group or name in _empty_groups()}
-    return as_json(wanted, [f"limit was set to {most}."] * (most != limit))
+    return as_json(wanted, [f"limit was set to {most}."] if most != limit else [])
 
 
 def _found(hit: Hit) -> Record:
     is_long = size(hit.text[: MAX_FIELD + 1]) > MAX_FIELD or (hit.kind == "procedure" and "\n#" in hit.text)
     shaped = _shaped(hit.record | ({"text": passage(hit, MAX_FIELD)} if is_long else {}))
-    marks = {"type": hit.kind} | {"outdated": True} if "outdated" in hit.signals else {"type": hit.kind}
+    marks: Record = {"type": hit.kind, "outdated": True} if "outdated" in hit.signals else {"type": hit.kind}
     doubt = {"confidence": hit.item.confidence} if hit.item.confidence < LOW_CONFIDENCE else {}
     cut = {"note": "Only a passage; get_memory has more."} if is_long else {}
     return {"content" if name == "fact" else name: value for name, value in shaped.items()} | marks | doubt | cut
@@ -62,13 +62,13 @@ def listing(memory: Memory, limit: int = 200, sessions: bool = False, **filters:
     most = min(max(limit, 1), 1_000)
     if sessions:
         found = memory.sessions(limit=most, **filters)
-        return as_json({"sessions": found}, [f"Cut to the last {most}."] * (len(found) == most))
+        return as_json({"sessions": found}, [f"Cut to the last {most}."] if len(found) == most else [])
     groups = _empty_groups()
     records = memory.list(limit=most, **filters)
     for record in sorted(records, key=lambda record: (record.get("category", ""), record.get("id", ""))):
         groups.setdefault(_SHAPES[record["kind"]][0], []).append(_shaped(record))
     is_cut = most in (len(records) - len(groups["entity_links"]), len(groups["entity_links"]))
-    return as_json(groups, [f"Cut to the newest {most}. Use filters or search_memory for the rest."] * is_cut)
+    return as_json(groups, [f"Cut to the newest {most}. Use filters or search_memory for the rest."] if is_cut else [])
 
 
 def _empty_groups() -> dict[str, list[Record]]:
@@ -89,7 +89,8 @@ def get(memory: Memory, id: str, history: bool = False, offset: int = 0) -> str:
     while True:  # halve all that is long until the whole fits
         lists = {name: value for name, value in record.items() if isinstance(value, list)}
         notes = [f"Only the last {kept} of {len(value)} {name}." for name, value in lists.items() if len(value) > kept]
-        notes += [f"The text goes on: call again with offset {start + length}."] * (start + length < len(text))
+        if start + length < len(text):
+            notes.append(f"The text goes on: call again with offset {start + length}.")
         rest = shortened(record | {name: value[-kept:] for name, value in lists.items()}, length // 8)
         result = to_line(rest | {"text": text[start : start + length]} | ({"note": " ".join(notes)} if notes else {}))
         if size(result) <= MAX_RESULT:

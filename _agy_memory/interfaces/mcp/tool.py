@@ -52,7 +52,8 @@ def as_json(groups: dict[str, list[Record]], notes: list[str]) -> str:
                     room -= size
                 else:
                     missing += 1
-    notes = notes + [f"{missing} more did not fit. Ask for less at a time."] * bool(missing)
+    if missing:
+        notes = [*notes, f"{missing} more did not fit. Ask for less at a time."]
     return to_line(kept | ({"note": " ".join(notes)} if notes else {})).rstrip()
 
 

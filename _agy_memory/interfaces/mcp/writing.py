@@ -64,7 +64,7 @@ def forget(memory: Memory, id: str, messages: bool = False, session: bool = Fals
     result = memory.forget(session=id) if session else memory.forget(id, messages=messages)
     left = len(result["messages"])
     advice = f" Messages that still state it: {left}. Forget them by their keys: {', '.join(result['messages'][:20])}."
-    return f"Forgot '{id}'. Backups that were made earlier still hold it." + advice * bool(left)
+    return f"Forgot '{id}'. Backups that were made earlier still hold it." + (advice if left else "")
 
 
 def _homed(memory: Memory, key: str, values: Record) -> Record:
