@@ -97,5 +97,12 @@ USER_TRUST = 3
 TRUST = {STATED: USER_TRUST, TRANSCRIPT: 2, INFERRED: 2, LOGGED: 1, NOTED: 1, LINKED: 0}
 
 
+def storable(text: str) -> str:
+    """Text that UTF-8 and SQLite can hold: NUL, undecodable bytes and lone surrogates become U+FFFD."""
+    if not text.isascii():
+        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text.replace("\0", "\ufffd")
+
+
 def trust(item: Item) -> int:
     return TRUST.get(item.source, USER_TRUST)

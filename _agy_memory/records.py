@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from . import clock
 from .errors import UsageError, did_you_mean
-from .item import FIELDS, POLICIES, TIMES, Item, Record, Value
+from .item import FIELDS, POLICIES, TIMES, Item, Record, Value, storable
 
 MAX_TEXT = 16_000_000  # characters; a long book has 3 million
 MAX_NAME = 4_096  # characters in a key, category, project or other name
@@ -49,14 +49,11 @@ def digest(*parts: object) -> str:
 
 
 def as_text(value: object, limit: int = MAX_TEXT) -> str:
-    """Text that UTF-8 and SQLite can hold: NUL, undecodable bytes and lone surrogates become U+FFFD."""
     if not isinstance(value, str):
         raise UsageError(f"expected text, not {value!r:.60}.")
     if len(value) > limit:
         raise UsageError(f"{len(value):,} characters are more than the limit of {limit:,}. Shorten or split it.")
-    if not value.isascii():
-        value = value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return value.replace("\0", "\ufffd")
+    return storable(value)
 
 
 def as_name(value: object) -> str:
@@ -100,7 +97,10 @@ def _as_flag(value: object) -> bool:
 def _as_details(value: object) -> Value:
     if not isinstance(value, dict):
         raise UsageError(f"expected a JSON object, not {value!r:.60}.")
-    return _as_json(value, MAX_NESTING)
+    details = _as_json(value, MAX_NESTING)
+    if details and len(json.dumps(details, ensure_ascii=False)) > MAX_TEXT:
+        raise UsageError(f"as JSON it has more than the limit of {MAX_TEXT:,} characters. Shorten or split it.")
+    return details
 
 
 def _as_json(value: object, depth: int) -> Value:

@@ -7,7 +7,7 @@ import os
 from .. import clock
 from ..config import database_path
 from ..errors import AgyMemoryError, UsageError, did_you_mean
-from ..item import POLICIES, Item, Value
+from ..item import POLICIES, Item, Value, storable
 from ..project import EVERY, current_project, project_named
 from ..store import rows
 from ..store.database import Store
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Self = TypeVar("Self", bound="Base")
 
 FILTERS = ("kind", "category", "tag", "status", "project", "session", "agent", "file", "since", "until")
+MOST_CHOICES = 200  # of one filter; SQLite takes no expression that is 1,000 deep
 
 
 class Base:
@@ -75,10 +76,10 @@ class Base:
 
 
 def sound(text: object, name: str) -> str:
-    """Text that SQLite can be asked about. What is stored passes the fuller check of `records`."""
+    """Text as it would be stored, so that it finds itself. What is stored passes the fuller check of `records`."""
     if not isinstance(text, str):
         raise UsageError(f"{name}: expected text, not {text!r:.60}.")
-    return text if text.isascii() else text.encode(errors="surrogatepass").decode(errors="replace")
+    return storable(text)
 
 
 def counted(number: object, name: str, most: int) -> int:
@@ -90,8 +91,14 @@ def counted(number: object, name: str, most: int) -> int:
 def _condition(name: str, value: Value) -> Value:
     if name not in FILTERS:
         raise UsageError(f"{name!r} is no filter. Use one of {', '.join(FILTERS)}.")
-    if isinstance(value, (list, tuple)):
-        return tuple(_condition(name, choice) for choice in value)
+    if not isinstance(value, (list, tuple)):
+        return _choice(name, value)
+    if len(value) > MOST_CHOICES:
+        raise UsageError(f"{name}: {len(value):,} values are more than the limit of {MOST_CHOICES}. Give fewer.")
+    return tuple(_choice(name, each) for each in value)
+
+
+def _choice(name: str, value: Value) -> Value:
     if name in ("since", "until"):
         return _moment(value, end=name == "until")
     if name == "kind" and sound(value, name) not in POLICIES:

@@ -11,6 +11,7 @@ from ..errors import AgyMemoryError, notice
 from ..item import Value
 from . import schema
 from .connection import Connection
+from .failures import blame_damage
 
 PATIENCE = 30.0  # seconds that a write waits for another
 
@@ -175,6 +176,8 @@ class Transaction:
         try:
             if len(store._open_transactions) == 1:
                 self._end(commit=error is None)
+                if error and store._opened is not None:
+                    blame_damage(store.connection, error)
         except sqlite3.Error as failure:
             error = failure
         finally:

@@ -1,6 +1,7 @@
 """SQLite's errors in words that name the cause and the fix."""
 
 import sqlite3
+import time
 
 from ..errors import AgyMemoryError, BusyError
 
@@ -9,6 +10,8 @@ class DamagedError(AgyMemoryError):
     """The file's content is not what SQLite wrote."""
 
 
+_SURPRISES = (TypeError, ValueError, LookupError, AttributeError)  # what a row of the wrong shape causes
+_CHECK_SECONDS = 1.0  # a hook may be waiting
 _REPAIR = "Run `agy-memory doctor`, or restore a backup."
 _OTHER_PYTHON = "Use a Python with SQLite 3.34 or later, such as the one from python.org or your package manager."
 # By a part of SQLite's message, because Python 3.10 does not give the error's code.
@@ -32,3 +35,19 @@ def explain(error: sqlite3.Error, path: str) -> AgyMemoryError:
         if symptom in str(error):
             return kind(message.format(path=path))
     return AgyMemoryError(f"SQLite failed on {path}: {error}. {_REPAIR}")
+
+
+def blame_damage(connection: sqlite3.Connection, error: BaseException) -> None:
+    """SQLite reads a misplaced page without complaint. If what looks like our bug is such damage, raise as it would."""
+    if not isinstance(error, _SURPRISES) or isinstance(error, AgyMemoryError):
+        return
+    deadline = time.monotonic() + _CHECK_SECONDS
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, 1_000)
+    try:
+        is_sound = connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+    except sqlite3.OperationalError:  # out of time: the error stands as it is
+        return
+    finally:
+        connection.set_progress_handler(None, 0)
+    if not is_sound:
+        raise sqlite3.DatabaseError("database disk image is malformed") from error

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..errors import UsageError
 from ..item import Record, Value
-from ..records import as_text, digest
+from ..records import MAX_NAME, as_text, digest
 from . import forgetting, items, links, rows
 from .database import Store
 
@@ -55,8 +55,10 @@ def store_all(store: Store, records: list[Record]) -> None:
     wanted = {record.get("id") for record in records}
     for record in records:
         if record["kind"] == "link":
-            ends = (links.end(store, str(record.get(end) or "unnamed"), "") for end in ("source_id", "target_id"))
-            links.add(store, next(ends), str(record.get("relation", "")), next(ends))
+            ends = (
+                links.end(store, _key(record.get(end, "unnamed"), "entity"), "") for end in ("source_id", "target_id")
+            )
+            links.add(store, next(ends), _name(record.get("relation", "")), next(ends))
             continue
         key = record["id"]
         while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
@@ -74,9 +76,21 @@ def _item(table: str, row: Record) -> Record:
     kind, renames = _LAYERS[table]
     key = str(row.pop("id", "")) or f"{kind}.{digest(row)[:12]}"
     record: Record = {field: str(row.pop(column, "")) for column, field in renames.items()}
-    record |= {"kind": kind, "id": key if key.strip() else f"{kind}.{digest(key)[:12]}"}
+    names = {field: record[field] for field in ("category", "status") if field in record} | {"id": key}
+    row |= {field: name for field, name in names.items() if _name(name) != name}
+    record |= {field: _name(name) for field, name in names.items()} | {"kind": kind, "id": _key(key, kind)}
     record["text"] = record["text"] if record["text"].strip() else record["id"]  # an item cannot be empty
     return record | _times(row, "updated_at") | {"details": row}
+
+
+def _key(value: Value, kind: str) -> str:
+    return _name(value) if str(value).strip() else f"{kind}.{digest(value)[:12]}"
+
+
+def _name(value: Value) -> str:
+    """The legacy engine had no limit. A name beyond ours is cut, or our own export could not be imported."""
+    name, most = str(value), MAX_NAME - 96  # with room for suffixes
+    return name if len(name) <= most else f"{name[:most]}.{digest(name)[:12]}"
 
 
 def _log_event(row: Record) -> Record:
@@ -110,7 +124,9 @@ def _rows(store: Store, table: str) -> list[Record]:
 
 
 def _decoded(value: Value) -> Value:
-    return as_text(value.decode(errors="replace"), len(value)) if isinstance(value, bytes) else value
+    if isinstance(value, bytes):
+        return as_text(value.decode(errors="replace"), len(value))
+    return value if abs(value) < 1e308 else str(value)  # JSON has no infinity
 
 
 def _tables(store: Store) -> list[str]:

@@ -4,6 +4,7 @@ from .memo import Memo
 
 # Letters that Unicode does not decompose, and typographic signs.
 _PLAIN = dict(zip("øłđðıħ’‘‐‑", "olddih''--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th", "\xad": ""}
+_SLICE = 1_000  # characters
 _SPACELESS = (
     ("\u0e00", "\u0eff"),  # Thai, Lao
     ("\u3041", "\u30fa"),  # kana
@@ -17,9 +18,14 @@ _SPACELESS = (
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
+    return caseless(text).translate(_UNACCENTED)
+
+
+def caseless(text: str) -> str:
+    """One case and one form of each character. In slices, for Python sorts a run of accents in quadratic time."""
     from unicodedata import normalize
 
-    return normalize("NFKC", text).casefold().translate(_UNACCENTED)
+    return "".join([normalize("NFKC", text[at : at + _SLICE]) for at in range(0, len(text), _SLICE)]).casefold()
 
 
 def without_umlauts(word: str) -> str:

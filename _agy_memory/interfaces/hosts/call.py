@@ -30,7 +30,7 @@ class Call:
 
     def text(self, field: str) -> str:
         value = self.value(field)
-        return sound(value, field).replace("\0", "\ufffd") if isinstance(value, str) else ""
+        return sound(value, field) if isinstance(value, str) else ""
 
     @property
     def project_folder(self) -> str:
