@@ -185,6 +185,7 @@ def test_a_terminal_gets_colour_width_and_hints(memory, cli):
     assert "\x1b[1m" in on_terminal("list")
     plain = on_terminal("list", env={"NO_COLOR": "1"})
     assert "\x1b" not in plain and max(map(len, plain.splitlines())) <= 80
+    assert "other projects" in plain and "other projects" not in cli("list").stdout
     assert "Try" in on_terminal("search", "penguin")
     piped = cli("search", "penguin")
     assert piped.stdout + piped.stderr == ""

@@ -68,6 +68,8 @@ def _show_list(records: list[Record], values: Record) -> str:
         terminal.hint("Nothing to list. Try --kind message or --project '*', or store something with `add`.")
     is_cut = sum(record["kind"] != "link" for record in records) == values.get("limit")
     note = f"\n\nOnly the newest {values['limit']} are listed. Raise --limit for more." if is_cut else ""
+    if records and terminal.width() and "project" not in values:
+        note += "\n\n" + terminal.dim("For the items of other projects too, add --project '*'.")
     return render.listing(records, with_empty=values.keys() <= {"limit"}) + note
 
 
