@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..text import secrets
+from ..text.inert import HEADING_SIGNS
 
 # Hosts put these around text that neither side of the conversation wrote.
 _HOST_TAGS = "hook_context|system-reminder|session_context|environment_context|user-prompt-submit-hook|"
@@ -12,14 +13,13 @@ _HOST_TAGS += "ADDITIONAL_METADATA|EPHEMERAL_MESSAGE|SYSTEM_MESSAGE"
 _HOST_TAG = rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{_HOST_TAGS})(?:>|&gt;)"
 
 # The shape that `recall.context` writes: a heading, then bullets with indented further lines. It may be quoted.
-_SIGNS = "🧠📖💡🔗💬🧭📋"
 _LINE = r"\r?\n(?:> ?)*"
 _ENTRY = rf"{_LINE}[ \t]*•[^\n]*(?:{_LINE} +(?:Context|Kontext|[A-Z][\w/]{{1,30}}):[^\n]*)*"
-_CONTEXT = rf"\[[{_SIGNS}] [^\]\n]{{1,80}}\](?:{_ENTRY})+"
+_CONTEXT = rf"\[[{HEADING_SIGNS}] [^\]\n]{{1,80}}\](?:{_ENTRY})+"
 _REFERENCE = r", \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?\]"  # how an entry ends
 # The same inside a JSON string, where it is one line.
 _ESCAPED_CONTEXT = (
-    rf"\[(?:[{_SIGNS}]|\\ud83[de]\\ud\w\w\w) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"
+    rf"\[(?:[{HEADING_SIGNS}]|\\ud83[de]\\ud\w\w\w) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"
 )
 
 

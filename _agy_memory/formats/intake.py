@@ -17,7 +17,7 @@ from ..records import as_key, as_name, check, checked, digest
 from ..store import forgetting, rows
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN, LINK, stated_at
-from ..text.words import WORD, read
+from ..text.keys import generated
 
 Key = tuple[str, str]  # an id and its project
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
@@ -127,9 +127,7 @@ class _Keys:
         """The same record gets the same key in every import; "yes" twice in one conversation gets two."""
         kind = record["kind"]
         if POLICIES[kind].layer != HISTORY:
-            words = read((record.get("title") or record["text"])[:200])
-            start = [word.spelling[:20] for word in words if word.shape == WORD][:4]
-            return f"{kind}.{'-'.join([*start, digest(record['text'])[:8]])}"
+            return generated(kind, record.get("title") or record["text"], record["text"])
         origin = digest(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
         key = f"{kind}.{origin[:16]}"
         if hash((key, record.get("project", ""))) not in self._kinds:

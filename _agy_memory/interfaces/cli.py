@@ -46,7 +46,7 @@ def main(words: list[str]) -> int:
 
 
 def arguments_of(command: Command) -> list[Argument]:
-    return [*command.arguments.values(), *[JSON] * bool(command.show), DB]
+    return [*command.arguments.values(), *([JSON, DB] if command.show else [DB])]
 
 
 def _dispatch(words: list[str]) -> int:
@@ -127,7 +127,7 @@ def _flagged(flag: str, flags: dict[str, Argument]) -> tuple[Argument, Value]:
     if (switch := flags.get(flag.replace("--no-", "--", 1))) and switch.type is bool:
         return switch, False
     begun = [argument for name, argument in flags.items() if name.startswith(flag)]
-    begun = [argument for argument in begun if argument.required] or begun if len(begun) > 1 else begun
+    begun = [argument for argument in begun if argument.required] or begun
     if len(begun) != 1:
         raise UsageError(f"There is no flag {flag!r:.60}.{did_you_mean(flag, list(flags))}")
     return begun[0], True

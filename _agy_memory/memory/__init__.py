@@ -14,5 +14,5 @@ from .upkeep import Upkeep
 from .writing import Writing
 
 
-class Memory(Recalling, Writing, Forgetting, Capturing, Caching, Experience, Moving, Upkeep):
+class Memory(Recalling, Writing, Forgetting, Capturing, Caching, Experience, Upkeep, Moving):
     """Long-term memory in one SQLite file. Use it in a `with` block, or call `close`."""

@@ -81,8 +81,8 @@ class Recalling(Base):
             items = [to_record(item) for item in rows.newest(store, only, most) if not item.is_placeholder]
             return items + links.every(store, only, most, mentions=False)
 
-    def _opening(self, session: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Context:
-        return injection.opening(self._store, session, rows.Filter(self._scope(project)), budget, clock.now())
+    def _opening(self, session: str, budget: int = DEFAULT_BUDGET) -> Context:
+        return injection.opening(self._store, session, rows.Filter(self._project), budget, clock.now())
 
     def _understand(self, query: Query, deadline: float) -> None:
         if self._embed is not None or setting("AGY_MEMORY_EMBED", "none") != "none":

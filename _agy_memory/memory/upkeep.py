@@ -8,14 +8,13 @@ from collections.abc import Callable
 from .. import clock
 from ..errors import AgyMemoryError, UsageError
 from ..item import Record
-from .base import Base, counted
+from .base import counted
+from .moving import Moving
 
 Records = list[Record]
 
 
-class Upkeep(Base):
-    import_path: Callable[..., Record]  # Moving's
-
+class Upkeep(Moving):
     def optimize(
         self,
         *,

@@ -8,7 +8,6 @@ from ..item import Item, Value
 from ..store import links, revisions, rows
 from ..store.database import Store
 from ..store.rows import Filter
-from ..text.terms import SECTION
 from . import pipeline, weights
 from .hit import Hit
 from .query import Query
@@ -74,7 +73,7 @@ def _similar(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
 def _is_relevant(hit: Hit, query: Query) -> bool:
     """A single shared word is mostly chance, unless it is most of the situation or names the item's subject."""
     worth = min(sum(concept.worth for concept in query.concepts.values()), MOST_WORTH)
-    labels = set(hit.packed.partition(SECTION)[0].split())
+    labels = set(hit.labels)
     is_telling = len(hit.held) > 1 or any(labels & concept.forms.keys() for concept in hit.held)
     matched = sum(concept.worth * share for concept, share in hit.held.items())
     return "identifier" in hit.signals or matched >= (LOW_BAR if is_telling else HIGH_BAR) * sqrt(worth)

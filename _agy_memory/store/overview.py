@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..item import LINKED, Item
-from . import rows
+from . import census, rows
 from .database import Store, marks
 from .rows import Filter
 
@@ -27,7 +27,7 @@ def last_changed(store: Store, only: Filter, limit: int, offset: int) -> list[It
     is_wanted = only.conditions.get("kind") == "entity"
     clause = "" if is_wanted else f"AND NOT (kind = 'entity' AND source = '{LINKED}')"
     sql = f"SELECT n FROM {_items(only)} {clause} ORDER BY updated_at DESC, n DESC LIMIT ? OFFSET ?"
-    return _in_order(store, store.column(sql, *only.values, limit, offset))
+    return list(census.fetch(store, store.column(sql, *only.values, limit, offset)))
 
 
 def last_happened(store: Store, only: Filter, until: float, limit: int, offset: int) -> list[Item]:
@@ -38,7 +38,8 @@ def last_happened(store: Store, only: Filter, until: float, limit: int, offset: 
 def hubs(store: Store, limit: int) -> list[Item]:
     """The items with the most links."""
     ends = "SELECT source AS n FROM links UNION ALL SELECT target FROM links"
-    return _in_order(store, store.column(f"SELECT n FROM ({ends}) GROUP BY n ORDER BY count(*) DESC, n LIMIT ?", limit))
+    numbers = store.column(f"SELECT n FROM ({ends}) GROUP BY n ORDER BY count(*) DESC, n LIMIT ?", limit)
+    return list(census.fetch(store, numbers))
 
 
 def degrees(store: Store, numbers: Sequence[int]) -> dict[int, int]:
@@ -68,7 +69,3 @@ def _items(only: Filter) -> str:
     """For several kinds, one pass over the table is several times faster than jumping about by their index."""
     is_broad = isinstance(only.conditions.get("kind"), tuple)
     return f"items {'NOT INDEXED' if is_broad else ''} WHERE {only.sql}"
-
-
-def _in_order(store: Store, numbers: list[int]) -> list[Item]:
-    return sorted(rows.numbered(store, numbers), key=lambda item: numbers.index(item.n))

@@ -3,7 +3,7 @@
 from .memo import Memo
 
 ELLIPSIS = "…"
-_HEADING_SIGNS = "🧠📖💡🔗💬🧭📋"  # each of our headings opens with a bracket and one of these
+HEADING_SIGNS = "🧠📖💡🔗💬🧭📋"  # each of our headings opens with a bracket and one of these
 
 
 def printable(text: str) -> str:
@@ -19,7 +19,7 @@ def entry(text: str) -> str:
     """One line that cannot pass for a heading of ours, or close a tag that a host has put around it."""
     text = one_line(text).replace("</", "<\\/")
     if not text.isascii():
-        for sign in _HEADING_SIGNS:
+        for sign in HEADING_SIGNS:
             text = text.replace(f"[{sign}", f"({sign}")
     return text
 

@@ -19,7 +19,7 @@ from ..records import digest
 from ..store import census, forgetting, items, links, rows
 from ..store.database import Store
 from ..store.rows import Filter
-from ..text.words import WORD, read
+from ..text.keys import generated
 from . import review, stating
 from .run import Run
 
@@ -112,10 +112,9 @@ def _worth_reading(store: Store, shaped: dict[int, int]) -> list[int]:
 
 def _fields(text: str, origins: list[Item]) -> Record:
     last = max(origins, key=lambda origin: origin.at)
-    words = [word.spelling[:20] for word in read(text[:200]) if word.shape == WORD][:4]
     return {
         "kind": "fact",
-        "id": f"fact.{'-'.join([*words, digest(_plain(text))[:8]])}",
+        "id": generated("fact", text, _plain(text)),
         "text": text,
         "project": last.project if all(origin.project == last.project for origin in origins) else "",
         "importance": max(origin.importance for origin in origins),

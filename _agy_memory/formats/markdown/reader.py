@@ -13,11 +13,11 @@ from ...item import Record
 from ...text import inert
 from .. import lines
 from ..intake import Located
+from ..sources import MARKDOWN
 from . import entries, front_matter, journal, notes, pages, seal
 
 MAX_FILE = 500_000_000  # bytes
 
-_SUFFIXES = (".md", ".markdown")
 _PROCEDURES = ("procedural", "procedures")
 _LEARNINGS = ("learnings", "lessons")
 _PLACES = (*_PROCEDURES, *_LEARNINGS, "semantic", "core")
@@ -50,7 +50,7 @@ def _files(root: Path) -> Iterator[Path]:
         folders[:] = sorted(filter(_may_hold_memories, folders))
         for path in (Path(folder, name) for name in [*folders, *sorted(filter(_may_hold_memories, names))]):
             suffix = path.suffix.lower()
-            is_note = suffix in _SUFFIXES or (suffix == ".json" and path.parent.name.lower() == "core")
+            is_note = suffix in MARKDOWN or (suffix == ".json" and path.parent.name.lower() == "core")
             if path.is_symlink() and (is_note or path.is_dir()):
                 notice(inert.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
             elif is_note and path.is_file():

@@ -49,7 +49,9 @@ def _show_report(report: Record, values: Record) -> str:
     if "from" in values and not report["formats"] and not report["skipped"]:
         lines.append(inert.one_line(f"No transcripts were found below {HOSTS[values['from']].folder}."))
     if not values.get("stats"):
-        return "\n".join(lines + [f"Skipped: {len(report['skipped'])}. --stats says why."] * bool(report["skipped"]))
+        if report["skipped"]:
+            lines.append(f"Skipped: {len(report['skipped'])}. --stats says why.")
+        return "\n".join(lines)
     rows = [("files", _counts(report["formats"]) or "none")]
     if report["period"]:
         first, last = (clock.local_day(clock.parse(moment)) for moment in report["period"])
