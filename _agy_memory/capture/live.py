@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..config import setting
 from ..errors import BusyError, notice
 from ..item import Item, Record
 from ..llm import embedding
@@ -38,7 +37,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
         report["changes"] += drained["changes"]
         if drained["waiting"] and drained["last_error"]:
             notice(f"The turn is stored, and still waits for a model. {drained['last_error']}")
-    if (turn.providers and not wait) or setting(embedding.SETTING, "none") != "none":
+    if (turn.providers and not wait) or embedding.is_set():
         worker.start(store)
     return report
 

@@ -65,6 +65,11 @@ class Embedder:
         return ModelError(f"The embedder {self.name} {what}. It must return one list of numbers for each text.")
 
 
+def is_set() -> bool:
+    """Whether the setting asks for vectors. Unlike `configured`, this does not mind a wrong name."""
+    return setting(SETTING, "none") != "none"
+
+
 def configured(function: Function | None = None) -> Embedder | None:
     """The embedder around a user's function, else the one that the setting names. None if vectors are off."""
     if function is not None:

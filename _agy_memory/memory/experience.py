@@ -94,9 +94,7 @@ class Experience(ExplicitWrites):
         given = {name: value for name, value in (fields | {"title": title}).items() if value is not None}
         return self._put_item("procedure", id, written.pop("text"), written | given)
 
-    def revisit(
-        self, situation: str, limit: int = 3, *, project: str | None = None, now: datetime | None = None
-    ) -> dict[str, list[Hit]]:
+    def revisit(self, situation: str, limit: int = 3, *, project: str | None = None) -> dict[str, list[Hit]]:
         """What the past says about a situation: at most `limit` hits each, and none that are weak.
 
         `warnings` are choices that failed, `worked` those that succeeded, `decisions` the others. Then come
@@ -106,7 +104,7 @@ class Experience(ExplicitWrites):
 
         situation, limit = sound(situation, "situation"), counted(limit, "limit", 100)
         with self._store.reading() as store:
-            return revisit.revisit(store, situation, _moment(now), rows.Filter(self._scope(project)), limit)
+            return revisit.revisit(store, situation, clock.now(), rows.Filter(self._scope(project)), limit)
 
     def brief(
         self,

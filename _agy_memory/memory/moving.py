@@ -60,7 +60,7 @@ class Moving(Base):
             else:
                 run.path(path)
         report = run.report()
-        if report["outcomes"] and not dry_run and (models or embedding.configured()):
+        if report["outcomes"] and not dry_run and (models or embedding.is_set()):
             from ..capture import worker
 
             worker.start(self._store)

@@ -57,7 +57,8 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
                 outcomes = [(record["kind"], _merge(store, record, markers)) for record in batch]
             for record, (kind, outcome) in zip(batch, outcomes, strict=True):
                 added += outcome == items.ADDED
-                barred += [record] * ((kind, outcome) == (LINK, FORGOTTEN))
+                if (kind, outcome) == (LINK, FORGOTTEN):
+                    barred.append(record)
                 count(kind, outcome)
     for end in _drop_loose_ends(store, barred):
         removed += 1

@@ -36,7 +36,8 @@ _KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
 def asks_what_assistant_said(spellings: list[str]) -> bool:
     """As in "you told me", "did you suggest" and "hast du empfohlen", but not "can you tell me"."""
     for at, spelling in enumerate(spellings):
-        if spelling in ("you", "your", "du") and spellings[at - 1] not in ("can", "could", "would", "will", "kannst"):
+        is_request = at > 0 and spellings[at - 1] in ("can", "could", "would", "will", "kannst")
+        if spelling in ("you", "your", "du") and not is_request:
             reach = 12 if spelling == "du" else 4  # German puts the verb last
             if not SAYING.isdisjoint(spellings[at + 1 : at + reach]):
                 return True

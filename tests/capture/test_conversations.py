@@ -173,3 +173,10 @@ def test_progress_is_shown_on_a_terminal_and_cleared(home):
     shown = os.read(screen, 10_000)
     os.close(screen), os.close(terminal)
     assert b"100% of 0.0 MB read" in shown and shown.endswith(b"\r\x1b[K")
+
+
+def test_a_wrong_embedder_does_not_cost_an_import_its_report(memory, home, monkeypatch):
+    monkeypatch.setenv("AGY_MEMORY_EMBED", "mistyped")
+    monkeypatch.setattr(worker, "start", lambda store: None)
+    (home / "facts.csv").write_text("id,fact\nnas.ip,The NAS is at 10.0.0.5\n")
+    assert memory.import_path(home / "facts.csv")["outcomes"] == {"added": 1}
