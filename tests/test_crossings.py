@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from _agy_memory.store import usage
 from agy_memory import Memory
 from tests.support import fact, ids, mcp_call
 from tests.upkeep.support import ago, episode
@@ -189,3 +190,42 @@ def test_markdown_is_exported_from_python_and_export_takes_json(memory, cli, hom
     assert again == {"written": 0, "unchanged": written, "removed": 0, "kept": []}
     assert cli("export", "--json").stdout == cli("export").stdout != ""
     cli("export", "--dot", "--json", code=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer"),
+    [
+        ("The guest wifi name is Quokka-77", "What is the guest wifi name?", "It is Quokka-77."),
+        ("My dog is called Quokka", "What is my dog called?", "Quokka."),
+    ],
+)
+def test_forget_takes_a_reply_that_gave_only_the_value(memory, text, question, answer):
+    memory.add("it", text)
+    memory.sync_turn(question, answer, session="s")
+    memory.sync_turn(question, "I cannot say.", session="t")
+    memory.forget("it", messages=True)
+    assert traces(memory, "Quokka") == []
+    assert "I cannot say." in [record["text"] for record in memory.list(session="t")]
+
+
+def test_a_conversation_is_forgotten_before_its_first_turn_has_ended(memory, cli):
+    memory.add("nas.ip", "The NAS is at 10.0.0.2")
+    cli("hook", "claude", "UserPromptSubmit", stdin=json.dumps({"session_id": "s", "prompt": "Read the numbat report"}))
+    assert traces(memory, "numbat")
+    memory.forget(session="s")
+    assert traces(memory, "numbat") == []
+
+
+def test_what_is_written_together_is_associated(memory):
+    def associated():
+        with memory._store.reading() as store:
+            keys = dict(store.all("SELECT n, id FROM items"))
+            return {frozenset((keys[n], keys[other])) for n in keys for other in usage.associates(store, n, ago(0))}
+
+    memory.import_records([fact("old", "From last year", at=ago(400))])
+    memory.add("media", "Jellyfin listens on port 8096")
+    memory.add("theirs", "Another agent's note", agent="other")
+    memory.add("proxy", "Caddy listens on port 443")
+    changes = memory.sync_turn("My dog is called Rex. I prefer tabs over spaces.", "Noted.", session="s")["changes"]
+    assert len(changes) == 2
+    assert associated() == {frozenset(("media", "proxy")), frozenset(change["id"] for change in changes)}

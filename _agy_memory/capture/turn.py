@@ -14,7 +14,7 @@ from itertools import count
 from .. import clock
 from ..item import STATED, TRANSCRIPT, Item, Record
 from ..records import as_name, as_text, check, digest
-from ..store import forgetting, items, messages, queue, rows
+from ..store import forgetting, items, messages, queue, rows, usage
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from .cleaning import clean_exchange
@@ -99,7 +99,10 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
         return Stored(items.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
-    return Stored(items.ADDED, user, reply, learn(store, user, turn.statements))
+    learned = learn(store, user, turn.statements)
+    for item in (item for item, outcome in learned if outcome == items.ADDED):
+        usage.note_written(store, item)
+    return Stored(items.ADDED, user, reply, learned)
 
 
 def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:

@@ -47,11 +47,12 @@ class Forgetting(Base):
             return [to_record(message) for message in stating.messages_of(store, self._item(id, project))]
 
     def _doomed(self, key: str | None, session: str | None, project: str | None) -> list[Item]:
-        from ..store import forgetting
+        from ..store import forgetting, scratch
 
         if key is not None:
             return [self._item(key, project)]
-        if found := forgetting.touched_by(self._store, sound(session, "session")):
+        name = sound(session, "session")
+        if (found := forgetting.touched_by(self._store, name)) or scratch.holds(self._store, name):
             return found
         raise AgyMemoryError(f"Nothing is stored from the session {session!r:.200}. Check its name.")
 

@@ -57,6 +57,8 @@ class ExplicitWrites(Base):
             if old and vouches:
                 items.clear_conflicts(store, item)
                 usage.use(store, [item], clock.now())
+            elif not old:
+                usage.note_written(store, item)
             if item.kind == "entity":
                 mentions.link_earlier(store, item)
         if warning := secret_warning(fields):

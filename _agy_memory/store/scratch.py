@@ -16,6 +16,10 @@ def get(store: Store, session: str, name: str, default: Value = None) -> Value:
     return default if packed is None else json.loads(packed)
 
 
+def holds(store: Store, session: str) -> bool:
+    return bool(store.value("SELECT 1 FROM scratch WHERE session = ?", session))
+
+
 def put(store: Store, session: str, name: str, value: Value) -> None:
     store.run("INSERT OR REPLACE INTO scratch VALUES (?, ?, ?, ?)", session, name, now(), json.dumps(value))
 

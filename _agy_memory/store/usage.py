@@ -7,7 +7,7 @@ from itertools import permutations
 from math import log
 
 from ..clock import DAY
-from ..item import Item
+from ..item import KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from .database import Store, marks
 
 Uses = list[tuple[float, float]]  # when, and with what weight; oldest first
@@ -43,6 +43,15 @@ def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -
             "ON CONFLICT (item) DO UPDATE SET uses = excluded.uses, last = max(last, excluded.last)",
             *(n, " ".join(f"{at:.0f}:{count:.6g}" for at, count in uses), now if weight == FULL else 0),
         )
+
+
+def note_written(store: Store, item: Item) -> None:
+    """Associate knowledge with what its writer, in the same conversation, has added just before."""
+    if item.layer == KNOWLEDGE:
+        latest = f"SELECT n, kind, session, agent, at FROM items ORDER BY n DESC LIMIT {4 * MOST_TOGETHER}"
+        alike = f"kind IN {KNOWLEDGE_KINDS} AND session = ? AND agent = ? AND abs(at - ?) < {TOGETHER}"
+        recent = store.column(f"SELECT n FROM ({latest}) WHERE {alike}", item.session, item.agent, item.updated_at)
+        _associate(store, [item.n], recent[:MOST_TOGETHER], item.updated_at)
 
 
 def last_used(store: Store, limit: int, since: float = 0) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import ceil
 
 from ..item import HISTORY, TRUST, Item, Record
@@ -55,9 +56,20 @@ def _holders(store: Store, value: Item) -> Iterator[Item]:
     needed = ceil(len(terms) * (SHARE_BESIDE_IDENTIFIERS if exact else SHARE))
     counts = lookup.counts(store, list(terms))
     rarest = sorted(terms, key=lambda term: counts.get(term, (0, 0))[1])[: len(terms) - needed + 1]
-    numbers = lookup.holders(store, HISTORY, rarest, *([term] for term in exact))
+    numbers = lookup.holders(store, HISTORY, [*rarest, *exact], *([term] for term in exact))
     only = rows.Filter(project=value.project or None)
     for start in range(0, len(numbers), 1_000):
         for entry, _, packed in lookup.fetch(store, numbers[start : start + 1_000], only):
             if len(terms.intersection(packed.split())) >= needed:
                 yield entry
+            yield from _answers(store, entry, terms, exact, needed if exact else len(terms))
+
+
+def _answers(store: Store, entry: Item, terms: set[str], exact: set[str], needed: int) -> Iterator[Item]:
+    """The reply of the entry's turn, if it only gives what the prompt lacked of the text: "It is 10.0.0.5"."""
+    around = lookup.fetch(store, lookup.around(store, entry, 1), rows.ALL) if entry.position else []
+    said = sorted(((it, terms.intersection(packed.split())) for it, _, packed in around), key=lambda at: at[0].position)
+    for (prompt, asked), (reply, told) in pairwise(said):
+        is_turn = (prompt.speaker, reply.speaker) == ("user", "assistant")
+        if is_turn and told - asked and told >= exact and len(asked | told) >= needed:
+            yield reply

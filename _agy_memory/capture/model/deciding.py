@@ -7,7 +7,7 @@ from collections import Counter
 from ...item import INFERRED, KNOWLEDGE, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
 from ...project import GLOBAL
 from ...records import checked, to_record
-from ...store import forgetting, items, links, rows
+from ...store import forgetting, items, links, rows, usage
 from ...store.database import Store
 from ...text import identifiers, words
 from ..rules import sentences, subjects
@@ -29,6 +29,8 @@ def apply(store: Store, reading: Reading, proposals: Proposals) -> list[Record]:
     for proposal in proposals.memories:
         item, outcome = _decide(store, reading, proposal)
         by_proposed_id[proposal.id] = item
+        if item and outcome == items.ADDED:
+            usage.note_written(store, item)
         if item and outcome != items.UNCHANGED:
             changes.append(to_record(item) | {"outcome": outcome})
     for link in proposals.links:
