@@ -11,6 +11,7 @@ else:
     Value = object
 
 Record = dict[str, Value]
+Key = tuple[str, str]  # an id and its project
 
 KNOWLEDGE = "knowledge"
 HISTORY = "history"
@@ -80,11 +81,17 @@ POLICIES = {
     "message": Policy(HISTORY, category=""),
 }
 KNOWLEDGE_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == KNOWLEDGE)
+HISTORY_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == HISTORY)
 
 # Items of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
 STANDING_CATEGORIES = ("preference", "preferences", "rule")
 
-ORIGIN = "_message"  # the detail that names the message from which an item was extracted
+# The details in which the engine keeps what it knows of an item's source.
+ORIGIN = "_message"  # the key of the message from which it was extracted
+ASKED = "_asked"  # set if the user asked us to remember it
+CONVERSATIONS = "_conversations"  # a hash for each of the first conversations in which its value was stated
+PROMOTED = "_promoted"  # why it leads MEMORY.md
+ENOUGH_CONVERSATIONS = 3  # to promote it
 
 # The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.
 STATED = "conversation"  # found by rule in what the user said

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..item import KNOWLEDGE_KINDS, POLICIES, Item, Record
+from ..item import HISTORY_KINDS, KNOWLEDGE_KINDS, Item, Record
 from ..llm.embedding import Embedder, is_same_model
 from ..llm.errors import ModelError, Unavailable
 from ..store import vectors
@@ -12,7 +12,6 @@ from ..store.database import Store
 
 BATCH = 32
 MOST_REFUSALS = 50  # then the fault is not in the texts
-HISTORY_KINDS = tuple(kind for kind in POLICIES if kind not in KNOWLEDGE_KINDS)
 AFTER_ALL = 2**62
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..item import Record
+from ..item import Key, Record
 from ..text import inert
 
 LONGEST_LABEL = 120  # bytes
-Key = tuple[str, str]  # an id and its project
 
 
 def to_lines(records: Iterable[Record]) -> Iterator[str]:

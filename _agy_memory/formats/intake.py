@@ -12,14 +12,13 @@ from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import HISTORY, LINKED, POLICIES, Record, Value
+from ..item import HISTORY, LINKED, POLICIES, Key, Record, Value
 from ..records import as_key, as_name, check, checked, digest
 from ..store import forgetting, rows
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN, LINK, stated_at
 from ..text.keys import generated
 
-Key = tuple[str, str]  # an id and its project
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
 
 _SHAPES: dict[str, dict[str, Callable[[Value], Value]]] = {

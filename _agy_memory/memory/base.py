@@ -88,6 +88,17 @@ def counted(number: object, name: str, most: int) -> int:
     return min(number, most)
 
 
+def amount(number: object, name: str) -> float:
+    if isinstance(number, bool) or not isinstance(number, (int, float)) or not number >= 0:
+        raise UsageError(f"{name}: expected a number of 0 or more, not {number!r:.60}.")
+    return min(number, 1e12)
+
+
+def present(now: object) -> float:
+    """The time that a caller gives as `now`, else the clock's."""
+    return clock.now() if now is None else clock.parse(now)
+
+
 def _condition(name: str, value: Value) -> Value:
     if name not in FILTERS:
         raise UsageError(f"{name!r} is no filter. Use one of {', '.join(FILTERS)}.")

@@ -7,7 +7,17 @@ from itertools import islice
 
 from .. import clock
 from ..errors import AgyMemoryError
-from ..item import INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, Item, Record, Value
+from ..item import (
+    INFERRED,
+    KNOWLEDGE_KINDS,
+    ORIGIN,
+    STATED,
+    TRANSCRIPT,
+    Item,
+    Key,
+    Record,
+    Value,
+)
 from ..project import EVERY
 from ..recall import activation
 from ..store import items, overview, revisions, rows, usage
@@ -21,7 +31,6 @@ _AWAITED = {
     "extracted": rows.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
 }
 
-Key = tuple[str, str]  # an id and its project
 Case = list[Item]  # one item to judge, or two to compare
 
 
@@ -57,7 +66,7 @@ class Browsing(Memory):
     def dossier(self, n: int) -> Dossier:
         with self._store.reading() as store:
             item = self.numbered(n)
-            origin = item.details.get("_message")
+            origin = item.details.get(ORIGIN)
             uses, _ = usage.of(store, [n]).get(n, ([], 0.0))
             return Dossier(
                 item,

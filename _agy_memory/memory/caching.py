@@ -8,7 +8,7 @@ from __future__ import annotations
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import Value
-from .base import Base, sound
+from .base import Base, amount, sound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Caching(Base):
     ) -> None:
         from ..store import cache
 
-        key, ttl = _key(prompt, model, system, temperature), _amount(ttl, "ttl")
+        key, ttl = _key(prompt, model, system, temperature), amount(ttl, "ttl")
         if reply is None or _as_json(reply, "reply") != reply:
             raise UsageError("reply: it would not come back as it is. Give text, or lists and dicts with text keys.")
         with self._store.writing() as store:
@@ -49,7 +49,7 @@ class Caching(Base):
         from functools import wraps
         from inspect import iscoroutinefunction, signature
 
-        model, ttl = sound(model, "model"), _amount(ttl, "ttl")
+        model, ttl = sound(model, "model"), amount(ttl, "ttl")
 
         def decorate(function: Value) -> Value:
             def prompt_of(args: Value, kwargs: Value) -> Value:
@@ -88,7 +88,7 @@ def _key(prompt: Value, model: str, system: str, temperature: float) -> str:
     from ..store import cache
 
     model, system = sound(model, "model"), sound(system, "system")
-    return cache.key(_as_json(prompt, "prompt"), model, system, _amount(temperature, "temperature"))
+    return cache.key(_as_json(prompt, "prompt"), model, system, amount(temperature, "temperature"))
 
 
 def _as_json(value: Value, name: str) -> Value:
@@ -99,9 +99,3 @@ def _as_json(value: Value, name: str) -> Value:
         return json.loads(json.dumps(value, sort_keys=True, allow_nan=False))
     except (TypeError, ValueError, RecursionError) as error:
         raise UsageError(f"{name}: {error}. Give only text, numbers, lists and dicts.") from error
-
-
-def _amount(number: object, name: str) -> float:
-    if isinstance(number, bool) or not isinstance(number, (int, float)) or not number >= 0:
-        raise UsageError(f"{name}: expected a number of 0 or more, not {number!r:.60}.")
-    return min(number, 1e12)

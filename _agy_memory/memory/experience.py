@@ -11,7 +11,7 @@ from ..item import Item, Record, Value
 from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
 from ..store import links, rows
-from .base import counted, sound
+from .base import counted, present, sound
 from .writing import ExplicitWrites
 
 # What an outcome says of the items that a decision rested on.
@@ -121,7 +121,7 @@ class Experience(ExplicitWrites):
         with self._store.reading() as store:
             if session:
                 return brief.of_session(store, sound(session, "session"), only, budget)
-            return brief.of_project(store, only, _moment(now), budget)
+            return brief.of_project(store, only, present(now), budget)
 
     def sessions(self, *, limit: int | None = None, **filters: Value) -> list[Record]:
         """The conversations, last active first. It takes the filters of `list`."""
@@ -174,7 +174,3 @@ def _texts(given: object, name: str) -> list[str] | None:
         return None
     several = given if isinstance(given, (list, tuple)) else [given]
     return [sound(text, name) for text in several] or None
-
-
-def _moment(now: datetime | None) -> float:
-    return clock.now() if now is None else clock.parse(now)

@@ -12,7 +12,7 @@ from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
 from ..recall.query import Query
 from ..store import links, rows, usage
-from .base import Base, counted, sound
+from .base import Base, counted, present, sound
 
 MOST_HITS = 10_000
 MOST_ROWS = 2**62
@@ -96,4 +96,4 @@ class Recalling(Base):
 
 
 def _query(text: str, now: datetime | None, session: str = "") -> Query:
-    return Query(sound(text, "query"), clock.now() if now is None else clock.parse(now), sound(session, "session"))
+    return Query(sound(text, "query"), present(now), sound(session, "session"))

@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable
 
 from .. import clock
-from ..errors import AgyMemoryError, UsageError
+from ..errors import AgyMemoryError
 from ..item import Record
-from .base import counted
+from .base import amount, counted
 from .moving import Moving
 
 Records = list[Record]
@@ -42,10 +42,8 @@ class Upkeep(Moving):
         from ..upkeep import aging
         from ..upkeep.run import Run
 
-        for name, days in {"days_to_cooling": days_to_cooling, "days_to_historic": days_to_historic}.items():
-            if type(days) not in (int, float) or not days >= 0:
-                raise UsageError(f"{name}: expected a number of 0 or more, not {days!r:.60}.")
-        return aging.age_episodes(Run(self._store, clock.now()), days_to_cooling, days_to_historic)
+        days = amount(days_to_cooling, "days_to_cooling"), amount(days_to_historic, "days_to_historic")
+        return aging.age_episodes(Run(self._store, clock.now()), *days)
 
     def backup(self) -> str:
         """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""

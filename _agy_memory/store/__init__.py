@@ -1,1 +1,1 @@
-"""All the SQL. Functions take a `Store` and run inside the transaction that their caller opened."""
+"""All the SQL. Functions take a `Store` and run inside their caller's transaction; long jobs open their own."""

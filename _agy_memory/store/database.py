@@ -157,15 +157,15 @@ class Transaction:
     def __enter__(self) -> Store:
         store = self._store
         store._turn.acquire()
-        outer = store._open_transactions[:1]
+        is_outermost = not store._open_transactions
         store._open_transactions.append(self._writes)
         try:
-            if outer == [False] and self._writes:
-                raise AgyMemoryError("Cannot write while a read of the same Memory is under way. Finish it first.")
-            if not outer and self._writes:
+            if is_outermost and self._writes:
                 store._begin_writing(self._patience, durable=self._durable)
-            elif not outer:
+            elif is_outermost:
                 store._begin_reading()
+            elif self._writes and not store._open_transactions[0]:
+                raise AgyMemoryError("Cannot write while a read of the same Memory is under way. Finish it first.")
         except BaseException as error:
             self.__exit__(None, error, None)
             raise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..item import Item, Record
+from ..item import ORIGIN, Item, Record
 from . import rows
 from .database import Store
 
@@ -78,7 +78,7 @@ def take_back(store: Store) -> int:
 
 def drop_origin(store: Store, item: Item) -> None:
     """For `forget`: from the turn that stated the item, a model would bring it back under another key."""
-    origin = str(item.details.get("_message", ""))
+    origin = str(item.details.get(ORIGIN, ""))
     store.run("DELETE FROM queue WHERE item IN (SELECT n FROM items WHERE id = ?)", origin)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..item import POLICIES, Item
+from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from ..text.terms import Terms
 from . import census, index, lookup, rows, schema
 from .database import Store
@@ -12,6 +12,7 @@ from .database import Store
 MERGE_PAGES = 200  # of an index, in one transaction
 WORTH_VACUUM = 0.25  # the share of the file that must be unused
 SMALLEST_GAIN = 1_000_000  # bytes
+_KINDS = {KNOWLEDGE: KNOWLEDGE_KINDS, HISTORY: HISTORY_KINDS}
 
 
 def damage(store: Store) -> str:
@@ -47,7 +48,7 @@ def reindex(store: Store, n: int) -> int:
 
 def unfindable(store: Store) -> int:
     """The number of items of knowledge that hold no word to find them by."""
-    sql = f"SELECT count(*) FROM indexed JOIN items ON n = item WHERE length = 0 AND kind IN {_kinds(index.LAYERS[0])}"
+    sql = f"SELECT count(*) FROM indexed JOIN items ON n = item WHERE length = 0 AND kind IN {KNOWLEDGE_KINDS}"
     return int(store.value(sql))
 
 
@@ -73,7 +74,7 @@ def merge_all(store: Store) -> None:
         # Row 10 has the structure: four bytes, then the number of levels as a varint.
         if store.value(f"SELECT substr(block, 5, 1) >= x'80' FROM {layer}_data WHERE id = 10"):
             store.run(f"INSERT INTO {layer} ({layer}) VALUES ('delete-all')")
-            held = f"SELECT n, terms FROM items NOT INDEXED JOIN indexed ON item = n WHERE kind IN {_kinds(layer)}"
+            held = f"SELECT n, terms FROM items NOT INDEXED JOIN indexed ON item = n WHERE kind IN {_KINDS[layer]}"
             store.run(f"INSERT INTO {layer} (rowid, terms) {held} ORDER BY n")
     index.merge(store)
 
@@ -107,9 +108,5 @@ def _layer_adds_up(store: Store, layer: str) -> bool:
     store.run(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{layer}_held USING fts5vocab(main, {layer}, row)")
     agreeing = f"SELECT count(*), total({layer} IS doc) FROM temp.{layer}_held LEFT JOIN terms USING (term)"
     counted = store.value(f"SELECT count(*) FROM terms WHERE {layer} != 0")
-    sums = f"SELECT count(*), total(length) FROM indexed JOIN items ON n = item WHERE kind IN {_kinds(layer)}"
+    sums = f"SELECT count(*), total(length) FROM indexed JOIN items ON n = item WHERE kind IN {_KINDS[layer]}"
     return bool(store.all(agreeing)[0] == (counted, counted) and store.all(sums)[0] == lookup.totals(store)[layer])
-
-
-def _kinds(layer: str) -> tuple[str, ...]:
-    return tuple(kind for kind, policy in POLICIES.items() if policy.layer == layer)

@@ -13,9 +13,23 @@ from collections.abc import Iterator
 from .. import clock
 from ..capture.rules import statements, subjects
 from ..capture.rules.languages import ENGLISH, GERMAN
+from ..capture.rules.learning import conversation_of
 from ..capture.rules.sentences import LONGEST_TYPED
-from ..item import INFERRED, KNOWLEDGE_KINDS, LINKED, LOGGED, STATED, TRANSCRIPT, TRUST, Item, Record
-from ..records import digest
+from ..item import (
+    ASKED,
+    CONVERSATIONS,
+    ENOUGH_CONVERSATIONS,
+    INFERRED,
+    KNOWLEDGE_KINDS,
+    LINKED,
+    LOGGED,
+    PROMOTED,
+    STATED,
+    TRANSCRIPT,
+    TRUST,
+    Item,
+    Record,
+)
 from ..store import census, forgetting, items, links, rows
 from ..store.database import Store
 from ..store.rows import Filter
@@ -23,9 +37,7 @@ from ..text.keys import generated
 from . import review, stating
 from .run import Run
 
-PROMOTED = "_promoted"  # the detail that holds the reason
 IMPORTANT = 0.8
-CONVERSATIONS = 3
 MOST_WITNESSES = 10  # conversations that are looked at for one sentence
 CONFIDENCE = 0.7
 
@@ -51,8 +63,8 @@ def promote(run: Run) -> Record:
 
 def _reason(item: Item, shaped: dict[int, int]) -> str:
     reasons = {
-        "asked": item.details.get("_asked"),
-        "repeated": len(str(item.details.get("_conversations", "")).split()) >= CONVERSATIONS,
+        "asked": item.details.get(ASKED),
+        "repeated": len(str(item.details.get(CONVERSATIONS, "")).split()) >= ENOUGH_CONVERSATIONS,
         "important": item.importance > IMPORTANT and item.source not in (INFERRED, LOGGED),
         "decisive": item.n in shaped and item.source not in (INFERRED, LOGGED, LINKED),
     }
@@ -85,9 +97,9 @@ def _from_messages(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
         if any(message.source in (STATED, TRANSCRIPT) for message in messages) and statements.statements(sentence):
             continue
         asked = (found for message in messages for found in statements.statements(message.text) if found.is_asked)
-        conversations = list(dict.fromkeys(digest(_conversation(message))[:8] for message in messages))[:CONVERSATIONS]
+        conversations = list(dict.fromkeys(map(conversation_of, messages)))[:ENOUGH_CONVERSATIONS]
         is_asked = any(_plain(found.text) == _plain(sentence) for found in asked)
-        details = {"_asked": "yes" * is_asked, "_conversations": " ".join(conversations)}
+        details = {ASKED: "yes" if is_asked else "", CONVERSATIONS: " ".join(conversations)}
         source = STATED if messages[-1].source == STATED else TRANSCRIPT
         fields = _fields(sentence, messages) | {"source": source, "confidence": CONFIDENCE, "details": details}
         if _reason(Item(**fields), {}) or any(message.n in shaped for message in messages):
@@ -104,10 +116,11 @@ def _worth_reading(store: Store, shaped: dict[int, int]) -> list[int]:
         )
         if may_ask or _reason(message, shaped):
             chosen.add(message.n)
+        conversation = conversation_of(message)
         for sentence in _SENTENCE_END.split(text):
             if sentence.count(" ") > 1 and len(seen := witnesses[hash(_plain(sentence))]) < MOST_WITNESSES:
-                seen[_conversation(message)] = message.n
-    return sorted(chosen.union(*(seen.values() for seen in witnesses.values() if len(seen) >= CONVERSATIONS)))
+                seen[conversation] = message.n
+    return sorted(chosen.union(*(seen.values() for seen in witnesses.values() if len(seen) >= ENOUGH_CONVERSATIONS)))
 
 
 def _fields(text: str, origins: list[Item]) -> Record:
@@ -140,10 +153,6 @@ def _create(run: Run, fields: Record, origins: list[Item], shaped: dict[int, int
         links.add(run.store, item, "shaped", decision)
         shaped[item.n] = decision.n
     return True
-
-
-def _conversation(message: Item) -> str:
-    return message.session or clock.local_day(message.at)
 
 
 def _plain(sentence: str) -> str:

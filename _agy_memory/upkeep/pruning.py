@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from ..config import number_setting
 from ..formats.jsonl import to_line
-from ..item import HISTORY, STANDING_CATEGORIES, Item, Record
+from ..item import HISTORY, PROMOTED, STANDING_CATEGORIES, Item, Record
 from ..recall import activation
 from ..store import backups, census, forgetting, items, links, rows, transfer
 from ..store.database import Store
-from .promotion import PROMOTED
 from .run import Run
 
 SETTING = "AGY_MEMORY_MAX_ITEMS"

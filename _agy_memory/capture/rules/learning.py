@@ -1,8 +1,4 @@
-"""Writes what the user stated to the key that it belongs under.
-
-An item's details keep, for upkeep: `_message`, the key of the message that gave its value; `_asked`, if the user asked
-to remember it; and `_conversations`, a hash for each of the first conversations in which that value was stated.
-"""
+"""Writes what the user stated to the key that it belongs under."""
 
 from __future__ import annotations
 
@@ -10,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from ...clock import local_day
-from ...item import TRANSCRIPT, Item, Record, trust
+from ...item import ASKED, CONVERSATIONS, ENOUGH_CONVERSATIONS, ORIGIN, TRANSCRIPT, Item, Record, trust
 from ...project import GLOBAL
 from ...records import digest
 from ...store import forgetting, items, rows, usage
@@ -22,7 +18,6 @@ from .statements import DECISION, PREFERENCE, Statement, statements
 from .values import CHOICES
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
-CONVERSATIONS = 3  # enough for upkeep to promote it
 
 # Said in a project, and of no one person, these are that project's.
 _SOFTWARE = Phrases(f"""api, tests?, build, ci, branch, commits?, code, linter, formatter, migrations?, schema,
@@ -70,7 +65,7 @@ def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
 
 
 def _stated(statement: Statement, message: Item) -> Record:
-    details = {"_message": message.id, "_asked": "yes" * statement.is_asked, "_conversations": _conversation(message)}
+    details = {ORIGIN: message.id, ASKED: "yes" if statement.is_asked else "", CONVERSATIONS: conversation_of(message)}
     fields: Record = {name: getattr(message, name) for name in ("source", "agent", "session", "at")}
     return fields | {"confidence": ASKED_CONFIDENCE if statement.is_asked else CONFIDENCE, "details": details}
 
@@ -86,17 +81,17 @@ def _updated(statement: Statement, message: Item, old: Item) -> Record:
 
 
 def _restated(statement: Statement, message: Item, old: Item) -> Record:
-    conversations = dict.fromkeys([*str(old.details.get("_conversations", "")).split(), _conversation(message)])
-    details = old.details | {"_conversations": " ".join(list(conversations)[:CONVERSATIONS])}
-    details |= {"_asked": "yes"} if statement.is_asked else {}
+    conversations = dict.fromkeys([*str(old.details.get(CONVERSATIONS, "")).split(), conversation_of(message)])
+    details = old.details | {CONVERSATIONS: " ".join(list(conversations)[:ENOUGH_CONVERSATIONS])}
+    details |= {ASKED: "yes"} if statement.is_asked else {}
     fields = {"id": old.id, "project": old.project, "details": details, "updated_at": max(old.updated_at, message.at)}
     if message.source != TRANSCRIPT and trust(old) < trust(message):  # it is the user's own word now
         fields |= {"source": message.source, "confidence": max(old.confidence, CONFIDENCE)}
     return fields
 
 
-def _conversation(message: Item) -> str:
-    """Turns without a conversation count as one a day."""
+def conversation_of(message: Item) -> str:
+    """As a short hash. Turns without a conversation count as one a day."""
     return digest(message.session or local_day(message.at))[:8]
 
 

@@ -43,7 +43,8 @@ def blocks(text: str) -> list[Block]:
     found = [block for block in _cut(text) if block.text]
     above: list[Block] = []
     for block in found:
-        block.level *= len(block.text) <= LONGEST_HEADING
+        if len(block.text) > LONGEST_HEADING:
+            block.level = 0
         block.headings = above = [heading for heading in above if not block.level or heading.level < block.level]
         above = [*above, block] if block.level else above
     return found

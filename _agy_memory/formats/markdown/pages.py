@@ -12,7 +12,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ... import clock
-from ...item import POLICIES, STANDING_CATEGORIES, TRANSCRIPT, Record
+from ...item import (
+    POLICIES,
+    PROMOTED,
+    STANDING_CATEGORIES,
+    TRANSCRIPT,
+    Key,
+    Record,
+)
 from ...records import digest
 from ...text import inert
 from . import entries
@@ -37,8 +44,6 @@ _PAGE_OF_KIND = {
     "entity": "semantic/entities",
 }
 _MORE = "- … and {} more, on the pages of this folder."
-
-Key = tuple[str, str]  # an id and its project
 
 
 class Folder:
@@ -160,5 +165,5 @@ def _key(record: Record) -> Key:
 def _precedence(record: Record) -> int:
     """Pinned items come first, then promoted ones, then standing preferences. The rest have none."""
     is_standing = record.get("category") in STANDING_CATEGORIES and record.get("source") != TRANSCRIPT
-    marks = (record.get("pinned"), record.get("details", {}).get("_promoted"), is_standing)
+    marks = (record.get("pinned"), record.get("details", {}).get(PROMOTED), is_standing)
     return next((len(marks) - place for place, mark in enumerate(marks) if mark), 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...formats.jsonl import to_line
-from ...item import KNOWLEDGE_KINDS, POLICIES, Record, Value
+from ...item import HISTORY_KINDS, KNOWLEDGE_KINDS, Record, Value
 from ...memory import Memory
 from ...recall.context import DEFAULT_BUDGET, LOW_CONFIDENCE
 from ...recall.hit import Hit
@@ -34,7 +34,7 @@ def search(
     most = min(max(limit, 1), MOST_HITS)
     if revisit:
         return as_json({name: list(map(_found, hits)) for name, hits in memory.revisit(query, most).items()}, [])
-    layers = [kind] if kind else [list(KNOWLEDGE_KINDS), [kind for kind in POLICIES if kind not in KNOWLEDGE_KINDS]]
+    layers = [kind] if kind else [list(KNOWLEDGE_KINDS), list(HISTORY_KINDS)]
     hits = [hit for kinds in layers for hit in memory.search(query, 4 * most, kind=kinds, **filters)]
     best = max((hit.score for hit in hits), default=0)
     groups, links = _empty_groups(), dict[str, Record]()
