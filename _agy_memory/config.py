@@ -25,10 +25,10 @@ def database_path(given: str | os.PathLike[str] | None = None) -> str:
     return os.path.abspath(os.path.expanduser(given or setting("AGY_MEMORY_DB", DEFAULT_DATABASE)))
 
 
-def packaged(name: str) -> str:
-    """The text of a data file below this package, also from inside the single-file build."""
+def packaged(name: str) -> bytes:
+    """A data file below this package, also from inside the single-file build."""
     data: bytes = __spec__.loader.get_data(os.path.join(os.path.dirname(__file__), name))  # type: ignore[union-attr]
-    return data.decode()
+    return data
 
 
 def _settings_file() -> dict[str, str]:

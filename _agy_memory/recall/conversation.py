@@ -52,11 +52,19 @@ def lend_words(hits: list[Hit]) -> None:
                     share = weights.QUESTION
                 share *= min(1.0, weights.LENDER_LENGTH / max(lender.length, 1)) ** 0.5
                 _keep_best(best, lender.own, share)
+        if hit.item.speaker == "assistant" and (asked := places.get((session, position - 1))):
+            _inherit(hit, asked)
         hit.signals["neighbours"] = sum(best.values()) - hit.signals["words"]
         _keep_best(sessions.setdefault(session, {}), hit.own, 1.0)
     totals = {session: sum(best.values()) for session, best in sessions.items()}
     for (session, _), hit in places.items():
         hit.signals["session"] = weights.SESSION * totals[session]
+
+
+def _inherit(reply: Hit, asked: Hit) -> None:
+    """When an error comes up again, what helps is the reply that it got, whatever words that has."""
+    if sum(concept.worth * share for concept, share in asked.held.items()) >= weights.SAME_QUESTION:
+        reply.question, reply.held = asked, reply.held | asked.held
 
 
 def shares(hit: Hit, query: Query) -> dict[str, float]:

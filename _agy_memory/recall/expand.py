@@ -30,6 +30,8 @@ def expand(store: Store, query: Query) -> Counts:
 
     before = {term for concept in in_focus for term in concept.forms}
     unheld = [concept for concept in in_focus if counts.keys().isdisjoint(concept.forms)]
+    if query.is_long:  # a paste is full of unknown words that are no typos
+        unheld = [concept for concept in unheld if concept in query.asked]
     unknown = [concept for concept in unheld if frequency(concept.word, query.language) == lexicon.RARE]
     repaired = [concept for concept in unknown[:MOST_REPAIRED] if _add_repairs(store, concept)]
     parts = []

@@ -28,7 +28,7 @@ class Effort:
 
 def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float = 0.0) -> list[Hit]:
     """The scored items. Those whose terms are worth less than `at_least` are not read."""
-    promise = _promise(store, matcher, only, effort)
+    promise = _promise(store, matcher, only, effort, at_least)
     if len(promise) > effort.items:  # among equals, first those lately used, and then the last stored
         promise |= {n: promise[n] * 1.001 for n in usage.last_used(store, LATELY_USED) if n in promise}
     ranked = sorted(promise, reverse=True)
@@ -47,7 +47,7 @@ def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_leas
     return hits
 
 
-def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> dict[int, float]:
+def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float) -> dict[int, float]:
     """By row, the summed value of the terms that an item is seen to hold."""
     values = matcher.values
     terms = sorted(values, key=values.__getitem__, reverse=True)[: effort.terms]
@@ -58,9 +58,13 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort) -> di
             promise[n] = promise.get(n, 0.0) + value
 
     allowance, seeds, common = effort.entries, list[str](), list[str]()
+    unread = sum(values[term] for term in terms)
     for term in terms:
+        if unread < at_least and unread + max(promise.values(), default=0) < at_least:
+            return {}  # no item can be good enough any more
         if matcher.holders[term] <= allowance:
             allowance -= matcher.holders[term]
+            unread -= values[term]
             credit(lookup.holders(store, matcher.layer, [term]), values[term])
             seeds.append(term)
         else:

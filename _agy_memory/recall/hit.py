@@ -24,6 +24,7 @@ class Hit:
         self.is_dormant = False
         self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction
+        self.question: Hit | None = None  # the user's message that it answers, if that matches closely
         self.left_out = ""  # why `prefetch` does not show it
 
     @property

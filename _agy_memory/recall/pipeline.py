@@ -1,4 +1,7 @@
-"""The one way from a prompt to memories, for `search` and `prefetch` alike."""
+"""The one way from a prompt to memories, for `search` and `prefetch` alike.
+
+The stages that only some prompts reach are imported there, because each module adds to the start of every process.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from ..item import HISTORY, KNOWLEDGE, LOGGED, POLICIES
 from ..store import lookup
 from ..store.database import Store
 from ..store.rows import Filter
-from . import activation, conversation, graph, outdated, weights, working_memory
+from . import activation, graph, weights
 from .expand import expand
 from .gather import Effort, gather
 from .hit import Hit
@@ -25,6 +28,8 @@ NEAR_MISSES = 5
 
 def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
     """The best hits, however weak."""
+    from . import outdated
+
     effort = Effort(terms=120, entries=20_000, items=300 + limit, floor=0.0)
     ranked = _ranked(store, query, only, dict.fromkeys(QUICK, effort), by_meaning=True)
     hits = distinct(ranked, 2 * limit)
@@ -40,7 +45,7 @@ def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[
     # Unless it holds an identifier that was asked for, no message takes the place of knowledge.
     ranked.sort(key=lambda hit: ("identifier" not in hit.signals, hit.item.layer == HISTORY))
     for hit in ranked:
-        if hit.item.layer == HISTORY and hit.own and not hit.left_out:
+        if hit.item.layer == HISTORY and hit.held and not hit.left_out:
             hit.left_out = _why_not_history(store, hit, query, only)
     mark_irrelevant(ranked, query)
     if query.meaning:
@@ -49,6 +54,8 @@ def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[
 
 
 def _why_not_history(store: Store, hit: Hit, query: Query, only: Filter) -> str:
+    from . import outdated
+
     item = hit.item
     if query.session and item.session == query.session:
         return "is from this conversation"
@@ -65,8 +72,6 @@ def _ranked(
 ) -> list[Hit]:
     totals = lookup.totals(store)
     in_mind = _in_mind(store, query, only) if query.session else {}
-    if in_mind:
-        working_memory.add_subject(store, query, in_mind)
     counts = expand(store, query)
     kinds = only.conditions.get("kind", tuple(POLICIES))
     layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])} & efforts.keys()
@@ -87,6 +92,8 @@ def _ranked(
 def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort, in_mind: dict[int, float]) -> list[Hit]:
     hits = gather(store, matcher, only, effort)
     if in_mind:
+        from . import working_memory
+
         hits += working_memory.attend(store, matcher, hits, in_mind, only)
     hits += graph.follow_links(store, matcher, hits, only)
     activation.activate(store, hits, matcher.query.now)
@@ -95,6 +102,10 @@ def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort, in_
 
 def _history(store: Store, matcher: Matcher, only: Filter, effort: Effort, to_beat: float) -> list[Hit]:
     hits = gather(store, matcher, only, effort, effort.floor * to_beat)
+    if not hits and not matcher.query.periods:
+        return []
+    from . import conversation
+
     hits += conversation.add_dated(store, matcher, hits, only, effort.items // 6)
     hits += conversation.add_neighbours(store, matcher, hits, only, effort.items // 6)
     conversation.lend_words(hits)
@@ -102,10 +113,14 @@ def _history(store: Store, matcher: Matcher, only: Filter, effort: Effort, to_be
 
 
 def _in_mind(store: Store, query: Query, only: Filter) -> dict[int, float]:
-    """What the session's prompts found, and what its last turn speaks of."""
+    """What the session's prompts found, and what its last turn speaks of. That joins the query as its subject."""
+    from . import working_memory
+
     text, at = working_memory.last_turn(store, query.session)
     turn = Query(text, query.now)
     spoken_of = _ranked(store, turn, only, {KNOWLEDGE: QUICK[KNOWLEDGE]}) if text else []
     mark_irrelevant(spoken_of, turn)
     named = [(hit.item.n, at) for hit in distinct(spoken_of, weights.MOST_HITS) if not hit.via]
-    return working_memory.focus(store, query.session, named, query.now)
+    if in_mind := working_memory.focus(store, query.session, named, query.now):
+        working_memory.add_subject(store, query, in_mind)
+    return in_mind

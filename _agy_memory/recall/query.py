@@ -64,7 +64,8 @@ class Query:
         self.session = session
         self.clauses = _clauses(prompt)
         self.words = [word for clause in self.clauses for word in clause.words]
-        self.language = language_of(self.words)
+        self.is_long = len(self.words) > LONG
+        self.language = language_of(self.words) or (ENGLISH if self.is_long else "")  # code or a log, then
         self.concepts: dict[str, Concept] = {}
         for clause in self.clauses:
             self._name_concepts(clause)
@@ -80,7 +81,6 @@ class Query:
         self.meaning: Meaning | None = None  # given by `similarity`, if vectors are on
 
         spellings = [word.spelling for word in self.words]
-        self.is_long = len(spellings) > LONG
         self.is_trivial = cues.is_slash_command(prompt) or all(
             word.shape == STOP or word.spelling in stopwords.PLEASANTRIES for word in self.words
         )

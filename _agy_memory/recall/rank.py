@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..item import HISTORY, USER_TRUST, trust
 from ..text import identifiers
 from ..text.terms import SECTION
-from . import conversation, weights
+from . import weights
 from .hit import Hit
 from .query import Concept, Query
 
@@ -55,6 +55,8 @@ def _shares(hit: Hit, query: Query) -> dict[str, float]:
         "trust": weights.DISTRUST * (USER_TRUST - trust(item)),
     }
     if item.layer == HISTORY:
+        from . import conversation
+
         shares |= conversation.shares(hit, query)
     elif any(period.start <= item.at < period.end for period in query.periods) and item.kind != "fact":
         shares["date"] = weights.PERIOD / 2

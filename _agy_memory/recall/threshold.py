@@ -84,6 +84,8 @@ def _best_clause(hit: Hit, held: dict[Concept, float], bars: Bars) -> tuple[floa
 def _adds_nothing(hit: Hit, shown: list[Hit], bars: Bars) -> str:
     if not shown or hit.score >= weights.RUNNER_UP * shown[0].score:
         return ""
+    if hit.question in shown:
+        return ""
     if shown[0].via and shown[0].via[0] is hit:
         return ""  # it tells why the best hit is the answer
     novel = {concept: share for concept, share in hit.held.items() if all(concept not in other.held for other in shown)}

@@ -90,6 +90,7 @@ DORMANCY = 0.2  # an item long unused needs a better match, unless it is asked f
 ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
 STRONG_MATCH = 0.55  # what a message or event needs on top
 HISTORY_COVERAGE = 0.6  # and the least share of the clause's worth
+SAME_QUESTION = 5.0  # the worth of the words that an earlier prompt shares, from which its reply is as relevant
 RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better ones miss
 DUPLICATE = 0.85  # share of terms that two items have in common if they take one place
 MOST_HITS = 8

@@ -20,7 +20,6 @@ GERMAN_MARK = "~"
 _LINKING = ("", "s", "n", "en", "e", "es", "er")  # between a compound's parts, and at its end
 _SUFFIXES = ("lich", "isch", "kei", "hei", "schaf", "ba", "lo", "ch", "ung", "ig", "i")  # without their endings
 _DERIVATIONS = {"-ung": ("ung", "ungen"), "-er": ("er", "ern", "ers")}
-_lines: dict[str, str] = {}
 
 
 class Entry:
@@ -82,10 +81,17 @@ def _known_part(part: str, sorts: tuple[str, ...]) -> str:
 
 
 def _entries(prefix: str) -> dict[str, str]:
-    if not _lines:
-        _lines.update((line[:PREFIX_LENGTH], line) for line in packaged("text/lexicon.txt").split("\n"))
-    line = _lines.get(prefix)
-    return dict(entry.split("=") for entry in line.split("|")) if line else {}
+    """Finds the line by bisection, since cutting the whole file into lines takes as long as a recall."""
+    data, wanted = _FILES["text/lexicon.txt"], prefix.encode()
+    low, high = 0, len(data)
+    while low < high:
+        start = data.rfind(b"\n", 0, (low + high) // 2) + 1
+        end = data.index(b"\n", start)
+        if data.startswith(wanted, start):
+            return dict(entry.split("=") for entry in data[start:end].decode().split("|"))
+        low, high = (end + 1, high) if data[start : start + len(wanted)] < wanted else (low, start)
+    return {}
 
 
+_FILES = Memo(packaged)
 _ENTRIES = Memo(_entries)

@@ -70,6 +70,14 @@ def test_an_earlier_prompt_is_no_answer_to_itself(memory):
     assert ids(memory.prefetch("Pandoc hangs on tables")) == ["tool"]
 
 
+def test_an_error_that_recurs_brings_the_reply_that_it_got(memory):
+    error = "OperationalError: could not translate host name pgbouncer to address"
+    fix = "Start it with compose, so that both share a network."
+    memory.import_records([message("asked", f"I get {error}"), message("fix", fix, speaker="assistant")])
+    assert "fix" in ids(memory.prefetch(f"again: {error}"))
+    assert ids(memory.prefetch("translate this address")) == []
+
+
 def test_a_replaced_value_does_not_come_back_through_a_message(memory):
     memory.import_records(apart("My dentist appointment is with Okafor at the Linden clinic", "Okafor won the race"))
     memory.add("dentist", "My dentist is Okafor")

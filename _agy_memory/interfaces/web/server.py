@@ -87,7 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not (named := _FILE.fullmatch("/index.html" if self.path == "/" else self.path)):
             raise missing
         try:
-            return _TYPES[named[2]], packaged(f"interfaces/web/static/{named[1]}")
+            return _TYPES[named[2]], packaged(f"interfaces/web/static/{named[1]}").decode()
         except OSError as error:
             raise missing from error
 
