@@ -70,7 +70,7 @@ class Browsing(Memory):
             uses, _ = usage.of(store, [n]).get(n, ([], 0.0))
             return Dossier(
                 item,
-                past=[revisions.as_item(item, revision) for revision in revisions.of(store, item)],
+                past=revisions.states(store, item),
                 proposals=items.conflicts(store, item),
                 origin=_message(rows.holders_of_key(store, origin), item) if isinstance(origin, str) else None,
                 level=activation.levels(store, [item], clock.now())[n],

@@ -58,7 +58,7 @@ def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list
 
 def choices(store: Store, decision: Item) -> list[Item]:
     """What was chosen under a key, oldest first: the present choice, and the earlier ones that had an outcome."""
-    pasts = [revisions.as_item(decision, past) for past in revisions.of(store, decision)]
+    pasts = revisions.states(store, decision)
     closed = {past.text: past for past in pasts if past.status not in ("pending", "")}
     if decision.status != "pending":  # a choice that is only being tried again keeps its earlier outcome
         closed.pop(decision.text, None)

@@ -197,7 +197,7 @@ def _unteach(store: Store, lesson: Item, at: float) -> None:
 
 def _states(store: Store, item: Item) -> list[Item]:
     """Copies of the item as it was and as it is, oldest first."""
-    return [*(revisions.as_item(item, past) for past in revisions.of(store, item)), item.but()]
+    return [*revisions.states(store, item), item.but()]
 
 
 def _retired(hashed: str) -> str:

@@ -16,6 +16,11 @@ def of(store: Store, item: Item) -> list[Record]:
     return [json.loads(record) for record in store.column(sql, item.n)]
 
 
+def states(store: Store, item: Item) -> list[Item]:
+    """The item as it was before each change, oldest first."""
+    return [as_item(item, revision) for revision in of(store, item)]
+
+
 def as_item(item: Item, revision: Record) -> Item:
     """The item as it was then."""
     constant = {name: getattr(item, name) for name in ("n", "kind", "id", "project", "position", "at")}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TypeVar
 
-from ..item import INFERRED, LOGGED, NOTED, TRUST, Item, Record, trust
+from ..item import INFERRED, LOGGED, NOTED, PROMOTED, TRUST, Item, Record, trust
 from ..records import to_record
 from . import forgetting, index, items, links, lookup, revisions, rows
 from .database import Store
@@ -140,7 +140,7 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
 def _as_stated(item: Item) -> Record:
     """Its fields without what upkeep changes as time passes: each machine does that for itself."""
     status = "active" if item.status in ("cooling", "historic") else item.status
-    details = {name: value for name, value in item.details.items() if name != "_promoted"}
+    details = {name: value for name, value in item.details.items() if name != PROMOTED}
     confidence = 1.0 if item.source in TRUST else item.confidence
     return to_record(item.but(status=status, details=details, confidence=confidence))
 

@@ -23,7 +23,7 @@ def messages_of(store: Store, item: Item) -> list[Item]:
     if item.layer == HISTORY:
         return []
     found: dict[int, Item] = {}
-    for value in (item, *(revisions.as_item(item, past) for past in revisions.of(store, item))):
+    for value in (item, *revisions.states(store, item)):
         found |= {entry.n: entry for entry in (*_origins(store, value), *_holders(store, value))}
     return [entry for _, entry in sorted(found.items()) if entry.kind == "message" or entry.source in TRUST]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ...item import INFERRED, KNOWLEDGE, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
+from ...item import INFERRED, KNOWLEDGE, ORIGIN, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
 from ...project import GLOBAL
 from ...records import checked, to_record
 from ...store import forgetting, items, links, rows, usage
@@ -66,7 +66,7 @@ def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
 def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
     is_new = held is None or held.is_placeholder
     fields: Record = {"kind": proposal.kind, "text": proposal.text, "source": INFERRED, "at": message.at}
-    fields |= {"session": message.session, "agent": message.agent, "details": {"_message": message.id}}
+    fields |= {"session": message.session, "agent": message.agent, "details": {ORIGIN: message.id}}
     fields |= {"keywords": _merged(held.keywords if held else "", proposal.keywords)}
     fields |= {"category": proposal.category} if is_new and proposal.category else {}
     if proposal.kind == "episode":
