@@ -137,6 +137,8 @@ class Unpacker:
         # Tables beside JSON are no facts: a chat export holds the files that its user uploaded.
         usual, tables = ([name for name in names if name.lower().endswith(ends)] for ends in (_SUFFIXES, _TABLES))
         members = [archive.getinfo(name) for name in usual or tables]
+        if not all(0 <= member.header_offset < archive.start_dir for member in members):
+            raise zipfile.BadZipFile("a file lies outside it")
         # Python unpacks the other methods without a bound on memory.
         if any(each.flag_bits & 1 or each.compress_type not in (0, zipfile.ZIP_DEFLATED) for each in members):
             raise ArchiveError("it is encrypted, or packed by an unusual method. Unpack it, and import the folder.")

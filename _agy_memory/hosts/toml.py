@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from ..item import Record, Value
 
 Key = tuple[str, ...]
+LONGEST_KEY = 100  # parts; every line below a header costs as much as its key
 
 _SPACE = re.compile(r"[ \t]*")
 _GAP = re.compile(r"(?:\s|#[^\n]*)*")
@@ -44,14 +45,10 @@ class _Statement:
 
 def read(text: str) -> Record:
     root: Record = {}
-    headers: set[Key] = set()
+    headers: Record = {}
     for statement in _Reader(text).statements():
-        if statement.repeats:
-            headers = {header for header in headers if header[: len(statement.key)] != statement.key}
-        if statement.key in headers or not _place(root, statement):
+        if not _place(root, statement) or (statement.value is None and not _note_header(headers, statement)):
             raise ValueError(f"line {_line(text, statement.start)} sets {'.'.join(statement.key)} a second time")
-        if statement.value is None:
-            headers.add(statement.key)
     return root
 
 
@@ -76,12 +73,13 @@ def with_values(text: str, table: Key, values: Record) -> str:
 
 def without(text: str, table: Key) -> str:
     """Lines that hold only a comment stay."""
-    for member in reversed(_members(text, table, inline=table)):
-        before = text[: member.start]
-        if member.value is None and before.endswith(("\n\n", "\n\r\n")):
+    kept, at = [], 0
+    for member in _members(text, table, inline=table):
+        before, at = text[at : member.start], member.end
+        if member.value is None and before and text.endswith(("\n\n", "\n\r\n"), 0, member.start):
             before = before.removesuffix("\n").removesuffix("\r")
-        text = before + text[member.end :]
-    return text
+        kept.append(before)
+    return "".join(kept) + text[at:]
 
 
 def _members(text: str, table: Key, inline: Key = ()) -> list[_Statement]:
@@ -110,6 +108,15 @@ def _place(table: Value, statement: _Statement) -> bool:
     if statement.repeats and isinstance(held, list):
         held.append({})
     return isinstance(held, list if statement.repeats else dict)
+
+
+def _note_header(tree: Value, header: _Statement) -> bool:
+    """Says whether it is new. Each element of an array of tables may have the headers of the one before."""
+    for part in header.key:
+        tree = tree.setdefault(part, {})
+    if header.repeats:
+        tree.clear()
+    return tree.setdefault(None, header) is header
 
 
 def _spelled(key: Key) -> str:
@@ -166,6 +173,8 @@ class _Reader:
             self._take(_SPACE)
             parts.append(self._string() if self.text.startswith(('"', "'"), self.at) else self._take(_BARE_KEY))
             self._take(_SPACE)
+        if len(parts) > LONGEST_KEY:
+            raise ValueError(f"line {_line(self.text, self.at)} has a key of more than {LONGEST_KEY} parts")
         return tuple(parts)
 
     def _value(self) -> Value:

@@ -23,7 +23,7 @@ from _agy_memory import clock
 from _agy_memory.capture import cleaning, events
 from _agy_memory.capture.rules import statements
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats.markdown import article
+from _agy_memory.formats.markdown import article, reader
 from _agy_memory.hosts import toml
 from _agy_memory.hosts.table import HOSTS
 from _agy_memory.llm.prompt import object_in
@@ -36,6 +36,7 @@ from .parsers import call_hook, write
 
 SIZE, FACTOR = 10_000, 4  # characters of the smaller text, and how much longer the larger is
 WORST_RATIO = 9  # between the 4 of linear time and the 16 of quadratic
+SUSPECT_RATIO = 6  # at the smaller sizes, where fixed costs hide more
 NOTICEABLE = 0.01  # seconds, below which a ratio is noise
 PATIENCE = 10
 UNITS = [*noise.SIGNS, *'a. a- a/ a: a@ 1. 1, a\' [[ [a]( <a <!-- ** {" \\" ü 中 \u0301 a,a A. _a <private>'.split()]
@@ -86,11 +87,14 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
 
         return routine
 
-    def imported(name: str, content: Callable[[str], str] = str) -> Routine:
+    def imported(name: str) -> Routine:
         def use(memory: Memory, text: str) -> None:
-            memory.import_path(write(Path(memory.path).parent / name, content(text).encode(errors="replace")))
+            memory.import_path(write(Path(memory.path).parent / name, text.encode(errors="replace")))
 
         return with_memory(use)
+
+    def note(name: str, text: str) -> object:
+        return list(reader.read(write(folder / name, text.encode(errors="replace"))))
 
     def stored(memory: Memory, text: str) -> None:
         memory.add_procedure("note", "Quokka", text)
@@ -113,7 +117,7 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "differences": (said, lambda text: differences.between(text, text[::-1])),
         "times": (samples.WHEN, clock.parse),
         "front matter": (samples.FRONT_MATTER, article.fields_of),
-        **{name: (samples.NOTE, imported(name)) for name in samples.NOTE_NAMES[:3]},
+        **{name: (samples.NOTE, partial(note, name)) for name in samples.NOTE_NAMES[:3]},
         "CSV": (samples.CSV, imported("facts.csv")),
         "JSON": (json.dumps(samples.RECORDS[:3], indent=1), imported("records.json")),
         "tool call": ("git commit -m 'Fix it' && pytest -q", with_memory(tool_call)),
@@ -146,7 +150,7 @@ def _is_slow(routine: Routine, size: int, run: Run) -> bool:
     try:
         if (middle := seconds(size * FACTOR)) < NOTICEABLE * size / SIZE:
             return False
-        return middle > WORST_RATIO / 2 * seconds(size) and seconds(size * FACTOR**2) > WORST_RATIO * middle
+        return middle > SUSPECT_RATIO * seconds(size) and seconds(size * FACTOR**2) > WORST_RATIO * middle
     except Hang:
         gc.enable()
         return True

@@ -73,4 +73,5 @@ def _cases(memory: Memory, file: Path) -> dict[str, tuple[str, Callable[[], obje
         "a hook's nested input": ("no JSON object", lambda: call_hook(HOSTS["claude"], "Stop", _DEEP, memory)),
         "nested JSON settings": ("too deep", lambda: JsonFile(str(write(file, _DEEP)))),
         "nested TOML settings": ("too deep", lambda: TomlFile(str(write(file, b"a = " + _DEEP)))),
+        "a TOML key": ("100 parts", lambda: TomlFile(str(write(file, b"a." * 100 + b"a = 1")))),
     }

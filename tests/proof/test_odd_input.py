@@ -4,8 +4,10 @@ import os
 
 import pytest
 
+from _agy_memory.hosts import toml
 from agy_memory import AgyMemoryError
 from scripts.proof.common import assert_round_trip, within
+from scripts.proof.parsers import zipped
 from tests import legacy_files
 from tests.support import ids
 
@@ -59,3 +61,16 @@ def test_a_misplaced_page_is_called_damage_and_not_a_bug(db, memory):
         os.pwrite(file.fileno(), page, roots["usage"] * size)
     with pytest.raises(AgyMemoryError, match="is damaged"):
         memory.prefetch("Where is the NAS?")
+
+
+def test_a_zip_whose_index_points_before_its_start_is_damaged(memory, home):
+    packed = zipped({"a.json": b"{}"})
+    (home / "a.zip").write_bytes(packed[:-6] + (10_000).to_bytes(4, "little") + packed[-2:])
+    with pytest.raises(AgyMemoryError, match="archive is damaged"):
+        memory.import_path(home / "a.zip")
+
+
+def test_many_toml_tables_are_no_hang():
+    text = "".join(f"[[t{n}]]\n[t{n}.inner]\n" for n in range(30_000))
+    with within(30):
+        assert toml.read(text)["t29999"] == [{"inner": {}}]
