@@ -12,7 +12,6 @@ import sys
 from .. import VERSION
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..item import Record, Value
-from ..memory import Memory
 from . import commands, terminal
 from .arguments import Argument, Command, validated
 
@@ -74,8 +73,7 @@ def _run(command: Command, words: list[str]) -> int:
     except UsageError as error:
         raise UsageError(f"{error} See `agy-memory {command.name} --help`.") from error
     as_json = command.show and values.pop("json", False)  # one that prints for itself may have its own
-    with Memory(values.pop("db", None)) as memory:
-        result = command.run(memory, **values) if command.run else None
+    result = command.run(values.pop("db", None), values)
     if as_json:
         terminal.write_json(result)
     elif command.show:

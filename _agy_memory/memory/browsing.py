@@ -22,7 +22,7 @@ from ..project import EVERY
 from ..recall import activation
 from ..store import items, overview, revisions, rows, usage
 from ..upkeep.review import CONFLICT, DUPLICATE, PROPOSAL
-from . import Memory
+from .whole import Memory
 
 MOST_CASES = 10_000
 _GONE = "This is no longer stored. It was forgotten, merged or pruned."

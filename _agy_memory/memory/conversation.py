@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..item import Record, Value
 from ..store import scratch
-from . import Memory
+from .whole import Memory
 
 # In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most

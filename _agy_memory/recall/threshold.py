@@ -19,7 +19,8 @@ def mark_irrelevant(ranked: list[Hit], query: Query) -> None:
     shown: list[Hit] = []
     for hit in allowed:
         hit.left_out = _too_many(hit, shown) or _too_weak(hit, bars, query) or _adds_nothing(hit, shown, bars)
-        shown += [hit] * (not hit.left_out)
+        if not hit.left_out:
+            shown.append(hit)
     # What the best hit is linked to is often the answer, though it matches no word.
     linked = [hit for hit in allowed if shown and hit.via and hit.via[0] is shown[0]]
     for hit in linked[: weights.MOST_LINKED]:

@@ -73,7 +73,7 @@ CREATE TABLE recalled (  -- what a conversation was given: `shown` is that value
     PRIMARY KEY (session, item)
 ) WITHOUT ROWID;
 CREATE INDEX recalled_by_item ON recalled (item);
-CREATE TABLE vectors (  -- `vector` has a signed byte for each number, and `signs` a bit
+CREATE TABLE vectors (  -- `vector` has a byte for each number, and `signs` a bit
     item INTEGER PRIMARY KEY, model TEXT NOT NULL, layer TEXT NOT NULL, hash BLOB NOT NULL,
     signs BLOB NOT NULL, scale REAL NOT NULL, vector BLOB NOT NULL
 );

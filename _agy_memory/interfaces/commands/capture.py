@@ -7,7 +7,7 @@ import sys
 from ...errors import UsageError, notice
 from ...item import Record, Value
 from ...llm.own import inside_own_call
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from .. import terminal
 from ..arguments import Argument, Command, validated

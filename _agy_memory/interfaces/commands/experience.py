@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ... import clock
 from ...item import Item, Record, Value
-from ...memory import Memory
 from ...memory.experience import REWARDS
+from ...memory.whole import Memory
 from ...recall import context
 from ...recall.hit import Context, Hit
 from ...records import checked

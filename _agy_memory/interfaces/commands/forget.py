@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...errors import AgyMemoryError
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from .. import terminal
 from ..arguments import Argument, Command

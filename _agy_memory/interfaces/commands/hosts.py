@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ..arguments import Argument, Command
 from . import CONNECT
 

@@ -10,7 +10,7 @@ from ...errors import UsageError, notice
 from ...formats import dot, jsonl
 from ...hosts.table import HOSTS
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from .. import terminal
 from ..arguments import Argument, Command

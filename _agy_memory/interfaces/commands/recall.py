@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...item import POLICIES, Record, Value
-from ...memory import Memory
+from ...memory.recalling import Recalling
 from ...recall.context import DEFAULT_BUDGET
 from ...recall.hit import Context, Hit
 from .. import terminal
@@ -11,10 +11,14 @@ from ..arguments import Argument, Command
 from . import RECALL
 from .common import FILTERS, KEY, SEEN_FROM
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...memory.whole import Memory
+
 EXPLAIN = Argument("explain", "show each hit's score by signal", bool)
 
 
-def _prefetch(memory: Memory, explain: bool = False, **values: Value) -> Context:
+def _prefetch(memory: Recalling, explain: bool = False, **values: Value) -> Context:
     context = memory.prefetch(**values, peek=explain)
     return context if explain else Context(context.text, context.hits, [])
 
@@ -83,6 +87,7 @@ PREFETCH = Command(
     SEEN_FROM,
     EXPLAIN.but(help="show each hit's score by signal, and why near misses were left out"),
     examples=['prefetch "Wie lautet die IP für Immich?"', 'prefetch --explain "restart it" --session chat-42'],
+    api=Recalling,
     run=_prefetch,
     show=_show_context,
 )

@@ -4,7 +4,7 @@ import os
 import sys
 
 from ...errors import notice
-from ...memory import Memory
+from ...memory.whole import Memory
 from .. import terminal
 from ..arguments import Argument, Command
 from . import CONNECT

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from .. import reports, terminal
 from ..arguments import Argument, Command

@@ -11,8 +11,8 @@ from ...errors import AgyMemoryError, UsageError, notice
 from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
 from ...item import Record
 from ...llm.own import inside_own_call
-from ...memory import Memory
 from ...memory.conversation import Conversation
+from ...memory.whole import Memory
 from ...project import GLOBAL, project_of
 from ...text import inert
 from .. import terminal

@@ -11,7 +11,7 @@ from ...hosts import entries, wiring
 from ...hosts.table import HOSTS, Host
 from ...item import Record
 from ...llm import providers
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from .. import terminal
 

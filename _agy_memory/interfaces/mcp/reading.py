@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...formats.jsonl import to_line
 from ...item import HISTORY_KINDS, KNOWLEDGE_KINDS, Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...recall.context import DEFAULT_BUDGET, LOW_CONFIDENCE
 from ...recall.hit import Hit
 from ...recall.passage import passage

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ... import VERSION
 from ...errors import AgyMemoryError, notice
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from .tools import INSTRUCTIONS, TOOLS
 
 STATELESS = "2026-07-28"  # it has no handshake: every request names it

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ...formats.jsonl import to_line
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...text import inert
 from ..arguments import Argument, validated
 

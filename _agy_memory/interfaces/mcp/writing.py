@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...errors import UsageError
 from ...item import Record, Value
-from ...memory import Memory
+from ...memory.whole import Memory
 from ...memory.writing import secret_warning
 from ...project import GLOBAL
 from ..commands.experience import show_event, show_outcome

@@ -13,8 +13,8 @@ from http.server import BaseHTTPRequestHandler
 from ...config import packaged
 from ...errors import AgyMemoryError, UsageError, notice
 from ...item import Record, Value
-from ...memory import Memory
 from ...memory.browsing import Browsing
+from ...memory.whole import Memory
 from ...text import inert
 from .. import terminal
 from . import routes
