@@ -122,7 +122,11 @@ class Query:
             before = word.spelling
 
     def _name_with_parts(self, clause: Clause, whole: Word, worth: float, stress: float) -> Concept:
+        addresses = [part for part in whole.within() if part.shape in (identifiers.IP, identifiers.MAC)]
         parts = [part for part in whole.within() if not part.is_stop(self.language)]
+        if addresses:  # inside a URL or a path, an address is still what is meant
+            self._name(clause, whole, worth, stress)
+            return [self._name(clause, address, weights.IDENTIFIER, stress) for address in addresses][-1]
         is_hyphenated = whole.shape == WORD and parts  # "gluten-free" is its halves, and the joined word is both
         for part in parts:
             share = weights.HYPHENATED if is_hyphenated else weights.PIECE
@@ -142,9 +146,10 @@ class Query:
 
 
 def frequency(word: Word, language: str) -> str:
-    """How usual a word is: in the prompt's language if that has it, else in the other."""
+    """How usual a word is: in the prompt's language if that has it, else in English."""
     english = lexicon.look_up(lexicon.ENGLISH_STEM + word.term)
-    german = None if english and language != GERMAN else lexicon.german_entry(word.spelling)
+    is_settled = language == ENGLISH or (english and language != GERMAN)  # a name or a typo may have a German stem
+    german = None if is_settled else lexicon.german_entry(word.spelling)
     entry = german or english
     return entry.frequency if entry else lexicon.RARE
 
@@ -153,8 +158,6 @@ def _word_worth(key: tuple[Word, str]) -> float:
     word, language = key
     if len(word.spelling) == 1:
         return weights.FREQUENT_WORD
-    if language == ENGLISH and not lexicon.look_up(lexicon.ENGLISH_STEM + word.term):
-        return weights.RARE_WORD  # a name can have the stem of a German word
     by_frequency = {lexicon.FREQUENT: weights.FREQUENT_WORD, lexicon.COMMON: weights.COMMON_WORD}
     return by_frequency.get(frequency(word, language), weights.RARE_WORD)
 

@@ -44,6 +44,8 @@ def stored(memory):
         ("192.168.1.5", "h5"),
         ("who has 192.168.1.50?", "h50"),
         ("curl 192.168.1.15:8080 hangs", "h15"),
+        ("GET http://192.168.1.15:8080/health hangs", "h15"),
+        ("Failed to connect to /192.168.1.15:443", "h15"),
         ("who ends in .151?", "h151"),
         ("nas:8096", "media"),
         ("00-00-5e-00-53-1a", "printer"),
