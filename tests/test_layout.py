@@ -7,6 +7,7 @@ from tests.support import ROOT, fact
 # A module may import from its own layer and from those after it.
 LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats hosts", "store", "llm", "text"]
 SLOW = {"re", "json", "argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
+NOT_FOR_READING = {"_agy_memory.files", "_agy_memory.store.failures"}
 
 
 def depth(name):
@@ -43,4 +44,4 @@ def test_prefetch_imports_nothing_slow(memory):
     command = [sys.executable, "-S", "-X", "importtime", ROOT / "agy_memory.py", "prefetch", "Wo ist die NAS für uns?"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "10.0.0.5" in done.stdout and "hopeful" in done.stdout
-    assert SLOW.isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())
+    assert (SLOW | NOT_FOR_READING).isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())

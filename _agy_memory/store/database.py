@@ -11,7 +11,6 @@ from ..errors import AgyMemoryError, notice
 from ..item import Value
 from . import schema
 from .connection import Connection
-from .failures import blame_damage
 
 PATIENCE = 30.0  # seconds that a write waits for another
 
@@ -176,7 +175,9 @@ class Transaction:
         try:
             if len(store._open_transactions) == 1:
                 self._end(commit=error is None)
-                if error and store._opened is not None:
+                if isinstance(error, Exception) and store._opened is not None:
+                    from .failures import blame_damage
+
                     blame_damage(store.connection, error)
         except sqlite3.Error as failure:
             error = failure
