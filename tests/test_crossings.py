@@ -28,6 +28,8 @@ def test_revisit_marks_an_event_that_gives_a_replaced_value(memory, cli):
     assert "gives a former value" in cli("revisit", "deploy to staging failed").stdout
     found = json.loads(mcp_call("search_memory", query="deploy to staging failed", revisit=True)[0])
     assert [event["outdated"] for event in found["events"]] == [True]
+    again = cli("add-event", "--type", "error", "--summary", "Deploy to staging failed with a timeout").stdout
+    assert "Seen before" in again and "gives a former value" in again
 
 
 def outdated(memory, query):
@@ -229,3 +231,14 @@ def test_what_is_written_together_is_associated(memory):
     changes = memory.sync_turn("My dog is called Rex. I prefer tabs over spaces.", "Noted.", session="s")["changes"]
     assert len(changes) == 2
     assert associated() == {frozenset(("media", "proxy")), frozenset(change["id"] for change in changes)}
+
+
+def test_the_working_buffer_has_the_values_of_when_it_is_handed_back(memory, cli):
+    def hook(event, **fields):
+        return cli("hook", "claude", event, stdin=json.dumps({"session_id": "s", **fields})).stdout
+
+    memory.add("staging.ip", "Staging IP is 10.0.0.5", session="s")
+    hook("PreCompact")
+    memory.add("staging.ip", "Staging IP is 10.0.0.6", session="s")
+    given = hook("SessionStart", source="compact")
+    assert "10.0.0.6" in given and "10.0.0.5" not in given

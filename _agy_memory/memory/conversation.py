@@ -32,12 +32,16 @@ class Conversation:
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
-        buffer = self._get(_BUFFER) or self._buffer()
+        if not self.has_buffer():
+            self._store_prompts(self._get(_PROMPTS, []))
+        buffer = self._memory.brief(budget=BUFFER_BUDGET, session=self._session).text
         self._store.attempt(lambda: scratch.remove(self._store, self._session, _BUFFER), BRIEF_WAIT)
         return [self._standing(), buffer]
 
     def save_buffer(self) -> None:
-        self._put(_BUFFER, self._buffer(), WAIT)
+        """Store the prompt that is being worked on. The text is made when it is due: a value may change until then."""
+        self._store_prompts(self._get(_PROMPTS, []))
+        self._put(_BUFFER, True, WAIT)
 
     def has_buffer(self) -> bool:
         return self._get(_BUFFER) is not None
@@ -110,11 +114,6 @@ class Conversation:
 
     def _standing(self) -> str:
         return self._memory._opening(self._session, budget=OPENING_BUDGET).text
-
-    def _buffer(self) -> str:
-        """The last turns, files, decisions and changed values, with the prompt that is being worked on."""
-        self._store_prompts(self._get(_PROMPTS, []))
-        return self._memory.brief(budget=BUFFER_BUDGET, session=self._session).text
 
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:

@@ -24,6 +24,7 @@ class Experience(ExplicitWrites):
         """Store something that happened. It also takes `tags`, `files` and `resolution`.
 
         For an error, the record's `similar` lists the earlier errors like it, those with a resolution first.
+        One that gives a replaced value is `outdated`.
         """
         from ..recall import revisit
         from ..records import as_key, check, digest
@@ -37,7 +38,7 @@ class Experience(ExplicitWrites):
                 similar = revisit.earlier_errors(store, summary, now, rows.Filter(self._scope(fields.get("project"))))
         key = f"event.{digest(type, summary, now)[:12]}" if id is None else id
         record = self._put_item("event", key, summary, fields, details=("files", "resolution"))
-        others = [hit.record for hit in similar if hit.id != record["id"]]
+        others = [_flagged(hit) for hit in similar if hit.id != record["id"]]
         return record | {"similar": others} if others else record
 
     def add_decision(
@@ -166,6 +167,10 @@ class Experience(ExplicitWrites):
         amount = REWARDS[decision.status]
         involved = rows.numbered(self._store, grounds)
         usage.reward(self._store, [*involved, decision] if amount > 0 else involved, amount)
+
+
+def _flagged(hit: Hit) -> Record:
+    return hit.record | {"outdated": True} if "outdated" in hit.signals else hit.record
 
 
 def _texts(given: object, name: str) -> list[str] | None:

@@ -30,7 +30,7 @@ _TITLES = {
 
 
 def show_event(record: Record, values: Record) -> str:
-    similar = [Hit(Item(**checked(earlier))) for earlier in record.get("similar", ())]
+    similar = [_as_hit(**earlier) for earlier in record.get("similar", ())]
     return "\n".join(filter(None, (acknowledge("Added")(record, values), _section("Seen before", similar))))
 
 
@@ -68,6 +68,12 @@ def _show_brief(brief: Context, values: Record) -> str:
     if not brief.text:
         terminal.hint("Nothing to report. `list --sessions` shows the conversations, and `add-event` records work.")
     return brief.text
+
+
+def _as_hit(outdated: bool = False, **record: Value) -> Hit:
+    hit = Hit(Item(**checked(record)))
+    hit.signals = {"outdated": 0.0} if outdated else {}
+    return hit
 
 
 def _section(title: str, hits: list[Hit]) -> str:
