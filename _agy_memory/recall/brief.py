@@ -15,6 +15,7 @@ from . import context, outdated, revisit
 from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
+SAID_STAYS_PENDING = 7 * DAY  # nobody has promised an outcome for a decision that was merely mentioned
 TURNS = 20
 MOST_FILES = 5
 MOST_ENTRIES = 200  # of one section
@@ -40,7 +41,7 @@ def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
     done = experience.done(store, only, yesterday, earliest, MOST_ENTRIES)
     sections = {
         "Done since yesterday": closed + done + _summed_up(experience.tool_uses(store, only, yesterday)),
-        "Pending decisions": rows.newest(store, only.also(kind="decision", status="pending"), MOST_ENTRIES),
+        "Pending decisions": experience.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
         "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
         "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
         "Open items of today": experience.open_events(store, only.also(category="todo"), today, MOST_ENTRIES),

@@ -1,6 +1,6 @@
 import json
 import time
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -221,6 +221,16 @@ def test_the_brief(memory):
     assert list(sections(brief.text)) == titles
     assert "theirs" in ids(memory.brief(now=NOW, project="other"))
     assert cleaning.without_injected(f"{brief.text}\n\nGood morning").strip() == "Good morning"
+
+
+def test_a_decision_that_was_only_mentioned_comes_last_and_leaves_the_brief(memory):
+    memory.add_decision("queue", "Which queue?", "Redis")
+    memory.sync_turn("We chose Svelte for the frontend")
+    later = datetime.now(timezone.utc) + timedelta(days=8)
+    assert ids(memory.brief()) == ["queue", "decision.frontend"]
+    assert ids(memory.brief(now=later)) == ["queue"]
+    memory.add_decision("decision.frontend", "Which framework?", "Solid")
+    assert ids(memory.brief(now=later)) == ["decision.frontend", "queue"]
 
 
 def test_yesterday_is_the_users_day(memory, monkeypatch):
