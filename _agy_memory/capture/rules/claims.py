@@ -11,7 +11,7 @@ from .values import CHOICES, values_in
 LONGEST_SUBJECT = 7  # words
 # Of these a person has one, so "I drive a Golf" says the same as "my car is a Golf".
 SINGLE = ("home", "employer", "job", "car", "name", "age", "birthday")
-CHANGED = "changed"
+CHANGED, ASSIGNED = "changed", "assigned"
 PLACE, THING = "place", "thing"  # what a value gives, if it is of no sort that `values` knows
 _ALSO_GIVES = {"ip": PLACE, "url": PLACE, "path": PLACE, "code": THING}
 
@@ -100,6 +100,13 @@ def read_claim(text: str, language: Language) -> Claim:
         ends_in_verb = any(verbs.ends(subject) for verbs in language.verbs.values())
         if reshaped.is_complete and not ends_in_verb:
             return reshaped
+    if match := language.assigns.opens(clause):
+        subject, value = clause[part(match, "subject")], clause[part(match, "value")]
+        assigned = replace(
+            claim, subject=subject, relation="" if language.change.within(subject) else ASSIGNED, value=value
+        )
+        if assigned.is_complete and all(word[0].isupper() for word in value.split()):
+            return assigned
     if speaker := language.speaker.opens(clause):
         return _about_speaker(replace(claim, is_own=True), clause[speaker.end() :].strip())
     return _about_subject(claim, clause)

@@ -79,9 +79,16 @@ class Comparison:
             return False
         if self.claim.is_own and self.claim.relation in SINGLE:
             return self._fits_single()
+        if self.claim.is_amendment and self._may_mean_the_task():
+            return False
         if self.unsaid and not self.statement.is_change and not self._says_whole_key:
             return False
         return self._tells_the_same_thing()
+
+    def _may_mean_the_task(self) -> bool:
+        """Such as "change the title to …", unless it names all that the item is about."""
+        is_vague = bool(self.unsaid) or self.language.at_hand.covers(self.claim.noun)
+        return is_vague and not self.language.possessive.within(self.claim.subject)
 
     def _is_held_topic(self, word: str) -> bool:
         """The NAS is not what "Immich runs on the NAS" is about, but Postgres is in "the database is Postgres 15"."""

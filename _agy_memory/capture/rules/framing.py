@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Flag, auto
 
 from ...text.secrets import REDACTED
-from .languages import Language
+from .languages import Language, Phrases
 from .sentences import Clause, clauses
 
 _SIGNS = " ,:;.!-–—"
@@ -25,8 +25,9 @@ def asserted(message: str) -> list[tuple[Clause, Framing]]:
     carried, doubted = Framing.NONE, ""
     for clause in clauses(message):
         language = clause.language
-        if found and language.remember_that.covers(clause.text):
-            found[-1] = (found[-1][0], found[-1][1] | Framing.ASKED)
+        afterwords = (meaning for phrases, meaning in _afterwords(language).items() if phrases.covers(clause.text))
+        if found and (meaning := next(afterwords, None)):
+            found[-1] = (found[-1][0], found[-1][1] | meaning)
             continue
         text, framing = _unframed(clause.text, language)
         if not text:
@@ -41,6 +42,10 @@ def asserted(message: str) -> list[tuple[Clause, Framing]]:
     return found
 
 
+def _afterwords(language: Language) -> dict[Phrases, Framing]:
+    return {language.remember_that: Framing.ASKED, language.settled: Framing.DECIDED}
+
+
 def _unframed(text: str, language: Language) -> tuple[str, Framing]:
     openings = {
         language.remember: Framing.ASKED,
@@ -49,7 +54,7 @@ def _unframed(text: str, language: Language) -> tuple[str, Framing]:
         language.decided: Framing.DECIDED,
         language.filler: Framing.NONE,
     }
-    endings = {language.remember_that: Framing.ASKED, language.aside: Framing.OFFERED, language.courtesy: Framing.NONE}
+    endings = _afterwords(language) | {language.aside: Framing.OFFERED, language.courtesy: Framing.NONE}
     framing = Framing.OFFERED if language.aside.within(text) else Framing.NONE
     while opening := next(filter(None, (phrases.opens(f"{text}:") for phrases in openings)), None):
         framing |= next(meaning for phrases, meaning in openings.items() if phrases.opens(f"{text}:"))

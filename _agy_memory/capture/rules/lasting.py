@@ -39,7 +39,8 @@ def lasts(claim: Claim, *, is_offered: bool) -> bool:
         is_theirs = is_offered or language.possessive.within(claim.subject)
         return is_definite if is_theirs else bool(claim.exact_sorts - {"number"}) or (is_placed and is_definite)
     if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
-        return is_definite or is_placed or is_a_kind or bool(claim.relation)
+        # German gives a kind without an article: "meine Frau ist Hebamme".
+        return is_definite or is_placed or is_a_kind or value.istitle() or bool(claim.relation)
     if claim.exact_sorts - {"number"} or (claim.exact_sorts and not _is_a_name(claim)):
         return True
     if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is

@@ -51,20 +51,20 @@ def clauses(text: str) -> Iterator[Clause]:
         for pattern, plain in language.rewrites:
             sentence = re.sub(pattern, plain, sentence, flags=re.IGNORECASE)
         parts = _divided(sentence, language)
+        ends_asking = "?" in sentence[-3:] and not _is_request(_without_filler(parts[0], language), language)
         for place, clause in enumerate(parts, 1):
             bare = _without_filler(clause, language)
             if language.hands_over.within(bare) and not language.standing.within(bare):
                 return
-            asks = bool(language.question.opens(bare)) or (place == len(parts) and "?" in sentence[-3:])
+            asks = bool(language.question.opens(bare)) or (place == len(parts) and ends_asking)
             if _QUOTED not in clause:
                 yield Clause(bare.rstrip(".!?;, "), language, sentence, asks and not _is_request(bare, language))
 
 
 def _is_request(clause: str, language: Language) -> bool:
     """It has only the form of a question, like "can you remember that …?"."""
-    return bool(
-        language.question.opens(clause) and (language.remember.opens(clause) or language.standing.opens(clause))
-    )
+    requests = (language.remember, language.standing, language.amends)
+    return bool(language.question.opens(clause)) and any(request.opens(f"{clause}:") for request in requests)
 
 
 def _without_filler(clause: str, language: Language) -> str:
@@ -118,7 +118,8 @@ def _is_technical(text: str, signs: re.Pattern[str], language: Language) -> bool
 
 
 def _introduces_paste(intro: str, language: Language) -> bool:
-    if language.remember.opens(f"{intro}:") or language.standing.within(intro) or language.remember_that.covers(intro):
+    is_framing = any(cue.opens(f"{intro}:") for cue in (language.remember, language.decided))
+    if is_framing or language.standing.within(intro) or language.remember_that.covers(intro):
         return False
     return bool(
         language.material.within(intro) or language.pointing.within(intro) or _asks_for_something(intro, language)
@@ -158,6 +159,8 @@ def _stands_alone(text: str, language: Language, *, is_marked: bool) -> bool:
 
 
 def _begins_clause(sentence: str, start: int, language: Language) -> bool:
-    cues = (language.clause_start, language.question, language.order, language.run_on)
+    if language.run_on.opens(sentence, start):
+        return True
+    cues = (language.clause_start, language.question, language.order)
     is_tag = sentence.endswith("?") and sentence.count(" ", start) < 2  # "…, isn't it?"
     return not is_tag and any(cue.opens(sentence, start) for cue in cues)

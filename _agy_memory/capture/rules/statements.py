@@ -8,7 +8,7 @@ from .claims import Claim, read_claim, with_role
 from .framing import Framing, asserted
 from .joining import joined
 from .languages import Language
-from .lasting import is_personal, lasts
+from .lasting import is_personal, is_specific, lasts
 from .topics import has_name, topic_words
 from .values import values_in
 
@@ -71,13 +71,14 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
         return None if _is_requirement(claim) else replace(statement, nature=PREFERENCE, claim=unparsed)
     if not is_asked and language.condition.within(text):
         return None
-    if Framing.DECIDED in framing or language.decision.within(text):
+    if claim.is_amendment:
+        gives_a_value = is_specific(claim) or claim.value.count(" ") <= 2  # unlike "… to sound more formal"
+        return replace(statement, is_change=True, only_updates=True) if gives_a_value else None
+    if Framing.DECIDED in framing or language.decision.within(text) or _picks_something(text, language):
         return replace(statement, nature=DECISION, claim=with_role(unparsed))
     if is_asked:
         is_unnamed = language.pronoun.covers(claim.subject) or language.pointing.covers(claim.subject)
         return None if is_unnamed or " " not in text else statement
-    if claim.is_amendment:
-        return replace(statement, is_change=True, only_updates=True)
     if language.order.opens(text) or language.trouble.within(text) or text.count(" ") >= LONGEST_FACT:
         return None
     return _judged_fact(statement, sentence, framing)
@@ -100,6 +101,13 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
         return statement
     may_correct = statement.is_change and not language.opinion.within(claim.value)
     return replace(statement, only_updates=True) if may_correct else None
+
+
+def _picks_something(text: str, language: Language) -> bool:
+    """Such as "I'll take the Bosch", but not "I'll take the stairs"."""
+    if not language.picks.within(text) or language.trouble.within(text) or language.opinion.within(text):
+        return False
+    return has_name(language.picks.removed_from(text), language)
 
 
 def _leans_on_context(claim: Claim, *, is_rule: bool) -> bool:

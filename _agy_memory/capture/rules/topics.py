@@ -39,6 +39,7 @@ _ALIASES = {
     "car": "car vehicle drive drives auto wagen fahrzeug fahre fährt",
     "birthday": "birthday born geburtstag geboren",
 }
+_TITLED = re.compile(r"\b(?:Herrn?|Frau|Familie|Firma|Dr\.?) [A-ZÄÖÜ]")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 
 
@@ -72,6 +73,8 @@ def is_distinctive(word: str) -> bool:
 
 def has_name(text: str, language: Language) -> bool:
     """A word with a capital, where that tells anything, or one that no dictionary has."""
+    if _TITLED.search(text):
+        return True
     for word in _WORD.findall(text):
         if word[0].isupper() and len(word) > 1 and (language is ENGLISH or not _is_known(word.lower())):
             return True

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ....text import lexicon, words
 from ....text.stems import german_stem
 from .english import ENGLISH
@@ -10,11 +12,14 @@ from .language import Language, Phrases, part
 
 __all__ = ["ENGLISH", "GERMAN", "Language", "Phrases", "language_of", "part"]
 
+_UMLAUT = re.compile(r"\b[a-z]*[äöüß]")  # in a word that is no name
+
 
 def language_of(text: str, otherwise: Language = ENGLISH) -> Language:
-    """By its function words, and where a terse text has none that tell, by the dictionary."""
+    """By its function words. If a terse text has none that tell: by umlauts, the dictionary, or a "new" or "neu"."""
     found = words.read(text)
-    votes = sum(word.vote for word in found) or sum(map(_vote, found))
+    votes = sum(word.vote for word in found) or -len(_UMLAUT.findall(text)) or sum(map(_vote, found))
+    votes = votes or bool(ENGLISH.change.within(text)) - bool(GERMAN.change.within(text))
     return ENGLISH if votes > 0 else GERMAN if votes < 0 else otherwise
 
 

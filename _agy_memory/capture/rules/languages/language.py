@@ -81,6 +81,7 @@ class Language:
     correction: Phrases
     decided: Phrases  # announces a decision
     remember_that: Phrases  # after what it refers to
+    settled: Phrases  # after a decision
     courtesy: Phrases
     # Its grammar
     speaker: Phrases
@@ -97,6 +98,7 @@ class Language:
     about_speaker: dict[str, Phrases]  # what follows "I" or "we" and lasts, by relation
     any_verb: Phrases  # how a verb looks that is not listed
     reshaped: Phrases  # other ways to give a `subject` its `value`
+    assigns: Phrases  # who sees to a `subject`, or is the new one: only if that `value` is written as a name
     role: Phrases  # "… for the event store" names a `subject`
     # Change
     change: Phrases
@@ -110,6 +112,7 @@ class Language:
     favours: Phrases  # one choice over all others
     obligation: Phrases
     decision: Phrases
+    picks: Phrases  # a decision only if what follows or goes before names something
     trait: Phrases
     hosted: Phrases
     this_project: Phrases
