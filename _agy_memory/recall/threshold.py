@@ -26,7 +26,8 @@ def mark_irrelevant(ranked: list[Hit], query: Query) -> None:
     for hit in linked[: weights.MOST_LINKED]:
         hit.left_out = ""
     for hit in allowed:
-        if hit.item.is_placeholder:
+        is_asked_for = hit.via and hit.score > hit.via[0].score  # "what is hosted on the NAS?"
+        if hit.item.is_placeholder and not is_asked_for:
             hit.left_out = "is only the end of a link"
 
 

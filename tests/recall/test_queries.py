@@ -135,6 +135,13 @@ def test_links_lead_both_ways_and_by_their_words(memory):
     assert ids(memory.prefetch("who maintains Immich?"))[0] == "ann"
 
 
+def test_a_links_bare_end_shows_only_when_it_is_asked_for(memory):
+    memory.add("beelink", "The Beelink is in the hall")
+    memory.link("service.immich", "beelink", "hosted_on")
+    assert ids(memory.prefetch("what is hosted on beelink?")) == ["service.immich", "beelink"]
+    assert ids(memory.prefetch("where is the beelink?")) == ids(memory.prefetch("where is Immich?")) == ["beelink"]
+
+
 def test_a_hub_does_not_flood(memory):
     services = [fact(f"s{n}", f"Service number {n}") for n in range(200)]
     memory.import_records(
