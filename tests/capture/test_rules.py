@@ -1,4 +1,4 @@
-"""The turns in turns.jsonl were written for this project and are model-labelled."""
+"""The turns in the .jsonl files were written for this project and are model-labelled."""
 
 import json
 from pathlib import Path
@@ -44,6 +44,12 @@ def test_labelled_turns(kind):
     assert [turn["user"] for turn in turns if not is_right(turn)] == [
         turn["user"] for turn in turns if "missed" in turn
     ]
+
+
+def test_turns_that_the_rules_were_not_improved_on():
+    """Keep it so: this is the figure that the docs give for new text."""
+    turns = map(json.loads, Path(__file__).with_name("unseen-turns.jsonl").read_text("utf-8").splitlines())
+    assert sum(map(is_right, turns)) >= 109
 
 
 def learned(memory, text, **arguments):
