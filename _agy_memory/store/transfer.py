@@ -123,7 +123,8 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
         return items.put(store, fields, guarded=fields.get("source") in (INFERRED, LOGGED, NOTED))
     if old and old.kind == fields["kind"] and not old.is_placeholder:
         kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
-        new = Item(**fields | kept)
+        details = {name: value for name, value in fields.get("details", {}).items() if value != ""}  # as in any write
+        new = Item(**fields | kept | {"details": details})
         if new.updated_at == old.updated_at and _as_stated(new) == _as_stated(old):
             return old, items.UNCHANGED
         if (

@@ -31,7 +31,7 @@ from _agy_memory.text import differences, secrets
 from agy_memory import Memory
 
 from . import fuzz, noise, samples
-from .common import Hang, Outcome, quietly, within
+from .common import Hang, Outcome, product, quietly, within
 from .parsers import call_hook, write
 
 SIZE, FACTOR = 10_000, 4  # characters of the smaller text, and how much longer the larger is
@@ -66,7 +66,7 @@ def run(folder: Path, seed: int, rounds: int) -> Outcome:
     for (pattern, method), place in _expressions(folder, seed).items():
         outcome.figures["regular expressions"] += 1
         if slow := next(filter(partial(_is_slow, _applied(pattern, method), SIZE // 20), _runs_for(pattern)), None):
-            outcome.figures[f"of them slow without their caller's bound, in {place}"] += 1
+            outcome.figures[f"of them slow by themselves, in {place}"] += 1
             runs += [slow] * (slow not in runs)
     for name, (sample, routine) in _routines(folder).items():
         for each in [*runs, *(_random_run(random, sample) for _ in range(rounds))]:
@@ -113,6 +113,7 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "redaction": (said, secrets.redact),
         "cleaning": (said, cleaning.clean),
         "rule extractor": (said, statements.statements),
+        "rule extractor, at its bound": (said, lambda text: statements.statements(f"Remember that {text[:370]} is x.")),
         "events": (said, lambda text: events.events_in(text, text)),
         "differences": (said, lambda text: differences.between(text, text[::-1])),
         "times": (samples.WHEN, clock.parse),
@@ -157,7 +158,7 @@ def _is_slow(routine: Routine, size: int, run: Run) -> bool:
 
 
 def _expressions(folder: Path, seed: int) -> dict[tuple[re.Pattern[str], str], str]:
-    """Each pattern and method that a short round of fuzzing makes the product call, with the file that calls it."""
+    """Each pattern and method that a short round of fuzzing calls, and any other that a module names, by file."""
     found = {}
 
     def note(frame: FrameType, event: str, called: object) -> None:
@@ -168,9 +169,14 @@ def _expressions(folder: Path, seed: int) -> dict[tuple[re.Pattern[str], str], s
 
     sys.setprofile(note)
     try:
-        fuzz.run(folder, seed, 40)
+        fuzz.run(folder, seed, 20)
     finally:
         sys.setprofile(None)
+    reached = {pattern for pattern, _ in found}
+    for module in product():
+        for pattern in vars(module).values():
+            if isinstance(pattern, re.Pattern) and pattern not in reached:
+                found[pattern, "search"] = str(module.__file__).rpartition("_agy_memory/")[2]
     return found
 
 

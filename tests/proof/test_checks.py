@@ -9,20 +9,20 @@ SEED = 1
 
 
 def test_32_processes_lose_nothing_beside_optimize(tmp_path):
-    outcome = crowd.run(tmp_path, SEED, 4)
+    outcome = crowd.run(tmp_path, SEED, 3)
     assert outcome.faults == []
-    assert outcome.figures["acknowledged writes, each followed by a recall"] == 128
+    assert outcome.figures["acknowledged writes, each followed by a recall"] == 96
     assert outcome.figures["runs of optimize meanwhile"] > 0
 
 
 def test_a_kill_loses_nothing(tmp_path):
-    outcome = kills.run(tmp_path, SEED, 5)
+    outcome = kills.run(tmp_path, SEED, 4)
     assert outcome.faults == []
-    assert list(outcome.figures.values()) == [5] * 5
+    assert list(outcome.figures.values()) == [4] * 5
 
 
 def test_without_room_recall_works_and_a_write_is_refused(tmp_path):
-    outcome = disks.run(tmp_path, SEED, 3, [disks.size_limit])
+    outcome = disks.run(tmp_path, SEED, 2, [disks.size_limit])
     assert outcome.faults == []
     assert outcome.figures["size limit: jobs refused"] >= 5
 

@@ -9,7 +9,7 @@ from agy_memory import AgyMemoryError
 from scripts.proof.common import assert_round_trip, within
 from scripts.proof.parsers import zipped
 from tests import legacy_files
-from tests.support import ids
+from tests.support import fact, ids
 
 LONG = "k" * 5_000
 
@@ -74,3 +74,10 @@ def test_many_toml_tables_are_no_hang():
     text = "".join(f"[[t{n}]]\n[t{n}.inner]\n" for n in range(30_000))
     with within(30):
         assert toml.read(text)["t29999"] == [{"inner": {}}]
+
+
+def test_an_empty_detail_in_an_imported_state_is_no_detail(memory):
+    for day, details in ((1, {"room": "cellar"}), (2, {"room": "", "rack": 3})):
+        memory.import_records([fact("nas", "The NAS", details=details, updated_at=f"2026-03-0{day}")])
+    assert memory.show("nas")["details"] == {"rack": 3}
+    assert_round_trip(memory)
