@@ -230,7 +230,7 @@ def test_stored_markup_stays_text(visit):
         [
             message("said", MARKUP, speaker=MARKUP),
             {"kind": "event", "id": "event", "text": MARKUP, "project": MARKUP, **fields},
-            fact(MARKUP, f"was {MARKUP}", at="2026-01-01"),
+            fact(MARKUP, f"was {MARKUP}", at="2026-01-01", source="model"),
             fact(MARKUP, f"zebra {MARKUP}", source="model", details=details, conflicts=proposed, **fields),
             link(MARKUP, MARKUP, f"other {MARKUP}"),
         ]
