@@ -5,7 +5,11 @@ from __future__ import annotations
 from .. import clock
 from ..item import Record, Value
 from ..store import scratch
-from .whole import Memory
+from .recalling import Recalling
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .whole import Memory
 
 # In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most
@@ -23,18 +27,18 @@ _PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
 class Conversation:
     """It is no part of the Python API, and so uses Memory's private methods too."""
 
-    def __init__(self, memory: Memory, host: str, session: str) -> None:
+    def __init__(self, memory: Recalling, host: str, session: str) -> None:
         self._memory, self._store, self._host, self._session = memory, memory._store, host, session
 
     def begin(self) -> list[str]:
         """What an empty context needs: the standing items, and where the project stands."""
-        return [self._standing(), self._memory.brief(budget=BRIEF_BUDGET).text]
+        return [self._standing(), self._whole().brief(budget=BRIEF_BUDGET).text]
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         if not self.has_buffer():
             self._store_prompts(self._get(_PROMPTS, []))
-        buffer = self._memory.brief(budget=BUFFER_BUDGET, session=self._session).text
+        buffer = self._whole().brief(budget=BUFFER_BUDGET, session=self._session).text
         self._store.attempt(lambda: scratch.remove(self._store, self._session, _BUFFER), BRIEF_WAIT)
         return [self._standing(), buffer]
 
@@ -110,7 +114,15 @@ class Conversation:
         key = f"action.{digest(self._host, self._session, call or clock.now(), fields['text'])[:16]}"
         origin = {"id": key, "project": self._memory._project, "session": self._session, "agent": self._host}
         with self._store.writing(WAIT):
-            self._memory._write(fields | origin)
+            self._whole()._write(fields | origin)
+
+    def _whole(self) -> Memory:
+        """The same memory with all of its methods, which the hook before each prompt has no time to import."""
+        from .whole import Memory
+
+        whole = Memory.__new__(Memory)
+        vars(whole).update(vars(self._memory))
+        return whole
 
     def _standing(self) -> str:
         return self._memory._opening(self._session, budget=OPENING_BUDGET).text
@@ -121,7 +133,7 @@ class Conversation:
                 self._store_turn(note["text"], "", note["at"])
 
     def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
-        self._memory._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
+        self._whole()._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
 
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:

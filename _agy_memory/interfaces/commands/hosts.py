@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from ...item import Record, Value
-from ...memory.whole import Memory
 from ..arguments import Argument, Command
 from . import CONNECT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...memory.whole import Memory
 
 
 def _setup(memory: Memory, **values: Value) -> Record:

@@ -12,7 +12,7 @@ from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
 from ...item import Record
 from ...llm.own import inside_own_call
 from ...memory.conversation import Conversation
-from ...memory.whole import Memory
+from ...memory.recalling import Recalling
 from ...project import GLOBAL, project_of
 from ...text import inert
 from .. import terminal
@@ -69,7 +69,7 @@ def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
     if llm := flags.get("--llm"):
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
     project = project_of(call.project_folder) if call.project_folder else GLOBAL
-    with Memory(flags.get("--db"), project=project) as memory:
+    with Recalling(flags.get("--db"), project=project) as memory:
         conversation = Conversation(memory, call.host.name, call.text("session"))
         if action == START:
             yield from injecting.at_start(call, conversation)
