@@ -123,7 +123,8 @@ def whole_process(path: str, folder: str) -> None:
         payload = json.dumps({"session_id": "bench", "prompt": third}).encode()
         commands = {
             "import sqlite3": ["-c", "import sqlite3"],
-            "prefetch": [str(ROOT / "agy_memory.py"), "prefetch", first],
+            "prefetch, noting a use": [str(ROOT / "agy_memory.py"), "prefetch", first],
+            "prefetch, with nothing to note": [str(ROOT / "agy_memory.py"), "prefetch", first],
             "prefetch, single file": [f"{folder}/single", "prefetch", second],
             "import sqlite3, json": ["-c", "import sqlite3, json"],
             "prompt hook": [str(ROOT / "agy_memory.py"), "hook", "claude", "UserPromptSubmit"],
