@@ -132,11 +132,11 @@ def whole_process(path: str, folder: str) -> None:
         for name, words in commands.items():
             run = partial(subprocess.check_output, [python, *words], env=environment, input=payload)
             times[name].append(timed(run))
-    print("whole process (best of 30), against the bare import above it")
+    print("whole process (medians of 30), against the bare import above it")
     for name, values in times.items():
         if name.startswith("import"):
-            floor = min(values)
-        print(f"  {name}: {min(values):.1f} ms, {min(values) / floor:.2f}x")
+            floor = median(values)
+        print(f"  {name}: {median(values):.1f} ms, {median(values) / floor:.2f}x")
 
 
 def address(n: int) -> str:
