@@ -1,21 +1,17 @@
 """Speed on a made-up store of half facts and half messages, beside a bare FTS5 query for four words."""
 
 import argparse
-import json
 import os
 import random
 import resource
-import subprocess
 import sys
 import tempfile
 import time
-import venv
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import accumulate, product
-from pathlib import Path
 from statistics import mean, median
 
 from _agy_memory.item import Record
@@ -23,7 +19,6 @@ from agy_memory import Memory
 
 from .baseline import PlainFts5
 
-ROOT = Path(__file__).resolve().parents[2]
 PROMPTS = 100
 STORED = "2026-01-01T00:00:00Z"  # long enough ago that each hit is recorded as a use, which is part of the cost
 
@@ -79,7 +74,6 @@ def main(arguments: list[str]) -> None:
         with Memory(path) as memory, closing(PlainFts5(f"{folder}/bare.db", world.records())) as bare:
             in_process(world, memory, bare)
             one_add(world, memory, folder)
-        whole_process(path, folder)
 
 
 def in_process(world: World, memory: Memory, bare: PlainFts5) -> None:
@@ -109,34 +103,6 @@ def one_add(world: World, large: Memory, folder: str) -> None:
         pairs = [[timed(partial(memory.add, text[:20], text)) for memory in (small, large)] for text in texts]
     few, many = map(median, zip(*pairs, strict=True))
     print(f"one add: {many:.2f} ms, against {few:.2f} ms at 200 items")
-
-
-def whole_process(path: str, folder: str) -> None:
-    """In a bare venv, so that no installed package adds to either side."""
-    venv.create(f"{folder}/venv", symlinks=True)
-    python = f"{folder}/venv/bin/python"
-    subprocess.run([python, ROOT / "scripts/build-single-file", f"{folder}/single"], check=True)
-    environment = {"HOME": folder, "AGY_MEMORY_DB": path, "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
-    times = defaultdict(list)
-    for n in range(0, 180, 6):
-        first, second, third = (f"who has {address(n + offset)}?" for offset in (0, 2, 4))
-        payload = json.dumps({"session_id": "bench", "prompt": third}).encode()
-        commands = {
-            "import sqlite3": ["-c", "import sqlite3"],
-            "prefetch, noting a use": [str(ROOT / "agy_memory.py"), "prefetch", first],
-            "prefetch, with nothing to note": [str(ROOT / "agy_memory.py"), "prefetch", first],
-            "prefetch, single file": [f"{folder}/single", "prefetch", second],
-            "import sqlite3, json": ["-c", "import sqlite3, json"],
-            "prompt hook": [str(ROOT / "agy_memory.py"), "hook", "claude", "UserPromptSubmit"],
-        }
-        for name, words in commands.items():
-            run = partial(subprocess.check_output, [python, *words], env=environment, input=payload)
-            times[name].append(timed(run))
-    print("whole process (medians of 30), against the bare import above it")
-    for name, values in times.items():
-        if name.startswith("import"):
-            floor = median(values)
-        print(f"  {name}: {median(values):.1f} ms, {median(values) / floor:.2f}x")
 
 
 def address(n: int) -> str:

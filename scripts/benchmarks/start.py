@@ -1,0 +1,119 @@
+"""`prefetch` and the prompt hooks as whole processes, beside a Python that only imports sqlite3 (for hooks, json too).
+
+The store is that of `speed`. Each prompt has a hit, which counts as a use. Each hook runs in the middle of a
+conversation in a git checkout: it also weighs the turn before, reads the transcript if it must, and keeps the prompt.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import venv
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+from _agy_memory.hosts.table import ACTIONS, HOSTS, PROMPT, TURN_END, Host
+from agy_memory import Memory
+
+from .speed import World, address, timed
+
+ROOT = Path(__file__).resolve().parents[2]
+SCRIPT = str(ROOT / "agy_memory.py")
+QUESTION = "who has {}?"
+REPLY = "That address belongs to one of the machines in the rack. I looked it up in the inventory and changed nothing."
+# These take further work: the search for a secret, and for what a host has put into the prompt.
+SPECIAL = {"with a secret": "who has {}? The password is Tr0ub4dor&3", "with markup": "who has <b>{}</b>?"}
+
+
+class Runner:
+    """Runs Python in a bare venv, so that no installed package adds to either side."""
+
+    def __init__(self, folder: Path, database: Path) -> None:
+        venv.create(folder / "venv", symlinks=True)
+        self._python = folder / "venv/bin/python"
+        self._environment = {"HOME": folder, "AGY_MEMORY_DB": database, "PYTHONPYCACHEPREFIX": folder / "bytecode"}
+
+    def __call__(self, *words: str, stdin: str = "", expect: str = "") -> None:
+        printed = subprocess.check_output([self._python, *words], env=self._environment, input=stdin, text=True)
+        if expect not in printed:
+            raise SystemExit(f"`{' '.join(words)}` did not print {expect}, so its time means nothing.")
+
+
+class Chat:
+    """Plays a host."""
+
+    def __init__(self, run: Runner, host: Host, session: str, project: Path) -> None:
+        self._run, self._host, self._steps = run, host, count()
+        self._transcript = project.with_name(f"{session}.jsonl")
+        self._fields = {"session": session, "folder": str(project), "transcript": str(self._transcript)}
+
+    def turn(self, question: str, identifier: str) -> float:
+        """How long the hook before it takes."""
+        prompt = question.format(identifier)
+        self._log("USER_INPUT", prompt)
+        took = timed(partial(self._hook, PROMPT, identifier, prompt=prompt))
+        self._log("PLANNER_RESPONSE", REPLY)
+        self._hook(TURN_END, "{}", prompt=prompt, reply=REPLY)
+        return took
+
+    def _hook(self, action: str, expect: str, **fields: str) -> None:
+        event = next(event for event in self._host.events if ACTIONS[event] == action)
+        paths = ((self._host.fields[name].partition("."), value) for name, value in (self._fields | fields).items())
+        payload = {name: [value] if is_list else value for (name, is_list, _), value in paths}
+        self._run(SCRIPT, "hook", self._host.name, event, stdin=json.dumps(payload), expect=expect)
+
+    def _log(self, kind: str, content: str) -> None:
+        """In agy's form, since no other host's prompt hook reads more than the bytes."""
+        with self._transcript.open("a") as file:
+            print(json.dumps({"step_index": next(self._steps), "type": kind, "content": content}), file=file)
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("scripts/bench start", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=40, choices=range(1, 1001), metavar="1..1000")
+    rounds = parser.parse_args(arguments).rounds
+    times, ratios = defaultdict(list), defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, took, floor in samples(Path(folder), rounds):
+            times[name].append(took)
+            ratios[name].append(took / floor)
+    print(f"medians of {rounds}; each run is set against a bare import just before it")
+    for name, values in times.items():
+        print(f"  {name}: {median(values):.1f} ms, {median(ratios[name]):.2f}x")
+
+
+def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
+    """A name, its time and that of the bare import. One more round comes first, to fill the caches."""
+    with Memory(database := folder / "memory.db") as memory:
+        memory.import_records(World(20_000).records())
+    run = Runner(folder, database)
+    run(str(ROOT / "scripts/build-single-file"), single := str(folder / "single"))
+    (project := folder / "project").joinpath(".git").mkdir(parents=True)
+    (project / ".git/config").write_text('[remote "origin"]\nurl = git@example.org:team/project.git\n')
+    cases = [(f"{name} hook", host, QUESTION) for name, host in HOSTS.items()]
+    cases += [(f"claude hook, {name}", HOSTS["claude"], question) for name, question in SPECIAL.items()]
+    chats = {name: (Chat(run, host, name, project), question) for name, host, question in cases}
+    unused = map(address, count(0, 2))
+
+    def one_round() -> Iterator[tuple[str, float, float]]:
+        first, second = next(unused), next(unused)
+        for name, program, asked in (
+            ("prefetch, noting a use", SCRIPT, first),
+            ("prefetch, with nothing to note", SCRIPT, first),
+            ("prefetch, single file, noting a use", single, second),
+        ):
+            floor = timed(partial(run, "-c", "import sqlite3"))
+            yield "import sqlite3", floor, floor
+            yield name, timed(partial(run, program, "prefetch", QUESTION.format(asked), expect=asked)), floor
+        for name, (chat, question) in chats.items():
+            floor = timed(partial(run, "-c", "import sqlite3, json"))
+            yield "import sqlite3, json", floor, floor
+            yield name, chat.turn(question, next(unused)), floor
+
+    list(one_round())
+    for _ in range(rounds):
+        yield from one_round()
