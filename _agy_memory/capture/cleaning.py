@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
 from ..text import secrets
 from ..text.inert import HEADING_SIGNS
+from ..text.patterns import compiled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Match
 
 # Hosts put these around text that neither side of the conversation wrote.
-_HOST_TAGS = "hook_context|system-reminder|session_context|environment_context|user-prompt-submit-hook|"
-_HOST_TAGS += "ADDITIONAL_METADATA|EPHEMERAL_MESSAGE|SYSTEM_MESSAGE"
-_HOST_TAG = rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{_HOST_TAGS})(?:>|&gt;)"
+_HOST_TAGS = (
+    "hook_context system-reminder session_context environment_context user-prompt-submit-hook "
+    "ADDITIONAL_METADATA EPHEMERAL_MESSAGE SYSTEM_MESSAGE"
+).split()
+_HOST_TAG = rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{'|'.join(_HOST_TAGS)})(?:>|&gt;)"
 
 # The shape that `recall.context` writes: a heading, then bullets with indented further lines. It may be quoted.
 _LINE = r"\r?\n(?:> ?)*"
@@ -21,6 +26,7 @@ _REFERENCE = r", \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?\]"  # how an entry 
 _ESCAPED_CONTEXT = (
     rf"\[(?:[{HEADING_SIGNS}]|\\ud83[de]\\ud\w\w\w) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"
 )
+_HEADING_STARTS = [f"[{sign}" for sign in (*HEADING_SIGNS, "\\ud83")]
 
 
 def clean(text: str) -> str:
@@ -33,9 +39,9 @@ def clean_exchange(prompt: str, reply: str) -> tuple[str, str]:
 
 def without_injected(text: str) -> str:
     """A text without any such part is returned as it is."""
-    rest = _without_host_spans(text) if "<" in text or "&lt;" in text else text
-    if "•" in rest or "\\u2022" in rest:
-        rest = re.sub(_ESCAPED_CONTEXT, "", re.sub(_CONTEXT, _after_the_entries, rest))
+    rest = _without_host_spans(text) if any(tag in text for tag in _HOST_TAGS) else text
+    if ("•" in rest or "\\u2022" in rest) and any(start in rest for start in _HEADING_STARTS):
+        rest = compiled(_ESCAPED_CONTEXT).sub("", compiled(_CONTEXT).sub(_after_the_entries, rest))
     return text if rest == text else rest.strip()
 
 
@@ -43,7 +49,7 @@ def _without_host_spans(text: str) -> str:
     """A tag that is never closed is somebody talking about it."""
     kept, done = [], 0
     opened: dict[str, int] = {}
-    for tag in re.finditer(_HOST_TAG, text):
+    for tag in compiled(_HOST_TAG).finditer(text):
         if not tag["closes"]:
             opened.setdefault(tag["name"], tag.start())
         elif (start := opened.pop(tag["name"], -1)) >= 0:
@@ -52,11 +58,11 @@ def _without_host_spans(text: str) -> str:
     return "".join(kept) + text[done:]
 
 
-def _after_the_entries(context: re.Match[str]) -> str:
+def _after_the_entries(context: Match[str]) -> str:
     """A gateway may go on with the user's words on the line of the last entry."""
     lines = context[0].split("\n")
     for number, line in enumerate(lines, 1):
-        _, *rests = re.split(_REFERENCE, line)
+        _, *rests = compiled(_REFERENCE).split(line)
         if rests and rests[-1].strip():
             return "\n".join([rests[-1], *lines[number:]])
     return ""

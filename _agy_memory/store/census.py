@@ -23,7 +23,7 @@ def pages(store: Store, only: rows.Filter = rows.ALL) -> Iterator[list[Item]]:
         with store.reading():
             # NOT INDEXED: by way of the index of kinds, each page would sort all items of its kind.
             sql = f"SELECT {rows.SELECTED} FROM items NOT INDEXED WHERE n > ? AND {only.sql} ORDER BY n LIMIT {PAGE}"
-            page = [rows.load(store, row) for row in store.all(sql, last, *only.values)]
+            page = [rows.load(row) for row in store.all(sql, last, *only.values)]
         if not page:
             return
         yield page

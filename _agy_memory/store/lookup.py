@@ -45,7 +45,7 @@ def newest_holders(store: Store, layer: str, groups: Sequence[Sequence[str]], on
 
 def fetch(store: Store, numbers: Sequence[int], only: Filter) -> list[Indexed]:
     found = store.all(f"{_WITH_TERMS} WHERE n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
-    return [(load(store, row), row[-2], row[-1]) for row in found]
+    return [(load(row), row[-2], row[-1]) for row in found]
 
 
 def around(store: Store, message: Item, reach: int) -> list[int]:

@@ -61,7 +61,7 @@ def linked(
     near, far = ("source", "target") if outgoing else ("target", "source")
     chosen = f"FROM links JOIN items ON n = links.{far} WHERE links.{near} = ? AND relation = coalesce(?, relation)"
     sql = f"SELECT {rows.SELECTED}, relation {chosen} ORDER BY relation, id, n LIMIT ? OFFSET ?"
-    page = [(row[-1], rows.load(store, row)) for row in store.all(sql, item.n, relation, limit, offset)]
+    page = [(row[-1], rows.load(row)) for row in store.all(sql, item.n, relation, limit, offset)]
     return page, store.value(f"SELECT count(*) {chosen}", item.n, relation)
 
 

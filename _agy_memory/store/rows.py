@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..item import COLUMNS, STANDING_CATEGORIES, TRANSCRIPT, Item, Record, Value
+from .. import quick_json
+from ..item import COLUMNS, STANDING_CATEGORIES, TRANSCRIPT, Item, Value
 from ..project import EVERY, GLOBAL
 from .database import Store, marks
 
@@ -49,18 +50,18 @@ class Filter:
 ALL = Filter()
 
 
-def load(store: Store, row: Sequence[Value]) -> Item:
+def load(row: Sequence[Value]) -> Item:
     """The item in a row that starts with SELECTED."""
     item = Item.__new__(Item)
     item.__dict__ = fields = dict(zip(COLUMNS, row, strict=False))
     item.pinned = bool(item.pinned)
-    item.details = {} if fields["details"] == "{}" else _details(store, fields["details"])
+    item.details = {} if fields["details"] == "{}" else quick_json.loads(fields["details"])
     return item
 
 
 def where(store: Store, clause: str, *values: Value) -> list[Item]:
     """For the other modules of `store`: the items for which an SQL clause holds."""
-    return [load(store, row) for row in store.all(f"SELECT {SELECTED} FROM items WHERE {clause}", *values)]
+    return [load(row) for row in store.all(f"SELECT {SELECTED} FROM items WHERE {clause}", *values)]
 
 
 def exactly(store: Store, key: str, project: str) -> Item | None:
@@ -112,12 +113,3 @@ def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     if len(found) < limit:
         return found, len(found)
     return found, store.value(f"SELECT count(*) FROM items WHERE {clause}", *only.values)
-
-
-def _details(store: Store, packed: str) -> Record:
-    fields = store.all("SELECT key, value, type FROM json_each(?)", packed)
-    if all(kind == "text" for _, _, kind in fields):  # the usual case spares `prefetch` the import of json
-        return {name: value for name, value, _ in fields}
-    import json
-
-    return dict(json.loads(packed))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
+from .. import quick_json
 from ..clock import DAY, now
 from ..item import Value
 from .database import Store
@@ -13,7 +12,7 @@ KEPT = 14 * DAY
 
 def get(store: Store, session: str, name: str, default: Value = None) -> Value:
     packed = store.value("SELECT value FROM scratch WHERE session = ? AND name = ?", session, name)
-    return default if packed is None else json.loads(packed)
+    return default if packed is None else quick_json.loads(packed)
 
 
 def holds(store: Store, session: str) -> bool:
@@ -21,7 +20,7 @@ def holds(store: Store, session: str) -> bool:
 
 
 def put(store: Store, session: str, name: str, value: Value) -> None:
-    store.run("INSERT OR REPLACE INTO scratch VALUES (?, ?, ?, ?)", session, name, now(), json.dumps(value))
+    store.run("INSERT OR REPLACE INTO scratch VALUES (?, ?, ?, ?)", session, name, now(), quick_json.dumps(value))
 
 
 def remove(store: Store, session: str, name: str) -> None:

@@ -3,39 +3,46 @@
 A secret is known by its issuer's prefix or by the name beside it, never by looking random: addresses, serial numbers
 and commit hashes look random too, and people want them remembered.
 
-Hooks load this before every prompt, so it compiles a pattern only when it is needed.
+Hooks run this before every prompt, so each pattern waits for a cue: a plain word without which it cannot match.
 """
 
 from __future__ import annotations
 
-import re
-from collections import namedtuple
 from collections.abc import Callable, Iterator
 
 from . import lexicon
+from .patterns import compiled
 from .stems import german_stem
 from .words import STOP, read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from re import Match
 
 REDACTED, WITHHELD = "[redacted]", "[withheld]"  # the second stands for an off-the-record remark
 PRIVATE, OFF_THE_RECORD = "private span", "off-the-record remark"
 MOST_ECHOES = 200
 
 
-Secret = namedtuple("Secret", "kind start end")  # the kind is a noun for messages, such as "password"
+class Secret:
+    """`kind` is a noun for messages, such as "password"."""
+
+    def __init__(self, kind: str, start: int, end: int) -> None:
+        self.kind, self.start, self.end = kind, start, end
 
 
 def find(text: str) -> list[Secret]:
     """The secrets in order, without overlaps."""
     lowered = text.replace("İ", "I").lower()  # of the same length
-    found = [*_private_spans(text), *_off_the_record(text, lowered), *_private_keys(text)]
+    found = [*_private_spans(text, lowered), *_off_the_record(text, lowered), *_private_keys(text)]
     for shape in _SHAPES:
         for start, end in _lines_with(shape.cues, lowered):
-            matches = re.compile(shape.pattern).finditer(text, start, end)
+            matches = compiled(shape.pattern).finditer(text, start, end)
             found += [Secret(shape.kind, *match.span("secret")) for match in matches if shape.holds(match)]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
         if merged and secret.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
+            merged[-1].end = max(merged[-1].end, secret.end)
         elif text[secret.start : secret.end] != REDACTED:
             merged.append(secret)
     return merged
@@ -47,29 +54,31 @@ def redact(text: str) -> str:
 
 def redact_exchange(prompt: str, reply: str) -> tuple[str, str]:
     """A reply may repeat a prompt's secret without the name that gave it away, or retell what was off the record."""
+    from re import escape
+
     found = find(prompt)
     if (prompt_left := _without(prompt, found)).endswith(WITHHELD):
         return prompt_left, ""
-    echoes = dict.fromkeys(echo for kind, start, end in found for echo in _echoes(kind, prompt[start:end]))
+    echoes = dict.fromkeys(echo for secret in found for echo in _echoes(secret.kind, prompt[secret.start : secret.end]))
     reply = redact(reply)
     for echo in list(echoes)[:MOST_ECHOES]:
         if len(echo) >= 4 and echo in reply and echo not in REDACTED:
-            reply = re.sub(rf"(?<!\w){re.escape(echo)}(?!\w)", REDACTED, reply)
+            reply = compiled(rf"(?<!\w){escape(echo)}(?!\w)").sub(REDACTED, reply)
     return prompt_left, reply
 
 
 def _without(text: str, secrets: list[Secret]) -> str:
     kept, done = [], 0
-    for kind, start, end in secrets:
-        kept += [text[done:start], WITHHELD if kind == OFF_THE_RECORD else REDACTED]
-        done = end
+    for secret in secrets:
+        kept += [text[done : secret.start], WITHHELD if secret.kind == OFF_THE_RECORD else REDACTED]
+        done = secret.end
     return "".join(kept) + text[done:]
 
 
 def _echoes(kind: str, secret: str) -> list[str]:
     if kind != PRIVATE:
         return [secret.strip("\"'`")]
-    inner = re.sub(_PRIVATE_TAG, " ", secret).strip()
+    inner = compiled(_PRIVATE_TAG).sub(" ", secret).strip()
     words = (word.strip(".,;:!?()\"'") for word in inner.split()[:MOST_ECHOES])
     return [inner, *(word for word in words if not _is_ordinary(word))]
 
@@ -86,13 +95,14 @@ def _lines_with(cues: tuple[str, ...], lowered: str) -> set[tuple[int, int]]:
 
 
 def _private_keys(text: str) -> list[Secret]:
-    return [Secret("private key", *key.span()) for key in re.finditer(_PRIVATE_KEY, text)] if "KEY" in text else []
+    keys = compiled(_PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in text else ()
+    return [Secret("private key", *key.span()) for key in keys]
 
 
-def _private_spans(text: str) -> Iterator[Secret]:
+def _private_spans(text: str, lowered: str) -> Iterator[Secret]:
     """They may nest, and one that is never closed runs to the end."""
     depth = start = 0
-    for tag in re.finditer(_PRIVATE_TAG, text) if "<" in text or "&lt;" in text else ():
+    for tag in compiled(_PRIVATE_TAG).finditer(text) if "vate>" in lowered or "vate&gt;" in lowered else ():
         if not tag["closes"]:
             start = start if depth else tag.start()
             depth += 1
@@ -107,9 +117,9 @@ def _private_spans(text: str) -> Iterator[Secret]:
 def _off_the_record(text: str, lowered: str) -> Iterator[Secret]:
     """With a colon the request covers what follows it. Without one it may point either way, and covers all."""
     cues = ("t remember", "t store", "t save", "t memori", "t record", "the record", "merk", "speicher")
-    if ("forget" in lowered[:40] or "vergiss" in lowered[:40]) and re.match(_FORGET, text):
+    if ("forget" in lowered[:40] or "vergiss" in lowered[:40]) and compiled(_FORGET).match(text):
         yield Secret(OFF_THE_RECORD, 0, len(text))  # or the request itself would bring the value back
-    if any(cue in lowered for cue in cues) and (request := re.search(_KEEP_OUT, text)):
+    if any(cue in lowered for cue in cues) and (request := compiled(_KEEP_OUT).search(text)):
         yield Secret(OFF_THE_RECORD, request.start("request") if request["colon"] else 0, len(text))
 
 
@@ -125,30 +135,30 @@ def _is_ordinary(word: str) -> bool:
     )
 
 
-def _is_literal(match: re.Match[str]) -> bool:
+def _is_literal(match: Match[str]) -> bool:
     """A variable, a placeholder or a type only stands for a secret."""
-    return not re.match(_STAND_IN, match["secret"].strip("\"'`"))
+    return not compiled(_STAND_IN).match(match["secret"].strip("\"'`"))
 
 
-def _is_assigned(match: re.Match[str]) -> bool:
+def _is_assigned(match: Match[str]) -> bool:
     value = match["secret"]
     is_setting = match["name"].isupper() and match["sign"] == "="
     if not _is_literal(match) or (value.isdecimal() and len(value) < 4):
         return False
-    if match["name"].lower() == "key" and not re.search(_KEY_PURPOSE, _ending_in_name(match)):
+    if match["name"].lower() == "key" and not compiled(_KEY_PURPOSE).search(_ending_in_name(match)):
         return _is_random(value) and len(value) >= 20
     if is_setting or value[0] in "\"'`":
         return True
     is_last = match.string[match.end() : match.end() + 1] in "\r\n"
     is_password = match["name"].lower().startswith(("passw", "passp", "kennw"))
-    return not re.fullmatch(_EXPRESSION, value) and ((is_password and is_last) or not _is_ordinary(value))
+    return not compiled(_EXPRESSION).fullmatch(value) and ((is_password and is_last) or not _is_ordinary(value))
 
 
-def _ending_in_name(match: re.Match[str]) -> str:
+def _ending_in_name(match: Match[str]) -> str:
     return match.string[max(match.start() - 20, 0) : match.end("name")]
 
 
-def _is_told(match: re.Match[str]) -> bool:
+def _is_told(match: Match[str]) -> bool:
     value = match["secret"]
     if not _is_literal(match) or len(value) < 4 or value.startswith(("/", "~/", "./", "http")):
         return False
@@ -165,7 +175,7 @@ class _Shape:
     """`pattern` is only compiled and run on the lines that hold one of the `cues`."""
 
     def __init__(
-        self, kind: str, cues: tuple[str, ...], pattern: str, holds: Callable[[re.Match[str]], bool] = _is_literal
+        self, kind: str, cues: tuple[str, ...], pattern: str, holds: Callable[[Match[str]], bool] = _is_literal
     ) -> None:
         self.kind, self.cues, self.pattern, self.holds = kind, cues, pattern, holds
 
@@ -195,7 +205,7 @@ _SHAPES = (
     _Shape(
         "token",
         tuple(prefix.lower() for prefix in _PREFIXES),
-        rf"(?<![\w-])(?P<secret>(?:{'|'.join(map(re.escape, _PREFIXES))})[\w.+/-]{{15,}}[\w=-]=?)",
+        rf"(?<![\w-])(?P<secret>(?:{'|'.join(_PREFIXES).replace('.', '[.]')})[\w.+/-]{{15,}}[\w=-]=?)",
         lambda match: _is_random(match["secret"][4:]) or not match["secret"][4:].islower(),
     ),
     _Shape("token", ("akia", "asia"), r"\b(?P<secret>A[KS]IA[A-Z0-9]{16})\b"),

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 
+from ... import quick_json
 from ...item import Value
 from .speech import ASSISTANT, USER, Exchange, Said, dig, exchanges, text_of
 
@@ -68,10 +68,10 @@ def _steps_backwards(path: str) -> Iterator[Value]:
             start = file.seek(start - length)
             lines = (file.read(length) + unfinished).split(b"\n")
             unfinished = lines.pop(0) if start else b""
-            for line in reversed(lines):
+            for line in filter(bytes.strip, reversed(lines)):
                 try:
-                    step = json.loads(line.decode("utf-8-sig", "replace"))
-                except (ValueError, RecursionError):  # blank, or still being written
+                    step = quick_json.loads(line.decode("utf-8-sig", "replace"))
+                except (ValueError, RecursionError):  # still being written
                     continue
                 if is_step(step) and isinstance(step["step_index"], int):
                     yield step

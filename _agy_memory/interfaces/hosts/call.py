@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from ... import quick_json
 from ...errors import UsageError
 from ...hosts.table import Host
 from ...item import Value
@@ -15,7 +15,7 @@ class Call:
     def __init__(self, host: Host, sent: str) -> None:
         self.host = host
         try:
-            self._payload = json.loads(sent)
+            self._payload = quick_json.loads(sent)
         except (ValueError, RecursionError):
             self._payload = None
         if not self.text("session"):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from collections.abc import Iterator
 
+from ... import quick_json
 from ...errors import AgyMemoryError, UsageError, notice
 from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
 from ...item import Record
@@ -35,7 +35,7 @@ def main(words: list[str]) -> int:
                 answer = _answer(host, event, "\n\n".join(parts))
     except (Exception, KeyboardInterrupt) as error:
         _report(" ".join(names), error)
-    terminal.write(json.dumps(answer))
+    terminal.write(quick_json.dumps(answer))
     return 0
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 
+from ... import quick_json
 from ...item import Value
 from .call import Call
 
@@ -68,6 +68,6 @@ def _entries(data: bytes, holding: bytes = b"") -> Iterator[Value]:
     for line in data.split(b"\n"):
         try:
             if holding in line:
-                yield json.loads(line.decode("utf-8-sig", "replace"))
+                yield quick_json.loads(line.decode("utf-8-sig", "replace"))
         except (ValueError, RecursionError):  # the first line is cut, and the last may still be being written
             continue

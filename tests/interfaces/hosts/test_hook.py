@@ -392,13 +392,14 @@ def test_fields_of_any_type_are_no_failure(chat):
 
 
 @everywhere
-def test_the_prompt_hook_imports_nothing_slow_but_json(chat, memory):
-    memory.add("nas.ip", NAS)
-    chat.step("USER_INPUT", "Where is the NAS?")
+@pytest.mark.parametrize("prompt", ["Where is the NAS?", "Where is the NAS?\n• <b>a private one</b>"])
+def test_the_prompt_hook_imports_nothing_slow(chat, memory, prompt):
+    memory.import_records([fact("nas.ip", NAS, details={"racks": [1, 2]})])
     chat.ask("An earlier prompt")
+    chat.answer("An earlier answer")
+    chat.step("USER_INPUT", prompt)
     command = [sys.executable, "-S", "-X", "importtime", ROOT / "agy_memory.py", "hook", chat.host, PROMPT[chat.host]]
-    sent = json.dumps(chat.payload(prompt="Where is the NAS?"))
+    sent = json.dumps(chat.payload(prompt=prompt))
     done = subprocess.run(command, input=sent, capture_output=True, text=True, check=True)
     assert NAS in done.stdout
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert imported & SLOW == {"json", "re"}  # json imports re
+    assert SLOW.isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())
