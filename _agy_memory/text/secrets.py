@@ -36,7 +36,7 @@ def find(text: str) -> list[Secret]:
     lowered = text.replace("İ", "I").lower()  # of the same length
     found = [*_private_spans(text, lowered), *_off_the_record(text, lowered), *_private_keys(text)]
     for shape in _SHAPES:
-        for start, end in _lines_with(shape.cues, lowered):
+        for start, end in shape.lines_in(lowered):
             matches = compiled(shape.pattern).finditer(text, start, end)
             found += [Secret(shape.kind, *match.span("secret")) for match in matches if shape.holds(match)]
     merged: list[Secret] = []
@@ -172,12 +172,21 @@ def _is_random(value: str) -> bool:
 
 
 class _Shape:
-    """`pattern` is only compiled and run on the lines that hold one of the `cues`."""
+    """`pattern` is only compiled and run on the lines that hold one of the `cues`, and one of those `beside`."""
 
     def __init__(
-        self, kind: str, cues: tuple[str, ...], pattern: str, holds: Callable[[Match[str]], bool] = _is_literal
+        self,
+        kind: str,
+        cues: tuple[str, ...],
+        pattern: str,
+        holds: Callable[[Match[str]], bool] = _is_literal,
+        beside: tuple[str, ...] = ("",),
     ) -> None:
-        self.kind, self.cues, self.pattern, self.holds = kind, cues, pattern, holds
+        self.kind, self.cues, self.pattern, self.holds, self.beside = kind, cues, pattern, holds, beside
+
+    def lines_in(self, lowered: str) -> list[tuple[int, int]]:
+        lines = _lines_with(self.cues, lowered)
+        return [line for line in lines if any(lowered.find(sign, *line) >= 0 for sign in self.beside)]
 
 
 _PRIVATE_TAG = r"(?i)(?:<|&lt;)(?P<closes>/?)private(?:>|&gt;)"
@@ -196,7 +205,11 @@ _STAND_IN = r"""(?ix) $ | \$[{(]|\$(?-i:[A-Z_]+|[a-z_]+)$ | [<{\[(…] | %\w+%|%
 _EXPRESSION = r"[A-Za-z_.]+[(\[].*|[a-z_]+(?:[._][A-Za-z_]+)+\)?|[a-z]+(?:[A-Z][a-z]{2,})+\)?|[~.]?/.*"
 _KEY_PURPOSE = r"(?i)(?:api|access|secret|private|auth|app|master|signing|encryption|account|license|client)[-_ ]?key$"
 _QUOTED = r""" "[^"\n]{1,500}" | '[^'\n]{1,500}' | `[^`\n]{1,500}` """
-_NAME_CUES = ("pass", "pw", "secret", "token", "key", "kennwort", "credential", "schlüssel")
+_NAME_CUES = ("pass", "pw", "secret", "token", "key", "kennwort", "credential")
+_TOLD_CUES = (
+    *(f"{use}{gap}{key}" for use in ("api", "access") for gap in ("", " ", "-") for key in ("key", "schlüssel")),
+    *("passwor", "passphrase", "passcode", "kennwort", "pw", "token", "secret"),
+)
 _PREFIXES = (
     "sk- sk_live_ sk_test_ rk_live_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xoxs- xapp- "
     "AIza AQ. ya29. GOCSPX- hf_ npm_ pypi- gsk_ xai- pplx- SG. dop_v1_ tskey- hvs. shpat_ dckr_pat_ AGE-SECRET-KEY- eyJ"
@@ -219,7 +232,9 @@ _SHAPES = (
         r"(?i)(?:\bbearer|authorization[\"']?: ?[\"']?(?:basic|token)) (?P<secret>[\w.~+/=-]{7,}[\w=])",
         lambda match: not _is_ordinary(match["secret"]),
     ),
-    _Shape("password", ("://",), r"://[^\s:/@]{0,200}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@(?=[\w\[])"),
+    _Shape(
+        "password", ("://",), r"://[^\s:/@]{0,200}:(?!\d{1,5}/)(?P<secret>[^\s\"']{1,200})@(?=[\w\[])", beside=("@",)
+    ),
     _Shape(
         "password",
         ("curl ", "sshpass", "mysql", "mariadb"),
@@ -231,6 +246,7 @@ _SHAPES = (
         ("--",),
         rf"(?x) --(?:[a-z]{{1,20}}-)?(?:password|passphrase|token|secret|api-?key)\ (?P<secret>{_QUOTED}|[^\s-]\S*)",
         lambda match: _is_literal(match) and not _is_ordinary(match["secret"]),
+        beside=_NAME_CUES,
     ),
     _Shape(
         "credential",
@@ -239,10 +255,11 @@ _SHAPES = (
             |kennwort|secret|token|key|credentials?) (?:_base|_?\d)? \\?["']? (?P<sign>\ {{0,9}}(?:=>|:=|[=:])\ {{0,9}})
             (?P<secret>{_QUOTED}|[^\s=:]\S*(?<![,;.]))""",
         _is_assigned,
+        beside=("=", ":"),
     ),
     _Shape(
         "credential",
-        _NAME_CUES,
+        _TOLD_CUES,
         rf"""(?ix) (?P<name>passwor[dt]|passphrase|passcode|kennwort|\bpw|token|secret
             |(?:api|access)[ -]?(?:key|schlüssel))
             (?: (?:\ (?:for|of|to|on|für|fürs|von|vom|zum|zur)(?:\ \S{{1,40}}){{1,4}}?)?
@@ -252,7 +269,7 @@ _SHAPES = (
     ),
     _Shape(
         "PIN",
-        ("pin", "puk", "cvv", "cvc"),
+        (*(f"pin{after}" for after in " -:=c0123456789"), "puk", "cvv", "cvc"),  # not "shopping"
         r"(?i)\b(?:pin|puk|cv[vc])(?:[ -]?code)?(?:(?: \w{1,20}){0,4} (?:is|ist|lautet)|[:=])? ?"
         r"(?P<secret>\d{4,8})\b(?![.-]\d)",
     ),

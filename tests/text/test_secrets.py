@@ -1,3 +1,6 @@
+import itertools
+import re
+
 import pytest
 
 from _agy_memory.text import secrets
@@ -84,3 +87,16 @@ def test_a_reply_does_not_repeat_a_secret():
     assert secrets.redact_exchange(prompt, "I used swordfish, and will ask Zbigniew.")[1] == (
         "I used [redacted], and will ask [redacted]."
     )
+
+
+def test_no_cue_keeps_a_pattern_from_a_line_that_it_matches():
+    names = (
+        "Passwort passwd passphrase passcode _pass pw _pwd Kennwort secret Token key credentials PIN PIN-Code pincode"
+    )
+    names += " puk cvv cvc --password --db-passphrase --token --secret --apikey Bearer x://me"
+    keys = map("".join, itertools.product(("API", "access"), ("", " ", "-"), ("key", "Schlüssel")))
+    signs, values = ("", " ", "=", ":", ": ", " => ", " is ", " for the NAS is "), ("4821", "0000", TAIL, "a@b")
+    lines = list(map("".join, itertools.product([*names.split(), *keys], signs, values)))
+    matched = [(shape, line) for shape in secrets._SHAPES for line in lines if re.search(shape.pattern, line)]
+    assert len(matched) > 500
+    assert [line for shape, line in matched if not shape.lines_in(line.lower())] == []
