@@ -90,10 +90,8 @@ def test_a_reply_does_not_repeat_a_secret():
 
 
 def test_no_cue_keeps_a_pattern_from_a_line_that_it_matches():
-    names = (
-        "Passwort passwd passphrase passcode _pass pw _pwd Kennwort secret Token key credentials PIN PIN-Code pincode"
-    )
-    names += " puk cvv cvc --password --db-passphrase --token --secret --apikey Bearer x://me"
+    names = "Passwort passwd passphrase passcode _pass pw _pwd Kennwort secret Token key credentials PIN PIN-Code"
+    names += " pincode puk cvv cvc --password --db-passphrase --token --secret --apikey Bearer x://me"
     keys = map("".join, itertools.product(("API", "access"), ("", " ", "-"), ("key", "Schlüssel")))
     signs, values = ("", " ", "=", ":", ": ", " => ", " is ", " for the NAS is "), ("4821", "0000", TAIL, "a@b")
     lines = list(map("".join, itertools.product([*names.split(), *keys], signs, values)))
