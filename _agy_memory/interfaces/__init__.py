@@ -1,39 +1,16 @@
 """The ways in and out: shell, MCP, hooks and web page. Only these write to stdout."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from importlib.machinery import ModuleSpec
-    from typing import Any
-
 _BEFORE_EVERY_PROMPT = ("prefetch", "hook")
-
-
-class _Shortcut:
-    """Finds this package's modules where they must be. Python's general search costs `prefetch` two milliseconds."""
-
-    @staticmethod
-    def find_spec(name: str, folders: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if not folders or not name.startswith("_agy_memory."):
-            return None
-        if not os.access(path := f"{folders[0]}/{name.rpartition('.')[2]}.py", os.F_OK):
-            return None  # a package, or inside the single file: the general search goes on
-        own: Any = __spec__  # its classes, since importing them from importlib would undo the gain
-        spec: ModuleSpec = type(own)(name, type(own.loader)(name, path), origin=path)
-        spec.has_location, spec.cached = True, ""  # the loader finds the bytecode by itself
-        return spec
 
 
 def start(*command: str) -> None:
     """Run the command line as this process's whole job."""
     gc.disable()  # what importing creates lives to the end, so looking for garbage in it is time lost
-    sys.meta_path.insert(0, _Shortcut)
+    _shorten_imports()
     from .cli import main
 
     gc.freeze()
@@ -47,3 +24,11 @@ def start(*command: str) -> None:
 
 def start_mcp() -> None:
     start("mcp")
+
+
+def _shorten_imports() -> None:
+    try:
+        from .importer import install
+    except ImportError:
+        return  # it leans on private names; a Python without them imports as usual
+    install()
