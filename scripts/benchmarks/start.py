@@ -23,10 +23,10 @@ from .speed import World, address, timed
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPT = str(ROOT / "agy_memory.py")
-QUESTION = "who has {}?"
+QUESTION = "who has {address}?"
 REPLY = "That address belongs to one of the machines in the rack. I looked it up in the inventory and changed nothing."
-# These take further work: the search for a secret, and for what a host has put into the prompt.
-SPECIAL = {"with a secret": "who has {}? The password is Tr0ub4dor&3", "with markup": "who has <b>{}</b>?"}
+# These need re: for the patterns of secrets, and for difflib.
+SPECIAL = {"with a secret": QUESTION + " The password is Tr0ub4dor&3", "with a typo": QUESTION + " {typo}"}
 
 
 class Runner:
@@ -51,11 +51,10 @@ class Chat:
         self._transcript = project.with_name(f"{session}.jsonl")
         self._fields = {"session": session, "folder": str(project), "transcript": str(self._transcript)}
 
-    def turn(self, question: str, identifier: str) -> float:
+    def turn(self, prompt: str, expect: str) -> float:
         """How long the hook before it takes."""
-        prompt = question.format(identifier)
         self._log("USER_INPUT", prompt)
-        took = timed(partial(self._hook, PROMPT, identifier, prompt=prompt))
+        took = timed(partial(self._hook, PROMPT, expect, prompt=prompt))
         self._log("PLANNER_RESPONSE", REPLY)
         self._hook(TURN_END, "{}", prompt=prompt, reply=REPLY)
         return took
@@ -88,8 +87,9 @@ def main(arguments: list[str]) -> None:
 
 def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
     """A name, its time and that of the bare import. One more round comes first, to fill the caches."""
+    world = World(20_000)
     with Memory(database := folder / "memory.db") as memory:
-        memory.import_records(World(20_000).records())
+        memory.import_records(world.records())
     run = Runner(folder, database)
     run(str(ROOT / "scripts/build-single-file"), single := str(folder / "single"))
     (project := folder / "project").joinpath(".git").mkdir(parents=True)
@@ -97,7 +97,7 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
     cases = [(f"{name} hook", host, QUESTION) for name, host in HOSTS.items()]
     cases += [(f"claude hook, {name}", HOSTS["claude"], question) for name, question in SPECIAL.items()]
     chats = {name: (Chat(run, host, name, project), question) for name, host, question in cases}
-    unused = map(address, count(0, 2))
+    unused, words = map(address, count(0, 2)), iter(world.words)
 
     def one_round() -> Iterator[tuple[str, float, float]]:
         first, second = next(unused), next(unused)
@@ -108,11 +108,13 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
         ):
             floor = timed(partial(run, "-c", "import sqlite3"))
             yield "import sqlite3", floor, floor
-            yield name, timed(partial(run, program, "prefetch", QUESTION.format(asked), expect=asked)), floor
+            yield name, timed(partial(run, program, "prefetch", QUESTION.format(address=asked), expect=asked)), floor
         for name, (chat, question) in chats.items():
             floor = timed(partial(run, "-c", "import sqlite3, json"))
             yield "import sqlite3, json", floor, floor
-            yield name, chat.turn(question, next(unused)), floor
+            asked, word = next(unused), next(words)  # new each time, since a typo that was stored is none
+            prompt = question.format(address=asked, typo=f"{word[:3]}{word[4]}{word[3]}{word[5:]}")
+            yield name, chat.turn(prompt, asked), floor
 
     list(one_round())
     for _ in range(rounds):
