@@ -33,7 +33,7 @@ class Secret:
 
 def find(text: str) -> list[Secret]:
     """The secrets in order, without overlaps."""
-    lowered = text.replace("İ", "I").lower()  # of the same length
+    lowered = _as_cues_are_spelt(text)
     found = [*_private_spans(text, lowered), *_off_the_record(text, lowered), *_private_keys(text)]
     for shape in _SHAPES:
         for start, end in shape.lines_in(lowered):
@@ -81,6 +81,14 @@ def _echoes(kind: str, secret: str) -> list[str]:
     inner = compiled(_PRIVATE_TAG).sub(" ", secret).strip()
     words = (word.strip(".,;:!?()\"'") for word in inner.split()[:MOST_ECHOES])
     return [inner, *(word for word in words if not _is_ordinary(word))]
+
+
+def _as_cues_are_spelt(text: str) -> str:
+    """Lower case, and ASCII for all else that a pattern takes for an ASCII letter or digit. The length stays."""
+    for sign in () if text.isascii() else set(text):
+        if plain := str(int(sign)) if sign.isdecimal() else _ODD_CASES.get(sign):
+            text = text.replace(sign, plain)
+    return text.lower()
 
 
 def _lines_with(cues: tuple[str, ...], lowered: str) -> set[tuple[int, int]]:
@@ -189,6 +197,7 @@ class _Shape:
         return [line for line in lines if any(lowered.find(sign, *line) >= 0 for sign in self.beside)]
 
 
+_ODD_CASES = {"İ": "i", "ı": "i", "ſ": "s"}
 _PRIVATE_TAG = r"(?i)(?:<|&lt;)(?P<closes>/?)private(?:>|&gt;)"
 _PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
 _KEEP_OUT = r"""(?imx) (?:^|[.!?,;(]\ ?|\b(?:but|and|aber|und)\ ) (?P<request> (?:please\ |bitte\ )?

@@ -1,5 +1,7 @@
 import itertools
 import re
+import string
+import sys
 
 import pytest
 
@@ -18,6 +20,10 @@ PEM = "-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{TAIL}\n{TAIL}\n-----END OPENS
         ("AWS_SECRET_ACCESS_KEY = {}", f"{TAIL}/x+y"),
         ('{{"api_key": {}, "n": 1}}', '"two words"'),
         ("password: {}", "sunshine"),
+        ("My card has PIN{} now", "１２３４"),
+        ("pin{}", "۱۲۳۴"),
+        ("İstanbul: my apı key is {}", TAIL),
+        ("paſsword={}", TAIL),
         ("https://example.org/feed?token={}", TAIL),
         ("use {} for it", f"sk-proj-{TAIL}"),
         ("the key is {}.", f"AQ.{TAIL}.{TAIL}"),
@@ -98,3 +104,11 @@ def test_no_cue_keeps_a_pattern_from_a_line_that_it_matches():
     matched = [(shape, line) for shape in secrets._SHAPES for line in lines if re.search(shape.pattern, line)]
     assert len(matched) > 500
     assert [line for shape, line in matched if not shape.lines_in(line.lower())] == []
+
+
+def test_a_cue_sees_every_character_that_a_pattern_takes_for_it():
+    everything = "".join(map(chr, range(sys.maxunicode + 1)))
+    spelt = secrets._as_cues_are_spelt(everything)
+    assert len(spelt) == len(everything)
+    for pattern, wanted in {r"\d": string.digits, **{f"(?i){c}": c for c in string.ascii_lowercase + "ü"}}.items():
+        assert {spelt[match.start()] for match in re.finditer(pattern, everything)} == set(wanted)
