@@ -139,7 +139,7 @@ def test_an_array_is_never_held_whole():
         ('[\n{"a": 1},\n', "line 3: the file ends before its array does"),
         ('{"a": 1}\n\n{"a": }\n', "line 3: it is not JSON"),
         ("[" * 200_000, "too deep"),
-        ('{"a":' * 50_000, "too deep"),
+        ('{"a":' + "[" * 290_000, "too deep"),
         ('[{"a": "' + "x" * 400_000, "a value has more than 300,000 characters"),
         ('{"a": "' + "x" * 400_000, "line 1: it has more than 300,000 characters"),
     ],
