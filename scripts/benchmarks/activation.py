@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta, timezone
 from statistics import mean
+from typing import Any
 from unittest import mock
 
 from _agy_memory import clock
@@ -44,7 +45,8 @@ def main(arguments: list[str]) -> None:
     everything = tuple(name for names in PARTS.values() for name in names)
     runs = {"all on": (), "all off": everything} | {f"without {part}": names for part, names in PARTS.items()}
     for title, silenced in runs.items():
-        with mock.patch.multiple(weights, __doc__=weights.__doc__, **dict.fromkeys(silenced, 0.0)):
+        zeros: dict[str, Any] = dict.fromkeys(silenced, 0.0)
+        with mock.patch.multiple(weights, __doc__=weights.__doc__, **zeros):
             accuracies = [simulate(seed) for seed in seeds]
         print(f"{title:32} {mean(accuracies):.3f}  ({min(accuracies):.3f} to {max(accuracies):.3f})", flush=True)
 

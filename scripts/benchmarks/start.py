@@ -19,9 +19,9 @@ from statistics import median
 from _agy_memory.hosts.table import ACTIONS, HOSTS, PROMPT, TURN_END, Host
 from agy_memory import Memory
 
+from . import ROOT
 from .speed import World, address, timed
 
-ROOT = Path(__file__).resolve().parents[2]
 SCRIPT = str(ROOT / "agy_memory.py")
 QUESTION = "who has {address}?"
 REPLY = "That address belongs to one of the machines in the rack. I looked it up in the inventory and changed nothing."

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from _agy_memory import clock
 
-from .speed import ROOT, World
+from . import ROOT
+from .speed import World
 
 MOST_MEMORY = 200  # MB
 MOST_SLOWING = 1.5  # of the time for a megabyte, from a quarter of the size to all of it
