@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
-
 from ..store import lookup, usage
 from ..store.database import Store
 from ..store.rows import Filter
@@ -37,8 +35,11 @@ def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_leas
     start, step = 0, effort.items
     while start < len(ranked) and len(hits) < effort.items:
         best = promise[hits[0].item.n if hits else ranked[start]]
-        floors = (max(at_least, best * effort.floor * min(place / LENIENT, 1)) for place in count(len(hits)))
-        batch = [n for n, floor in zip(ranked[start : start + step], floors, strict=False) if promise[n] >= floor]
+        batch = []
+        for place, n in enumerate(ranked[start : start + step], len(hits)):
+            if promise[n] < max(at_least, best * effort.floor * min(place / LENIENT, 1)):
+                break  # promises only fall from here, and the floor only rises
+            batch.append(n)
         if not batch:
             break
         found = sorted(lookup.fetch(store, batch, only), key=lambda row: (promise[row[0].n], row[0].n), reverse=True)
