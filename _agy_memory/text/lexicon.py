@@ -1,7 +1,7 @@
 """What is known of a word before any store is asked: how usual it is, and which words mean the like.
 
 `scripts/build-lexicon` writes lexicon.txt from the lists in `scripts/lexicon/`. It has one line for the entries that
-begin alike, and a word is searched for in its line, so loading costs one read and nothing is taken apart.
+begin alike, and a line is only taken apart when a word needs it, so loading costs one read.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ class Entry:
 
 
 def look_up(key: str) -> Entry | None:
-    packed = _packed(key)
+    packed = _ENTRIES[key[:PREFIX_LENGTH]].get(key)
     return Entry(packed) if packed else None
 
 
@@ -73,19 +73,14 @@ def compound_parts(word: str) -> list[str]:
 
 
 def _known_part(part: str, sorts: tuple[str, ...]) -> str:
+    entries = _ENTRIES[GERMAN_PART + part[: PREFIX_LENGTH - 1]]
     for link in _LINKING:
-        if part.endswith(link) and _packed(GERMAN_PART + (bare := part.removesuffix(link))) in sorts:
+        if part.endswith(link) and entries.get(GERMAN_PART + (bare := part.removesuffix(link))) in sorts:
             return bare
     return ""
 
 
-def _packed(key: str) -> str:
-    line = _LINES[key[:PREFIX_LENGTH]]
-    start = line.find(f"|{key}=")
-    return "" if start < 0 else line[line.index("=", start) + 1 : line.index("|", start + 1)]
-
-
-def _line(prefix: str) -> str:
+def _entries(prefix: str) -> dict[str, str]:
     """Finds the line by bisection, since cutting the whole file into lines takes as long as a recall."""
     data, wanted = _FILES["text/lexicon.txt"], prefix.encode()
     low, high = 0, len(data)
@@ -93,10 +88,10 @@ def _line(prefix: str) -> str:
         start = data.rfind(b"\n", 0, (low + high) // 2) + 1
         end = data.index(b"\n", start)
         if data.startswith(wanted, start):
-            return f"|{data[start:end].decode()}|"
+            return dict(entry.split("=") for entry in data[start:end].decode().split("|"))
         low, high = (end + 1, high) if data[start : start + len(wanted)] < wanted else (low, start)
-    return ""
+    return {}
 
 
 _FILES = Memo(packaged)
-_LINES = Memo(_line)
+_ENTRIES = Memo(_entries)
