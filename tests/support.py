@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from _agy_memory.store import usage
+
 ROOT = Path(__file__).resolve().parent.parent
 # Where .ci/install puts outside programs. It is read at import, before a test replaces HOME.
 TOOLS = Path(os.environ.get("TOOLS") or Path.home() / ".cache" / "agy-memory-ci")
@@ -42,3 +44,11 @@ def mcp_call(tool, **arguments):
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
     result = mcp_exchange(request)[0]["result"]
     return result["content"][0]["text"], result["isError"]
+
+
+def usage_of(memory, key):
+    """How often an item was used, and its utility."""
+    with memory._store.reading() as store:
+        n = memory._item(key).n
+        uses, utility = usage.of(store, [n]).get(n, ([], 0))
+    return sum(weight for _, weight in uses), utility

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from _agy_memory.interfaces.mcp.tools import TOOLS
 from tests.support import fact, link, mcp_call, mcp_exchange
 
 META = "io.modelcontextprotocol/"
@@ -143,3 +144,8 @@ def test_results_are_bounded_and_say_what_was_cut(memory):
     ]:
         text, _ = mcp_call(tool, **arguments)
         assert len(text.encode()) <= 24_000 and json.loads(text)["note"]
+
+
+def test_the_eleven_tools_stay_under_8_kb():
+    assert len(TOOLS) == 11
+    assert len(json.dumps([tool.definition() for tool in TOOLS])) < 8_000

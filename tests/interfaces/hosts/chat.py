@@ -1,0 +1,110 @@
+"""Plays a host, with payloads in the shapes that it sends. Those of agy follow its description: it was not run."""
+
+import io
+import json
+import sys
+
+import pytest
+
+from _agy_memory.capture.cleaning import clean
+from _agy_memory.hosts.table import HOSTS
+from _agy_memory.interfaces.cli import main
+
+NAS = "The NAS is at 10.0.0.5"
+PROMPT = {"agy": "PreInvocation", "claude": "UserPromptSubmit", "gemini": "BeforeAgent", "codex": "UserPromptSubmit"}
+everywhere = pytest.mark.parametrize("chat", HOSTS, indirect=True)
+
+
+def on(*hosts):
+    return pytest.mark.parametrize("chat", hosts, indirect=True)
+
+
+class Chat:
+    def __init__(self, host, home, monkeypatch, capsys):
+        self.host, self.session, self.turn, self.folder = host, "s1", 0, home
+        self.transcript = home / "transcript.jsonl"
+        self._monkeypatch, self._capsys = monkeypatch, capsys
+
+    def raw(self, words, sent):
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(sent)))
+        assert main(["hook", *words]) == 0
+        return json.loads(self._capsys.readouterr().out)
+
+    def payload(self, **fields):
+        if self.host == "agy":
+            common = {"conversationId": self.session, "workspacePaths": [str(self.folder)]}
+            return common | {"transcriptPath": str(self.transcript)} | fields
+        turn = {"claude": {"prompt_id": f"t{self.turn}"}, "codex": {"turn_id": f"t{self.turn}"}}.get(self.host, {})
+        return (
+            {"session_id": self.session, "cwd": str(self.folder), "transcript_path": str(self.transcript)}
+            | turn
+            | fields
+        )
+
+    def send(self, event, *flags, **fields):
+        """The injected text, from an answer in exactly the host's shape."""
+        answer = self.raw([self.host, event, *flags], json.dumps(self.payload(**fields)).encode())
+        if not answer:
+            return ""
+        if self.host == "agy":
+            text = answer["injectSteps"][0]["systemMessage"]["systemMessage"]
+            assert answer == {"injectSteps": [{"systemMessage": {"systemMessage": text}}]}
+        else:
+            text = answer["hookSpecificOutput"]["additionalContext"]
+            assert answer == {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+        assert len(text.encode()) < 8_000
+        assert clean(f"{text}\n\nMy words") == "My words"
+        return text
+
+    def start(self):
+        return self.send("SessionStart", source="startup") if "SessionStart" in HOSTS[self.host].events else ""
+
+    def ask(self, prompt):
+        self.turn, self.prompt = self.turn + 1, prompt
+        fields = {"lastUserInput": prompt, "invocationNum": 0} if self.host == "agy" else {"prompt": prompt}
+        return self.send(PROMPT[self.host], **fields)
+
+    def answer(self, reply, *flags):
+        if self.host == "gemini":
+            return self.send("AfterAgent", *flags, prompt=self.prompt, prompt_response=reply)
+        return self.send(
+            "Stop", *flags, **{"finalModelOutput" if self.host == "agy" else "last_assistant_message": reply}
+        )
+
+    def edit(self, path):
+        event, fields = {
+            "agy": ("PostToolUse", {"toolCall": {"name": "write_to_file", "args": {"TargetFile": path}}}),
+            "claude": ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": path, "new_string": "x"}}),
+            "gemini": ("AfterTool", {"tool_name": "replace", "tool_input": {"file_path": path}}),
+            "codex": (
+                "PostToolUse",
+                {"tool_name": "apply_patch", "tool_input": {"command": f"*** Begin Patch\n*** Update File: {path}\n"}},
+            ),
+        }[self.host]
+        return self.send(event, **fields)
+
+    def compact(self):
+        if self.host == "agy":
+            self.step("CHECKPOINT", "A summary")
+            return self.send("PreInvocation", invocationNum=3, lastUserInput=self.prompt)
+        if self.host == "gemini":
+            self.log({"type": "user", "content": [{"text": "<state_snapshot>A summary</state_snapshot>"}]})
+            return ""
+        return self.send("PreCompact", trigger="auto") + self.send("SessionStart", source="compact")
+
+    def log(self, entry):
+        with self.transcript.open("a") as file:
+            print(json.dumps(entry), file=file)
+
+    def step(self, type, content):
+        index = self.transcript.read_text().count("\n") if self.transcript.exists() else 0
+        content = f"<USER_REQUEST>\n{content}\n</USER_REQUEST>" if type == "USER_INPUT" else content
+        self.log({"step_index": index, "type": type, "content": content})
+
+
+def said(memory):
+    return [record["text"] for record in reversed(memory.list(kind="message", project="*"))]
+
+
+def stored_bytes(db):
+    return b"".join(path.read_bytes() for path in db.parent.iterdir() if path.is_file())

@@ -1,0 +1,9 @@
+import pytest
+
+from _agy_memory.interfaces.mcp.tools import TOOLS
+
+
+@pytest.fixture
+def call(memory):
+    tools = {tool.name: tool for tool in TOOLS}
+    return lambda name, **arguments: tools[name].call(memory, arguments)
