@@ -55,6 +55,16 @@ class Item:
         """An entity that only a link created: any kind may fill it."""
         return self.kind == "entity" and self.source == LINKED
 
+    @property
+    def is_logged_action(self) -> bool:
+        """An edit or a command of an agent, as a hook or an import records it."""
+        return self.category == "action" and self.source == LOGGED and self.kind == "event" and self.session != ""
+
+    @property
+    def is_routine(self) -> bool:
+        """Such a step that holds no lesson."""
+        return self.is_logged_action and "resolution" not in self.details
+
 
 COLUMNS = tuple(Item.__annotations__)
 FIELDS = tuple(name for name in COLUMNS if name not in ("n", "position"))
@@ -92,6 +102,9 @@ ASKED = "_asked"  # set if the user asked us to remember it
 CONVERSATIONS = "_conversations"  # a hash for each of the first conversations in which its value was stated
 PROMOTED = "_promoted"  # why it leads MEMORY.md
 ENOUGH_CONVERSATIONS = 3  # to promote it
+BRANCH = "_branch"  # of a prompt: the git branch that was checked out when its turn ended
+
+REPLY = ".reply"  # added to the key of a prompt, for its reply
 
 # The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.
 STATED = "conversation"  # found by rule in what the user said

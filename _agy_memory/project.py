@@ -34,11 +34,27 @@ def project_of(folder: str) -> str:
     return GLOBAL if start in outside else _printable(start)
 
 
+def branch_of(folder: str) -> str:
+    """The git branch that is checked out there; empty if none is."""
+    folder = os.path.realpath(folder)
+    while not os.path.exists(marker := os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return ""
+    _, is_branch, name = _read(os.path.join(_git_folder(marker), "HEAD")).strip().partition("ref: refs/heads/")
+    return name if is_branch and name != ".invalid" else ""  # the placeholder of a repository that uses reftables
+
+
+def _git_folder(marker: str) -> str:
+    """In a worktree or submodule, `.git` is a file that names it."""
+    if os.path.isfile(marker):
+        return os.path.join(os.path.dirname(marker), _read(marker).removeprefix("gitdir:").strip())
+    return marker
+
+
 def _repository(marker: str) -> str:
     """The git folder that all worktrees share."""
-    if os.path.isfile(marker):
-        marker = os.path.join(os.path.dirname(marker), _read(marker).removeprefix("gitdir:").strip())
-    return os.path.realpath(os.path.join(marker, _read(os.path.join(marker, "commondir")).strip()))
+    own = _git_folder(marker)
+    return os.path.realpath(os.path.join(own, _read(os.path.join(own, "commondir")).strip()))
 
 
 def _remote(repository: str) -> str:

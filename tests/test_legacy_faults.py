@@ -111,4 +111,4 @@ def test_an_evening_turn_is_of_the_users_yesterday(memory, monkeypatch):
     said = {"kind": "message", "text": "We painted the shed dark green", "at": "2026-06-11T01:17:00Z"}
     memory.import_records([said])
     context = memory.prefetch("was the shed painted yesterday?", now=datetime.fromisoformat("2026-06-11T09:00-07:00"))
-    assert "2026-06-10 18:17 PDT" in context.text and "that day" in context.hits[0].signals
+    assert "2026-06-10 18:17 PDT" in context.text and "date" in context.hits[0].signals

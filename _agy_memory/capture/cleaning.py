@@ -21,7 +21,9 @@ _HOST_TAG = rf"(?:<|&lt;)(?P<closes>/?)(?P<name>{'|'.join(_HOST_TAGS)})(?:>|&gt;
 _LINE = r"\r?\n(?:> ?)*"
 _ENTRY = rf"{_LINE}[ \t]*•[^\n]*(?:{_LINE} +(?:Context|Kontext|[A-Z][\w/]{{1,30}}):[^\n]*)*"
 _CONTEXT = rf"\[[{HEADING_SIGNS}] [^\]\n]{{1,80}}\](?:{_ENTRY})+"
-_REFERENCE = r", \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?\]"  # how an entry ends
+_REFERENCE = (
+    r"(?:(?:,|\[last run) \d{4}-\d\d-\d\d(?: \d\d:\d\d [^\]\s]{1,9})?|\[session [^\]\n]{1,100})\]"  # how an entry ends
+)
 # The same inside a JSON string, where it is one line.
 _ESCAPED_CONTEXT = (
     rf"\[(?:[{HEADING_SIGNS}]|\\ud83[de]\\ud\w\w\w) [^\]\n]{{1,80}}\](?:\\n(?:•|\\u2022|  )(?:[^\\\"\n]|\\[^n])*)+"

@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ..formats.recognise import Conversations
-from ..formats.transcripts.speech import ASSISTANT
-from ..item import TRANSCRIPT, Item, Record
+from ..formats.transcripts.speech import ASSISTANT, Did
+from ..item import STATED, TRANSCRIPT, Item, Record
 from ..llm.own import is_own_prompt
 from ..project import project_of
 from ..records import MAX_NAME, as_text
-from ..store import forgetting, items, queue, rows
+from ..store import conversations, forgetting, items, queue, rows
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
-from . import events
+from ..text import secrets
+from . import actions, events
 from .turn import Stored, Turn, store_turn
 
-TURN = "turn"
+TURN, ACTION = "turn", "action"
+HOOK_DELAY = 1.0  # seconds by which a hook may log an action later than the transcript does
 _QUEUED = "_queued"  # the detail of a message that an import has handed to a model
 
 
 @dataclass
 class PastTurn:
+    """`steps` is what the agent did in it. `prepared` makes `events` and, of the steps, `actions`."""
+
     turn: Turn
-    events: list[events.Event]
+    steps: list[Did]
+    events: list[events.Event] = field(default_factory=list)
+    actions: list[Record] = field(default_factory=list)
 
 
-def turns_of(content: Conversations, providers: str) -> Iterator[Turn]:
+def turns_of(content: Conversations, providers: str) -> Iterator[PastTurn]:
     """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same."""
     project_at = lru_cache(maxsize=None)(_project_at)
     at, unnamed = 0.0, ""
@@ -38,7 +44,10 @@ def turns_of(content: Conversations, providers: str) -> Iterator[Turn]:
             unnamed = f"{content.agent}-{at}"  # for a transcript that does not name its conversation
         if not is_own_prompt(each.user):
             origin = each.session or unnamed, project_at(each.folder), content.agent
-            yield Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers)
+            turn = Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers, each.branch)
+            for done in each.actions:
+                done.action.folder = done.action.folder or each.folder
+            yield PastTurn(turn, each.actions)
 
 
 def _project_at(folder: str) -> str:
@@ -46,30 +55,56 @@ def _project_at(folder: str) -> str:
     return project_of(as_text(folder[:MAX_NAME])) if folder.startswith("/") else folder
 
 
-def prepared(turn: Turn) -> PastTurn:
+def prepared(past: PastTurn) -> PastTurn:
     """The slow part, for before the transaction. May raise UsageError."""
-    turn = turn.cleaned()
-    return PastTurn(turn, events.events_in(turn.user, turn.assistant))
+    turn = past.turn.cleaned()
+    origin = {"project": turn.project, "session": turn.session, "agent": turn.agent}
+    is_private = bool(past.steps and secrets.find(past.turn.user))
+    logged = [
+        actions.event_of(done.action, origin | {"at": max(done.at, turn.at)}, is_private=is_private)
+        for done in past.steps
+    ]
+    return replace(past, turn=turn, events=events.events_in(turn.user, turn.assistant), actions=logged)
 
 
 def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[str, str]]:
     """Store a turn inside the caller's transaction. Returns each kind of thing that it held, with what happened."""
     turn = past.turn
-    if not turn.user and not turn.assistant:
+    if not turn.user and not turn.assistant and not past.actions:
         return []
     if forgetting.bars_session(store, turn.session, turn.at):
         return [(TURN, FORGOTTEN)]
-    if is_prompt_only and any(last.speaker == ASSISTANT for last in rows.last_messages(store, turn.session, 10)):
+    if is_prompt_only and any(
+        last.speaker == ASSISTANT for last in conversations.last_messages(store, turn.session, 10)
+    ):
         return [(TURN, items.UNCHANGED)]  # the conversation is known from a better source, with other times
     stored = store_turn(store, turn)
     if turn.providers:
         _queue_once(store, stored, turn.providers)
-    outcomes = [(TURN, stored.outcome), *((item.kind, outcome) for item, outcome in stored.learned)]
+    outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
+    outcomes += [(item.kind, outcome) for item, outcome in stored.learned]
+    if past.actions and stored.outcome != FORGOTTEN and not _was_logged_live(store, past, stored.user):
+        outcomes += [(ACTION, actions.keep(store, fields)) for fields in past.actions if _is_new(store, fields)]
     for event in past.events:
         message = stored.assistant if event.speaker == ASSISTANT else stored.user
         if message and (outcome := _keep_event(store, event, message, is_answered=bool(stored.assistant))):
             outcomes.append(("event", outcome))
     return outcomes
+
+
+def _was_logged_live(store: Store, past: PastTurn, prompt: Item | None) -> bool:
+    """Whether the hooks saw this turn, or have begun to. Where a host names no call, their keys are not ours."""
+    if prompt and (prompt.source, prompt.agent) == (STATED, past.turn.agent):
+        return True
+    keys, texts = ({fields[name] for fields in past.actions} for name in ("id", "text"))
+    end = max(fields["at"] for fields in past.actions) + HOOK_DELAY
+    logged = conversations.last_actions(store, past.turn.session, len(past.actions), past.turn.at, end)
+    return any(event.text in texts and event.id not in keys for event in logged)
+
+
+def _is_new(store: Store, fields: Record) -> bool:
+    key, project = fields["id"], fields["project"]
+    return not rows.holders_of_key(store, key) and not forgetting.bars(store, key, project, None)
 
 
 def _queue_once(store: Store, stored: Stored, providers: str) -> None:

@@ -15,14 +15,15 @@ from ..formats.markdown import reader as markdown
 from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
 from ..item import Record
 from ..records import digest
-from ..store import items, transfer
+from ..store import items, schema, transfer
 from ..store.bookmarks import Bookmark
 from ..store.database import Store
 from . import conversations
-from .turn import Turn
+from .conversations import PastTurn
 
 STANDARD_INPUT = "-"
 TURNS_A_BATCH = 200
+ACTION_LENGTH = 1_000  # characters that take as long to store as one action
 
 Thing = TypeVar("Thing")
 Progress = Callable[[int, int, int], None]  # bytes read, bytes in all (0 if unknown), and things merged
@@ -93,7 +94,9 @@ class Import:
         name, is_input = ("standard input", True) if path == STANDARD_INPUT else (path, False)
         with open(0 if is_input else path, "rb", closefd=not is_input) as file:
             is_lasting, status = not is_input and file.seekable(), os.fstat(file.fileno())
-            version = digest(status.st_size, status.st_mtime_ns, self._after, self._providers) if is_lasting else ""
+            # A new format may take more from a file than the last one did.
+            marks = status.st_size, status.st_mtime_ns, self._after, self._providers, schema.VERSION
+            version = digest(*marks) if is_lasting else ""
 
             def on_read() -> None:
                 self._read = done + file.tell() if is_lasting else 0
@@ -125,7 +128,7 @@ class Import:
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
         turns = conversations.turns_of(content, self._providers)
-        wanted = (turn for turn in turns if self._after is None or turn.at >= self._after)
+        wanted = (past for past in turns if self._after is None or past.turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
             prepared = list(self._prepared(name, batch))
             with self._store.writing() as store:
@@ -140,10 +143,11 @@ class Import:
             self._skipped.append(f"{name}: {content.damage}")
         bookmark.finish()
 
-    def _prepared(self, name: str, turns: list[Turn]) -> Iterator[conversations.PastTurn]:
-        for turn in turns:
+    def _prepared(self, name: str, turns: list[PastTurn]) -> Iterator[PastTurn]:
+        for past in turns:
+            turn = past.turn
             try:
-                yield conversations.prepared(turn)
+                yield conversations.prepared(past)
             except UsageError as error:
                 self._skipped.append(f"{name}: the turn of {clock.local_time(turn.at)}: {error}")
             else:
@@ -172,5 +176,5 @@ def _blaming(name: str, things: Iterable[Thing]) -> Iterator[Thing]:
         raise _FileError(f"{name}: {error}") from error
 
 
-def _characters(turn: Turn) -> int:
-    return len(turn.user) + len(turn.assistant)
+def _characters(past: PastTurn) -> int:
+    return len(past.turn.user) + len(past.turn.assistant) + ACTION_LENGTH * len(past.steps)

@@ -6,13 +6,14 @@ from ..errors import BusyError, notice
 from ..item import Item, Record
 from ..llm import embedding
 from ..records import to_record
-from ..store import database, items, usage
+from ..store import database, items, soundness, usage
 from ..store.database import Store
 from . import spool, worker
 from .rules import learning
 from .turn import Turn, store_turn
 
 PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
+RENEWED = 100  # items of an earlier format whose terms each turn renews
 
 
 def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
@@ -24,6 +25,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
         spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
+            soundness.catch_up(store, RENEWED)
             if turn.session:  # the agent has just read these words, so they need not be injected
                 new = [item for item, outcome in stored.learned if outcome == items.ADDED]
                 usage.note_given(store, turn.session, new, turn.at, matched=False)

@@ -12,9 +12,9 @@ from functools import cached_property
 from itertools import count
 
 from .. import clock
-from ..item import STATED, TRANSCRIPT, Item, Record
+from ..item import BRANCH, REPLY, STATED, TRANSCRIPT, Item, Record
 from ..records import as_name, as_text, check, digest
-from ..store import forgetting, items, messages, queue, rows, usage
+from ..store import conversations, forgetting, items, queue, rows, usage
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from .cleaning import clean_exchange
@@ -22,7 +22,6 @@ from .rules.learning import learn
 from .rules.statements import Statement, statements
 
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
-REPLY = ".reply"  # added to the key of the user's message
 
 # Seconds by which two sightings of one turn may differ.
 SAME_CLOCK = 2.0  # two files of one host
@@ -43,6 +42,7 @@ class Turn:
     replied_at: float = 0.0  # if known
     source: str = STATED  # or TRANSCRIPT
     providers: str = ""  # the models that are to read it later
+    branch: str = ""
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -51,7 +51,7 @@ class Turn:
     def cleaned(self) -> Turn:
         """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
         user, assistant = clean_exchange(*(check(side, getattr(self, side), as_text) for side in IMPORTANCE))
-        names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent")}
+        names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent", "branch")}
         turn = replace(self, user=user.strip() and user, assistant=assistant.strip() and assistant, **names)
         _ = turn.statements  # read now, so that no lock is held meanwhile
         return turn
@@ -82,7 +82,7 @@ def _store(store: Store, turn: Turn) -> Stored:
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
-    taken = messages.keys_from(store, stem)
+    taken = conversations.keys_from(store, stem)
     if taken and (known := _earlier_sighting(store, turn, stem)):
         return _complete(store, turn, known)
     for number in count(1):
@@ -108,12 +108,13 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
 def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
     fields: Record = {name: getattr(turn, name) for name in ("session", "project", "agent", "source")}
     fields |= {"kind": "message", "id": key, "speaker": speaker, "importance": IMPORTANCE[speaker]}
+    fields |= {"details": {BRANCH: turn.branch}} if speaker == "user" and turn.branch else {}
     at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
     return items.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
 
 
 def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
-    near = messages.near(store, stem, turn.at, LONGEST_TURN)
+    near = conversations.near(store, stem, turn.at, LONGEST_TURN)
     return next((first for first in near if not first.id.endswith(REPLY) and _is_same(store, turn, first)), None)
 
 
@@ -126,7 +127,7 @@ def _is_same(store: Store, turn: Turn, first: Item) -> bool:
         return agrees and abs(turn.at - imported_at) <= SAME_CLOCK
     if TRANSCRIPT in (turn.source, first.source):
         return gap <= OTHER_CLOCK or (agrees and bool(answer))
-    is_latest = any(last.n == (reply or first).n for last in rows.last_messages(store, turn.session, 1))
+    is_latest = any(last.n == (reply or first).n for last in conversations.last_messages(store, turn.session, 1))
     goes_on = bool(answer) and len(turn.assistant) > len(answer) and turn.assistant.startswith(answer)
     return not gap or (is_latest and (goes_on or (agrees and gap <= OTHER_CLOCK)))
 

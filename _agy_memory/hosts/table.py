@@ -7,6 +7,7 @@ import os
 from ..item import Record
 
 START, PROMPT, TURN_END, TOOL, COMPACTION = "start", "prompt", "turn end", "tool", "compaction"
+SUBAGENT = "subagent"
 # By the hosts' names for their events, what a hook does.
 ACTIONS = {
     "SessionStart": START,
@@ -14,10 +15,8 @@ ACTIONS = {
     **dict.fromkeys(("Stop", "AfterAgent"), TURN_END),
     **dict.fromkeys(("PostToolUse", "PostToolUseFailure", "AfterTool"), TOOL),
     "PreCompact": COMPACTION,
+    "SubagentStart": SUBAGENT,
 }
-# The hosts' names for the arguments of their tools.
-COMMAND_ARGUMENTS = ("command", "CommandLine")
-FILE_ARGUMENTS = ("file_path", "notebook_path", "TargetFile")
 
 
 class Host:
@@ -50,7 +49,7 @@ class Host:
     fields: dict[str, str]
     project_variable = ""  # names the project's folder, wherever the agent has gone since
     not_typed_from: tuple[str, ...] = ()  # marks in a prompt, from which on the host wrote it
-    exit_code_in = ""  # where a command's failure shows: the field "error" or "report", or the "transcript"
+    exit_code_in = ""  # where a command's failure shows: the field "error" or "report", the "transcript", its "step"
     whole_transcript = ""  # beside the one that it names, a transcript in which nothing is shortened
     steps = False  # whether it injects steps, and calls the prompt hook before every call of the model
     compaction_sign = b""  # without an event for it: what a compaction leaves in the transcript
@@ -103,10 +102,12 @@ AGY = Host(
         "invocation": "invocationNum",
         "reply": "finalModelOutput",
         "call": "toolCall.id",
+        "step": "stepIdx",
         "tool": "toolCall.name",
         "arguments": "toolCall.args",
         "error": "error",
     },
+    exit_code_in="step",
     steps=True,
     whole_transcript="transcript_full.jsonl",
     compaction_sign=b'"CHECKPOINT"',
@@ -121,7 +122,15 @@ CLAUDE = Host(
     moved_mcp_file=".claude.json",
     hook_file="settings.json",
     server_fields={"type": "stdio"},
-    events=("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "PostToolUseFailure", "PreCompact"),
+    events=(
+        "SessionStart",
+        "UserPromptSubmit",
+        "Stop",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PreCompact",
+        "SubagentStart",
+    ),
     tools=("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write"),
     fields=_FIELDS | {"turn": "prompt_id", "error": "error"},
     project_variable="CLAUDE_PROJECT_DIR",
@@ -161,7 +170,7 @@ CODEX = Host(
     folder_variable="CODEX_HOME",
     mcp_file="config.toml",
     hook_file="hooks.json",
-    events=("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "PreCompact"),
+    events=("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse", "PreCompact", "SubagentStart"),
     tools=("Bash", "apply_patch"),
     advice="Codex skips new or changed hooks until you approve them: start it and enter /hooks.",
     approvals=("hooks", "state"),

@@ -52,7 +52,7 @@ def hits(found: list[Hit], *, explain: bool = False) -> str:
 
 
 def item(record: Record) -> str:
-    apart = ("id", "text", "details", "links", "revisions", "conflicts")
+    apart = ("id", "text", "details", "links", "revisions", "conflicts", "turns")
     fields = {name: value for name, value in record.items() if name not in apart}
     details = {"stated in" if name == ORIGIN else name: value for name, value in record.get("details", {}).items()}
     fields |= {name: value for name, value in details.items() if not name.startswith("_")}
@@ -60,6 +60,7 @@ def item(record: Record) -> str:
     parts = [terminal.bold(one_line(record["id"])), printable(record["text"]), "", *map(terminal.dim, rows)]
     sections = {
         "Links": [link(each) for each in record.get("links", ())],
+        "Turns": [line for each in record.get("turns", ()) for line in _said(each)],
         "Proposed instead": [one_line(f"{each['text']} ({each['source']})") for each in record.get("conflicts", ())],
         "Earlier values": [
             f"{number}. {_value('at', past['updated_at'])}  {one_line(past['text'] + _status(past))}"
@@ -75,6 +76,11 @@ def link(record: Record, pad: int = 0) -> str:
     return f"{one_line(record['source']):{pad}} --[{one_line(record['relation'])}]--> {one_line(record['target'])}"
 
 
+def _said(message: Record) -> list[str]:
+    head = f"{one_line(message.get('speaker', 'someone'))}, {_value('at', message['at'])} [{one_line(message['id'])}]"
+    return [terminal.dim(head), *(f"  {line}" for line in printable(message["text"]).splitlines())]
+
+
 def _listed(record: Record, pad: int) -> list[str]:
     if record["kind"] == "link":
         return [link(record, pad=30)]
@@ -88,8 +94,8 @@ def _listed(record: Record, pad: int) -> list[str]:
         category, text = shown.get("speaker", category), f"{_value('at', record['at'])} | {text}"
     elif record["kind"] == "procedure":
         text = shown.get("title", text)
-    context = f" (Context: {shown['context']})" if "context" in shown else ""
-    return [f"{key:{pad}} | {category:12} | {text}{_status(shown)}{context}"]
+    reasons = "".join(f" ({name.capitalize()}: {shown[name]})" for name in ("context", "why") if name in shown)
+    return [f"{key:{pad}} | {category:12} | {text}{_status(shown)}{reasons}"]
 
 
 def _status(record: Record) -> str:

@@ -61,7 +61,10 @@ class Base:
         key = sound(key, "id")
         if item := rows.find(self._store, key, self._scope(project)):
             return item
-        if elsewhere := rows.holders_of_key(self._store, key):
+        elsewhere = rows.holders_of_key(self._store, key)
+        if len(elsewhere) == 1 and project == EVERY:
+            return elsewhere[0]
+        if elsewhere:
             raise AgyMemoryError(f"{key!r} belongs to another project. Name it: --project {elsewhere[0].project!r}")
         hint = did_you_mean(key, rows.keys_near(self._store, key)) or " `search` and `list` show the keys."
         raise AgyMemoryError(f"Nothing is stored under {key!r:.200}.{hint}")
@@ -82,9 +85,9 @@ def sound(text: object, name: str) -> str:
     return storable(text)
 
 
-def counted(number: object, name: str, most: int) -> int:
-    if isinstance(number, bool) or not isinstance(number, int) or number < 1:
-        raise UsageError(f"{name}: expected a whole number of 1 or more, not {number!r:.60}.")
+def counted(number: object, name: str, most: int, least: int = 1) -> int:
+    if isinstance(number, bool) or not isinstance(number, int) or number < least:
+        raise UsageError(f"{name}: expected a whole number of {least} or more, not {number!r:.60}.")
     return min(number, most)
 
 

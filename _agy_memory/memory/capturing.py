@@ -38,6 +38,7 @@ class Capturing(Base):
         wait: bool = False,
         agent: str = "",
         at: float | None = None,
+        branch: str = "",
         agy_by_default: bool = False,
     ) -> Record:
         """With what only a hook knows, and the model that only the command falls back on."""
@@ -51,7 +52,8 @@ class Capturing(Base):
             notice(f"No model will read this turn. {error}")
             models = ""
         moment = clock.now() if at is None else clock.parse(at)
-        turn = Turn(user, assistant, session or "", self._scope(project), agent, moment, providers=models).cleaned()
+        origin = session or "", self._scope(project), agent, moment
+        turn = Turn(user, assistant, *origin, providers=models, branch=branch).cleaned()
         if dry_run:
             return live.preview(self._store, turn)
         return live.keep(self._store, turn, wait=wait)

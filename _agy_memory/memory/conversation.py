@@ -3,8 +3,15 @@
 from __future__ import annotations
 
 from .. import clock
+from ..action import FAILURE, Action
 from ..item import Record, Value
-from ..store import scratch
+from ..project import branch_of
+from ..recall import injection
+from ..recall.context import is_given
+from ..recall.hit import Context
+from ..recall.query import COMPACTED, IN_CONTEXT, Chat
+from ..store import scratch, usage
+from ..store.rows import Filter
 from .recalling import Recalling
 
 TYPE_CHECKING = False
@@ -13,7 +20,7 @@ if TYPE_CHECKING:
 
 # In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most
-BRIEF_BUDGET = 1_200
+BRIEF_BUDGET = 1_900
 BUFFER_BUDGET = 3_000
 PROMPT_BUDGET = 4_000
 ALL_BUDGETS = 7_900  # every host passes on 8,000 whole
@@ -27,19 +34,41 @@ _PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
 class Conversation:
     """It is no part of the Python API, and so uses Memory's private methods too."""
 
-    def __init__(self, memory: Recalling, host: str, session: str) -> None:
-        self._memory, self._store, self._host, self._session = memory, memory._store, host, session
+    def __init__(self, memory: Recalling, host: str, session: str, folder: str = "") -> None:
+        self._memory, self._store, self._host, self._session, self._folder = (
+            memory,
+            memory._store,
+            host,
+            session,
+            folder,
+        )
+        self._only = Filter(memory._project)
 
     def begin(self) -> list[str]:
-        """What an empty context needs: the standing items, and where the project stands."""
-        return [self._standing(), self._whole().brief(budget=BRIEF_BUDGET).text]
+        """What an empty context needs: the standing items, and where the project's work stands."""
+        from ..recall import brief
+
+        standing = self._standing()
+        with self._store.reading() as store:
+            work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
+        self._note_given(work)
+        return [standing, work.text]
+
+    def rules(self) -> str:
+        """The standing items, for a subagent: it sees nothing of what its parent was given."""
+        return injection.standing(self._store, self._only, OPENING_BUDGET).text
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         if not self.has_buffer():
             self._store_prompts(self._get(_PROMPTS, []))
         buffer = self._whole().brief(budget=BUFFER_BUDGET, session=self._session).text
-        self._store.attempt(lambda: scratch.remove(self._store, self._session, _BUFFER), BRIEF_WAIT)
+
+        def note() -> None:
+            scratch.remove(self._store, self._session, _BUFFER)
+            scratch.put(self._store, self._session, COMPACTED, clock.now())
+
+        self._store.attempt(note, BRIEF_WAIT)
         return [self._standing(), buffer]
 
     def save_buffer(self) -> None:
@@ -104,17 +133,48 @@ class Conversation:
         if notes:
             self._store.attempt(tick_off, BRIEF_WAIT)
 
-    def record_action(self, call: str, **action: Value) -> None:
-        """Store an edit or a command as an event. `call` is the host's name for this use of a tool, if it has one."""
-        from ..capture.actions import Action
-        from ..records import digest
+    def record_action(self, action: Action, at: float | None = None) -> str:
+        """Store an edit or a command as an event. Returns what the past says about it, once in a conversation."""
+        from ..capture import actions
 
+        origin = {"project": self._memory._project, "session": self._session, "agent": self._host}
         # What the user kept private may come back in a command, without the words that gave it away.
-        fields = Action(**action).event(is_private=bool((self.last_prompt() or {}).get("had_secret")))
-        key = f"action.{digest(self._host, self._session, call or clock.now(), fields['text'])[:16]}"
-        origin = {"id": key, "project": self._memory._project, "session": self._session, "agent": self._host}
-        with self._store.writing(WAIT):
-            self._whole()._write(fields | origin)
+        is_private = bool((self.last_prompt() or {}).get("had_secret"))
+        fields = actions.event_of(action, origin | {"at": at or clock.now()}, is_private=is_private)
+        with self._store.writing(WAIT, durable=False) as store:  # an import brings back what a power cut takes
+            actions.keep(store, fields)
+        return self._hint(action) if action.files or action.outcome == FAILURE else ""
+
+    def keep_for_later(self, name: str, value: Value) -> None:
+        """Add to a list that a later hook takes."""
+        self._store.attempt(
+            lambda: scratch.put(self._store, self._session, name, [*self._get(name, []), value][-MOST_PROMPTS:]), WAIT
+        )
+
+    def take(self, name: str) -> list[Value]:
+        kept: list[Value] = self._get(name, [])
+        if kept:
+            self._store.attempt(lambda: scratch.remove(self._store, self._session, name), BRIEF_WAIT)
+        return kept
+
+    def _hint(self, action: Action) -> str:
+        from ..recall import hints
+
+        now = clock.now()
+        with self._store.reading() as store:
+            chat = Chat(store, self._session, now)
+            if action.files:
+                hint = hints.for_edit(store, action.files, self._only, chat)
+            else:
+                hint = hints.for_failure(store, action.error, self._only, chat)
+            if is_given(hint.hits, usage.given(store, self._session, now - IN_CONTEXT)):
+                return ""
+        self._note_given(hint)
+        return hint.text
+
+    def _note_given(self, context: Context) -> None:
+        if given := [hit.item for hit in context.hits]:
+            self._store.if_free(lambda: usage.note_given(self._store, self._session, given, clock.now(), matched=False))
 
     def _whole(self) -> Memory:
         """The same memory with all of its methods, which the hook before each prompt has no time to import."""
@@ -133,7 +193,8 @@ class Conversation:
                 self._store_turn(note["text"], "", note["at"])
 
     def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
-        self._whole()._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at)
+        branch = branch_of(self._folder) if self._folder else ""
+        self._whole()._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at, branch=branch)
 
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:

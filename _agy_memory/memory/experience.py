@@ -10,7 +10,7 @@ from ..errors import AgyMemoryError, UsageError
 from ..item import Item, Record, Value
 from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
-from ..store import links, rows
+from ..store import conversations, links, rows
 from .base import counted, present, sound
 from .writing import ExplicitWrites
 
@@ -115,7 +115,7 @@ class Experience(ExplicitWrites):
         session: str | None = None,
         now: datetime | None = None,
     ) -> Context:
-        """What was done since yesterday and what is open, or where one `session` stands, in at most `budget` bytes."""
+        """Where the project's work stands and what is open, or where one `session` stands, within `budget` bytes."""
         from ..recall import brief
 
         only, budget = rows.Filter(self._scope(project)), counted(budget, "budget", 10**9)
@@ -124,13 +124,11 @@ class Experience(ExplicitWrites):
                 return brief.of_session(store, sound(session, "session"), only, budget)
             return brief.of_project(store, only, present(now), budget)
 
-    def sessions(self, *, limit: int | None = None, **filters: Value) -> list[Record]:
+    def sessions(self, *, limit: int | None = None, offset: int = 0, **filters: Value) -> list[Record]:
         """The conversations, last active first. It takes the filters of `list`."""
-        from ..store import experience
-
         only, most = self._filter(filters), -1 if limit is None else counted(limit, "limit", 10**9)
         with self._store.reading() as store:
-            return experience.sessions(store, only, most)
+            return conversations.listed(store, only, most, counted(offset, "offset", 10**9, least=0))
 
     def _decision(self, key: str, project: str | None) -> Item:
         item = self._item(key, project)

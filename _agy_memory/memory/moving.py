@@ -83,6 +83,9 @@ class Moving(Base):
         Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` because they
         were edited or are not ours.
         """
-        from ..formats.markdown import writer
+        from ..formats.markdown import pages, writer
+        from ..recall.handover import by_day
 
-        return writer.write(self.export_records(), folder)
+        with self._store.reading() as store:
+            stories = [pages.Told(day, each.heading, each.last.project, each.fields()) for day, each in by_day(store)]
+        return writer.write(self.export_records(), folder, stories)

@@ -33,8 +33,8 @@ def levels(store: Store, items: Sequence[Item], now: float) -> dict[int, float]:
     return {item.n: base_level(_uses(item, known), now) for item in items}
 
 
-def activate(store: Store, hits: list[Hit], now: float) -> None:
-    """Give the hits their shares for activation and utility."""
+def activate(store: Store, hits: list[Hit], now: float) -> list[Hit]:
+    """The hits, with their shares for activation and utility."""
     known = usage.of(store, [hit.item.n for hit in hits])
     for hit, noise in zip(hits, _noise(len(hits)), strict=True):
         uses = _uses(hit.item, known)
@@ -43,6 +43,7 @@ def activate(store: Store, hits: list[Hit], now: float) -> None:
         hit.shares["utility"] = weights.UTILITY * known.get(hit.item.n, ([], 0.0))[1]
         hit.is_dormant = level + noise < DORMANT
         hit.last_used = max(uses)[0]
+    return hits
 
 
 def _uses(item: Item, known: dict[int, tuple[usage.Uses, float]]) -> usage.Uses:

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from datetime import datetime, timedelta
 
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE_KINDS, Item
-from ..store import experience, lookup, rows
+from ..store import conversations, experience, lookup, rows
 from ..store.database import Store
 from ..store.rows import Filter
 from ..text import inert
-from . import context, outdated, revisit
+from . import context, handover, outdated, revisit
 from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
 SAID_STAYS_PENDING = 7 * DAY  # nobody has promised an outcome for a decision that was merely mentioned
+HANDOVER_SHARE = 0.7  # of the budget, if anything else is to be told
 TURNS = 20
-MOST_FILES = 5
 MOST_ENTRIES = 200  # of one section
 SHORTEST_SHARE, LONGEST_SHARE = 220, 700  # bytes of one entry
 
@@ -27,9 +26,10 @@ _NOTE = "• ({} left out for lack of room; list and search find them)"
 Sections = dict[str, list[Item]]  # by title, the items in the order in which they earn a place
 
 
-def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
+def of_project(store: Store, only: Filter, now: float, budget: int, without: str = "") -> Context:
+    """The handover from the last conversations other than `without`, then what was done lately and what is open."""
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
-    today, yesterday = midnight.timestamp(), (midnight - timedelta(days=1)).timestamp()
+    yesterday = (midnight - timedelta(days=1)).timestamp()
     earliest = now - ERRORS_STAY_OPEN
     decided = rows.newest(store, only.also(kind="decision", since=yesterday), MOST_ENTRIES)
     closed = [
@@ -40,20 +40,24 @@ def of_project(store: Store, only: Filter, now: float, budget: int) -> Context:
     ]
     done = experience.done(store, only, yesterday, earliest, MOST_ENTRIES)
     sections = {
-        "Done since yesterday": closed + done + _summed_up(experience.tool_uses(store, only, yesterday)),
+        "Open todos": experience.open_events(store, only.also(category="todo"), handover.FOREVER[0], MOST_ENTRIES),
+        "Done since yesterday": closed + done,
         "Pending decisions": experience.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
         "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
         "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
-        "Open items of today": experience.open_events(store, only.also(category="todo"), today, MOST_ENTRIES),
     }
-    return _within_budget(store, sections, only, budget)
+    stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without)
+    work = handover.told(stories, int(budget * HANDOVER_SHARE) if any(sections.values()) else budget)
+    rest = _within_budget(store, sections, only, budget - inert.size(work.text) - 2 * bool(work.text))
+    return Context("\n\n".join(filter(None, (work.text, rest.text))), work.hits + rest.hits, [])
 
 
 def of_session(store: Store, session: str, only: Filter, budget: int) -> Context:
+    """A conversation's last turns, its actions, and what it stored."""
     sections = {
-        _TURNS: rows.last_messages(store, session, 2 * TURNS)[::-1],
-        "Actions": _telling(experience.of_session(store, session, ("event",), 5 * MOST_ENTRIES)),
-        "Stored in this conversation": experience.of_session(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
+        _TURNS: conversations.last_messages(store, session, 2 * TURNS)[::-1],
+        "Actions": _telling(conversations.stored_in(store, session, ("event",), 5 * MOST_ENTRIES)),
+        "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     return _within_budget(store, sections, only, budget)
 
@@ -65,20 +69,6 @@ def _telling(events: list[Item]) -> list[Item]:
         newest.setdefault(event.text, event)
     ordered = sorted(newest.values(), key=lambda event: event.category == "action" and "files" not in event.details)
     return ordered[:MOST_ENTRIES]
-
-
-def _summed_up(actions: list[Item]) -> list[Item]:
-    """Logged edits and commands are too many to list, so the last one stands for all."""
-    if len(actions) < 2:
-        return actions
-    touched = (action.details.get("files") for action in actions)
-    files = Counter(str(file) for each in touched if isinstance(each, list) for file in each)
-    root = f"{actions[0].project}/"
-    most = ", ".join(
-        file.removeprefix(root) if actions[0].project else file for file, _ in files.most_common(MOST_FILES)
-    )
-    text = f"{len(actions)} edits and commands"
-    return [actions[0].but(text=f"{text}, most on {most}" if most else text, details={})]
 
 
 def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:

@@ -9,7 +9,8 @@ from __future__ import annotations
 from ..clock import local_day, local_time
 from ..item import HISTORY, Item, Value
 from ..text import inert
-from .hit import Hit
+from . import weights
+from .hit import Exchange, Hit
 from .passage import passage
 
 DEFAULT_BUDGET = 4_000
@@ -38,8 +39,10 @@ DETAILS = {
 }
 LOW_CONFIDENCE = 0.7
 LONGEST_MESSAGE = 500  # bytes
+FIRST_EXCHANGE, FURTHER_EXCHANGE = 640, 420  # bytes: the best one is told more fully
 FAIR_SHARE = 400  # bytes that an entry may take, however many others wait
 SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
+_REPLY = "\n  Reply: "
 _NOTE = "• ({} more left out for lack of room; search finds them)"
 
 
@@ -56,14 +59,18 @@ def within_budget(
     missing = {hit.item.n for hit in standing if not opening.add(hit, room // 2, room // 4)}
     page = _Page()
     for hit in opening.hits:
-        if given.get(hit.item.n) != hit.item.updated_at:
+        if not is_given([hit], given):
             page.add(hit, room // 2, room // 4)
     if len(page.hits) < len(opening.hits):  # it was told of the missing ones when it got the others
         missing, unread = set(), 0
     leading = {hit.item.n for hit in opening.hits}
-    new = [hit for hit in hits if hit.item.n not in leading and given.get(hit.item.n) != hit.item.updated_at]
+    new = [hit for hit in hits if hit.item.n not in leading and not is_given(hit.parts, given)]
     for place, hit in enumerate(new):
-        if page.add(hit, room, max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)):
+        share = max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)
+        if isinstance(hit, Exchange):
+            share = min(share, FURTHER_EXCHANGE if EARLIER in page.sections else FIRST_EXCHANGE)
+            share += FURTHER_EXCHANGE // 2 * bool(hit.correction)
+        if page.add(hit, room, share):
             missing.discard(hit.item.n)
         else:
             hit.left_out = "no room in the budget"
@@ -72,10 +79,17 @@ def within_budget(
     return inert.cut("\n".join(filter(None, (page.text(), note))), budget), page.hits
 
 
+def is_given(hits: list[Hit], given: dict[int, float]) -> bool:
+    """Whether a conversation has all of these already, in their present form."""
+    return all(given.get(hit.item.n) == hit.item.updated_at for hit in hits)
+
+
 def entry(hit: Hit, limit: int) -> str:
     """One memory in at most `limit` bytes, or nothing if it cannot be told in so few."""
     item = hit.item
-    head, tail = f"• {_linked(hit)}{_opening(item)}", f" [{_reference(hit)}]"
+    if isinstance(hit, Exchange) and item.kind == "message":
+        return _exchange(hit, limit)
+    head, tail = f"• {_linked(hit)}{_opening(item)}", f" [{reference(hit)}]"
     room = limit - inert.size(head + tail)
     if item.layer == HISTORY:
         room = min(room, LONGEST_MESSAGE)
@@ -86,6 +100,34 @@ def entry(hit: Hit, limit: int) -> str:
     if room < min(SHORTEST_TEXT, inert.size(item.text[:SHORTEST_TEXT])):
         return ""
     return head + passage(hit, room) + extras + tail
+
+
+def all_of(item: Item) -> str:
+    """An item's text, and the details that an entry shows."""
+    return "\n".join([item.text, *(str(item.details[name]) for name in DETAILS if name in item.details)])
+
+
+def _exchange(hit: Exchange, limit: int) -> str:
+    """A short line of what was asked, and the reply's conclusion; then the same for the turn that corrected it."""
+    from . import conclusion
+
+    tail = f" [{reference(hit)}]"
+    turns = [hit, hit.correction] if hit.correction else [hit]
+    heads = [f"{lead}{_opening(turn.item)}" for lead, turn in zip(("• ", "\n  Later: "), turns, strict=False)]
+    room = limit - inert.size(tail + "".join(head + _REPLY for head in heads))
+    if room < SHORTEST_TEXT * len(turns):
+        return ""
+    # Where the words that matched are the user's own, what the user said is the memory.
+    asked_share = 0.55 if hit.shares.get("user's words", 0) > 0.8 * weights.TYPED else 0.3
+    text = ""
+    for place, (head, turn) in enumerate(zip(heads, turns, strict=True)):
+        share, answer = room // (len(turns) - place), turn.reply.text if turn.reply else ""
+        quote = conclusion.of_reply if turn.item.speaker == "assistant" else conclusion.of_prompt
+        asked = quote(turn.rule or turn.text, hit.own, max(int(share * asked_share), share - inert.size(answer)))
+        replied = conclusion.of_reply(answer, hit.own, share - inert.size(asked)) if answer else ""
+        text += head + asked + (replied and _REPLY + replied)
+        room -= inert.size(asked + replied)
+    return text + tail
 
 
 class _Page:
@@ -105,7 +147,7 @@ class _Page:
             text = entry(hit, left) if hit.signals and left < longest else ""
         if text:
             self.sections.setdefault(heading, []).append(text)
-            self.hits.append(hit)
+            self.hits += hit.parts
             self.size += overhead + inert.size(text)
         return bool(text)
 
@@ -127,7 +169,8 @@ def _opening(item: Item) -> str:
     return f"({_field(label)}) " + (f"{_field(item.title)}: " if item.title else "")
 
 
-def _reference(hit: Hit) -> str:
+def reference(hit: Hit) -> str:
+    """What stands in brackets after an entry: its key and its date, and any reason for doubt."""
     item = hit.item
     notes = []
     if hit.via:

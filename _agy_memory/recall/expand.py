@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ..store import lookup
 from ..store.database import Store
-from ..text import lexicon
+from ..text import cues, lexicon
 from ..text.stems import german_stem, stem
-from ..text.terms import SPEAKER, is_english
+from ..text.terms import RULE, SPEAKER, is_english
 from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
 from . import weights
-from .query import Concept, Query, frequency, worth_of
+from .prompt import Concept, Prompt, frequency, worth_of
 
 Counts = dict[str, tuple[int, int]]
 
@@ -17,55 +17,58 @@ MOST_EXPANDED = 32  # words of one prompt; those of its questions come first
 MOST_REPAIRED = 4
 
 
-def expand(store: Store, query: Query) -> Counts:
-    """Add forms to the query's concepts, and return how many items hold each of the forms."""
-    in_focus = _in_focus(query)
+def expand(store: Store, prompt: Prompt) -> tuple[Counts, set[str]]:
+    """Give the prompt's concepts their forms. Returns how many items hold each, and the speakers that it names."""
+    in_focus = _in_focus(prompt)
     for concept in in_focus:
-        _add_related(query, concept, concept.word.spelling, 1.0)
-        _add_phrases(concept, may_join=not query.is_long)
-    counts = _count(store, query, [SPEAKER + concept.word.term for concept in in_focus])
-    query.speakers = {concept.word.term for concept in in_focus if SPEAKER + concept.word.term in counts}
-    for name in query.speakers:
-        query.concepts[name].in_history = False
+        _add_related(prompt, concept, concept.word.spelling, 1.0)
+        _add_phrases(concept, may_join=not prompt.is_long)
+    for purpose in prompt.asks_how_to:  # a note on "the linter" says `bin/lint`
+        for concept in (each for each in in_focus if each.word.spelling in cues.PURPOSES[purpose]):
+            concept.add_form(PLAIN[purpose].term, 1.0)
+    counts = _count(store, prompt, [SPEAKER + concept.word.term for concept in in_focus] + [RULE])
+    speakers = {concept.word.term for concept in in_focus if SPEAKER + concept.word.term in counts}
+    for name in speakers:
+        prompt.concepts[name].in_history = False
 
     before = {term for concept in in_focus for term in concept.forms}
     unheld = [concept for concept in in_focus if counts.keys().isdisjoint(concept.forms)]
-    if query.is_long:  # a paste is full of unknown words that are no typos
-        unheld = [concept for concept in unheld if concept in query.asked]
-    unknown = [concept for concept in unheld if frequency(concept.word, query.language) == lexicon.RARE]
+    if prompt.is_long:  # a paste is full of unknown words that are no typos
+        unheld = [concept for concept in unheld if concept in prompt.asked]
+    unknown = [concept for concept in unheld if frequency(concept.word, prompt.language) == lexicon.RARE]
     repaired = [concept for concept in unknown[:MOST_REPAIRED] if _add_repairs(store, concept)]
     parts = []
     for concept in in_focus:
-        if concept.word.term in query.prefixes:
+        if concept.word.term in prompt.prefixes:
             _add_spellings(concept, lookup.completions(store, concept.word.spelling, 12), weights.COMPLETION)
-        elif query.language != ENGLISH and concept not in repaired and not is_english(concept.word):
-            parts += _split_compound(query, concept)
+        elif prompt.language != ENGLISH and concept not in repaired and not is_english(concept.word):
+            parts += _split_compound(prompt, concept)
     if added := list({term for concept in in_focus + parts for term in concept.forms} - before):
         counts |= lookup.counts(store, added)
-    return counts
+    return counts, speakers
 
 
-def _in_focus(query: Query) -> list[Concept]:
+def _in_focus(prompt: Prompt) -> list[Concept]:
     """Expanding every word of a long paste would cost much, and find more by accident than by right."""
     concepts: dict[Concept, float] = {}
-    for clause in reversed(sorted(query.clauses, key=lambda clause: clause.asks)):  # noqa: C413 (later ones first)
+    for clause in reversed(sorted(prompt.clauses, key=lambda clause: clause.asks)):  # noqa: C413 (later ones first)
         concepts |= clause.concepts
         if len(concepts) >= MOST_EXPANDED:
             break
     return [concept for concept in concepts if concept.word.shape == WORD][:MOST_EXPANDED]
 
 
-def _count(store: Store, query: Query, more: list[str]) -> Counts:
-    return lookup.counts(store, [*{term for concept in query.concepts.values() for term in concept.forms}, *more])
+def _count(store: Store, prompt: Prompt, more: list[str]) -> Counts:
+    return lookup.counts(store, [*{term for concept in prompt.concepts.values() for term in concept.forms}, *more])
 
 
-def _add_related(query: Query, concept: Concept, spelling: str, strength: float) -> None:
+def _add_related(prompt: Prompt, concept: Concept, spelling: str, strength: float) -> None:
     english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
     german = None
-    if query.language != ENGLISH or not english:
+    if prompt.language != ENGLISH or not english:
         concept.add_form(lexicon.german_term(german_stem(spelling)), strength * weights.GERMAN_INFLECTION)
-        german = lexicon.german_entry(spelling) if query.language != ENGLISH else None
-    for entry in (german, None if german and query.language == GERMAN else english):
+        german = lexicon.german_entry(spelling) if prompt.language != ENGLISH else None
+    for entry in (german, None if german and prompt.language == GERMAN else english):
         if entry:
             _add_entry(concept, entry, strength)
 
@@ -94,7 +97,7 @@ def _add_phrases(first: Concept, *, may_join: bool) -> None:
                 _add_entry(concept, entry, 1.0)
 
 
-def _split_compound(query: Query, whole: Concept) -> list[Concept]:
+def _split_compound(prompt: Prompt, whole: Concept) -> list[Concept]:
     """Its parts take the compound's place, and whatever stands for the whole stands for each of them."""
     if not (spellings := lexicon.compound_parts(whole.word.spelling)):
         return []
@@ -102,14 +105,14 @@ def _split_compound(query: Query, whole: Concept) -> list[Concept]:
     worths = (max(weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN), whole.worth / len(leaves)) for leaf in leaves)
     parts = [Concept(PLAIN[leaf], worth) for leaf, worth in zip(leaves, worths, strict=True)]
     for leaf, part in zip(leaves, parts, strict=True):
-        part.forms = dict(whole.forms)
+        part.forms, part.typed = dict(whole.forms), whole.word
         for spelling in spellings:
             if leaf in spelling:
                 part.add_form(PLAIN[spelling].term, weights.PART)
-                _add_related(query, part, spelling, weights.PART / weights.GERMAN_INFLECTION)
-        query.concepts[f"{whole.word.term} {leaf}"] = part
-    del query.concepts[whole.word.term]
-    for clause in query.clauses:
+                _add_related(prompt, part, spelling, weights.PART / weights.GERMAN_INFLECTION)
+        prompt.concepts[f"{whole.word.term} {leaf}"] = part
+    del prompt.concepts[whole.word.term]
+    for clause in prompt.clauses:
         if whole in clause.concepts:
             clause.concepts |= dict.fromkeys(parts, clause.concepts.pop(whole))
     return parts

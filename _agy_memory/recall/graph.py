@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from ..store import links, lookup
+from ..store import links
 from ..store.database import Store
 from ..store.rows import Filter
 from ..text.words import content_terms
 from . import weights
+from .candidates import Matcher
 from .hit import Hit
-from .matching import Matcher
-from .query import Concept
+from .prompt import Concept
 
 SEEDS = 4  # the best hits, whose links are followed
 REACH = 40  # links of one item that are read, each way
 
 
 def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
-    """Credit the hits that are linked to better ones, and return the linked items that were no hits yet."""
+    """The hits and the items that the best are linked to, each with credit for a link to a better one."""
     known = {hit.item.n: hit for hit in hits}
-    added: list[Hit] = []
     for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:SEEDS]:
         neighbours = links.neighbours(store, seed.item.n, REACH)
         if new := [n for n, _, _ in neighbours if n not in known]:
-            found = [matcher.match(row) for row in lookup.fetch(store, new, only)]
-            added += found
-            known |= {hit.item.n: hit for hit in found}
+            known |= {hit.item.n: hit for hit in matcher.read(store, new, only)}
         for n, relation, outward in neighbours:
             if n in known and n != seed.item.n:
                 _lend(seed, known[n], _named_by(relation, matcher), len(neighbours), (seed, relation, outward))
-    return added
+    return list(known.values())
 
 
 def _named_by(relation: str, matcher: Matcher) -> dict[Concept, float]:

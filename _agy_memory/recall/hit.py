@@ -7,7 +7,7 @@ from ..text.terms import SECTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .query import Concept
+    from .prompt import Concept
 
 
 class Hit:
@@ -21,11 +21,12 @@ class Hit:
         self.held: dict[Concept, float] = {}  # how well it has each, or borrows it, from 0 to about 1
         self.signals: dict[str, float] = {}  # what the score is the sum of
         self.shares: dict[str, float] = {}  # by signal, the share of the score that `rank` is to add
+        self._wording: set[str] | None = None
         self.is_dormant = False
+        self.is_paraphrase = False  # by its vector, it stands out as what the prompt means
         self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction
-        self.question: Hit | None = None  # the user's message that it answers, if that matches closely
-        self.left_out = ""  # why `prefetch` does not show it
+        self.left_out = ""  # why it is not shown; only `relevance` and the budget say so
 
     @property
     def id(self) -> str:
@@ -61,8 +62,40 @@ class Hit:
     def body(self) -> list[str]:
         return self.packed.split(SECTION)[1].split()
 
+    @property
+    def wording(self) -> set[str]:
+        """The terms of its text, in any order."""
+        if self._wording is None:
+            self._wording = set(self.body)
+        return self._wording
+
+    @property
+    def parts(self) -> list[Hit]:
+        """The stored items that showing it shows."""
+        return [self]
+
     def __repr__(self) -> str:
         return f"<Hit {self.id!r} {self.score:.2f}>"
+
+
+class Exchange(Hit):
+    """A prompt and its reply, matched as one text. A message or an event without a partner is one by itself."""
+
+    def __init__(self, first: Hit, reply: Hit | None = None) -> None:
+        sections = zip(*(each.packed.split(SECTION) for each in (first, reply) if each), strict=True)
+        packed = SECTION.join(map(" ".join, sections)) if reply else first.packed
+        super().__init__(first.item, first.length + (reply.length if reply else 0), packed)
+        self.first, self.reply = first, reply
+        self.correction: Exchange | None = None  # the last turn of its thread, if that took it back
+        self.rule = ""  # the user's sentence for which alone it is shown
+        self.is_lasting = False  # whether that sentence says that it is meant to last
+
+    @property
+    def parts(self) -> list[Hit]:
+        messages = [each for each in (self.first, self.reply) if each]
+        for message in messages:
+            message.signals = self.signals
+        return messages + (self.correction.parts if self.correction else [])
 
 
 class Context:

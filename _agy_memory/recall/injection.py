@@ -1,60 +1,106 @@
-"""What an agent is given before a prompt, and the note that it was."""
+"""What an agent is given before a prompt and at the start of a context, and the note that it was."""
 
 from __future__ import annotations
 
 import time
 
 from ..clock import DAY
-from ..item import KNOWLEDGE
+from ..item import HISTORY, KNOWLEDGE
+from ..project import GLOBAL
 from ..store import rows, usage
 from ..store.database import Store
 from ..store.rows import Filter
+from ..text import inert, shell
 from . import pipeline
-from .context import within_budget
+from .context import is_given, within_budget
 from .hit import Context, Hit
-from .query import Query
+from .prompt import Prompt
+from .query import IN_CONTEXT, Query
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .similarity import Meaning
 
 SHORTEST_ENTRY = 30  # bytes
 COUNTS_AGAIN = DAY / 2  # so most prompts write nothing, and a busy day cannot lift an item
 
 
-def prefetch(store: Store, query: Query, only: Filter, budget: int, *, only_new: bool, peek: bool) -> Context:
+def prefetch(
+    store: Store,
+    prompt: Prompt,
+    only: Filter,
+    budget: int,
+    *,
+    session: str,
+    meaning: Meaning | None,
+    only_new: bool,
+    peek: bool,
+) -> Context:
     """The standing items and the relevant hits, as text within the budget."""
-    if query.is_trivial:
+    if prompt.is_trivial and not prompt.asks_for_recap:
         return Context("", [], [])
-    started = time.perf_counter()
+    started, now = time.perf_counter(), prompt.now
     with store.reading():
-        hits, near_misses = pipeline.relevant(store, query, only)
-        given = usage.given(store, query.session) if only_new else {}
-        text, shown = within_budget(*_standing(store, only, budget), hits, budget, given)
-    matched = [hit for hit in hits if not hit.left_out and hit.item.layer == KNOWLEDGE]
-    due = [hit.item for hit in matched if hit in shown and query.now - hit.last_used > COUNTS_AGAIN]
+        query = pipeline.understand(store, prompt, session, only)
+        selection = pipeline.recall(store, query, only, meaning)
+        given = usage.given(store, session, now - IN_CONTEXT) if only_new else {}
+        work = _of_the_work(store, query, only, budget // 2, given)
+        given |= {hit.item.n: hit.item.updated_at for hit in work.hits}
+        room = budget - inert.size(work.text) - 2 * bool(work.text)
+        text, shown = within_budget(*_standing(store, only, room), selection.shown, room, given)
+    shown += work.hits
+    matched = [hit for hit in selection.shown if not hit.left_out and hit.item.layer == KNOWLEDGE]
+    due = [hit.item for hit in matched if hit in shown and now - hit.last_used > COUNTS_AGAIN]
 
     def note() -> None:
-        usage.use(store, due, query.now, usage.INJECTED)
+        usage.use(store, due, now, usage.INJECTED)
         usage.note_latency(store, 1000 * (time.perf_counter() - started))
-        if query.session:
-            usage.note_given(store, query.session, [hit.item for hit in shown], query.now, matched=False)
-            usage.note_given(
-                store, query.session, [hit.item for hit in matched if not hit.via], query.now, matched=True
-            )
+        if session:
+            usage.note_given(store, session, [hit.item for hit in shown], now, matched=False)
+            usage.note_given(store, session, [hit.item for hit in matched if not hit.via], now, matched=True)
 
-    if not peek and (due or (query.session and (shown or matched))):
+    if not peek and (due or (session and (shown or matched))):
         store.if_free(note)
-    return Context(text, shown, [hit for hit in hits if hit.left_out] + near_misses)
+    near_misses = [hit for hit in selection.shown if hit.left_out] + selection.near_misses
+    return Context("\n\n".join(filter(None, (text, work.text))), shown, near_misses)
+
+
+def standing(store: Store, only: Filter, budget: int) -> Context:
+    """The standing items, for a context that is empty."""
+    with store.reading():
+        return Context(*within_budget(*_standing(store, only, budget), [], budget, {}), [])
 
 
 def opening(store: Store, session: str, only: Filter, budget: int, now: float) -> Context:
-    """The standing items, for a conversation whose context is empty: it has just begun, or was compacted."""
-    with store.reading():
-        text, shown = within_budget(*_standing(store, only, budget), [], budget, {})
+    """The same for a conversation that has just begun or was compacted, with the note that it has them."""
+    context = standing(store, only, budget)
 
     def note() -> None:
         usage.start_afresh(store, session, now)
-        usage.note_given(store, session, [hit.item for hit in shown], now, matched=False)
+        usage.note_given(store, session, [hit.item for hit in context.hits], now, matched=False)
 
     store.if_free(note)
-    return Context(text, shown, [])
+    return context
+
+
+def _of_the_work(store: Store, query: Query, only: Filter, budget: int, given: dict[int, float]) -> Context:
+    """What a prompt about the work itself needs: what was done lately, how a thing is run here, or an error's fix."""
+    prompt, found = query.prompt, Context("", [], [])
+    if prompt.asks_for_recap:
+        from . import handover
+
+        period = (prompt.periods[0].start, prompt.periods[0].end) if prompt.periods else handover.FOREVER
+        own = "" if query.chat.is_new or prompt.periods else query.chat.session
+        found = handover.told(handover.stories(store, only, (only.seen_from, GLOBAL), period, own), budget)
+    elif purposes := prompt.asks_how_to:
+        from . import hints
+
+        found = hints.for_purposes(store, purposes, only)
+    elif query.totals[HISTORY][0] and shell.error_lines(prompt.text):
+        from . import hints
+
+        found = hints.for_failure(store, prompt.text, only, query.chat)
+    return Context("", [], []) if is_given(found.hits, given) or inert.size(found.text) > budget else found
 
 
 def _standing(store: Store, only: Filter, budget: int) -> tuple[list[Hit], int]:

@@ -1,126 +1,111 @@
-"""The one way from a prompt to memories, for `search` and `prefetch` alike.
+"""From a prompt to memories. `search`, `prefetch`, `revisit` and MCP take the same stages, and `relevance` judges.
 
 The stages that only some prompts reach are imported there, because each module adds to the start of every process.
 """
 
 from __future__ import annotations
 
-from ..item import HISTORY, KNOWLEDGE, LOGGED, POLICIES
-from ..store import lookup
+from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES
 from ..store.database import Store
 from ..store.rows import Filter
-from . import activation, graph, weights
-from .expand import expand
-from .gather import Effort, gather
-from .hit import Hit
-from .matching import Matcher
-from .query import Query
-from .rank import distinct, rank
-from .threshold import mark_irrelevant
+from . import activation, graph, relevance, weights
+from .candidates import Effort, Matcher, gather
+from .hit import Exchange, Hit
+from .prompt import Prompt
+from .query import Chat, Query
+from .rank import best_first, rank
+from .relevance import Selection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .similarity import Meaning
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
-QUICK = {
-    KNOWLEDGE: Effort(terms=32, entries=600, items=24, floor=0.6),
-    HISTORY: Effort(terms=8, entries=400, items=8, floor=0.6),
-}
-NEAR_MISSES = 5
+QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
 
 
-def search(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
-    """The best hits, however weak."""
-    from . import outdated
+def understand(store: Store, prompt: Prompt, session: str, only: Filter) -> Query:
+    """The query for a prompt of a conversation: what its prompts found and its last turn spoke of is in mind."""
+    chat = Chat(store, session, prompt.now)
+    if not session:
+        return Query(store, prompt, chat)
+    from . import working_memory
+
+    named = []
+    if chat.last_turn:
+        turn = Query(store, Prompt(working_memory.opening_of(chat.last_turn), prompt.now))
+        spoken_of = relevance.select(store, turn, rank(_knowledge(store, turn, only, QUICK), turn.prompt), only).shown
+        named = [(hit.item.n, chat.last_turn[-1].at) for hit in spoken_of if not hit.via]
+    in_mind = working_memory.focus(store, session, named, prompt.now)
+    return Query(store, prompt, chat, in_mind, working_memory.subject(store, prompt, in_mind) if in_mind else [])
+
+
+def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = None) -> Selection:
+    """What helps with a prompt: knowledge, the user's earlier rules, and exchanges up to their threads' ends."""
+    known = rank(_knowledge(store, query, only, QUICK), query.prompt)
+    if meaning:
+        known = meaning.review(store, query.prompt, known, only)
+    told = rank(_exchanges(store, query, only, known), query.prompt)
+    selection = relevance.select(store, query, known + told, only)
+    for hit in selection.shown:
+        if isinstance(hit, Exchange):
+            from .exchanges import correction_of
+
+            hit.correction = correction_of(store, hit)
+    return relevance.told_once(store, selection, only)
+
+
+def search(
+    store: Store, query: Query, only: Filter, limit: int, bar: weights.Bar, meaning: Meaning | None = None
+) -> list[Hit]:
+    """The best single items that reach the bar. One that gives a replaced value is marked, and comes later."""
+    from . import messages, outdated
 
     effort = Effort(terms=120, entries=20_000, items=300 + limit, floor=0.0)
-    ranked = _ranked(store, query, only, dict.fromkeys(QUICK, effort), by_meaning=True)
-    hits = distinct(ranked, 2 * limit)
+    kinds = only.conditions.get("kind", tuple(POLICIES))
+    layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])}
+    hits = _knowledge(store, query, only, effort) if KNOWLEDGE in layers else []
+    if HISTORY in layers and query.totals[HISTORY][0]:
+        found = messages.find(store, query, only, effort)
+        hits = list({hit.item.n: hit for hit in hits + found}.values())  # a link may have led to an event too
+    if meaning:
+        for layer in sorted(layers):
+            hits += meaning.weigh(store, Matcher(query, layer), hits, only)
+    hits = relevance.sift(query, rank(hits, query.prompt), bar, 2 * limit)
     for hit in hits:
         if hit.item.layer == HISTORY and outdated.replaced_by(store, hit, only):
             hit.signals["outdated"] = weights.OUTDATED * hit.score
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def relevant(store: Store, query: Query, only: Filter) -> tuple[list[Hit], list[Hit]]:
-    """The hits that pass the threshold, and the best of those that do not."""
-    ranked = _ranked(store, query, only, QUICK)
-    # Unless it holds an identifier that was asked for, no message takes the place of knowledge.
-    ranked.sort(key=lambda hit: ("identifier" not in hit.signals, hit.item.layer == HISTORY))
-    for hit in ranked:
-        if hit.item.layer == HISTORY and hit.held and not hit.left_out:
-            hit.left_out = _why_not_history(store, hit, query, only)
-    mark_irrelevant(ranked, query)
-    if query.meaning:
-        ranked = query.meaning.review(store, query, ranked, only)
-    return distinct(ranked, weights.MOST_HITS), [hit for hit in ranked if hit.left_out][:NEAR_MISSES]
+def dig(store: Store, query: Query, only: Filter, limit: int, meaning: Meaning | None = None) -> list[Hit]:
+    """What is of use to an agent that searches: the best of each layer, unless they are far behind the best of all."""
+    layers = (
+        [only] if "kind" in only.conditions else [only.also(kind=each) for each in (KNOWLEDGE_KINDS, HISTORY_KINDS)]
+    )
+    hits = [hit for layer in layers for hit in search(store, query, layer, limit, weights.ANY, meaning)]
+    return relevance.sift(query, best_first(hits), weights.USEFUL, len(hits))
 
 
-def _why_not_history(store: Store, hit: Hit, query: Query, only: Filter) -> str:
-    from . import outdated
-
-    item = hit.item
-    if query.session and item.session == query.session:
-        return "is from this conversation"
-    if (item.category, item.source) == ("action", LOGGED) and item.details.get("outcome") != "failure":
-        return "is one of an agent's routine steps"
-    if query.concepts.keys() >= set(hit.body):
-        return "says nothing that the prompt does not"
-    fact = outdated.replaced_by(store, hit, only)
-    return fact and f"gives a former value of {fact}"
-
-
-def _ranked(
-    store: Store, query: Query, only: Filter, efforts: dict[str, Effort], *, by_meaning: bool = False
-) -> list[Hit]:
-    totals = lookup.totals(store)
-    in_mind = _in_mind(store, query, only) if query.session else {}
-    counts = expand(store, query)
-    kinds = only.conditions.get("kind", tuple(POLICIES))
-    layers = {POLICIES[kind].layer for kind in (kinds if isinstance(kinds, tuple) else [kinds])} & efforts.keys()
-    hits: list[Hit] = []
-    if KNOWLEDGE in layers:
-        matcher = Matcher(query, KNOWLEDGE, counts, totals[KNOWLEDGE])
-        hits = _knowledge(store, matcher, only, efforts[KNOWLEDGE], in_mind)
-    if HISTORY in layers and totals[HISTORY][0]:
-        to_beat = max((hit.score for hit in hits), default=0)
-        history = _history(store, Matcher(query, HISTORY, counts, totals[HISTORY]), only, efforts[HISTORY], to_beat)
-        hits = list({hit.item.n: hit for hit in hits + history}.values())  # a link may have led to an event too
-    if by_meaning and query.meaning:
-        for layer in sorted(layers):
-            hits += query.meaning.weigh(store, Matcher(query, layer, counts, totals[layer]), hits, only)
-    return rank(hits, query)
-
-
-def _knowledge(store: Store, matcher: Matcher, only: Filter, effort: Effort, in_mind: dict[int, float]) -> list[Hit]:
-    hits = gather(store, matcher, only, effort)
-    if in_mind:
+def _knowledge(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:
+    matcher = Matcher(query, KNOWLEDGE)
+    hits = list(map(matcher.match, gather(store, matcher, only, effort)))
+    if query.in_mind:
         from . import working_memory
 
-        hits += working_memory.attend(store, matcher, hits, in_mind, only)
-    hits += graph.follow_links(store, matcher, hits, only)
-    activation.activate(store, hits, matcher.query.now)
-    return hits
+        hits = working_memory.attend(store, matcher, hits, only)
+    return activation.activate(store, graph.follow_links(store, matcher, hits, only), query.prompt.now)
 
 
-def _history(store: Store, matcher: Matcher, only: Filter, effort: Effort, to_beat: float) -> list[Hit]:
-    hits = gather(store, matcher, only, effort, effort.floor * to_beat)
-    if not hits and not matcher.query.periods:
+def _exchanges(store: Store, query: Query, only: Filter, known: list[Hit]) -> list[Hit]:
+    """Only those are read that could say about as much of the prompt as the best knowledge does."""
+    if not query.totals[HISTORY][0]:
         return []
-    from . import conversation
+    matcher = Matcher(query, HISTORY)
+    if not matcher.values and not query.prompt.periods:
+        return []
+    from . import exchanges
 
-    hits += conversation.add_dated(store, matcher, hits, only, effort.items // 6)
-    hits += conversation.add_neighbours(store, matcher, hits, only, effort.items // 6)
-    conversation.lend_words(hits)
-    return hits
-
-
-def _in_mind(store: Store, query: Query, only: Filter) -> dict[int, float]:
-    """What the session's prompts found, and what its last turn speaks of. That joins the query as its subject."""
-    from . import working_memory
-
-    text, at = working_memory.last_turn(store, query.session)
-    turn = Query(text, query.now)
-    spoken_of = _ranked(store, turn, only, {KNOWLEDGE: QUICK[KNOWLEDGE]}) if text else []
-    mark_irrelevant(spoken_of, turn)
-    named = [(hit.item.n, at) for hit in distinct(spoken_of, weights.MOST_HITS) if not hit.via]
-    if in_mind := working_memory.focus(store, query.session, named, query.now):
-        working_memory.add_subject(store, query, in_mind)
-    return in_mind
+    to_beat = max((hit.signals.get("words", 0) for hit in known), default=0)
+    found = exchanges.find(store, matcher, only, weights.BESIDE_KNOWLEDGE * to_beat)
+    return found + exchanges.with_rules(store, matcher, only)

@@ -15,25 +15,25 @@ from ..store import lookup, vectors
 from ..store.database import Store
 from ..store.rows import Filter
 from . import weights
+from .candidates import Matcher
 from .hit import Hit
-from .matching import Matcher
-from .query import Concept, Query
+from .prompt import Concept, Prompt
 
 SAMPLE = 48  # items whose cosines tell what is typical
 CANDIDATES = 40
 MOST_WORTH = 16.0  # of a prompt's words; an embedder is not shown many more
 
 
-def understand(store: Store, query: Query, function: Function | None, deadline: float) -> Meaning | None:
+def understand(store: Store, prompt: Prompt, function: Function | None, deadline: float) -> Meaning | None:
     """The prompt's meaning, if the embedder tells it within `deadline` seconds. Call it outside any transaction."""
     try:
         embedder = configured(function)
-        if embedder is None or query.is_trivial:
+        if embedder is None or prompt.is_trivial:
             return None
         with store.reading():
             if not vectors.fingerprint(store, embedder.name):
                 return None  # nothing to compare it with
-        return Meaning(embedder.name, *_embed_in_time(embedder, query.text, deadline))
+        return Meaning(embedder.name, *_embed_in_time(embedder, prompt.text, deadline))
     except AgyMemoryError as error:
         notice(f"Recall goes on without vectors. {error}")
         return None
@@ -46,32 +46,32 @@ class Meaning:
     def weigh(self, store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
         """For `search`: credit the hits of the matcher's layer, and return its near items that were no hits yet."""
         hits = [hit for hit in hits if hit.item.layer == matcher.layer]
-        nearness, nearest = self._nearness(store, matcher.query, matcher.layer, hits, only)
+        nearness, nearest = self._nearness(store, matcher.query.prompt, matcher.layer, hits, only)
         new = set(nearest) - {hit.item.n for hit in hits}
-        added = [matcher.match(row) for row in lookup.fetch(store, list(new), only)]
+        added = matcher.read(store, new, only)
         _credit(hits + added, nearness, matcher.concepts)
         return added
 
-    def review(self, store: Store, query: Query, ranked: list[Hit], only: Filter) -> list[Hit]:
-        """For `prefetch`, once the words have decided what is relevant: reorder that, and let one paraphrase join."""
+    def review(self, store: Store, prompt: Prompt, ranked: list[Hit], only: Filter) -> list[Hit]:
+        """For `prefetch`: the knowledge with credit for its nearness, and one paraphrase if that stands out."""
         hits = {hit.item.n: hit for hit in ranked if hit.item.layer == KNOWLEDGE}
-        nearness, nearest = self._nearness(store, query, KNOWLEDGE, list(hits.values()), only)
+        nearness, nearest = self._nearness(store, prompt, KNOWLEDGE, list(hits.values()), only)
         if _stands_out([nearness[n] for n in nearest]):
             best = hits.get(nearest[0]) or Hit(*lookup.fetch(store, nearest[:1], only)[0])
-            if _is_plausible(best, ranked, query):
-                best.left_out, hits[best.item.n] = "", best
-        _credit(list(hits.values()), nearness, query.concepts.values())
+            if _is_plausible(best, ranked, prompt):
+                hits[best.item.n], best.is_paraphrase = best, True
+        _credit(list(hits.values()), nearness, prompt.concepts.values())
         return sorted(dict.fromkeys([*ranked, *hits.values()]), key=lambda hit: -hit.score)
 
     def _nearness(
-        self, store: Store, query: Query, layer: str, hits: list[Hit], only: Filter
+        self, store: Store, prompt: Prompt, layer: str, hits: list[Hit], only: Filter
     ) -> tuple[dict[int, float], list[int]]:
         """The nearness of the hits and of the layer's nearest items, by row, and those items, nearest first."""
         if not is_same_model(self.fingerprint, vectors.fingerprint(store, self.model)):
             return {}, []
         signs = vectors.Signs(store, self.model, layer)
         # To a model, one address or serial number means the same as the next, so it may propose nothing for them.
-        cosines = {} if query.identifiers else signs.nearest(self.vector, only)
+        cosines = {} if prompt.identifiers else signs.nearest(self.vector, only)
         nearest = sorted(cosines, key=cosines.__getitem__, reverse=True)[:CANDIDATES]
         cosines |= vectors.cosines(store, self.model, self.vector, list({hit.item.n for hit in hits} - cosines.keys()))
         typical = self._typical(store, signs.sample(SAMPLE))
@@ -117,14 +117,14 @@ def _stands_out(nearest: list[float]) -> bool:
     return first >= weights.PARAPHRASE and first - third >= weights.PARAPHRASE_LEAD
 
 
-def _is_plausible(hit: Hit, rivals: list[Hit], query: Query) -> bool:
+def _is_plausible(hit: Hit, rivals: list[Hit], prompt: Prompt) -> bool:
     """A vector alone breaks no silence: the prompt must ask about the user's affairs, or share a word."""
     numbers = {concept for rival in rivals for concept in rival.own if concept.word.term.isdecimal()}
     if not numbers <= hit.own.keys():
         return False  # another item has the prompt's number, and a model hardly tells 639 from 693
-    if any(clause.is_personal for clause in query.clauses):
+    if any(clause.is_personal for clause in prompt.clauses):
         return True
-    return bool(hit.own) and not all(clause.is_general for clause in query.clauses)
+    return bool(hit.own) and not all(clause.is_general for clause in prompt.clauses)
 
 
 def _embed_in_time(embedder: Embedder, text: str, deadline: float) -> tuple[Vector, Vector]:

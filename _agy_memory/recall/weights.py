@@ -1,4 +1,12 @@
-"""Every number that ranking uses, with its reason. `--explain` shows what they added to a hit."""
+"""The weights of ranking and the bars of relevance, each with its reason. `--explain` shows what they added."""
+
+
+class Bar:
+    """What a hit must reach: a `relevance`, and a share `of_best`'s score. At `most` so many exchanges are shown."""
+
+    def __init__(self, relevance: float, of_best: float, most: int = 0) -> None:
+        self.relevance, self.of_best, self.most = relevance, of_best, most
+
 
 # What a word of the prompt is worth before the store is asked. A store of five items cannot tell that by itself.
 FREQUENT_WORD = 0.5  # "make", "time": says little about a subject
@@ -24,11 +32,13 @@ COMPLETION = 0.9
 TYPO_SIMILARITY = 0.8  # difflib's ratio for one slip in five letters
 
 # BM25, as (k1, b). Knowledge is short and edited, so repeating a word says less there than in a conversation.
-SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.45)}
+SATURATION = {"knowledge": (0.5, 0.35), "history": (1.0, 0.45), "exchange": (1.2, 0.7)}
+USUAL_EXCHANGE = 200  # words; the store's average would count the many short events
 UNSEEN_ITEMS = 30  # added to the store's size, so that rarity means the same in a tiny store
 LABEL = 0.15  # a word in the key, title or keywords says what the item is about
 PHRASE = 0.2  # two words that follow each other here as in the prompt
 ASKED = 2.0  # in a long prompt, the words of a question; only for picking the items to score
+SPELLING = 0.3  # it has the word with the accents that were typed: "año", not "ano"
 EXACT = 100.0  # holding an identifier of the prompt outweighs all else
 
 # Links lend the words of one end to the other.
@@ -88,11 +98,41 @@ CHANCE = 0.06  # per doubling of the clauses: each is one more chance to match b
 ON_TOPIC = -0.1  # the conversation is about it
 DORMANCY = 0.2  # an item long unused needs a better match, unless it is asked for
 ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
-STRONG_MATCH = 0.55  # what a message or event needs on top
-HISTORY_COVERAGE = 0.6  # and the least share of the clause's worth
-SAME_QUESTION = 5.0  # the worth of the words that an earlier prompt shares, from which its reply is as relevant
+ONE_WORD = 0.5  # an impersonal question shares one everyday word with it: "why does the moon have phases?"
+WHOLE_QUESTION = -0.3  # it has every word of a personal question, however small: "where do I live?"
 RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better ones miss
 DUPLICATE = 0.85  # share of terms that two items have in common if they take one place
 MOST_HITS = 8
-MOST_MESSAGES = 2
 MOST_LINKED = 2  # items that come along with the best hit
+
+# How much history a prompt calls for. An exchange's relevance is its score over the root of the prompt's worth.
+POINTS_BACK = Bar(0.4, 0.5, most=5)  # "again", "why did we", "where do I live?"
+NEW_QUESTION = Bar(0.85, 0.7, most=3)  # a short one that opens a conversation or a subject
+NEW_TASK = Bar(1.6, 0.75, most=3)  # any other prompt that does, or the task after a slash command
+LOOKS_BACK = Bar(1.8, 0.7, most=2)  # "again" in the middle of a task, where it mostly means this conversation
+UNDER_WAY = Bar(2.0, 0.85, most=1)  # the conversation itself has most of what the agent needs
+ROUTINE = Bar(0, 0, most=0)  # "commit and push"
+HABIT, HABIT_DAYS = 3, 30  # a prompt that was typed so often within so many days is routine too
+BESIDE_KNOWLEDGE = 0.6  # of the best knowledge's words, which an exchange must promise to be read at all
+RECENT = (0.6, 0.3, 0.15)  # the shares that the last conversations gain, however long ago they were
+FRESH = 0.25  # the share that an exchange of just now gains; it halves with each day
+THREAD = 0.3  # of the next best exchange in its conversation: a thread of work has many that match
+IN_CONVERSATION = 0.6  # of a word's worth, if the conversation's own last turns have it
+NEW_SUBJECT = 0.8  # the share of a prompt's worth that those turns lack, from which it opens a new task
+TYPED = 0.3  # the share that it gains if the user's own message has the words
+LASTING_RULE, OTHER_RULE = 0.5, 1.2  # how well a task must fit "never …", and a mere "don't …"
+MOST_RULES = 2
+
+# For one who asks.
+ANY = Bar(0, 0)  # `search` returns its best, however weak
+USEFUL = Bar(0, 0.25)  # to an agent, a hit far behind the best is only noise
+SIMILAR = Bar(0.62, 0)  # `revisit`: a false warning is worse than none
+
+# Which sentences of a message are quoted.
+ON_THE_POINT = 1.5  # it has all the words that the prompt matched
+SAID_AGAIN = 0.4  # of that, for words that a chosen sentence has too
+CONCLUDES = 0.4  # it tells a cause, a fix, a decision or a result
+OPENING = 0.5  # it is the first that the speaker says to the other; later ones get less
+JOINS = 0.7  # it stands next to a chosen one: a passage reads better than pieces
+FRAGMENT = -0.4  # a few words, "all tests pass", or too long to be given whole; half of it for a part of a list
+WORTH_QUOTING = 0.6

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from math import log
 
+from ..item import Item
 from ..store import links, lookup, rows, usage
 from ..store.database import Store
 from ..store.rows import Filter
 from ..text.words import WORD, read
 from . import weights
+from .candidates import Matcher
 from .hit import Hit
-from .matching import Matcher
-from .query import Concept, Query, worth_of
+from .prompt import Concept, Prompt, worth_of
 
 RECENT_HITS = 8
 LAST_TURN = 600  # characters of each of its messages
@@ -21,10 +22,9 @@ REACH = 20  # links of one item that are read, each way
 SAME_TURN = 1.0  # seconds
 
 
-def last_turn(store: Store, session: str) -> tuple[str, float]:
-    """The start of the conversation's last two messages, and their time."""
-    messages = rows.last_messages(store, session, 2)
-    return "\n".join(message.text[:LAST_TURN] for message in messages), messages[-1].at if messages else 0
+def opening_of(turn: list[Item]) -> str:
+    """The start of each message of the last turn."""
+    return "\n".join(message.text[:LAST_TURN] for message in turn)
 
 
 def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: float) -> dict[int, float]:
@@ -46,8 +46,8 @@ def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: f
     return {n: min(strength, weights.MOST_SPREAD) for n, strength in spread.items() if strength} | sources
 
 
-def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:
-    """Let the most telling words of the items that are most in mind count as quiet words of the prompt.
+def subject(store: Store, prompt: Prompt, in_mind: dict[int, float]) -> list[Concept]:
+    """The most telling words of the items that are most in mind, as quiet words of the prompt.
 
     They belong to no clause, so they choose among the hits that the prompt's own words find.
     """
@@ -56,24 +56,25 @@ def add_subject(store: Store, query: Query, in_mind: dict[int, float]) -> None:
     words = Counter(word for text in texts for word in read(text) if word.shape == WORD)
     counts = lookup.counts(store, [word.term for word in words])
     telling = {
-        word: count * worth_of(word, query.language) ** 2 / log(counts[word.term][0] + 1)
+        word: count * worth_of(word, prompt.language) ** 2 / log(counts[word.term][0] + 1)
         for word, count in words.items()
-        if word.term not in query.concepts and counts.get(word.term, (0,))[0] > 1  # it must lead to another item
+        if word.term not in prompt.concepts and counts.get(word.term, (0,))[0] > 1  # it must lead to another item
     }
-    for word in sorted(telling, key=telling.__getitem__, reverse=True)[:MOST_NAMES] if weights.SUBJECT else ():
-        subject = query.concepts[word.term] = Concept(word, weights.SUBJECT * telling[word] / max(telling.values()))
-        subject.in_history = False
-        query.subject.add(subject)
+    names = sorted(telling, key=telling.__getitem__, reverse=True)[:MOST_NAMES] if weights.SUBJECT else []
+    concepts = [Concept(word, weights.SUBJECT * telling[word] / max(telling.values())) for word in names]
+    for concept in concepts:
+        concept.in_history = False
+    return concepts
 
 
-def attend(store: Store, matcher: Matcher, hits: list[Hit], in_mind: dict[int, float], only: Filter) -> list[Hit]:
-    """Favour the hits that are in mind, and return the items in mind that were no hits yet."""
-    query, known = matcher.query, {hit.item.n for hit in hits}
-    added = [matcher.match(row) for row in lookup.fetch(store, [n for n in in_mind if n not in known], only)]
+def attend(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
+    """The hits and the items in mind that match, with credit for being in mind."""
+    query = matcher.query
+    added = matcher.read(store, query.in_mind.keys() - {hit.item.n for hit in hits}, only)
     for hit in hits + added:
-        strength = in_mind.get(hit.item.n, 0)
+        strength = query.in_mind.get(hit.item.n, 0)
         if hit.own.keys() - query.subject:
             hit.shares["conversation"] = weights.IN_MIND * strength
-        if strength == 1 and query.refers_back:
+        if strength == 1 and query.prompt.refers_back:
             hit.signals["referred to"] = weights.RARE_WORD  # "it" stands for its name
-    return [hit for hit in added if hit.score]
+    return hits + [hit for hit in added if hit.score]

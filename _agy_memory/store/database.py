@@ -13,6 +13,7 @@ from . import schema
 from .connection import Connection
 
 PATIENCE = 30.0  # seconds that a write waits for another
+FIRST_RENEWED = 1_000  # items whose terms an upgrade renews at once; a hook may be waiting for it
 
 
 class Store(Connection):
@@ -47,7 +48,7 @@ class Store(Connection):
         """Bookkeeping that is worth even less: no waiting, and no new or upgraded file."""
         try:
             with self.reading():
-                if self.is_stand_in:
+                if self.is_stand_in or self._version() < schema.VERSION:
                     return
         except AgyMemoryError:  # the next real read will say so
             return
@@ -84,11 +85,6 @@ class Store(Connection):
             version = self._version()
         if version in (schema.EMPTY, schema.LEGACY):
             self._stand_in_for(version)
-        elif version < schema.VERSION:
-            self.run("COMMIT")
-            self._begin_writing(PATIENCE, durable=True)
-            self.run("COMMIT")
-            self.run("BEGIN")
 
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
         if self.is_stand_in or self._opened != self._identity():
@@ -114,12 +110,13 @@ class Store(Connection):
 
     def _upgrade(self, version: int) -> None:
         """In a transaction of its own, so that it stands even if the write that caused it is refused."""
-        from . import backups, legacy
+        from . import backups, legacy, soundness
 
         backup = "" if version == schema.EMPTY else backups.create(self.path, "upgrade")
         schema.migrate(self.connection, version)
         if version == schema.LEGACY:
             legacy.absorb(self)
+        soundness.catch_up(self, FIRST_RENEWED)
         self.settle()
         self.run("COMMIT")
         if os.stat(self.path).st_uid == os.geteuid():

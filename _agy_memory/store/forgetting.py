@@ -10,9 +10,9 @@ import time
 
 from .. import clock
 from ..errors import BusyError
-from ..item import COLUMNS, HISTORY, Item, Record
+from ..item import COLUMNS, HISTORY, REPLY, Item, Record
 from ..records import digest
-from . import items, links, messages, queue, revisions, rows, soundness, state
+from . import conversations, items, links, queue, revisions, rows, soundness, state
 from .database import Store
 
 CHECKPOINT_PATIENCE = 5.0  # seconds
@@ -165,8 +165,8 @@ def _copies(store: Store, entry: Item) -> list[Item]:
     """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
     if entry.layer != HISTORY:
         return []
-    starts = (entry.id + _DRAWN, entry.id.removesuffix(".reply") + _DRAWN + "error")  # an error quotes the reply too
-    keys = {key for start in starts for key in messages.keys_from(store, start)}
+    starts = (entry.id + _DRAWN, entry.id.removesuffix(REPLY) + _DRAWN + "error")  # an error quotes the reply too
+    keys = {key for start in starts for key in conversations.keys_from(store, start)}
     events = (rows.exactly(store, key, entry.project) for key in sorted(keys))
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
     unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"

@@ -30,28 +30,24 @@ def counts(store: Store, terms: Sequence[str]) -> dict[str, tuple[int, int]]:
     return {term: (knowledge, history) for term, knowledge, history in found}
 
 
-def holders(store: Store, layer: str, *groups: Sequence[str]) -> list[int]:
-    """The rows of all items that hold a term of each group."""
+def holders(store: Store, layer: str, *groups: Sequence[str], without: str = "") -> list[int]:
+    """The rows of all items that hold a term of each group, and not the term `without`."""
     # One string crosses into Python several times faster than its numbers would as rows.
-    packed = store.value(f"SELECT group_concat(rowid) FROM {layer} WHERE {layer} MATCH ?", _match(groups))
+    packed = store.value(f"SELECT group_concat(rowid) FROM {layer} WHERE {layer} MATCH ?", _match(groups, without))
     return list(map(int, packed.split(","))) if packed else []
 
 
-def newest_holders(store: Store, layer: str, groups: Sequence[Sequence[str]], only: Filter, limit: int) -> list[int]:
+def newest_holders(
+    store: Store, layer: str, groups: Sequence[Sequence[str]], only: Filter, limit: int, without: str = ""
+) -> list[int]:
     """The same for terms that too many items hold: the last stored of those that pass the filter."""
     sql = f"SELECT n FROM {layer} CROSS JOIN items ON n = {layer}.rowid WHERE {layer} MATCH ? AND {only.sql}"
-    return store.column(f"{sql} ORDER BY {layer}.rowid DESC LIMIT ?", _match(groups), *only.values, limit)
+    return store.column(f"{sql} ORDER BY {layer}.rowid DESC LIMIT ?", _match(groups, without), *only.values, limit)
 
 
 def fetch(store: Store, numbers: Sequence[int], only: Filter) -> list[Indexed]:
     found = store.all(f"{_WITH_TERMS} WHERE n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
     return [(load(row), row[-2], row[-1]) for row in found]
-
-
-def around(store: Store, message: Item, reach: int) -> list[int]:
-    """The rows of the messages before and after one."""
-    sql = "SELECT n FROM items WHERE session = ? AND session != '' AND position BETWEEN max(?, 1) AND ?"
-    return store.column(sql, message.session, message.position - reach, message.position + reach)
 
 
 def history_between(store: Store, start: float, end: float, only: Filter, limit: int) -> list[int]:
@@ -89,7 +85,8 @@ def _list(terms: Sequence[str]) -> str:
     return '["' + '","'.join(terms) + '"]'
 
 
-def _match(groups: Sequence[Sequence[str]]) -> str:
+def _match(groups: Sequence[Sequence[str]], without: str) -> str:
     """Quoted, a term is never an operator."""
     quoted = (['"' + term.replace('"', '""') + '"' for term in group] for group in groups)
-    return " AND ".join(f"({' OR '.join(group)})" for group in quoted)
+    wanted = " AND ".join(f"({' OR '.join(group)})" for group in quoted)
+    return f'({wanted}) NOT "{without}"' if without else wanted

@@ -6,6 +6,7 @@ import json
 
 from ..item import Item, Record
 from ..records import checked, to_record
+from ..text import lexicon
 from ..text.words import content_terms
 from .database import Store
 
@@ -47,10 +48,22 @@ def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
     """Record which terms an item no longer holds. A lesson is often reworded, so only its figures count."""
     if current.kind in ("fact", "decision", "learning"):
         held = set(content_terms(current.text))
-        gone = {term for text in past_texts for term in content_terms(text)} - held
+        gone = {term for text in past_texts for term in _former_values(text, held)}
         gone = {term for term in gone if current.kind != "learning" or not term.isalpha()}
         store.run_many("INSERT OR IGNORE INTO replaced VALUES (?, ?)", ((term, current.n) for term in gone))
         store.run_many("DELETE FROM replaced WHERE term = ? AND item = ?", ((term, current.n) for term in held))
+
+
+def _former_values(past: str, held: set[str]) -> set[str]:
+    """The terms that a text has lost. Everyday words count only if others took their place, or nothing else went."""
+    terms = set(content_terms(past))
+    lost, gained = terms - held, held - terms
+    names = {term for term in lost if not _is_everyday(term)}
+    return lost if not names or any(map(_is_everyday, gained)) else names
+
+
+def _is_everyday(term: str) -> bool:
+    return lexicon.look_up(lexicon.ENGLISH_STEM + term) is not None and term.isalpha()
 
 
 def _packed(past: Item) -> str:

@@ -100,12 +100,6 @@ def count(store: Store, only: Filter = ALL) -> int:
     return int(store.value(f"SELECT count(*) FROM items WHERE {only.sql}", *only.values))
 
 
-def last_messages(store: Store, session: str, limit: int) -> list[Item]:
-    """The end of a conversation, oldest first."""
-    clause = "session = ? AND session != '' AND position > 0 ORDER BY position DESC LIMIT ?"
-    return where(store, clause, session, limit)[::-1]
-
-
 def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     """The first items that lead every prompt, in a stable order, and how many there are in all."""
     clause = f"{_STANDING} AND (pinned OR source != '{TRANSCRIPT}' AND kind NOT IN ('message', 'event')) AND {only.sql}"

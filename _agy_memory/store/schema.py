@@ -10,6 +10,7 @@ from ..errors import AgyMemoryError
 APPLICATION_ID = 0x4147594D  # "AGYM"
 FIRST_VERSION = 1000  # the legacy engine refuses versions above its own 212, and so leaves our files alone
 EMPTY, LEGACY = -1, 0  # what `version_of` says of files that are not ours yet
+STALE = "stale_index"  # the state that names the last row whose terms an earlier format made
 
 # The indexes hold terms that `text.terms` made, so their tokenizer only splits at spaces. They keep neither text
 # nor positions: they list who holds a term, and ranking happens in Python.
@@ -108,7 +109,17 @@ def _create(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create]
+def _index_work(connection: sqlite3.Connection) -> None:
+    """Format 1001 finds a project's last work at once. Its terms differ too: `soundness.catch_up` renews them."""
+    for index in (
+        "messages_by_project ON items (project, at, session, kind) WHERE kind = 'message'",
+        "events_by_type ON items (category, project, at) WHERE kind = 'event'",
+    ):
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {index}")
+    connection.execute(f"INSERT OR REPLACE INTO state SELECT '{STALE}', n FROM items ORDER BY n DESC LIMIT 1")
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _index_work]
 VERSION = FIRST_VERSION + len(MIGRATIONS) - 1
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from ..text.terms import Terms
-from . import census, index, lookup, rows, schema
+from . import census, index, lookup, revisions, rows, schema, state
 from .database import Store
 
 MERGE_PAGES = 200  # of an index, in one transaction
@@ -44,6 +44,19 @@ def reindex(store: Store, n: int) -> int:
         index.remove(store, item)
         index.add(store, item)
     return len(found)
+
+
+def catch_up(store: Store, limit: int) -> None:
+    """Renew the terms of the newest items that an earlier format indexed. Until then, recall uses the old ones."""
+    if not (last := state.get(store, schema.STALE)):
+        return
+    numbers = store.column("SELECT n FROM items WHERE n <= ? ORDER BY n DESC LIMIT ?", last, limit)
+    for item, _, packed in lookup.fetch(store, numbers, rows.ALL):
+        if Terms(item).packed != packed:
+            reindex(store, item.n)
+        if store.run("DELETE FROM replaced WHERE item = ?", item.n).rowcount:
+            revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
+    state.put(store, schema.STALE, numbers[-1] - 1 if len(numbers) == limit else 0)
 
 
 def unfindable(store: Store) -> int:

@@ -93,9 +93,11 @@ def note_given(store: Store, session: str, items: Sequence[Item], now: float, *,
     )
 
 
-def given(store: Store, session: str) -> dict[int, float]:
-    """By row, the date of the value that is in a conversation's context."""
-    return dict(store.all("SELECT item, shown FROM recalled WHERE session = ? AND shown", session))
+def given(store: Store, session: str, since: float) -> dict[int, float]:
+    """By row, the date of the value that is in a conversation's context. History that it got before `since` is not."""
+    is_knowledge = f"(SELECT kind IN {KNOWLEDGE_KINDS} FROM items WHERE n = item)"
+    sql = f"SELECT item, shown FROM recalled WHERE session = ? AND shown AND (at > ? OR {is_knowledge})"
+    return dict(store.all(sql, session, since))
 
 
 def last_matched(store: Store, session: str, limit: int) -> list[tuple[int, float]]:

@@ -1,5 +1,37 @@
 """Words that tell how a prompt is meant, folded, in English and German."""
 
+from __future__ import annotations
+
+from .words import read
+
+
+class Phrases:
+    """A list of words and phrases, written with commas between them."""
+
+    def __init__(self, listed: str) -> None:
+        self._by_first: dict[str, list[list[str]]] = {}
+        for first, *rest in filter(None, map(str.split, listed.split(","))):
+            self._by_first.setdefault(first, []).append(rest)
+
+    def places(self, spellings: list[str]) -> list[int]:
+        """Where the words of those phrases stand that a text holds."""
+        if self._by_first.keys().isdisjoint(spellings):
+            return []
+        return [
+            place
+            for at, spelling in enumerate(spellings, 1)
+            for rest in self._by_first.get(spelling, ())
+            if spellings[at : at + len(rest)] == rest
+            for place in range(at - 1, at + len(rest))
+        ]
+
+    def within(self, spellings: list[str]) -> bool:
+        return bool(self.places(spellings))
+
+    def opens(self, spellings: list[str]) -> bool:
+        return self.places(spellings[:6])[:1] == [0]
+
+
 ASKING = frozenset(
     """
     what whats which who whos whose where wheres when why how remind
@@ -11,6 +43,8 @@ _OWN = frozenset("my our mine mein meine meinen meinem meiner meines unser unser
 # Before a noun: the speaker takes it that we know which one is meant, or that any will do.
 DEFINITE = _OWN | frozenset("the der die das den dem des im am beim zum zur vom".split())
 INDEFINITE = frozenset("a an any every some ein eine einen einem einer jede jeder jedes".split())
+AFTER_AN_ORDER = frozenset("it this that them again once a an the".split())
+OF = frozenset("of von des der eines einer".split())
 # Before a verb, which by itself seldom names a subject.
 BEFORE_A_VERB = frozenset("i we you who to".split())
 # A request for what anyone could know or make.
@@ -29,8 +63,87 @@ SAYING = frozenset(
     listed explained made created answer advice suggestion recommendation gesagt empfohlen vorgeschlagen genannt erklart
     """.split()
 )
+# The prompt points at the past. These words say so, and name no subject.
+PAST = Phrases(
+    """
+    again, last time, as before, like before, this before, that before, it before, back then, earlier, previously,
+    previous conversation, previous chat, previous session, last conversation, last session, last chat, the other day,
+    did we, didn't we, didnt we, have we, haven't we, had we, were we, are we still, do we still, we had, we did,
+    we ever, we already, we decided, we discussed, we talked, we agreed, did i, didn't i, have i, had i, was i, i ever,
+    i told you, i said, i mentioned, i asked, i keep, i always, did you, you said, you told, what was, what were,
+    why was, why were, why do we, why don't we, why are we, how do we, remind me, remember, recall, leave off, left off,
+    pick up where, as usual, the usual, wieder, letztes mal, letzten mal, damals, neulich, vorhin, schon mal,
+    schon einmal, haben wir, hatten wir, waren wir, habe ich, hatte ich, was war, wie war, erinnere, erinnerst,
+    stehen geblieben
+    """
+)
+# A question with these asks for a change, and not for what was.
+PROPOSING = Phrases("can we, could we, should we, shall we, we could, we should, we can, konnen wir, sollen wir")
+# Beside a pointer at the past, these ask for the work as a whole: "what were we working on?".
+WORK = frozenset(
+    """
+    work worked working done finish finished happen happened talk talked discuss discussed stop stopped stand status
+    last time go went far gemacht gearbeitet passiert besprochen
+    """.split()
+)
+# A prompt of only these words is a routine order, whatever the project.
+CHORES = frozenset(
+    """
+    commit commits push pull merge rebase amend squash stage git pr branch main master changes change everything create
+    open make run rerun retry try test tests lint build fix apply implement do start next step check review update add
+    save finish new first pushen committen mach
+    """.split()
+)
+# The prompt asks for a command, and these words say for which of `shell.PURPOSES`.
+HOW_TO = Phrases(
+    """
+    how do, how can, how to, how did, how should, how are, how is, what command, which command, the command,
+    wie, befehl
+    """
+)
+PURPOSES = {
+    purpose: frozenset(words.split())
+    for purpose, words in {
+        "test": "test tests testing tested teste testen",
+        "build": "build built compile bundle baue bauen kompiliere",
+        "deploy": "deploy deployed release publish ship deploye deployen",
+        "lint": "lint linter linters linting",
+        "format": "formatter formatted reformat",
+        "typecheck": "typecheck typechecker",
+        "start": "start launch serve starte starten",
+        "migrate": "migrate migration migrations",
+    }.items()
+}
+STARTING = frozenset("run app project server service locally local dev".split())
+# A prompt that opens with one of these, or holds one of the others, takes back what was just said or done.
+OBJECTING = Phrases(
+    "no, nope, nah, actually, wait, stop, wrong, but, oops, sorry, don't, dont, nein, doch, halt, falsch"
+)
+CONTENT = Phrases("no problem, no worries, no thanks, no need, no further, don't worry, nein danke")  # these do not
+CORRECTING = Phrases(
+    """
+    instead, rather than, revert, undo, roll back, scratch that, second thought, changed my mind, change of plan,
+    correction, i meant, not what i, is wrong, that wrong, thats wrong, not correct, not right, incorrect, didn't work,
+    didnt work, doesn't work, doesnt work, did not work, does not work, not working, still not, still fails,
+    still failing, still broken, still get, still getting, still see, still happens, same error, same issue,
+    same problem, won't work, stattdessen, lieber, ruckgangig, stimmt nicht, geht nicht, funktioniert nicht, immer noch
+    """
+)
+# A reply with one of these has no answer.
+AT_A_LOSS = Phrases(
+    """
+    no record, no memory, don't know, do not know, don't have access, do not have access, don't have any information,
+    don't recall, don't remember, weiss ich nicht, weiss nicht
+    """
+)
+_EXPLAINING = Phrases("why does, why do, why is, why are, how does, how come, warum, wieso, wie funktioniert")
 _CHINESE_PARTICLES = "的了吗呢吧是在有我你他她们和么哪什谁几这那"
 _KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
+
+
+def spelt(text: str) -> list[str]:
+    """A text's words as the lists here spell them."""
+    return [word.spelling for word in read(text)]
 
 
 def asks_what_assistant_said(spellings: list[str]) -> bool:
@@ -42,6 +155,12 @@ def asks_what_assistant_said(spellings: list[str]) -> bool:
             if not SAYING.isdisjoint(spellings[at + 1 : at + reach]):
                 return True
     return False
+
+
+def asks_for_explanation(spellings: list[str]) -> bool:
+    """As in "why does …", "how does …" and "what does … mean": the usual forms of a question of general knowledge."""
+    asks_meaning = spellings[:1] == ["what"] and spellings[-1] in ("do", "mean") and "does" in spellings
+    return asks_meaning or _EXPLAINING.opens(spellings)
 
 
 def is_personal(spellings: list[str], *, asks: bool) -> bool:
@@ -56,9 +175,18 @@ def has_particle(pair: str) -> bool:
     return pair[1] in _KOREAN_ENDINGS or any(char in _CHINESE_PARTICLES or "ぁ" <= char <= "ゟ" for char in pair)
 
 
-def is_slash_command(prompt: str) -> bool:
-    """`/clear` is one; `/srv/backup is full` and `/etc is full` are not."""
-    first = next(iter(prompt.split(None, 1)), "")
+def without_slash_command(prompt: str) -> str:
+    """The task after a command such as `/plan`, if any. `/srv/backup is full` and `/etc is full` hold no command."""
+    first, *rest = prompt.split(None, 1) or [""]
     name = first[1:].replace("-", "").replace("_", "").replace(":", "")
     folders = "bin boot data dev etc home lib media mnt opt proc root run srv sys tmp usr var".split()
-    return first.startswith("/") and name.isalnum() and name not in folders
+    if not first.startswith("/") or not name.isalnum() or name in folders:
+        return prompt
+    task = "".join(rest)
+    return "" if task.strip().isalnum() else task  # one word is a setting, as in `/model opus`
+
+
+def is_markup(prompt: str) -> bool:
+    """Whether it is a notice that a host sent in the user's name, as `<agent-notification>…` is."""
+    tag = prompt[1:60].partition(">")[0]
+    return prompt.startswith("<") and tag.endswith("-notification") and f"</{tag}>" in prompt

@@ -28,6 +28,14 @@ def caseless(text: str) -> str:
     return "".join([normalize("NFKC", text[at : at + _SLICE]) for at in range(0, len(text), _SLICE)]).casefold()
 
 
+def accented(text: str) -> list[str]:
+    """The words in Latin letters that have an accent, as they are written but for their case."""
+    if text.isascii():
+        return []
+    words = "".join(char if char.isalpha() else " " for char in caseless(text)).split()
+    return [word for word in words if not word.isascii() and fold(word).isascii()]
+
+
 def without_umlauts(word: str) -> str:
     """`muell` becomes `mull`, as `müll` does. `blue`, `shoes`, `queen` and `steuer` hold no umlaut and stay."""
     word = word.replace("ae", "a")

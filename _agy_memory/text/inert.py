@@ -37,6 +37,14 @@ def cut(text: str, limit: int) -> str:
     return text[:limit].encode()[: limit - size(ELLIPSIS)].decode(errors="ignore").rstrip() + ELLIPSIS
 
 
+def cut_at_word(text: str, limit: int) -> str:
+    """The same, without leaving half a word if that can be helped."""
+    if (short := cut(text, limit)) == text:
+        return text
+    words = short.rpartition(" ")[0].rstrip(",;:")
+    return words + ELLIPSIS if 3 * len(words) > 2 * len(short) else short
+
+
 def _visible(code: int) -> str:
     is_control = (code < 0x20 and chr(code) not in "\n\t") or 0x7F <= code < 0xA0
     reorders = 0x2028 <= code <= 0x202E or 0x2066 <= code <= 0x2069

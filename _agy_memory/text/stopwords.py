@@ -34,15 +34,54 @@ GERMAN = frozenset(
 # German function words that are English words too: only a German text drops them.
 FALSE_FRIENDS = frozenset("bin den die dies dir hat man mit war ware".split())
 # The commonest of other languages, where they are no English or German word.
-OTHER = frozenset(
+ROMANCE_ANYWHERE = frozenset(
     """
     au aux avec ce ces cette dans de elle est et il je la le les leur ma mes mon nous ou pas qu quand que quel
     quelle qui quoi sa ses sont sur un une vous al como con cual cuando del donde el en esta las los mi para por
-    quien se su una uno che di gli il qual quale quando het een van wat waar hva hvem hvor og av jak kde kdo kdy
-    gdzie kto jest na nie а без бы был была были было в во все вы где да для до его ее если есть же за и из или их к
+    quien se su una uno che di gli qual quale quando na
+    """.split()
+)
+OTHER = ROMANCE_ANYWHERE | frozenset(
+    """
+    het een van wat waar hva hvem hvor og av jak kde kdo kdy gdzie kto jest nie
+    а без бы был была были было в во все вы где да для до его ее если есть же за и из или их к
     как какая какие какое какои когда кто ли мне мои моя мы на наш наша не нет но о об он она они от по при с со так
     там то ты у уже чем что это я де коли хто що як це та і
     ο η το τα οι και να απο με σε για την του της ειναι ποτε που τι ποιοσ
+    """.split()
+)
+# Spanish, Portuguese, French and Italian: their other function words, which only a text in one of them drops.
+ROMANCE = frozenset(
+    """
+    algo alguna alguno ahora aqui aquel asi aunque bien cada cuales cuanto cuantos cuanta desde ella ellas ellos entre
+    eres esa esas ese eso esos estan estar estas este esto estos estoy fue hacer hasta lo mas mis mismo mucho muy nada
+    ni nos nosotros nuestra nuestro otra otro pero porque puede puedes puedo ser si sido sobre tambien tengo tiene
+    tienes toda todas tu tus unas unos usted ya yo agora ainda ao aos aquela aquele ate da dela dele depois ela elas ele
+    eles em essa esse estao estou eu fazer foi isso isto lhe mais meu meus minha minhas muito nao nas nesse neste nossa
+    nosso onde pela pelo pode posso quais quanto quem sao sem seu seus sua suas tambem tem tenho teu tua uma umas voce
+    voces alors apres aussi autre avais avait avez avoir avons ca cela celle celui cet ceux chez combien comme depuis
+    donc dont elles encore es etaient etais etait ete etre faire fait faut ici ils leurs lui meme moi ne notre parce peu
+    peut peux pourquoi puis quelles quels rien sans sommes sous suis ta te tes toi tous tout toute toutes tres vos votre
+    abbiamo agli ai alla alle allo anche ancora avere avete chi ci cosa cui dai dal dalla degli dei della delle dello
+    dopo ecco essere fatto gia hai hanno lei loro miei mia mie mio molto negli nei nel nella noi nostra nostro ogni
+    perche piu poi puo puoi quali quanti quella quelle quello questa queste questi questo sei senza siamo sono sta sto
+    sugli sui sul sulla suo suoi ti tra tuo tutti tutto vi voi
+    """.split()
+)
+# The same, for those that are words of English or German too, and so do not tell the language.
+ROMANCE_FALSE_FRIENDS = frozenset(
+    """
+    a as come comment com car do dos dove du des e era fare ha han hay ho in me no non o on or os par per plus pour
+    sin so son soy todo todos ton um y
+    """.split()
+)
+# Function words as they are written. Any other word with accents means something: "thé" is not "the".
+ACCENTED = frozenset(
+    """
+    für fürs über übrigens dafür dürfen können könnte könntest möchte müssen während wäre wären wofür würde würden hätte
+    hätten à às é è où dès ça été être était étaient étais même après très él mí tú sí sé qué cuál cuáles cuándo cuánto
+    cuántos cuánta cómo dónde quién está están estás más también aquí así não são você vocês até só já há dá né também
+    estão nós lì là sì più può però perché già ché
     """.split()
 )
 # A prompt of only these and the words above is a greeting or an acknowledgement.

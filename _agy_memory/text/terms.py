@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from ..item import Item, Value
-from . import lexicon
+from . import advice, lexicon
 from .memo import Memo
 from .stems import german_stem
 from .words import ENGLISH, PLAIN, WORD, Word, language_of, read
 
 SECTION = " | "
 SPEAKER = "@"  # marks the name of who wrote a message; no word starts with it
+# Marks by which recall finds, or passes over, a sort of item at the cost of one term. No word starts with `%`.
+RULE = "%rule"  # the user orders or forbids something
+TRAP = "%trap"  # it warns of something about a file
+STEP = "%step"  # an edit or a command that a hook logged, and that holds no lesson
 
 
 class Terms:
@@ -28,6 +32,7 @@ class Terms:
         other += [form for word in foreign for form in GERMAN_FORMS[word.spelling] if form != word.term]
         if item.speaker not in ("", "user", "assistant"):
             other += [SPEAKER + word.term for word in read(item.speaker) if "'" not in word.term]
+        other += _marks(item)
         self.packed = SECTION.join(" ".join(terms) for terms in (_terms(labels), _terms(body), other))
         self.length = len(labels) + len(body)
         self.spellings = {word.spelling for word in plain if 4 <= len(word.spelling) <= 40}
@@ -35,6 +40,14 @@ class Terms:
 
 def is_english(word: Word) -> bool:
     return lexicon.look_up(lexicon.ENGLISH_STEM + word.term) is not None
+
+
+def _marks(item: Item) -> list[str]:
+    if item.is_logged_action:
+        return [STEP] if item.is_routine else []
+    has_rule = item.speaker == "user" and advice.rules_in(item.text)
+    has_trap = advice.traps_in("\n".join([item.text, *_strings(item.details)]))
+    return [mark for mark, holds in ((RULE, has_rule), (TRAP, has_trap)) if holds]
 
 
 def _labels(item: Item) -> str:

@@ -5,32 +5,31 @@ No regular expressions: importing and compiling them would cost more than the re
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from . import identifiers, stopwords
-from .folding import fold, is_letter, is_spaceless, without_umlauts
+from .folding import accented, fold, is_letter, is_spaceless, without_umlauts
 from .memo import Memo
 from .stems import stem
 
 WORD, STOP, PAIR, SIGN = "word", "stop", "pair", "sign"  # the other shapes are those of `identifiers`
-ENGLISH, GERMAN, UNKNOWN = "en", "de", ""
+ENGLISH, GERMAN, ROMANCE, UNKNOWN = "en", "de", "romance", ""
 LONGEST = 300  # characters; anything longer is encoded data
 
 
 class Word:
     """`term` is what the index holds. `parts` also find it: an identifier's pieces, the halves of `wi-fi`."""
 
-    __slots__ = ("parts", "shape", "spelling", "term", "vote")
+    __slots__ = ("parts", "romance_vote", "shape", "spelling", "term", "vote")
 
-    def __init__(self, shape: str, spelling: str, term: str, parts: tuple[Word, ...] = (), vote: int = 0) -> None:
+    def __init__(self, shape: str, spelling: str, term: str, parts: tuple[Word, ...] = ()) -> None:
         self.shape = shape
         self.spelling = spelling
         self.term = term
         self.parts = parts
-        self.vote = vote  # for the text's language: 1 English, -1 German
+        self.vote = 0  # for the text's language: 1 English, -1 German
+        self.romance_vote = 0  # 1 for Spanish, Portuguese, French or Italian, -1 against
 
     def is_stop(self, language: str) -> bool:
-        return self.shape == STOP or (language == GERMAN and self.spelling in stopwords.FALSE_FRIENDS)
+        return self.shape == STOP or self.spelling in _ALSO_STOP[language]
 
     def within(self) -> list[Word]:
         """Its parts, and theirs."""
@@ -41,7 +40,9 @@ def read(text: str) -> list[Word]:
     return [word for chunk in text.split() for word in (CHUNKS[chunk] if len(chunk) <= LONGEST else _chunk(chunk))]
 
 
-def language_of(words: Iterable[Word]) -> str:
+def language_of(words: list[Word]) -> str:
+    if sum([word.romance_vote for word in words]) >= 2:
+        return ROMANCE
     votes = sum([word.vote for word in words])
     return ENGLISH if votes > 0 else GERMAN if votes < 0 else UNKNOWN
 
@@ -58,10 +59,18 @@ def _chunk(chunk: str) -> tuple[Word, ...]:
     if chunk in ("IT", "US", "WHO"):
         return (Word(WORD, chunk.lower(), chunk.lower()),)
     folded = fold(chunk)
-    if folded.isascii() and folded.isalpha() and len(folded) <= LONGEST:
+    if chunk.isascii() and folded.isalpha() and len(folded) <= LONGEST:
         return (PLAIN[folded],)
     runs = _without_thousands(folded).translate(_BOUNDARIES).replace("\t\t", "").split()
-    return tuple(word for run in runs for word in (_spaceless(run) if is_spaceless(run[0]) else _piece(run)))
+    words = tuple(word for run in runs for word in (_spaceless(run) if is_spaceless(run[0]) else _piece(run)))
+    if chunk.isascii() or len(chunk) > LONGEST:
+        return words
+    # Without its accent it would be taken for a function word, and lost.
+    meaningful = {fold(written): written for written in accented(chunk) if written not in stopwords.ACCENTED}
+    return tuple(
+        Word(WORD, written, written) if word.is_stop(ROMANCE) and (written := meaningful.get(word.spelling)) else word
+        for word in words
+    )
 
 
 def _boundary(code: int) -> str:
@@ -127,14 +136,25 @@ def _with_apostrophe(piece: str, depth: int) -> list[Word]:
 
 def _plain(folded: str) -> Word:
     spelling = folded if folded in stopwords.ENGLISH else without_umlauts(folded)
-    vote = (spelling in stopwords.ENGLISH) - (spelling in stopwords.GERMAN)
-    if spelling in stopwords.FALSE_FRIENDS:
-        return Word(WORD, spelling, stem(spelling), vote=-(spelling == "die"))
-    if vote or spelling in stopwords.GERMAN or spelling in stopwords.OTHER:
-        return Word(STOP, spelling, spelling, vote=vote)
-    return Word(WORD, spelling, stem(spelling))
+    is_english, is_german = spelling in stopwords.ENGLISH, spelling in stopwords.GERMAN
+    is_false_friend = spelling in stopwords.FALSE_FRIENDS
+    is_stop = (is_english or is_german or spelling in stopwords.OTHER) and not is_false_friend
+    word = Word(STOP, spelling, spelling) if is_stop else Word(WORD, spelling, stem(spelling))
+    word.vote = -(spelling == "die") if is_false_friend else is_english - is_german
+    if spelling in stopwords.ROMANCE or spelling in stopwords.ROMANCE_ANYWHERE:
+        word.romance_vote = int(not is_english and not is_german)
+    elif is_stop and spelling not in stopwords.ROMANCE_FALSE_FRIENDS:
+        word.romance_vote = -1
+    return word
 
 
+# By a text's language, the function words that are none in another.
+_ALSO_STOP = {
+    ENGLISH: frozenset[str](),
+    UNKNOWN: frozenset[str](),
+    GERMAN: stopwords.FALSE_FRIENDS,
+    ROMANCE: stopwords.ROMANCE | stopwords.ROMANCE_FALSE_FRIENDS,
+}
 _BOUNDARIES = Memo(_boundary)
 CHUNKS = Memo(_chunk)
 PLAIN = Memo(_plain)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import ceil
 
 from ..item import HISTORY, TRUST, Item, Record
-from ..store import forgetting, lookup, revisions, rows
+from ..store import conversations, forgetting, lookup, revisions, rows
 from ..store.database import Store
 from ..text.identifiers import EXACT_SHAPES, NUMBER
 from ..text.words import language_of, read
@@ -67,7 +67,7 @@ def _holders(store: Store, value: Item) -> Iterator[Item]:
 
 def _answers(store: Store, entry: Item, terms: set[str], exact: set[str], needed: int) -> Iterator[Item]:
     """The reply of the entry's turn, if it only gives what the prompt lacked of the text: "It is 10.0.0.5"."""
-    around = lookup.fetch(store, lookup.around(store, entry, 1), rows.ALL) if entry.position else []
+    around = lookup.fetch(store, conversations.around(store, entry, 1), rows.ALL) if entry.position else []
     said = sorted(((it, terms.intersection(packed.split())) for it, _, packed in around), key=lambda at: at[0].position)
     for (prompt, asked), (reply, told) in pairwise(said):
         is_turn = (prompt.speaker, reply.speaker) == ("user", "assistant")

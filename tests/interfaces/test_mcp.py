@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -101,14 +102,15 @@ def test_the_legacy_tools_keep_their_arguments_and_results():
         "Successfully linked 'e' --[about]--> 'f'",
     ]
     listed = result_of("list_memories")
+    today = {"date": time.strftime("%Y-%m-%d")}
     assert listed == {
-        "facts": [{"id": "f", "category": "infra", "fact": "The NAS is upstairs"}],
-        "episodes": [episode | {"period": "", "status": "active"}],
-        "learnings": [{"id": "l", "category": "ops", "insight": "Scrub the NAS", "context": "monthly"}],
+        "facts": [{"id": "f", "category": "infra", "fact": "The NAS is upstairs"} | today],
+        "episodes": [episode | {"period": "", "status": "active"} | today],
+        "learnings": [{"id": "l", "category": "ops", "insight": "Scrub the NAS", "context": "monthly"} | today],
         "entity_links": [{"source": "e", "target": "f", "relation": "about"}],
     }
     assert result_of("search_memory", query="NAS", limit="5") == listed | {
-        "facts": [{"id": "f", "category": "infra", "content": "The NAS is upstairs", "type": "fact"}],
+        "facts": [{"id": "f", "category": "infra", "content": "The NAS is upstairs", "type": "fact"} | today],
         "episodes": [listed["episodes"][0] | {"type": "episode"}],
         "learnings": [listed["learnings"][0] | {"type": "learning"}],
     }

@@ -33,9 +33,10 @@ def test_the_brief(memory):
     memory.add_episode("active", "infra", "Move", "Moving")
     memory.add_episode("over", "infra", "Move", "Moved", status="resolved")
     brief = memory.brief(now=NOW)
-    assert ids(brief) == ["yesterday", "a2", "pending", "active", "open", "todo"]
-    assert "3 edits and commands, most on a.py, b.py" in brief.text
-    titles = ["Done since yesterday", "Pending decisions", "Active episodes", "Open errors", "Open items of today"]
+    assert ids(brief) == ["todo", "old todo", "yesterday", "pending", "active", "open"]
+    assert "  Files: a.py, b.py [session s]" in brief.text
+    titles = ["Where the work stands - background, not an order", "Open todos", "Done since yesterday"]
+    titles += ["Pending decisions", "Active episodes", "Open errors"]
     assert list(sections(brief.text)) == titles
     assert "theirs" in ids(memory.brief(now=NOW, project="other"))
     assert cleaning.without_injected(f"{brief.text}\n\nGood morning").strip() == "Good morning"

@@ -75,7 +75,7 @@ def test_an_error_that_recurs_brings_the_reply_that_it_got(memory):
     fix = "Start it with compose, so that both share a network."
     memory.import_records([message("asked", f"I get {error}"), message("fix", fix, speaker="assistant")])
     assert "fix" in ids(memory.prefetch(f"again: {error}"))
-    assert ids(memory.prefetch("translate this address")) == []
+    assert ids(memory.prefetch("translate this letter")) == []
 
 
 def test_a_replaced_value_does_not_come_back_through_a_message(memory):

@@ -97,7 +97,8 @@ def test_a_later_format_is_reached_by_migration_after_a_backup(memory, db, monke
     memory.close()
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, lambda c: c.execute("CREATE TABLE later (x)")])
     monkeypatch.setattr(schema, "VERSION", schema.VERSION + 1)
-    assert memory.show("a")["text"] == "Some fact"
+    assert memory.show("a", peek=True)["text"] == "Some fact"
+    memory.add("b", "The first write upgrades it")
     with closing(sqlite3.connect(db)) as connection:
         assert connection.execute("SELECT count(*), user_version FROM later, pragma_user_version").fetchone()[0] == 0
         assert connection.execute("PRAGMA user_version").fetchone() == (schema.VERSION,)

@@ -14,7 +14,8 @@ from ...item import (
     Record,
 )
 from ...llm.prompt import compact, strict_object
-from ...recall import pipeline
+from ...recall import pipeline, weights
+from ...recall.prompt import Prompt
 from ...recall.query import Query
 from ...store.database import Store
 from ...store.queue import Entry
@@ -107,8 +108,8 @@ def _turn(number: int, entry: Entry) -> Record:
 def _related(store: Store, turns: list[Record], project: str) -> list[Item]:
     """Each message's best hit, then each one's second best, and so on."""
     only = Filter(project, kind=KNOWLEDGE_KINDS)
-    queries = [Query(turn[side], clock.now()) for side in ("user", "assistant") for turn in turns if turn[side]]
-    found = [pipeline.search(store, query, only, RELATED_PER_TURN) for query in queries]
+    prompts = [Prompt(turn[side], clock.now()) for side in ("user", "assistant") for turn in turns if turn[side]]
+    found = [pipeline.search(store, Query(store, each), only, RELATED_PER_TURN, weights.ANY) for each in prompts]
     ranked = (hits[place].item for place in range(RELATED_PER_TURN) for hits in found if place < len(hits))
     return list({item.n: item for item in ranked}.values())
 

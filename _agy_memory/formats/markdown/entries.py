@@ -27,6 +27,7 @@ _LABELS = {"Title": "title", "Status": "status", "Project": "project", "Tags": "
 }
 _LISTS = (f"{DETAIL}alternatives", f"{DETAIL}files")
 LINKS, EARLIER = "Links", "Earlier"  # these are only shown: the comment has them
+ONLY_SHOWN = "<!-- agy-memory: told from a conversation; an import passes over this section -->"
 
 _COMMENT = re.compile(r"<!-- agy-memory (\w{8}) (.*) --> *")
 _FIELD = re.compile(rf"[-*] \*\*({'|'.join([*_LABELS, LINKS, EARLIER])}):\*\*(.*)")
@@ -61,8 +62,9 @@ def sections(text: str, edited_at: float) -> tuple[list[tuple[int, Record]], str
     for at, line in enumerate(lines):
         if line.startswith("## ") or (line.startswith("# ") and not start):
             start = at + 1
-        elif comment := _COMMENT.fullmatch(line):
-            found.append((at + 1, _record("\n".join(lines[start:at]), comment, SECTION, edited_at, at + 1)))
+        elif (comment := _COMMENT.fullmatch(line)) or line.rstrip() == ONLY_SHOWN:
+            if comment:
+                found.append((at + 1, _record("\n".join(lines[start:at]), comment, SECTION, edited_at, at + 1)))
             first = max(start - 1, 0)
             lines[first : at + 1], start = [""] * (at + 1 - first), at + 1
     return [(line, record) for line, record in found if "text" in record], "\n".join(lines)

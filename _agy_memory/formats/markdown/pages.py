@@ -1,7 +1,7 @@
 """Lays records out as the pages of a memory folder.
 
-Messages and replaced values stay out, because an agent reads these files as they are. A decision keeps its past: a
-choice that failed is a warning.
+Replaced values stay out, because an agent reads these files as they are. A decision keeps its past: a choice that
+failed is a warning. In place of its messages and routine steps, the journal tells each conversation's story.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ... import clock
 from ...item import (
@@ -17,6 +18,7 @@ from ...item import (
     PROMOTED,
     STANDING_CATEGORIES,
     TRANSCRIPT,
+    Item,
     Key,
     Record,
 )
@@ -46,15 +48,28 @@ _PAGE_OF_KIND = {
 _MORE = "- … and {} more, on the pages of this folder."
 
 
+class Told(NamedTuple):
+    """A conversation's story on one day: by label, what there is to tell."""
+
+    day: str
+    heading: str
+    project: str
+    fields: dict[str, str]
+
+
 class Folder:
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], stories: Iterable[Told] = ()) -> None:
+        self._stories: dict[str, list[Told]] = defaultdict(list)
         self._pages: dict[str, list[Record]] = {f"core/{name}": [] for name in _CORE}
         self._page_of: dict[Key, str] = {}
         self._links: dict[Key, list[Record]] = defaultdict(list)
+        for story in (story for story in stories if story.fields):
+            self._stories[f"journal/{story.day}"].append(story)
+            self._pages.setdefault(f"journal/{story.day}", [])
         for record in records:
             if record["kind"] == "link":
                 self._links[record["source"], record.get("source_project", "")].append(record)
-            elif record["kind"] in POLICIES and record["kind"] != "message":
+            elif record["kind"] in POLICIES and record["kind"] != "message" and not Item(**record).is_routine:
                 page = _page(record)
                 if record["kind"] == "procedure" and page in self._pages:  # two keys can have one file name
                     page += f"-{digest(*_key(record))[:12]}"
@@ -71,7 +86,7 @@ class Folder:
             else:
                 records.sort(key=lambda each: (clock.parse(each["at"]) if each["kind"] == "event" else 0, *_key(each)))
                 title = f"# {page.partition('/')[2].capitalize()}\n"
-                yield f"{page}.md", "\n".join([title, *map(self._section, records)])
+                yield f"{page}.md", "\n".join([title, *map(_story, self._stories[page]), *map(self._section, records)])
 
     def _section(self, record: Record) -> str:
         record, heading = self._with_links(record), record["id"]
@@ -114,7 +129,10 @@ class Folder:
         days = sorted(page for page in self._pages if page.startswith("journal/"))[-7:]
         sections = {
             "First of all": map(self._summary, first),
-            "Pages": (f"- [[{page}]] ({len(self._pages[page])})" for page in [*pages[:40], *reversed(days)]),
+            "Pages": (
+                f"- [[{page}]] ({len(self._pages[page]) + len(self._stories[page])})"
+                for page in [*pages[:40], *reversed(days)]
+            ),
             "More": map(self._summary, others),
         }
         lines = ["# Memory", "", "An index of this folder. Notes that you add below its last line are imported."]
@@ -141,6 +159,12 @@ def file_name(text: str) -> str:
     """A name that is harmless on any file system, and that no other differs from by case alone."""
     words = re.findall(r"\w+", unicodedata.normalize("NFKC", text[:1_000]).casefold())
     return "-".join(words).encode()[:LONGEST_NAME].decode(errors="ignore") or "unnamed"
+
+
+def _story(story: Told) -> str:
+    fields = {"Project": story.project} | story.fields
+    lines = "".join(f"- **{label}:** {entries.as_words(text)}\n" for label, text in fields.items() if text)
+    return f"## {entries.as_words(story.heading.partition(' ')[2])}\n\n{lines}\n{entries.ONLY_SHOWN}\n"
 
 
 def _page(record: Record) -> str:

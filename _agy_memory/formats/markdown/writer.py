@@ -12,14 +12,14 @@ from ...item import Record
 from . import pages, seal
 
 
-def write(records: Iterable[Record], folder: str | os.PathLike[str]) -> Record:
+def write(records: Iterable[Record], folder: str | os.PathLike[str], stories: Iterable[pages.Told] = ()) -> Record:
     """Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` as they are."""
     root = Path(folder).expanduser().resolve()
     if root.exists() and not root.is_dir():
         raise AgyMemoryError(f"{root} is a file. Name a folder, or one that does not exist yet.")
     report: Record = {"written": 0, "unchanged": 0, "removed": 0, "kept": []}
     current = set()
-    for name, text in pages.Folder(records).files():
+    for name, text in pages.Folder(records, stories).files():
         current.add(name)
         path, content = root / name, seal.sealed(name, text)
         present = _content(path)

@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 
 from ... import quick_json
+from ...action import FAILURE, SUCCESS, Action, from_arguments
 from ...item import Value
-from .speech import ASSISTANT, USER, Exchange, Said, dig, exchanges, text_of
+from .speech import ASSISTANT, USER, Did, Exchange, Said, dig, exchanges, listed, text_of
 
+_RESPONSES = ("PLANNER_RESPONSE", "MODEL_RESPONSE")
 _BLOCK = 65_536
 _LONGEST_TAIL = 64_000_000  # bytes in which a hook looks for the last prompt
 
@@ -19,11 +21,36 @@ def is_step(value: Value) -> bool:
 
 def read(steps: Iterable[Value], path: str) -> Iterator[Said]:
     conversation = conversation_of(path)
+    asked: list[Action] = []
     for step in steps:
         if _is_prompt(step):
             yield Said(USER, _request(text_of(step.get("content"))), step.get("created_at"), conversation)
-        elif dig(step, "type") in ("PLANNER_RESPONSE", "MODEL_RESPONSE"):
+        elif dig(step, "type") in _RESPONSES:
             yield Said(ASSISTANT, step.get("content"), step.get("created_at"), conversation)
+        if action := _ended_by(step, asked):
+            yield Did(action, step.get("created_at"), conversation)
+
+
+def actions(steps: Iterable[Value]) -> Iterator[tuple[Value, Action]]:
+    """Each step that tells the result of an edit or a command, with that action."""
+    asked: list[Action] = []
+    return ((step, action) for step in filter(is_step, steps) if (action := _ended_by(step, asked)))
+
+
+def _ended_by(step: Value, asked: list[Action]) -> Action | None:
+    """A response asks for tools, whose results follow in steps of their own, in order. `asked` has those that wait."""
+    kind = dig(step, "type")
+    if kind in _RESPONSES:
+        asked[:] = filter(None, (from_arguments(dig(call, "args")) for call in listed(step.get("tool_calls"))))
+    is_command = kind == "RUN_COMMAND"
+    action = next((each for each in asked if bool(each.command) == is_command), None)
+    if not action or kind not in ("RUN_COMMAND", "CODE_ACTION"):
+        return None
+    asked.remove(action)
+    action.call, report = f"step {step.get('step_index')}", text_of(step.get("content"))
+    if is_command:  # one that was sent to the background has no exit code
+        return action.exited(step.get("exit_code"), report.partition("\nOutput:")[2] or report)
+    return action.ended(FAILURE if step.get("status") == "ERROR" else SUCCESS, report)
 
 
 def conversation_of(path: str) -> str:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ...action import FAILURE, SUCCESS, Action, from_arguments
+from ...hosts.table import CLAUDE
 from ...item import Value
-from .speech import ASSISTANT, USER, Said, dig
+from .speech import ASSISTANT, USER, Did, Said, dig, listed, string, text_of
 
 _NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What the program writes in the user's name.
 _COMMAND = ("<command-name>", "<command-message>")
 _NOT_TYPED = ("<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
+_NOT_RUN = ("The user doesn't want to", "Permission to use", "<tool_use_error>")  # refused before any hook after it
 
 
 def is_entry(value: Value) -> bool:
@@ -21,6 +24,7 @@ def is_entry(value: Value) -> bool:
 
 def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
     folder = None  # the first: the agent's own `cd` does not move a conversation to another project
+    begun: dict[str, Action] = {}
     for entry in entries:
         if dig(entry, "type") not in (USER, ASSISTANT) or any(map(entry.get, _NOT_CONVERSATION)):
             continue
@@ -28,8 +32,23 @@ def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
             continue
         folder = folder or entry.get("cwd")
         content = dig(entry, "message", "content")
+        yield from _actions(entry, begun)
         said = Said(entry["type"], content, entry.get("timestamp"), entry.get("sessionId"), folder)
+        said.branch = string(entry.get("gitBranch")) if entry.get("gitBranch") != "HEAD" else ""
         if said.speaker == USER and said.text.startswith(_COMMAND):
             yield Said(USER, "", said.at)
         elif said.text and (said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED)):
             yield said
+
+
+def _actions(entry: Value, begun: dict[str, Action]) -> Iterator[Did]:
+    """The actions that an entry ends. Those that it begins join `begun`, by their calls' names."""
+    for block in listed(dig(entry, "message", "content")):
+        if dig(block, "name") in CLAUDE.tools and (action := from_arguments(block.get("input"))):
+            action.call, action.folder = string(block.get("id")), string(entry.get("cwd"))
+            begun[action.call] = action
+        elif dig(block, "type") == "tool_result" and (action := begun.pop(string(block.get("tool_use_id")), None)):
+            report = text_of(block.get("content"))
+            if not report.startswith(_NOT_RUN):
+                action.ended(FAILURE if block.get("is_error") else SUCCESS, report)
+                yield Did(action, entry.get("timestamp"), entry.get("sessionId"))

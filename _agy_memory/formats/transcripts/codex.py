@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ...action import FAILURE, SUCCESS, Action
 from ...item import Value
-from .speech import ASSISTANT, USER, Said, dig, string
+from .speech import ASSISTANT, USER, Did, Said, dig, listed, string
 
 # By an event's type, or that of its completed item: the speaker, and the field that holds the words.
 _SPOKEN = {
@@ -30,4 +31,22 @@ def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
             event = dig(payload, "item") if dig(payload, "type") == "item_completed" else payload
             if spoken := _SPOKEN.get(string(dig(event, "type"))):
                 speaker, field = spoken
-                yield Said(speaker, event.get(field), entry.get("timestamp"), dig(meta, "id"), dig(meta, "cwd"))
+                said = Said(speaker, event.get(field), entry.get("timestamp"), dig(meta, "id"), dig(meta, "cwd"))
+                said.branch = string(dig(meta, "git", "branch"))
+                yield said
+            elif action := _action(event):
+                action.call, action.folder = string(event.get("id")), string(dig(meta, "cwd"))
+                yield Did(action, entry.get("timestamp"), dig(meta, "id"))
+
+
+def _action(item: Value) -> Action | None:
+    if dig(item, "status") not in ("completed", "failed"):
+        return None
+    if item.get("type") == "FileChange" and isinstance(changes := item.get("changes"), dict) and changes:
+        outcome = SUCCESS if item["status"] == "completed" else FAILURE
+        return Action(files=list(changes)).ended(outcome, string(item.get("stderr")))
+    words = list(map(string, listed(item.get("command"))))
+    command = words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else " ".join(words)
+    if item.get("type") == "CommandExecution" and command.strip():
+        return Action(command.strip()).exited(item.get("exit_code"), string(item.get("aggregated_output")))
+    return None

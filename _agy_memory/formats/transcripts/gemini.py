@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from ...action import FAILURE, SUCCESS, from_arguments
+from ...hosts.table import GEMINI
 from ...item import Record, Value
-from .speech import ASSISTANT, USER, Said, dig, listed, string, text_of
+from .speech import ASSISTANT, USER, Did, Said, dig, listed, string, text_of
 
 _SPEAKERS = {"user": USER, "gemini": ASSISTANT}
 _SUMMARY = "<state_snapshot>"
@@ -34,6 +36,9 @@ def read(entries: Iterable[Value], path: str) -> Iterator[Said]:
             is_summary = _SUMMARY in text if speaker == USER else is_summary
             if not is_summary:
                 yield Said(speaker, text, message["timestamp"], session, folder)
+        for done in message["actions"]:
+            done.session, done.action.folder = string(session), folder
+            yield done
 
 
 class _Log:
@@ -49,6 +54,7 @@ class _Log:
             if dig(message, "type"):
                 key = string(message.get("id")) or f"#{len(self.messages)}"
                 self.messages[key] = {name: message.get(name) for name in ("type", "timestamp")} | _texts(message)
+                self.messages[key]["actions"] = list(_actions(message))
                 if message is entry and entry["type"] == "user" and _SUMMARY in text_of(entry.get("content")):
                     self._summary = key
         if (patch := dig(entry, "$patch")) and self._summary:
@@ -66,6 +72,21 @@ class _Log:
     def _cut_from(self, key: str) -> None:
         while key in self.messages:
             self.messages.popitem()
+
+
+def _actions(message: Record) -> Iterator[Did]:
+    for call in listed(message.get("toolCalls")):
+        is_over = dig(call, "name") in GEMINI.tools and call.get("status") in ("success", "error")
+        if is_over and (action := from_arguments(call.get("args"))):
+            response = dig(next(iter(listed(call.get("result"))), None), "functionResponse", "response")
+            action.call = string(call.get("id"))
+            if call["status"] == "error":
+                action.ended(FAILURE, string(dig(response, "error")))
+            elif action.command:
+                action.reported(string(dig(response, "output")), string(call.get("resultDisplay")))
+            else:
+                action.ended(SUCCESS)
+            yield Did(action, call.get("timestamp"))
 
 
 def _texts(message: Record) -> Record:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ... import clock
+from ...action import Action
 from ...errors import UsageError
 from ...item import Value
 
@@ -18,6 +19,15 @@ class Said:
     def __init__(self, speaker: str, text: Value, at: Value, session: Value = "", folder: Value = "") -> None:
         self.speaker, self.text, self.at = speaker, text_of(text).strip(), moment(at)
         self.session, self.folder = string(session), string(folder)
+        self.branch = ""
+
+
+class Did(Said):
+    """An edit or a command of the agent, among the messages."""
+
+    def __init__(self, action: Action, at: Value, session: Value = "") -> None:
+        super().__init__(ASSISTANT, "", at, session)
+        self.action = action
 
 
 class Exchange:
@@ -25,8 +35,10 @@ class Exchange:
 
     def __init__(self, first: Said) -> None:
         self.user = first.text if first.speaker == USER else ""
-        self.replies = [] if self.user else [first.text]
+        self.replies = [first.text] if first.text and not self.user else []
         self.at, self.replied_at, self.session, self.folder = first.at, first.at, first.session, first.folder
+        self.branch = first.branch
+        self.actions: list[Did] = []
 
     @property
     def assistant(self) -> str:
@@ -43,11 +55,14 @@ def exchanges(messages: Iterable[Said]) -> Iterator[Exchange]:
         if current and (said.speaker == USER or said.session not in ("", current.session)):
             yield current
             current = None
-        if said.text and not current:
+        if isinstance(said, Did):
+            current = current or Exchange(said)
+            current.actions.append(said)
+        elif said.text and not current:
             current = Exchange(said)
         elif said.text and current and [said.text] != current.replies[-1:]:  # some hosts log the last reply twice
             current.replies.append(said.text)
-            current.replied_at = said.at
+            current.replied_at, current.branch = said.at, said.branch or current.branch
     if current:
         yield current
 

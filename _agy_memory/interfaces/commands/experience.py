@@ -155,7 +155,7 @@ REVISIT = Command(
 )
 BRIEF = Command(
     "brief",
-    "What was done since yesterday, and what is open",
+    "Where the project's work stands, and what is open",
     Argument("session", "instead, this conversation's last turns, actions and stored context"),
     Argument("budget", f"the most bytes to print (default: {context.DEFAULT_BUDGET})", int),
     SEEN_FROM,

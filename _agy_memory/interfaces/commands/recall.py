@@ -71,7 +71,8 @@ def _show_list(records: list[Record], values: Record) -> str:
     if not records:
         terminal.hint("Nothing to list. Try --kind message or --project '*', or store something with `add`.")
     is_cut = sum(record["kind"] != "link" for record in records) == values.get("limit")
-    note = f"\n\nOnly the newest {values['limit']} are listed. Raise --limit for more." if is_cut else ""
+    further = f"Raise --limit, or go on with --offset {values.get('offset', 0) + values.get('limit', 0)}."
+    note = f"\n\nOnly the newest {values['limit']} are listed. {further}" if is_cut else ""
     if records and terminal.width() and "project" not in values:
         note += "\n\n" + terminal.dim("For the items of other projects too, add --project '*'.")
     return render.listing(records, with_empty=values.keys() <= {"limit"}) + note
@@ -108,8 +109,9 @@ SHOW = Command(
     "Print one item with its links",
     KEY,
     Argument("history", "also its earlier values", bool),
+    Argument("around", "also N turns before and after it", int),
     SEEN_FROM,
-    examples=["show nas.ip --history"],
+    examples=["show nas.ip --history", "show message.3f2a9c1e5b7d8046 --around 2"],
     show=_show_item,
 )
 LIST = Command(
@@ -117,8 +119,13 @@ LIST = Command(
     "List knowledge, or what the filters name",
     *FILTERS,
     Argument("limit", "only the newest N", int),
+    Argument("offset", "pass over the newest N", int),
     Argument("sessions", "list conversations instead of items", bool),
-    examples=["list --category infra", "list --kind event --since yesterday"],
+    examples=[
+        "list --category infra",
+        "list --kind event --since yesterday",
+        "list --session chat-42 --limit 20 --offset 20",
+    ],
     run=_list,
     show=_show_list,
 )

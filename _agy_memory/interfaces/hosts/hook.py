@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ... import quick_json
 from ...errors import AgyMemoryError, UsageError, notice
-from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, TOOL, Host
+from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, SUBAGENT, TOOL, Host
 from ...item import Record
 from ...llm.own import inside_own_call
 from ...memory.conversation import Conversation
@@ -70,17 +70,23 @@ def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
     project = project_of(call.project_folder) if call.project_folder else GLOBAL
     with Recalling(flags.get("--db"), project=project) as memory:
-        conversation = Conversation(memory, call.host.name, call.text("session"))
+        conversation = Conversation(memory, call.host.name, call.text("session"), call.text("folder"))
         if action == START:
             yield from injecting.at_start(call, conversation)
         elif action == PROMPT:
             yield from injecting.at_prompt(call, conversation)
         elif action == COMPACTION:
             conversation.save_buffer()
+        elif action == SUBAGENT:
+            yield conversation.rules()
+        elif action == TOOL:
+            from . import working
+
+            yield working.after_tool(call, conversation)
         else:
             from . import recording
 
-            (recording.tool_use if action == TOOL else recording.turn)(call, conversation)
+            recording.turn(call, conversation)
 
 
 def _answer(host: Host, event: str, text: str) -> Record:

@@ -23,6 +23,10 @@ def at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     is_first_call = not call.value("invocation")
     owed = _owed(call, conversation, is_first_call)
     yield from owed
+    if call.host.steps and not is_first_call:
+        from . import working
+
+        yield from working.owed_hints(call, conversation)
     if is_first_call or owed:
         prompt, turn = transcripts.current_prompt(call)
         if prompt and not is_own_prompt(prompt):

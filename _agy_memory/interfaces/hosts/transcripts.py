@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 
 from ... import quick_json
+from ...action import Action
 from ...item import Value
 from .call import Call
 
@@ -54,6 +55,13 @@ def exit_code(call: Call) -> Value:
 
     items = (dig(entry, "payload", "item") for entry in _entries(_tail(call, _RECENT), holding=b'"exit_code"'))
     return next((item.get("exit_code") for item in items if dig(item, "id") == call.text("call")), None)
+
+
+def last_commands(call: Call) -> dict[int, Action]:
+    """By the index of its step, each command that agy has run lately."""
+    from ...formats.transcripts import agy
+
+    return {step["step_index"]: done for step, done in agy.actions(_entries(_tail(call, _RECENT))) if done.command}
 
 
 def _tail(call: Call, length: int) -> bytes:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
+
+from ... import clock
 from ...formats.jsonl import to_line
-from ...item import HISTORY_KINDS, KNOWLEDGE_KINDS, Record, Value
+from ...item import Record, Value
 from ...memory.whole import Memory
 from ...recall.context import DEFAULT_BUDGET, LOW_CONFIDENCE
 from ...recall.hit import Hit
 from ...recall.passage import passage
 from ...store.links import MENTIONS
 from ...text.inert import size
-from .tool import MAX_FIELD, MAX_RESULT, as_json, shortened
+from .tool import MAX_FIELD, MAX_RESULT, ROOM, as_json, shortened
 
 MOST_HITS = 100
-WEAK = 0.25  # of the best hit's score: below it, a hit is only noise to an agent
 # The legacy engine's result shapes: by kind, the list that it goes into and its fields, as result name: record name.
 _SHAPES = {
     "fact": ("facts", "category fact:text"),
@@ -23,30 +25,33 @@ _SHAPES = {
     "decision": ("decisions", "chosen:text context status reasoning lesson"),
     "procedure": ("procedures", "category title text"),
     "entity": ("entities", "text"),
-    "event": ("events", "category summary:text at resolution"),
-    "message": ("messages", "speaker text at"),
+    "event": ("events", "category summary:text at resolution why session"),
+    "message": ("messages", "speaker text at session"),
 }
+_LEGACY_KINDS = ("fact", "episode", "learning", "link")  # their lists and fields are there even when empty
 
 
-def search(
-    memory: Memory, query: str, limit: int = 5, kind: list[str] | None = None, revisit: bool = False, **filters: Value
-) -> str:
+def search(memory: Memory, query: str, limit: int = 5, revisit: bool = False, **filters: Value) -> str:
     most = min(max(limit, 1), MOST_HITS)
     if revisit:
-        return as_json({name: list(map(_found, hits)) for name, hits in memory.revisit(query, most).items()}, [])
-    layers = [kind] if kind else [list(KNOWLEDGE_KINDS), list(HISTORY_KINDS)]
-    hits = [hit for kinds in layers for hit in memory.search(query, 4 * most, kind=kinds, **filters)]
-    best = max((hit.score for hit in hits), default=0)
+        found = memory.revisit(query, most, project=filters.get("project"))
+        groups = {name: list(map(_found, hits)) for name, hits in found.items() if hits}
+        return as_json(groups, [] if groups else ["Nothing like this is on record."])
     groups, links = _empty_groups(), dict[str, Record]()
-    for hit in hits:
-        group = groups.setdefault(_SHAPES[hit.kind][0], [])
-        if hit.score >= WEAK * best and len(group) < most:
-            group += [] if hit.item.is_placeholder else [_found(hit)]
-            its = memory.show(hit.id, peek=True)["links"]
+    for hit in memory._dig(query, 4 * most, filters | {"kind": filters.get("kind") or None}):
+        name = _SHAPES[hit.kind][0]
+        if len(groups.get(name, ())) < most:
+            if not hit.item.is_placeholder:
+                groups.setdefault(name, []).append(_found(hit) | _place(hit.record, filters))
+            its = memory.show(hit.id, project=hit.item.project if "project" in filters else None, peek=True)["links"]
             links |= {to_line(link): link for link in its[:most] if link["relation"] != MENTIONS}
     groups["entity_links"] = [_shaped(link) for link in links.values()]
-    wanted = {name: group for name, group in groups.items() if group or name in _empty_groups()}
-    return as_json(wanted, [f"limit was set to {most}."] if most != limit else [])
+    return as_json(groups, [f"limit was set to {most}."] if most != limit else [])
+
+
+def _place(record: Record, filters: Record) -> Record:
+    """Its project, for one who looks beyond the current one."""
+    return {"project": record["project"]} if "project" in filters and "project" in record else {}
 
 
 def _found(hit: Hit) -> Record:
@@ -58,32 +63,50 @@ def _found(hit: Hit) -> Record:
     return {"content" if name == "fact" else name: value for name, value in shaped.items()} | marks | doubt | cut
 
 
-def listing(memory: Memory, limit: int = 200, sessions: bool = False, **filters: Value) -> str:
-    most = min(max(limit, 1), 1_000)
+def listing(memory: Memory, limit: int = 200, sessions: bool = False, offset: int = 0, **filters: Value) -> str:
+    most, offset = min(max(limit, 1), 1_000), max(offset, 0)
     if sessions:
-        found = memory.sessions(limit=most, **filters)
+        found = memory.sessions(limit=most, offset=offset, **filters)
         return as_json({"sessions": found}, [f"Cut to the last {most}."] if len(found) == most else [])
+    if "session" in filters and not filters.get("kind"):
+        return _page(memory.list(limit=most + 1, offset=offset, **filters | {"kind": "message"}), most, offset)
     groups = _empty_groups()
-    records = memory.list(limit=most, **filters)
+    records = memory.list(limit=most, offset=offset, **filters)
     for record in sorted(records, key=lambda record: (record.get("category", ""), record.get("id", ""))):
-        groups.setdefault(_SHAPES[record["kind"]][0], []).append(_shaped(record))
+        groups.setdefault(_SHAPES[record["kind"]][0], []).append(_shaped(record) | _place(record, filters))
     is_cut = most in (len(records) - len(groups["entity_links"]), len(groups["entity_links"]))
     return as_json(groups, [f"Cut to the newest {most}. Use filters or search_memory for the rest."] if is_cut else [])
 
 
+def _page(newest_first: list[Record], most: int, offset: int) -> str:
+    """As many of a conversation's messages as fit, without a gap, in the order in which they were said."""
+    messages = [shortened(_shaped(record | {"session": ""})) for record in newest_first if record["kind"] == "message"]
+    sizes = accumulate(size(to_line(message)) + 1 for message in messages[:most])
+    page = messages[: sum(total <= ROOM for total in sizes)]
+    notes = [f"For earlier ones, call again with offset {offset + len(page)}."] if len(page) < len(messages) else []
+    return as_json({"messages": page[::-1]}, notes)
+
+
 def _empty_groups() -> dict[str, list[Record]]:
-    return {_SHAPES[kind][0]: [] for kind in ("fact", "episode", "learning", "link")}
+    return {_SHAPES[kind][0]: [] for kind in _LEGACY_KINDS}
 
 
 def _shaped(record: Record) -> Record:
     fields = record.get("details", {}) | record
     names = (name.partition(":") for name in _SHAPES[record["kind"]][1].split())
-    key = {"id": record["id"]} if "id" in record else {}
-    return key | {name: fields.get(source or name, "") for name, _, source in names}
+    shaped = {name: fields.get(source or name, "") for name, _, source in names}
+    if record["kind"] not in _LEGACY_KINDS:
+        shaped = {name: value for name, value in shaped.items() if value}
+    if "id" in record:
+        date = {} if "at" in shaped else {"date": clock.local_day(clock.parse(record["updated_at"]))}
+        return {"id": record["id"]} | shaped | date
+    return shaped
 
 
-def get(memory: Memory, id: str, history: bool = False, offset: int = 0) -> str:
-    record = memory.show(id, history=history)
+def get(memory: Memory, id: str, offset: int = 0, around: int = 0, **values: Value) -> str:
+    record = memory.show(id, around=max(around, 0) or None, **values)
+    if "turns" in record:
+        record["turns"] = [_shaped(message | {"session": ""}) for message in record["turns"]]
     text, start = record.pop("text"), max(offset, 0)
     length, kept = MAX_RESULT, 50
     while True:  # halve all that is long until the whole fits

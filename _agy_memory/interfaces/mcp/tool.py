@@ -11,6 +11,7 @@ from ...text import inert
 from ..arguments import Argument, validated
 
 MAX_RESULT = 24_000  # bytes; Claude Code warns at 10,000 tokens
+ROOM = MAX_RESULT - 1_000  # for records; the rest is for names and notes
 MAX_FIELD = 2_000  # bytes of one text among several
 
 READS = {"readOnlyHint": True}
@@ -43,7 +44,7 @@ class Tool:
 def as_json(groups: dict[str, list[Record]], notes: list[str]) -> str:
     """Lists of records as one JSON object within MAX_RESULT. They fill it in turns, and `note` says what was cut."""
     kept: Record = {name: [] for name in groups}
-    room, missing = MAX_RESULT - 1_000, 0
+    room, missing = ROOM, 0
     for place in range(max(map(len, groups.values()), default=0)):
         for name, records in groups.items():
             for record in map(shortened, records[place : place + 1]):

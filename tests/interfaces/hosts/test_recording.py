@@ -88,7 +88,7 @@ def test_tool_use(chat, memory, home):
         chat.send("PostToolUseFailure", tool_name="Bash", tool_use_id="c1", **failed)
     chat.edit("../etc/hosts")
     edit, command = memory.list(kind="event")
-    assert command["text"] == "Ran export API_TOKEN=[redacted] make, which failed: Exit code 2 no [redacted]"
+    assert command["text"] == "Ran export API_TOKEN=[redacted]; make, which failed: Exit code 2 no [redacted]"
     assert (command["details"], command["source"], command["session"]) == ({"outcome": "failure"}, "log", "s1")
     assert edit["details"] == {"outcome": "success", "files": [str(home.parent / "etc/hosts")]}
 

@@ -1,17 +1,19 @@
-"""What a message gains from its place: the messages around it, its session, its speaker and its time."""
+"""Finds single messages and events for `search`. A message gains from those around it, its speaker and its time."""
 
 from __future__ import annotations
 
 from ..clock import DAY
-from ..store import lookup
+from ..item import HISTORY, Item
+from ..store import conversations, lookup
 from ..store.database import Store
 from ..store.rows import Filter
 from ..text import dates
 from ..text.words import PLAIN, content_terms
 from . import weights
+from .candidates import Effort, Matcher, gather
 from .hit import Hit
-from .matching import Matcher
-from .query import Concept, Query
+from .prompt import Concept, Prompt
+from .query import Query
 
 TOLD_WITHIN = 7 * DAY  # people speak of a thing in the days after it
 FEW_WORDS = 5
@@ -20,27 +22,47 @@ _FIRST_PERSON = (" i ", " i'", " i’", " my ", " we ", " our ", " ich ", " mein
 _TIME_TERMS = frozenset(PLAIN[word].term for word in dates.TIME_WORDS)
 
 
-def add_dated(store: Store, matcher: Matcher, hits: list[Hit], only: Filter, limit: int) -> list[Hit]:
-    """What happened in the days that the prompt names, whatever its words: "what did we do yesterday?"."""
-    periods = matcher.query.periods[:MOST_PERIODS]
-    dated = {n for period in periods for n in lookup.history_between(store, period.start, period.end, only, limit)}
-    new = dated - {hit.item.n for hit in hits}
-    added = [matcher.match(row) for row in lookup.fetch(store, list(new), only)] if new else []
-    for hit in hits + added:
-        if any(period.start <= hit.item.at < period.end for period in periods):
+def find(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:
+    """The scored messages and events."""
+    matcher = Matcher(query, HISTORY)
+    hits = list(map(matcher.match, gather(store, matcher, only, effort)))
+    hits += matcher.read(store, dated(store, query.prompt, only, effort.items // 6) - _rows(hits), only)
+    for hit in hits:
+        if is_from_the_days(hit.item, query.prompt):
             hit.signals["that day"] = weights.THAT_DAY
-    return added
+    hits += matcher.read(store, _neighbours(store, hits, effort.items // 6) - _rows(hits), only)
+    _lend_words(hits)
+    for hit in hits:
+        hit.shares |= _shares(hit, query)
+    return hits
 
 
-def add_neighbours(store: Store, matcher: Matcher, hits: list[Hit], only: Filter, lenders: int) -> list[Hit]:
-    """The messages around the best hits that are no hits themselves: an answer need not repeat its question."""
+def dated(store: Store, prompt: Prompt, only: Filter, limit: int) -> set[int]:
+    """The rows of what happened in the days that the prompt names, whatever its words."""
+    periods = prompt.periods[:MOST_PERIODS]
+    return {n for period in periods for n in lookup.history_between(store, period.start, period.end, only, limit)}
+
+
+def is_from_the_days(item: Item, prompt: Prompt, or_after: float = 0) -> bool:
+    """Whether it is from a time that the prompt names, or from up to `or_after` seconds later."""
+    return any(period.start <= item.at < period.end + or_after for period in prompt.periods)
+
+
+def is_by_named_speaker(item: Item, query: Query) -> bool:
+    return bool(query.speakers) and not query.speakers.isdisjoint(content_terms(item.speaker))
+
+
+def _rows(hits: list[Hit]) -> set[int]:
+    return {hit.item.n for hit in hits}
+
+
+def _neighbours(store: Store, hits: list[Hit], lenders: int) -> set[int]:
+    """The rows of the messages around the best hits: an answer need not repeat its question."""
     best = sorted((hit for hit in hits if hit.item.position), key=lambda hit: -hit.signals["words"])[:lenders]
-    reach = max(weights.NEIGHBOUR)
-    near = {n for hit in best for n in lookup.around(store, hit.item, reach)} - {hit.item.n for hit in hits}
-    return [matcher.match(row) for row in lookup.fetch(store, list(near), only)] if near else []
+    return {n for hit in best for n in conversations.around(store, hit.item, max(weights.NEIGHBOUR))}
 
 
-def lend_words(hits: list[Hit]) -> None:
+def _lend_words(hits: list[Hit]) -> None:
     """For each word, a message scores the best of its own match and a share of its neighbours'."""
     places = {(hit.item.session, hit.item.position): hit for hit in hits if hit.item.position}
     sessions: dict[str, dict[Concept, float]] = {}
@@ -52,8 +74,6 @@ def lend_words(hits: list[Hit]) -> None:
                     share = weights.QUESTION
                 share *= min(1.0, weights.LENDER_LENGTH / max(lender.length, 1)) ** 0.5
                 _keep_best(best, lender.own, share)
-        if hit.item.speaker == "assistant" and (asked := places.get((session, position - 1))):
-            _inherit(hit, asked)
         hit.signals["neighbours"] = sum(best.values()) - hit.signals["words"]
         _keep_best(sessions.setdefault(session, {}), hit.own, 1.0)
     totals = {session: sum(best.values()) for session, best in sessions.items()}
@@ -61,24 +81,18 @@ def lend_words(hits: list[Hit]) -> None:
         hit.signals["session"] = weights.SESSION * totals[session]
 
 
-def _inherit(reply: Hit, asked: Hit) -> None:
-    """When an error comes up again, what helps is the reply that it got, whatever words that has."""
-    if sum(concept.worth * share for concept, share in asked.held.items()) >= weights.SAME_QUESTION:
-        reply.question, reply.held = asked, reply.held | asked.held
-
-
-def shares(hit: Hit, query: Query) -> dict[str, float]:
+def _shares(hit: Hit, query: Query) -> dict[str, float]:
     """By signal, the share of its score that a message or event gains or loses."""
     item = hit.item
     found = {"history": weights.HISTORY}
-    if query.speakers and not query.speakers.isdisjoint(content_terms(item.speaker)):
+    if is_by_named_speaker(item, query):
         found["speaker"] = weights.SPEAKER
-    elif item.speaker == ("user" if query.asks_assistant else "assistant"):
+    elif item.speaker == ("user" if query.prompt.asks_assistant else "assistant"):
         found["speaker"] = weights.ASSISTANT
-    if any(period.start <= item.at < period.end + TOLD_WITHIN for period in query.periods):
+    if is_from_the_days(item, query.prompt, TOLD_WITHIN):
         found["date"] = weights.PERIOD
     if not _TIME_TERMS.isdisjoint(hit.terms):
-        found["tells when"] = weights.TELLS_WHEN if query.asks_when else weights.NEWS
+        found["tells when"] = weights.TELLS_WHEN if query.prompt.asks_when else weights.NEWS
     if item.kind == "message":
         found["substance"] = _substance(hit)
     return found

@@ -1,0 +1,58 @@
+"""An agent's edit or command, as a host reports it and as an event keeps it."""
+
+from __future__ import annotations
+
+from .item import Item, Value
+
+SUCCESS, FAILURE, UNKNOWN = "success", "failure", "unknown"
+RAN, EDITED, FAILED = "Ran ", "Edited ", ", which failed"  # how an event's text tells it
+
+# The hosts' names for the arguments of their tools.
+COMMAND_ARGUMENTS = ("command", "CommandLine")
+FILE_ARGUMENTS = ("file_path", "notebook_path", "TargetFile")
+_PATCH = "*** Begin Patch"
+_PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
+
+
+class Action:
+    """It has a `command` or `files`, which may start from `folder`. `call` is the host's name for it, if it has one."""
+
+    def __init__(self, command: str = "", files: list[str] | None = None) -> None:
+        self.command, self.files = command, files or []
+        self.outcome, self.error = UNKNOWN, ""
+        self.call = self.folder = ""
+
+    def ended(self, outcome: str, error: str = "") -> Action:
+        self.outcome, self.error = outcome, error if outcome == FAILURE else ""
+        return self
+
+    def exited(self, code: Value, output: str) -> Action:
+        """Sets the outcome by an exit code. What is no number leaves it unknown."""
+        return self.ended(FAILURE if code else SUCCESS, output) if isinstance(code, int) else self
+
+    def reported(self, report: str, output: str) -> Action:
+        """The same by Gemini CLI's report, which has a line for the exit code only if that is not 0."""
+        codes = [line.removeprefix("Exit Code: ") for line in report.splitlines() if line.startswith("Exit Code: ")]
+        return self.ended(
+            FAILURE if any(code.lstrip("-").isdecimal() for code in codes[-1:] if code != "0") else SUCCESS, output
+        )
+
+
+def from_arguments(arguments: Value) -> Action | None:
+    """What a tool's arguments ask for; None if it neither edits a file nor runs a command."""
+    if not isinstance(arguments, dict):
+        return None
+    given = {name: value for name, value in arguments.items() if isinstance(value, str)}
+    command = next((given[name] for name in COMMAND_ARGUMENTS if name in given), "").strip()
+    files = [given[name] for name in FILE_ARGUMENTS if given.get(name)]
+    if command.startswith(_PATCH):
+        marked = (line.partition(": ") for line in command.splitlines())
+        command, files = "", [path.strip() for mark, _, path in marked if mark in _PATCHED]
+    return Action(command, files) if command or files else None
+
+
+def from_event(event: Item) -> Action:
+    done, _, error = event.text.partition(FAILED)
+    files = event.details.get("files")
+    action = Action("", list(map(str, files))) if isinstance(files, list) else Action(done.removeprefix(RAN))
+    return action.ended(str(event.details.get("outcome", UNKNOWN)), error.removeprefix(": "))

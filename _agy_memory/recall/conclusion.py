@@ -1,0 +1,181 @@
+"""The sentences of a message that are worth quoting: of a reply, those that conclude."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from ..text import inert, sentences
+from ..text.cues import Phrases, spelt
+from . import weights
+from .passage import matches
+from .prompt import Concept
+
+MOST_READ = 12_000  # characters at each end of a message
+SHORT_CODE = 160  # characters; a block up to this is a command or a value, and part of the sentence before it
+FEW_WORDS = 4
+LAST_READ = 12  # sentences of a reply in which its next step is looked for
+
+_GAP = f" {inert.ELLIPSIS} "
+_NARRATING = Phrases(
+    """
+    let me, let check, let see, let start, now let, now i, first let, first i, next let, i need to, i see, i can see,
+    good let, great let, perfect let, ok let, okay let, good now, great now, perfect now, now update, now add, now run,
+    now check, now fix, checking, looking, running, reading, starting, you right, you absolutely right, good question,
+    great question, good catch, lass mich, ich schaue, ich werde, jetzt schaue
+    """
+)
+_ANNOUNCING = ("I'll ", "I’ll ", "I will ", "I'm going to ")
+_CONCLUDING = Phrases(
+    """
+    because, cause, caused, causes, root cause, the issue, the problem, the bug, the reason, due to, the fix, fix,
+    fixed, fixes, solution, solved, resolved, workaround, decided, decision, chose, recommend, recommendation, instead,
+    result, summary, conclusion, bottom line, now, done, implemented, added, changed, removed, replaced, switched,
+    turns out, weil, ursache, grund, losung, behoben, entschieden, ergebnis, fazit, erledigt
+    """
+)
+_AHEAD = Phrases(
+    """
+    next step, next steps, next up, remaining, remains, still open, still need, still needs, still to, not yet, todo,
+    left to do, follow up, want me to, would you like, should i, shall i, nachster schritt, nachste schritte, noch offen
+    """
+)
+
+
+# What such a sentence speaks of stands before it.
+_LEANING = Phrases("this, these, that, those, it, they, both, so, but, also, and, das, dies, diese, aber, also")
+_ALL_IS_WELL = Phrases(
+    "tests pass, tests passed, tests are passing, lint is clean, builds cleanly, working tree is clean"
+)
+
+
+class _Sentence:
+    """`heading` is the one that it stands under. `is_listed` if it is an item of a list or a row of a table."""
+
+    def __init__(self, text: str, heading: str = "", *, is_listed: bool = False) -> None:
+        self.text, self.heading, self.is_listed = text, heading, is_listed
+        self.spellings = spelt(text[:400])
+        self.is_narration = _NARRATING.opens(self.spellings) or any(map(text[:40].__contains__, _ANNOUNCING))
+
+    @property
+    def is_file_list(self) -> bool:
+        chunks = self.text.split()
+        paths = [chunk for chunk in chunks if "/" in chunk or "." in chunk.strip("`.,:")[1:]]
+        return len(chunks) - len(paths) < FEW_WORDS and 2 * sum(map(len, paths)) > len(self.text)
+
+    def says(self, phrases: Phrases) -> bool:
+        """Whether it, or its heading, holds one of the phrases."""
+        return phrases.within(self.spellings) or phrases.within(spelt(self.heading))
+
+
+def of_reply(text: str, wanted: dict[Concept, float], limit: int) -> str:
+    """At most `limit` bytes of whole sentences: the cause, fix, decision or result, as it bears on the `wanted`."""
+    found = _sentences(text)
+    # After the last narration the agent turns to the user.
+    turns = max((at + 1 for at, sentence in enumerate(found[:-1]) if sentence.is_narration), default=0)
+    places = [(each, at - turns) for at, each in enumerate(found)]
+    telling = [(each, place) for each, place in places if _may_conclude(each)]
+    telling = telling or [(each, place) for each, place in places if not each.text.endswith(":")] or places
+    return _best([each for each, _ in telling], [_worth(*pair) for pair in telling], wanted, limit)
+
+
+def of_prompt(text: str, wanted: dict[Concept, float], limit: int) -> str:
+    """The same of what the user said: its opening, unless another part has more of the `wanted`."""
+    found = _sentences(text)
+    worths = [
+        weights.OPENING / (1 + at) + weights.FRAGMENT * (len(each.spellings) < 3) for at, each in enumerate(found)
+    ]
+    return _best(found, worths, wanted, limit, may_cut=True)
+
+
+def next_step(text: str, limit: int) -> str:
+    """What a reply ends by saying is still to do, or by offering to do; empty if nothing."""
+    ahead = [each for each in _sentences(text)[-LAST_READ:] if each.says(_AHEAD) and not each.is_narration]
+    ahead = [each for each in ahead if len(each.spellings) >= FEW_WORDS and not each.text.endswith(":")]
+    return _best(ahead, [weights.OPENING / (1 + at) for at in range(len(ahead))], {}, limit) if ahead else ""
+
+
+def _may_conclude(sentence: _Sentence) -> bool:
+    return not (sentence.is_narration or sentence.is_file_list or sentences.is_question(sentence.text))
+
+
+def _worth(sentence: _Sentence, place: int) -> float:
+    """What a reply's sentence is worth whatever was asked. `place` counts from the end of the narration."""
+    is_slight = len(sentence.spellings) < FEW_WORDS or _ALL_IS_WELL.within(sentence.spellings)
+    leans = sentence.is_listed or sentence.text.endswith(":") or _LEANING.opens(sentence.spellings)
+    opening = weights.OPENING / (1 + place / 3) if place >= 0 else 0
+    return opening + weights.CONCLUDES * sentence.says(_CONCLUDING) + weights.FRAGMENT * (is_slight + leans / 2)
+
+
+def _best(
+    found: list[_Sentence], worths: list[float], wanted: dict[Concept, float], limit: int, *, may_cut: bool = False
+) -> str:
+    """The sentences that add most, in their order. One that is too long by itself is cut, if no other will do."""
+    held = matches([f"{each.text} {each.heading}" for each in found], wanted)
+    total, covered = sum(wanted.values()) or 1, set[Concept]()
+    texts = [inert.entry(each.text) for each in found]
+    sizes = [inert.size(text) for text in texts]
+    chosen: set[int] = set()
+
+    def gain(at: int) -> float:
+        words = sum(wanted[each] * (weights.SAID_AGAIN if each in covered else 1) for each in held.get(at, ()))
+        is_joined = at - 1 in chosen or (at + 1 in chosen and (texts[at].endswith(":") or worths[at] > 0))
+        is_cut = sizes[at] > limit and not may_cut
+        return worths[at] + weights.ON_THE_POINT * words / total + weights.JOINS * is_joined + weights.FRAGMENT * is_cut
+
+    room, left = limit, list(range(len(found)))
+    while left:
+        at = max(left, key=gain)
+        if chosen and gain(at) < weights.WORTH_QUOTING:
+            break
+        if sizes[at] > limit:
+            return inert.cut_at_word(texts[at], limit)
+        chosen.add(at)
+        covered |= held.get(at, set())
+        room -= sizes[at] + inert.size(_GAP)
+        left = [other for other in left if other != at and sizes[other] <= room]
+    # A lead-in without what it leads to says nothing.
+    told = [at for at in sorted(chosen) if not texts[at].endswith(":") or at + 1 in chosen] or sorted(chosen)
+    return texts[told[0]] + "".join(_joint(texts[one], other - one) + texts[other] for one, other in pairwise(told))
+
+
+def _joint(before: str, distance: int) -> str:
+    return _GAP if distance > 1 else " " if before[-1] in ".!?:;" else "; "
+
+
+def _sentences(text: str) -> list[_Sentence]:
+    """The sentences of Markdown, without headings, rules and long code. A text of nothing else is one sentence."""
+    if len(text) > 2 * MOST_READ:
+        text = f"{text[:MOST_READ].rpartition(' ')[0]}\n{text[-MOST_READ:].partition(' ')[2]}"
+    found: list[_Sentence] = []
+    heading = ""
+    for number, part in enumerate(text.split("```")):
+        lead_in = None
+        if number % 2:
+            code = " ".join(part.partition("\n")[2].split()) or part.strip()
+            if found and 0 < len(code) <= SHORT_CODE and found[-1].text.endswith(":"):
+                found[-1].text += f" `{code}`"
+            continue
+        for line in filter(None, map(str.strip, part.splitlines())):
+            mark, bare = _marked(line)
+            if lead_in and not mark:
+                lead_in.is_narration = True  # what it announced was a tool's work
+            if mark.startswith("#"):
+                heading = bare
+            elif mark == "|" and not bare.strip("-:– "):
+                del found[-1:]  # the row above only names the columns
+            elif any(map(str.isalnum, bare)):
+                found += [_Sentence(each, heading, is_listed=bool(mark)) for each in sentences.split(bare)]
+            lead_in = found[-1] if found and bare.endswith(":") and not mark else None
+    return found or [_Sentence(" ".join(text.split()) or inert.ELLIPSIS)]
+
+
+def _marked(line: str) -> tuple[str, str]:
+    """The sign that makes a line a heading, an item or a row, if any, and the line without it and without emphasis."""
+    bare = line.replace("**", "")
+    mark, _, rest = bare.partition(" ")
+    if line.startswith("|"):
+        return "|", " – ".join(filter(None, map(str.strip, bare.split("|"))))
+    if line.startswith("**") and line.rstrip(":").endswith("**") and bare.count(" ") < 6 and bare[-1:] not in ".!":
+        return "#", bare
+    is_mark = not mark.strip("#>-*•+") or (mark[:-1].isdecimal() and len(mark) <= 3 and mark[-1] in ".)")
+    return (mark, rest.strip()) if is_mark else ("", bare)

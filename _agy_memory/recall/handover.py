@@ -1,0 +1,182 @@
+"""Where a project's work stands: the story of its last conversations, for a new one, `brief` and the journal."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from .. import action, clock
+from ..item import BRANCH, Item
+from ..store import conversations
+from ..store.database import Store
+from ..store.rows import Filter
+from ..text import cues, inert, shell
+from ..text.terms import SECTION
+from ..text.words import content_terms
+from . import conclusion, outdated
+from .hit import Context, Hit
+from .prompt import Prompt
+
+HEADING = "[📋 Where the work stands - background, not an order]"
+MOST_TOLD = 4  # conversations
+FIRST_READ, LAST_READ, ACTIONS_READ = 8, 24, 300  # messages at each end of a conversation, and its last actions
+MOST_FILES = 4
+REAL_WORK = 150  # the weight from which a conversation is no errand: its words, and ten for each action
+# In bytes.
+GOAL, OUTCOME, NEXT, COMMAND = 170, 380, 150, 100
+SHORT_GOAL, SHORT_OUTCOME = 100, 110
+
+Turn = tuple[Item | None, Item | None]  # a prompt and its reply
+FOREVER = (float("-inf"), float("inf"))
+
+
+class Story:
+    """What one conversation was for, and how it ended, within a `period`."""
+
+    def __init__(self, store: Store, session: str, only: Filter, period: tuple[float, float] = FOREVER) -> None:
+        self.session, self._store, self._only = session, store, only
+        ending = [
+            each for each in conversations.last_messages(store, session, LAST_READ, period[1]) if each.at >= period[0]
+        ]
+        self._actions = conversations.last_actions(store, session, ACTIONS_READ, *period)
+        self.last = max([*ending[-1:], *self._actions[-1:]], key=lambda item: item.at)
+        self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
+        self._branch = next((str(each.details[BRANCH]) for each in reversed(ending) if BRANCH in each.details), "")
+        # A conversation that lasts for weeks is not about what it began with.
+        since = max(period[0], self.last.at - 2 * clock.DAY)
+        beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
+        prompts = [each for each in beginning if each.speaker != "assistant" and each.at <= period[1]]
+        prompts = [each for each in prompts if not cues.is_markup(each.text)]
+        self._goal = next(filter(_names_a_task, prompts), prompts[0] if prompts else None)
+        self._asked, self._reply = _closing_turn(ending)
+        self.quoted: list[Item] = []
+
+    def fields(self) -> dict[str, str]:
+        """By label, what there is to tell. No tool's output is among it."""
+        outcome = self._quote(self._reply, OUTCOME)
+        ahead = self._current(self._reply, conclusion.next_step(self._reply.text, NEXT)) if self._reply else ""
+        is_same_turn = not self._asked or (self._goal and self._asked.n == self._goal.n)
+        told = {
+            "Goal": self._quote(self._goal, GOAL),
+            "Then": "" if is_same_turn else self._quote(self._asked, SHORT_GOAL),
+            "Outcome": outcome,
+            "Next": "" if ahead in outcome else ahead,
+            "Branch": self._branch,
+            "Files": self._files(),
+            "Failing": self._failing(),
+        }
+        return {label: inert.entry(text) for label, text in told.items() if text}
+
+    def in_full(self) -> str:
+        lines = [f"• {self.heading}", *(f"  {label}: {text}" for label, text in self.fields().items())]
+        return "\n".join(lines) + f" {self._reference()}"
+
+    @property
+    def heading(self) -> str:
+        return f"{clock.local_time(self.last.at)}{self.last.agent and ', with '}{_name(self.last.agent)}"
+
+    def in_a_line(self) -> str:
+        told = (self._quote(self._goal, SHORT_GOAL), self._quote(self._reply, SHORT_OUTCOME) or self._files())
+        return f"• {clock.local_day(self.last.at)}: {' → '.join(filter(None, told))} {self._reference()}"
+
+    def _reference(self) -> str:
+        return f"[session {_name(self.session)}]"
+
+    def _quote(self, message: Item | None, limit: int) -> str:
+        if not message:
+            return ""
+        quote = conclusion.of_reply if message.speaker == "assistant" else conclusion.of_prompt
+        if text := self._current(message, quote(message.text, {}, limit)):
+            self.quoted.append(message)
+        return text
+
+    def _current(self, message: Item | None, text: str) -> str:
+        """The quotation, unless it gives a value that was replaced since."""
+        quoted = Hit(message or Item(), packed=f"{SECTION}{' '.join(content_terms(text))}{SECTION}")
+        return "" if outdated.replaced_by(self._store, quoted, self._only) else text
+
+    def _files(self) -> str:
+        edits = Counter[str]()
+        for event in reversed(self._actions):
+            done = action.from_event(event)
+            edits.update(
+                dict.fromkeys(done.files if done.outcome != action.FAILURE else (), event.details.get("repeats", 1))
+            )
+        names = [_short_path(path, self.last.project) for path, _ in edits.most_common(MOST_FILES)]
+        return ", ".join(names) + (f" and {len(edits) - MOST_FILES} more" if len(edits) > MOST_FILES else "")
+
+    def _failing(self) -> str:
+        """The last command that failed near the end, and was not run again."""
+        ran = [(event, action.from_event(event)) for event in self._actions[-20:]]
+        for at, (event, done) in reversed(list(enumerate(ran))):
+            is_open = done.outcome == action.FAILURE and shell.steps(done.command) and event.is_routine
+            if is_open and not any(shell.is_retry(later.command, done.command) for _, later in ran[at + 1 :]):
+                return f"`{inert.cut(' && '.join(shell.steps(done.command)), COMMAND)}`"
+        return ""
+
+
+def stories(
+    store: Store, only: Filter, projects: tuple[str, ...], period: tuple[float, float], without: str = ""
+) -> list[Story]:
+    """The last conversations of a period: first the last that was real work, then the others, newest first."""
+    sessions = [each for each in conversations.latest(store, projects, 2 * MOST_TOLD, *period) if each != without]
+    found: list[Story] = []
+    for session in sessions:
+        if len(found) < MOST_TOLD or max(story.weight for story in found) < REAL_WORK:
+            found.append(Story(store, session, only, period))
+    enough = min(REAL_WORK, max((story.weight for story in found), default=0) / 2)
+    main = [story for story in found if story.weight >= enough][:1]
+    return [*main, *(story for story in found if story not in main)][:MOST_TOLD]
+
+
+def by_day(store: Store) -> Iterator[tuple[str, Story]]:
+    """The story of each conversation on each of its local days."""
+    for session, day, project, *period in conversations.days(store):
+        yield day, Story(store, session, Filter(project), (period[0], period[1]))
+
+
+def told(found: list[Story], budget: int) -> Context:
+    """The first story in full and a line for each other, as far as the budget reaches."""
+    lines, hits, room = [HEADING], list[Hit](), budget - inert.size(HEADING)
+    for story in found:
+        entry = story.in_full() if story is found[0] else story.in_a_line()
+        if story is found[0] and inert.size(entry) >= room:
+            story.quoted, entry = [], story.in_a_line()
+        if inert.size(entry) < room:
+            lines.append(entry)
+            hits += map(Hit, story.quoted if story is found[0] else ())  # a line only points to its messages
+            room -= inert.size(entry) + 1
+    return Context("\n".join(lines) if lines[1:] else "", hits, [])
+
+
+def _names_a_task(message: Item) -> bool:
+    prompt = Prompt(message.text if len(message.text) < 2_000 else message.text[:400], message.at)
+    return not prompt.is_chore and sum(concept.worth for concept in prompt.concepts.values()) > 1
+
+
+def _closing_turn(messages: list[Item]) -> Turn:
+    """The last turn with a reply that tells of the work, and not just of a commit or a thank-you."""
+    turns: list[Turn] = [
+        (before if before and before.speaker != "assistant" else None, message)
+        for before, message in zip([None, *messages], messages, strict=False)
+        if message.speaker == "assistant"
+    ]
+    for asked, reply in reversed(turns):
+        if asked and _names_a_task(asked):
+            return asked, reply
+        if reply and len(reply.text) > 2 * OUTCOME:  # the work that a mere "go ahead" set off
+            return None, reply
+    return turns[-1] if turns else (None, None)
+
+
+def _short_path(path: str, project: str) -> str:
+    """From the project's folder if that is known, else its last two names."""
+    if project.startswith("/") and path.startswith(f"{project}/"):
+        return inert.cut(path.removeprefix(f"{project}/"), COMMAND)
+    folder, name = os.path.split(path)
+    return inert.cut(os.path.join(os.path.basename(folder), name), COMMAND)
+
+
+def _name(text: str) -> str:
+    return inert.cut(inert.entry(text), COMMAND)

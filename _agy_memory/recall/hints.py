@@ -1,0 +1,146 @@
+"""What helps while the agent works: an earlier fix for an error, a warning about a file, the commands that work."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from itertools import chain
+
+from .. import action, clock
+from ..item import HISTORY, KNOWLEDGE, Item
+from ..store import conversations, lookup
+from ..store.database import Store
+from ..store.rows import Filter
+from ..text import advice, inert, sentences, shell
+from ..text.terms import RULE, STEP, TRAP
+from ..text.words import content_terms, read
+from . import conclusion, context, exchanges, outdated
+from .hit import Context, Exchange, Hit
+from .prompt import Prompt
+from .query import Chat
+
+FIXED, WARNED = "[💡 This error came up before]", "[💡 Said earlier about this file]"
+COMMANDS = "[🧭 Commands that worked here]"
+LONGEST = 450  # bytes of a hint's entry
+MOST_READ = 12  # items that hold an error's words or a file's name
+MOST_FILES = 5  # of one edit
+COMMANDS_READ, MOST_COMMANDS = 200, 2
+NOTHING = Context("", [], [])
+
+
+def for_failure(store: Store, output: str, only: Filter, chat: Chat) -> Context:
+    """What fixed the same error last time: the steps that led to success, a stored lesson, or a reply's conclusion."""
+    for line in [] if shell.is_failed_test(output) else shell.error_lines(output):
+        found = _holders(store, [[term] for term in shell.error_terms(line)], only, without=STEP)
+        for hit in sorted(found, key=lambda hit: (hit.kind == "message", -hit.item.updated_at)):
+            if not chat.has_in_context(hit.item) and _reports(hit.item, line):
+                told = _answered(store, hit, line) if hit.kind == "message" else hit
+                if told and not outdated.replaced_by(store, told, only) and (entry := _fix(store, told)):
+                    return Context(f"{FIXED}\n{entry}", told.parts, [])
+    return NOTHING
+
+
+def for_edit(store: Store, files: list[str], only: Filter, chat: Chat) -> Context:
+    """The newest warning about one of the files: the user's, or else one that a reply, an event or a note holds."""
+    for path in files[:MOST_FILES]:
+        name = os.path.basename(path)
+        found = _holders(store, [[RULE, TRAP], *([word.term] for word in read(name)[:1])], only)
+        for hit in sorted(found, key=lambda hit: (hit.item.speaker == "assistant", -hit.item.at)):
+            warning = "" if chat.has_in_context(hit.item) else _warning(hit.item, path)
+            if warning and not outdated.replaced_by(store, hit, only):
+                return Context(
+                    f"{WARNED}\n{context.entry(Hit(hit.item.but(text=warning, details={})), LONGEST)}", [hit], []
+                )
+    return NOTHING
+
+
+def for_purposes(store: Store, purposes: list[str], only: Filter) -> Context:
+    """For each of shell.PURPOSES, the commands that have worked most often and not failed since."""
+    lines, hits = [], []
+    for purpose in purposes:
+        runs, last = Counter[str](), dict[str, Item]()
+        for event in conversations.commands_with(store, shell.PURPOSES[purpose], only.seen_from, COMMANDS_READ):
+            ran = action.from_event(event)
+            for step in shell.steps(ran.command):
+                if shell.serves(step, purpose) and len(step) <= LONGEST // 2 and not step.endswith(inert.ELLIPSIS):
+                    step = shell.located(step, ran.command)
+                    last.setdefault(step, event)
+                    runs[step] += (ran.outcome == action.SUCCESS) * event.details.get("repeats", 1)
+        working = [
+            step for step, count in runs.most_common() if count and last[step].details["outcome"] != action.FAILURE
+        ]
+        for step in [each for each in working if runs[each] * 3 >= runs[working[0]]][:MOST_COMMANDS]:
+            lines.append(f"• ({purpose}) `{inert.entry(step)}` [last run {clock.local_day(last[step].at)}]")
+            hits.append(Hit(last[step]))
+    return Context("\n".join([COMMANDS, *lines]), hits, []) if lines else NOTHING
+
+
+def _holders(store: Store, groups: list[list[str]], only: Filter, without: str = "") -> list[Hit]:
+    """The newest items of each layer that hold a term of each group."""
+    found = (lookup.newest_holders(store, layer, groups, only, MOST_READ, without) for layer in (KNOWLEDGE, HISTORY))
+    return exchanges.read(store, chain(*found))
+
+
+def _reports(item: Item, line: str) -> bool:
+    """Whether an item has this very error. A conversation has its words here and there by chance."""
+    if item.is_logged_action:
+        return shell.holds_error(action.from_event(item).error, line)
+    if item.kind == "message":
+        return any(shell.is_same_error(each, line) for each in shell.error_lines(item.text))
+    return shell.holds_error(context.all_of(item), line)
+
+
+def _answered(store: Store, message: Hit, line: str) -> Exchange | None:
+    """The turn that answered a prompt with this error, or the last one that corrected the answer."""
+    for exchange in exchanges.paired(store, [message]):
+        if exchange.reply and exchange.item.n == message.item.n:
+            told = exchanges.correction_of(store, exchange) or exchange
+            told.own = dict.fromkeys(Prompt(line, 0).concepts.values(), 1.0)
+            return told if told.reply else None
+    return None
+
+
+def _fix(store: Store, hit: Hit) -> str:
+    """The entry that tells how an error ended; empty if the hit does not."""
+    item = hit.item
+    if item.kind == "event" and "resolution" not in item.details:
+        return ""
+    if not item.is_logged_action:
+        return context.entry(hit, LONGEST)
+    command = inert.cut(inert.entry(" && ".join(shell.steps(action.from_event(item).command))), LONGEST // 4)
+    steps = inert.cut(inert.entry(str(item.details["resolution"])), LONGEST // 2)
+    why = _explanation(store, item, LONGEST // 2)
+    return f"• `{command}` worked after: {steps}{why and f'. {why}'} [{context.reference(hit)}]"
+
+
+def _explanation(store: Store, failure: Item, limit: int) -> str:
+    """What the reply of its turn concluded about a failed command; empty if it does not speak of the error."""
+    prompt = conversations.prompt_before(store, failure)
+    reply = prompt and exchanges.paired(store, [Hit(prompt)])[0].reply
+    lines = shell.error_lines(action.from_event(failure).error)
+    if not reply or not lines:
+        return ""
+    terms = set(shell.error_terms(lines[0]))
+    wanted = {concept: concept.worth for term, concept in Prompt(lines[0], 0).concepts.items() if term in terms}
+    told = conclusion.of_reply(reply.text, wanted, limit)
+    return told if len(terms.intersection(content_terms(told))) >= max(2, len(terms) / 3) else ""
+
+
+def _warning(item: Item, path: str) -> str:
+    """The sentence that warns about the file, with the one after it, which often says what to do instead."""
+    text = context.all_of(item)
+    rules = advice.rules_in(text) if item.speaker == "user" else {}
+    warnings = [*(rule for rule in rules if rules[rule] or advice.forbids_changes(rule)), *advice.traps_in(text)]
+    for sentence in (sentence for sentence in warnings if _names(sentence, path)):
+        following = sentences.split(" ".join(text.split()).partition(sentence)[2])[: item.speaker != "assistant"]
+        return conclusion.of_prompt("\n".join([sentence, *following]), {}, LONGEST - 120)
+    return ""
+
+
+def _names(sentence: str, path: str) -> bool:
+    """Whether it names this file, and not one of the same name in another folder."""
+    name = os.path.basename(path)
+    named = (
+        chunk.strip("`*'\"()[],:;!@").rstrip(".`").removeprefix("./") for chunk in sentence.split() if name in chunk
+    )
+    return any(f"/{path}".endswith(f"/{each.lstrip('/')}") for each in named)

@@ -1,0 +1,157 @@
+"""Reads conversations: their messages in order, the reply to a prompt, and what the agent did meanwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .. import clock
+from ..item import LOGGED, REPLY, Item, Record
+from ..project import EVERY
+from . import rows
+from .database import Store, marks
+from .rows import Filter
+
+_IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
+_IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
+_EVER = float("inf")
+_LATELY = 2_000  # messages, and actions, of a project in which its last conversations are looked for
+
+
+def keys_from(store: Store, start: str) -> set[str]:
+    """The keys that begin with `start`, in any project."""
+    return set(store.column("SELECT id FROM items WHERE id >= ? AND id < ?", start, f"{start}~"))
+
+
+def near(store: Store, start: str, at: float, reach: float) -> list[Item]:
+    """The messages whose key begins with `start` and whose time is within `reach` seconds, nearest first."""
+    clause = "id >= ? AND id < ? AND +kind = 'message' AND abs(at - ?) <= ? ORDER BY abs(at - ?), n"
+    return rows.where(store, clause, start, f"{start}~", at, reach, at)
+
+
+def first_messages(store: Store, session: str, limit: int, after: int = 0, since: float = -_EVER) -> list[Item]:
+    """The start of a conversation, or of its part after a position or since a time."""
+    clause = f"{_IN_SESSION} AND position > ? AND +at >= ? ORDER BY position LIMIT ?"
+    return rows.where(store, clause, session, after, since, limit)
+
+
+def last_messages(store: Store, session: str, limit: int, until: float = _EVER) -> list[Item]:
+    """The end of a conversation, or of its part up to a time; oldest first."""
+    clause = f"{_IN_SESSION} AND position > 0 AND +at <= ? ORDER BY position DESC LIMIT ?"
+    return rows.where(store, clause, session, until, limit)[::-1]
+
+
+def last_terms(store: Store, session: str, messages: int) -> set[str]:
+    """The terms of a conversation's last messages."""
+    sql = f"SELECT terms FROM items JOIN indexed ON item = n WHERE {_IN_SESSION} AND position > 0"
+    return set(" ".join(store.column(f"{sql} ORDER BY position DESC LIMIT ?", session, messages)).split())
+
+
+def time_before(store: Store, session: str, messages: int) -> float:
+    """When the message was written that so many others have followed; 0 if the conversation is shorter."""
+    sql = f"SELECT at FROM items WHERE {_IN_SESSION} AND position > 0 ORDER BY position DESC LIMIT 1 OFFSET ?"
+    return float(store.value(sql, session, messages) or 0)
+
+
+def rows_since(store: Store, session: str, since: float, messages: int) -> list[int]:
+    """The rows of a conversation's last messages, as far as they are later than a time."""
+    last = f"SELECT n, at FROM items WHERE {_IN_SESSION} AND position > 0 ORDER BY position DESC LIMIT ?"
+    return store.column(f"SELECT n FROM ({last}) WHERE at > ?", session, messages, since)
+
+
+def around(store: Store, message: Item, reach: int) -> list[int]:
+    """The rows of a message and of those before and after it, in their order."""
+    sql = f"SELECT n FROM items WHERE {_IN_SESSION} AND position BETWEEN max(?, 1) AND ? ORDER BY position"
+    return store.column(sql, message.session, message.position - reach, message.position + reach)
+
+
+def turns_around(store: Store, item: Item, reach: int) -> list[Item]:
+    """The messages of the turn in which something was said or done, and of `reach` turns before and after it."""
+    middle = item if item.position else prompt_before(store, item)
+    if not middle:
+        pair = [item.n, *partners(store, [item.n]).values()]
+        return sorted(rows.numbered(store, pair, Filter(kind="message")), key=lambda message: message.n)
+    start = middle.position - (middle.speaker == "assistant") - 2 * reach
+    return first_messages(store, middle.session, 4 * reach + 2 + min(start - 1, 0), after=max(start - 1, 0))
+
+
+def partners(store: Store, numbers: Sequence[int]) -> dict[int, int]:
+    """By the row of a prompt its reply's, and the reverse. Their keys pair them, or else their places."""
+    other_key = f"iif(it.id GLOB '*{REPLY}', substr(it.id, 1, length(it.id) - {len(REPLY)}), it.id || '{REPLY}')"
+    by_key = f"SELECT n FROM items WHERE id = {other_key} AND project = it.project AND +kind = 'message'"
+    by_place = """
+        SELECT n FROM items WHERE session = it.session AND session != '' AND position > 0 AND it.position > 0
+        AND position = it.position + iif(it.speaker = 'assistant', -1, 1)
+        AND (speaker = 'assistant') != (it.speaker = 'assistant') AND project = it.project
+    """
+    sql = f"SELECT n, coalesce(({by_key}), ({by_place})) FROM items AS it WHERE n IN ({marks(numbers)})"
+    return {n: other for n, other in store.all(f"{sql} AND +kind = 'message'", *numbers) if other}
+
+
+def prompt_before(store: Store, event: Item) -> Item | None:
+    """The prompt that the agent was working on when something happened."""
+    clause = f"{_IN_SESSION} AND position > 0 AND speaker = 'user' AND +at <= ? ORDER BY position DESC LIMIT 1"
+    return next(iter(rows.where(store, clause, event.session, event.at)), None)
+
+
+def last_actions(store: Store, session: str, limit: int, since: float = -_EVER, until: float = _EVER) -> list[Item]:
+    """The edits and commands that were logged last in a conversation, oldest first."""
+    clause = f"{_IN_SESSION} AND position = 0 AND {_IS_ACTION} AND +at BETWEEN ? AND ? ORDER BY n DESC LIMIT ?"
+    return rows.where(store, clause, session, since, until, limit)[::-1]
+
+
+def commands_with(store: Store, signs: Sequence[str], project: str, limit: int) -> list[Item]:
+    """The last commands that were logged in a project and hold one of the signs, newest first."""
+    holds = " OR ".join(["instr(text, ?)"] * len(signs))
+    clause = f"kind = 'event' AND category = 'action' AND project = ? AND source = '{LOGGED}' AND text GLOB 'Ran *'"
+    return rows.where(store, f"{clause} AND ({holds}) ORDER BY at DESC LIMIT ?", project, *signs, limit)
+
+
+def latest(store: Store, projects: Sequence[str], limit: int, since: float, until: float) -> list[str]:
+    """The conversations that some projects had in a time, the last active first."""
+    ends: dict[str, tuple[float, int]] = {}
+    for project in projects:
+        for sort in ("kind = 'message'", f"kind = 'event' AND category = 'action' AND source = '{LOGGED}'"):
+            clause = f"{sort} AND {'? != 0' if project == EVERY else 'project = ?'} AND at BETWEEN ? AND ?"
+            lately = f"SELECT session, at, n FROM items WHERE {clause} ORDER BY at DESC LIMIT {_LATELY}"
+            for session, *end in store.all(
+                f"SELECT session, max(at), max(n) FROM ({lately}) GROUP BY 1", project, since, until
+            ):
+                ends[session] = max((end[0], end[1]), ends.get(session, (-_EVER, 0)))
+    return sorted(filter(None, ends), key=ends.__getitem__, reverse=True)[:limit]
+
+
+def last_spoken_in(store: Store, project: str, until: float, messages: int) -> list[str]:
+    """The same at little cost: those that have the project's last messages."""
+    sql = "SELECT session FROM items WHERE kind = 'message' AND project = ? AND at <= ? ORDER BY at DESC LIMIT ?"
+    return list(dict.fromkeys(filter(None, store.column(sql, project, until, messages))))
+
+
+def days(store: Store) -> list[tuple[str, str, str, float, float]]:
+    """Each conversation on each local day: its name, the day, its project, and when it began and ended on that day."""
+    day = "date(at, 'unixepoch', 'localtime')"
+    active = f"session != '' AND at > 0 AND (kind = 'message' OR {_IS_ACTION})"
+    sql = f"SELECT session, {day}, max(project), min(at), max(at) FROM items WHERE {active} GROUP BY 1, 2"
+    return store.all(f"{sql} HAVING {day} IS NOT NULL ORDER BY min(at), 1")
+
+
+def stored_in(store: Store, session: str, kinds: tuple[str, ...], limit: int) -> list[Item]:
+    """What a conversation stored besides its messages, newest first."""
+    clause = f"{_IN_SESSION} AND position = 0 AND +kind IN ({marks(kinds)})"
+    return rows.where(store, f"{clause} ORDER BY updated_at DESC, n DESC LIMIT ?", session, *kinds, limit)
+
+
+def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Record]:
+    """The conversations, last active first, each with the start of its first message."""
+    found = store.all(
+        "SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), min(at), max(updated_at) "
+        f"FROM items WHERE session != '' AND {only.sql} GROUP BY session ORDER BY 7 DESC, 1 LIMIT ? OFFSET ?",
+        *only.values,
+        limit,
+        offset,
+    )
+    first = f"SELECT substr(text, 1, 200) FROM items WHERE {_IN_SESSION} AND position ORDER BY position"
+    return [
+        {"session": session, "agent": agent, "project": project, "messages": messages, "items": items}
+        | {"at": clock.iso(start), "updated_at": clock.iso(end), "opening": store.value(first, session) or ""}
+        for session, agent, project, messages, items, start, end in found
+    ]

@@ -1,0 +1,155 @@
+"""Reads shell commands and their errors: what a command is for, and what tells one error from another."""
+
+from __future__ import annotations
+
+from . import identifiers
+from .words import STOP, content_terms, read
+
+# By purpose, what the name or the first arguments of such a command contain.
+PURPOSES = {
+    "test": ("test", "spec", "jest", "mocha", "tox", "nox", "phpunit"),
+    "build": ("build", "compile", "bundle", "make", "package"),
+    "deploy": ("deploy", "publish", "release", "rollout"),
+    "lint": ("lint", "ruff", "flake8", "clippy", "rubocop", "vet"),
+    "format": ("fmt", "format", "prettier", "black"),
+    "typecheck": ("typecheck", "tsc", "mypy", "pyright"),
+    "start": ("start", "serve", "dev", "runserver", "compose up"),
+    "migrate": ("migrat", "alembic"),
+}
+LONGEST_ERROR = 300  # characters that are kept of a failed command's output
+MOST_READ = 40_000  # characters at each end of that output
+FEWEST_TERMS, MOST_TERMS = 2, 16  # that identify an error
+
+# These look at things, wait or keep books. Running one fixes nothing, and its failure teaches nothing.
+_IDLE = frozenset(
+    "cd ls ll cat head tail less grep rg find fd wc echo printf pwd which type file stat tree diff sleep true test [ "
+    "ps lsof pgrep du df date env sort uniq awk jq for do done if then fi open".split()
+)
+_IDLE_GIT = frozenset("status diff log show branch add blame rev-parse ls-files grep remote".split())
+_ALARMS = (
+    "error", "fatal", "panic", "exception", "cannot", "can't", "could not", "couldn't", "unable", "not found",
+    "no such", "denied", "refused", "missing", "invalid", "unknown", "undefined", "unrecognized", "rejected",
+    "not allowed", "not permitted", "already in use", "timed out", "no space", "no matches", "err!", "fehler",
+)  # fmt: skip
+_TEST_FAILURES = ("assert", "expect(", "expected:", "--- fail", "(fail)")
+# Any failure may say these.
+_EMPTY_WORDS = frozenset(
+    word.term
+    for word in read(
+        """error errors err fatal exit exited code status command process task script failed failure fail fails finished
+        returned non-zero run ran line npm yarn pnpm bun make eval zsh bash sh log complete found see details"""
+    )
+)
+
+
+def steps(command: str) -> list[str]:
+    """The parts of a command line that do something, without redirections and what their output is piped to."""
+    for joint in ("&&", "||"):
+        command = command.replace(joint, ";")
+    parts = (part.partition(" | ")[0].split() for part in command.partition("<<")[0].split(";"))
+    plain = ([word for word in words if not word.lstrip("12&").startswith(">") and word != "\\"] for words in parts)
+    return [" ".join(words) for words in plain if words and not _is_idle(words)]
+
+
+def hides_failure(command: str) -> bool:
+    """Whether its exit code is that of something after it, as in `make | tail` and `make || true`."""
+    return "|" in command or ";" in command
+
+
+def is_rerun(later: str, failed: str) -> bool:
+    """Whether a command does all that an earlier one tried, perhaps with a prefix or further options."""
+    wanted = steps(failed)
+    return bool(wanted) and all(any(_extends(step, each) for step in steps(later)) for each in wanted)
+
+
+def is_retry(later: str, failed: str) -> bool:
+    """Whether a command runs the same program for the same thing, if with other arguments."""
+    return any(step.split()[:2] == other.split()[:2] for step in steps(failed) for other in steps(later))
+
+
+def located(step: str, command: str) -> str:
+    """A step of a command line, after the change to the folder below the project in which it ran."""
+    words = command.partition(step)[0].replace(";", " ").split()
+    folder = words[1] if words[:1] == ["cd"] and len(words) > 1 else ""
+    return f"cd {folder} && {step}" if folder else step
+
+
+def serves(step: str, purpose: str) -> bool:
+    """Whether one step of a command line has one of PURPOSES."""
+    words = [word for word in step.lower().split() if "=" not in word and not word.startswith("-")]
+    if not words or words[0] in ("git", "gh", "mkdir", "rm", "cp", "mv", "sed", "curl") or "install" in words:
+        return False
+    names = " ".join([words[0].rpartition("/")[2], *(word for word in words[1:4] if "/" not in word.lstrip("./"))])
+    scripts = " ".join(word.rpartition("/")[2] for word in words[1:2] if word.endswith((".sh", ".py")))
+    return any(sign in f"{names} {scripts}" for sign in PURPOSES[purpose])
+
+
+def essence(output: str) -> str:
+    """What is worth keeping of a failed command's output: all if it is short, else the lines that name the error."""
+    whole = " ".join(output[-MOST_READ:].split())
+    telling = "" if len(whole) <= LONGEST_ERROR else " ".join(error_lines(output))
+    return telling[:LONGEST_ERROR] or whole[-LONGEST_ERROR:]
+
+
+def error_lines(output: str) -> list[str]:
+    """The first few lines that report an error and say which."""
+    ends = output if len(output) <= 2 * MOST_READ else f"{output[:MOST_READ]}\n{output[-MOST_READ:]}"
+    lines = (" ".join(line[: 2 * LONGEST_ERROR].split()) for line in ends.splitlines() if _is_alarm(line))
+    found: list[str] = []
+    for line in lines:
+        if line not in found and error_terms(line):
+            found.append(line)
+            if len(found) == 3:
+                break
+    return found
+
+
+def error_terms(line: str) -> list[str]:
+    """The terms by which an error is known again: no path, number or version. None if too few are left."""
+    words = [word for word in read(line[:LONGEST_ERROR]) if word.shape != STOP and word.term not in _EMPTY_WORDS]
+    terms = list(dict.fromkeys(word.term for word in words if not _varies(word.shape, word.term)))
+    return terms[:MOST_TERMS] if len(terms) >= FEWEST_TERMS else []
+
+
+def holds_error(text: str, line: str) -> bool:
+    """Whether a short text has all the terms of an error's line."""
+    return set(error_terms(line)) <= set(content_terms(text[:MOST_READ]))
+
+
+def is_same_error(one: str, other: str) -> bool:
+    """Whether two lines report the same error, with at most a few words around it."""
+    fewer, more = sorted((set(error_terms(one)), set(error_terms(other))), key=len)
+    return len(fewer) > FEWEST_TERMS and fewer <= more and len(more) <= 2 * len(fewer)
+
+
+def is_failed_test(output: str) -> bool:
+    lowered = output.lower()
+    return any(sign in lowered for sign in _TEST_FAILURES)
+
+
+def is_test_file(path: str) -> bool:
+    folder, _, name = path.lower().rpartition("/")
+    return "test" in name or "spec" in name or folder.endswith(("test", "tests"))
+
+
+def _is_idle(words: list[str]) -> bool:
+    return words[0] in _IDLE or (words[0] == "git" and not _IDLE_GIT.isdisjoint(words[1:2])) or words[0][0] == "#"
+
+
+def _extends(step: str, earlier: str) -> bool:
+    _, found, rest = f" {step} ".rpartition(f" {earlier} ")
+    return bool(found) and all(word.startswith("-") for word in rest.split())
+
+
+def _is_alarm(line: str) -> bool:
+    lowered = line[: 2 * LONGEST_ERROR].lower()
+    return any(alarm in lowered for alarm in _ALARMS) and not lowered.lstrip().startswith(("at ", "warn", "$ ", "> "))
+
+
+def _varies(shape: str, term: str) -> bool:
+    """Whether it differs from one run to the next. An error's code, such as E0308 or TS2307, does not."""
+    if shape in (identifiers.CODE, identifiers.NAME):
+        is_error_code = term.isalnum() and term.rstrip("0123456789").isalpha()
+        is_file = shape == identifiers.NAME and "." in term
+        return is_file or (any(map(str.isdecimal, term)) and not is_error_code)
+    return shape in identifiers.EXACT_SHAPES or shape == identifiers.NUMBER
