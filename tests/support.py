@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from datetime import datetime, timezone
 from pathlib import Path
 
 from _agy_memory.store import usage
@@ -52,3 +54,16 @@ def usage_of(memory, key):
         n = memory._item(key).n
         uses, utility = usage.of(store, [n]).get(n, ([], 0))
     return sum(weight for _, weight in uses), utility
+
+
+def days_ago(days):
+    return datetime.fromtimestamp(time.time() - days * 86_400, timezone.utc).isoformat()
+
+
+def conversation(session, age, *turns, **fields):
+    """The records of a conversation of `age` days ago. Its messages have the keys SESSION.0, SESSION.1 and so on."""
+    said = [(speaker, text) for turn in turns for speaker, text in zip(("user", "assistant"), turn, strict=True)]
+    return [
+        message(f"{session}.{n}", text, session, speaker, days_ago(age - n / 1_000), **fields)
+        for n, (speaker, text) in enumerate(said)
+    ]

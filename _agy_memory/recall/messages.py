@@ -95,6 +95,8 @@ def _shares(hit: Hit, query: Query) -> dict[str, float]:
         found["tells when"] = weights.TELLS_WHEN if query.prompt.asks_when else weights.NEWS
     if item.kind == "message":
         found["substance"] = _substance(hit)
+    elif "resolution" in item.details:
+        found["resolved"] = weights.RESOLVED
     return found
 
 

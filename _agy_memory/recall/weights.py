@@ -64,6 +64,7 @@ BREVITY = -0.25  # too short to hold an answer
 FIRST_PERSON = 0.2  # the speaker tells of themselves
 OPENER = 0.12  # a conversation's first message says what it is about
 ONLY_ASKS = -0.1  # it ends in a question; not for the user, who tells and asks in one breath
+RESOLVED = 0.3  # an error whose fix is known teaches more than the same error without
 STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12}
 IMPORTANCE = 0.2  # per unit away from 0.5
 DOUBT = -0.25  # per unit of confidence below 1

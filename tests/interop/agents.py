@@ -36,7 +36,7 @@ wire_api = "responses"
 # Each program may run the few tools that the tests have the stand-in call, without asking.
 PROGRAMS = {
     "claude": {
-        "command": ["@anthropic-ai/claude-code-linux-{arch}/claude", "-p", "--allowedTools=Bash,Write,mcp__agy-memory"],
+        "command": ["@anthropic-ai/claude-code-linux-{arch}/claude", "-p", "--allowedTools=Agent,Bash,Write,mcp__agy-memory"],
         "resume": ["--continue"],
         "environment": {
             "ANTHROPIC_BASE_URL": URL,

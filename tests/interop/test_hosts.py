@@ -1,5 +1,7 @@
 """The real Claude Code, Gemini CLI and Codex after `setup`. Only their model is a stand-in."""
 
+import shutil
+
 import pytest
 
 from agy_memory import Memory
@@ -89,6 +91,38 @@ def test_edits_and_commands_become_events(agent, memory):
     assert failed["details"] == {"outcome": "failure"}
     assert failed["text"].startswith("Ran ls nothing-here, which failed: ") and "No such file" in failed["text"]
     assert edit["details"] == {"outcome": "success", "files": [str(agent.folder / "notes.txt")]}
+
+
+def test_the_handover_and_an_earlier_fix_reach_the_model(agent, memory, cli):
+    goal, outcome = "Get the ledger report to build", "The ledger report builds now, because its output folder exists."
+    build = "cp /etc/passwd out/ledger.txt"
+    agent.ask(goal, run(agent, build), run(agent, "mkdir out"), run(agent, build), {"text": outcome})
+    shutil.rmtree(agent.folder / "out")
+    opening, after_failure = agent.ask("Good morning", run(agent, "cp /etc/group out/accounts.txt"))
+    assert f"Goal: {goal}" in opening and f"Outcome: {outcome}" in opening
+    assert ["worked after: ran `mkdir out`" in request for request in (opening, after_failure)] == [False, True]
+
+    def work(opened):
+        return [(event["text"], event["details"]) for event in opened.list(kind="event")]
+
+    hooked = work(memory)
+    cli("import", "--from", agent.name)
+    with Memory(agent.home / "imported.db", project=str(agent.folder)) as imported:
+        cli("import", "--from", agent.name, "--db", imported.path)
+        assert work(imported) == work(memory) == hooked
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"], indirect=True)
+def test_a_subagent_gets_the_standing_rules(agent, memory):
+    memory.add("style", RULE, category="preference")
+    brief, prompt = "Count the files in this folder", "Delegate the counting"
+    if agent.name == "claude":
+        arguments = {"description": "Count", "prompt": brief, "subagent_type": "general-purpose"}
+        calls = [{"tool": "Agent", "arguments": arguments}]
+    else:  # the command keeps the parent alive until its subagent has asked
+        calls = [{"tool": "spawn_agent", "arguments": {"message": brief}}, *[run(agent, "sleep 3")] * 2]
+    own = [request for request in agent.ask(prompt, *calls) if brief in request and prompt not in request]
+    assert own and all(request.count(RULE) == 1 for request in own)
 
 
 def compact(agent):

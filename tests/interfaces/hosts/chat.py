@@ -22,7 +22,7 @@ def on(*hosts):
 class Chat:
     def __init__(self, host, home, monkeypatch, capsys):
         self.host, self.session, self.turn, self.folder = host, "s1", 0, home
-        self.transcript = home / "transcript.jsonl"
+        self.transcript, self.calls = home / "transcript.jsonl", 0
         self._monkeypatch, self._capsys = monkeypatch, capsys
 
     def raw(self, words, sent):
@@ -81,7 +81,34 @@ class Chat:
                 {"tool_name": "apply_patch", "tool_input": {"command": f"*** Begin Patch\n*** Update File: {path}\n"}},
             ),
         }[self.host]
-        return self.send(event, **fields)
+        given = self.send(event, **fields)
+        return given + self.send("PreInvocation", invocationNum=1) if self.host == "agy" else given
+
+    def run(self, command, error=None):
+        """Runs a command, and returns what the model is handed before it is called again."""
+        self.calls += 1
+        code, output, key = int(error is not None), error or "", f"call{self.calls}"
+        if self.host == "agy":
+            call = {"id": key, "name": "run_command", "args": {"CommandLine": command}}
+            self.step("PLANNER_RESPONSE", "", tool_calls=[call])
+            step = self.step("RUN_COMMAND", output, exit_code=code)
+            assert self.send("PostToolUse", toolCall=call, stepIdx=step) == ""
+            return self.send("PreInvocation", invocationNum=self.calls)
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": key}
+        if self.host == "gemini":
+            response = {"llmContent": output + "\nExit Code: 1" * code, "returnDisplay": output}
+            return self.send("AfterTool", **fields | {"tool_name": "run_shell_command", "tool_response": response})
+        if self.host == "codex":
+            self.log({"type": "event_msg", "payload": {"item": {"id": key, "exit_code": code}}})
+        elif code:
+            return self.send("PostToolUseFailure", **fields, error=f"Exit code 1\n{error}")
+        return self.send("PostToolUse", **fields, tool_response=output)
+
+    def anew(self):
+        """Begins another conversation, and returns its opening."""
+        self.session += "+"
+        self.transcript = self.transcript.with_name(f"{self.session}.jsonl")
+        return self.start()
 
     def compact(self):
         if self.host == "agy":
@@ -96,10 +123,11 @@ class Chat:
         with self.transcript.open("a") as file:
             print(json.dumps(entry), file=file)
 
-    def step(self, type, content):
+    def step(self, type, content, **fields):
         index = self.transcript.read_text().count("\n") if self.transcript.exists() else 0
         content = f"<USER_REQUEST>\n{content}\n</USER_REQUEST>" if type == "USER_INPUT" else content
-        self.log({"step_index": index, "type": type, "content": content})
+        self.log({"step_index": index, "type": type, "content": content, **fields})
+        return index
 
 
 def said(memory):
