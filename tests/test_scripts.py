@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -34,3 +35,20 @@ def test_the_single_file_runs_with_bytecode_and_without(tmp_path, memory):
     assert compiled
     for command in ([built], [sys.executable, bare]):
         assert "12 March" in run(*command, "prefetch", "Wann hat meine Schwester Geburtstag?")
+
+
+def test_the_replay_scores_what_the_hooks_hand_over(tmp_path):
+    def session(day, user, assistant):
+        turn = {"user": user, "assistant": assistant, "tools": [["Bash", "make"]]}
+        return {"at": 1_770_000_000 + day * 86_400, "turns": [turn]}
+
+    cause = "The cause is that the resizer drops the orientation of each photo."
+    sessions = [session(0, "Why are the thumbnails rotated?", cause), session(2, "Go on with the resizer", "I will.")]
+    asks = [{"prompt": prompt, "answers": ["0.0a"]} for prompt in ("Why were the thumbnails rotated?", "Who is Ilse?")]
+    sessions += [session(day, f"Plan trip {day} to the coast", "It is planned. " * 99) for day in range(3, 8)]
+    needs = [{"prompt": "1.0u", "answers": ["0.0a"]}]
+    labels = {"needs": needs, "asks": asks, "related": {}, "lasting": [], "arguable": []}
+    (file := tmp_path / "history.jsonl").write_text(json.dumps({"name": "one", "sessions": sessions, "labels": labels}))
+    printed = run(ROOT / "scripts/bench", "replay", file, "--log", tmp_path)
+    assert printed.startswith("needs: 1.00 of 1\nasks: 0.50 of 2\n")
+    assert cause in (tmp_path / "one.txt").read_text()

@@ -35,7 +35,8 @@ _CONCLUDING = Phrases(
 )
 _AHEAD = Phrases(
     """
-    next step, next steps, next up, remaining, remains, still open, still need, still needs, still to, not yet, todo,
+    next step, next steps, next up, remaining work, remaining tasks, remaining items, remains to,
+    still open, still need, still needs, still to, not yet, todo,
     left to do, follow up, want me to, would you like, should i, shall i, nachster schritt, nachste schritte, noch offen
     """
 )
@@ -54,7 +55,7 @@ class _Sentence:
     def __init__(self, text: str, heading: str = "", *, is_listed: bool = False) -> None:
         self.text, self.heading, self.is_listed = text, heading, is_listed
         self.spellings = spelt(text[:400])
-        self.is_narration = _NARRATING.opens(self.spellings) or any(map(text[:40].__contains__, _ANNOUNCING))
+        self.is_narration = _NARRATING.opens(self.spellings) or any(map(text.__contains__, _ANNOUNCING))
 
     @property
     def is_file_list(self) -> bool:
@@ -68,19 +69,22 @@ class _Sentence:
 
 
 def of_reply(text: str, wanted: dict[Concept, float], limit: int) -> str:
-    """At most `limit` bytes of whole sentences: the cause, fix, decision or result, as it bears on the `wanted`."""
+    """At most `limit` bytes of whole sentences: the cause, fix, decision or result, as it bears on the `wanted`.
+
+    A reply that only announces its next move has none.
+    """
     found = _sentences(text)
     # After the last narration the agent turns to the user.
     turns = max((at + 1 for at, sentence in enumerate(found[:-1]) if sentence.is_narration), default=0)
     places = [(each, at - turns) for at, each in enumerate(found)]
     telling = [(each, place) for each, place in places if _may_conclude(each)]
-    telling = telling or [(each, place) for each, place in places if not each.text.endswith(":")] or places
+    telling = telling or [(each, place) for each, place in places if not each.is_narration]
     return _best([each for each, _ in telling], [_worth(*pair) for pair in telling], wanted, limit)
 
 
 def of_prompt(text: str, wanted: dict[Concept, float], limit: int) -> str:
     """The same of what the user said: its opening, unless another part has more of the `wanted`."""
-    found = _sentences(text)
+    found = _sentences(text, with_titles=True)
     worths = [
         weights.OPENING / (1 + at) + weights.FRAGMENT * (len(each.spellings) < 3) for at, each in enumerate(found)
     ]
@@ -91,11 +95,13 @@ def next_step(text: str, limit: int) -> str:
     """What a reply ends by saying is still to do, or by offering to do; empty if nothing."""
     ahead = [each for each in _sentences(text)[-LAST_READ:] if each.says(_AHEAD) and not each.is_narration]
     ahead = [each for each in ahead if len(each.spellings) >= FEW_WORDS and not each.text.endswith(":")]
-    return _best(ahead, [weights.OPENING / (1 + at) for at in range(len(ahead))], {}, limit) if ahead else ""
+    return _best(ahead, [weights.OPENING / (1 + at) for at in range(len(ahead))], {}, limit)
 
 
 def _may_conclude(sentence: _Sentence) -> bool:
-    return not (sentence.is_narration or sentence.is_file_list or sentences.is_question(sentence.text))
+    is_formula = len(sentence.spellings) <= FEW_WORDS + 1 and _ALL_IS_WELL.within(sentence.spellings)
+    is_formula |= sentence.spellings in (["done"], ["erledigt"])
+    return not (sentence.is_narration or is_formula or sentence.is_file_list or sentences.is_question(sentence.text))
 
 
 def _worth(sentence: _Sentence, place: int) -> float:
@@ -110,6 +116,8 @@ def _best(
     found: list[_Sentence], worths: list[float], wanted: dict[Concept, float], limit: int, *, may_cut: bool = False
 ) -> str:
     """The sentences that add most, in their order. One that is too long by itself is cut, if no other will do."""
+    if not found:
+        return ""
     held = matches([f"{each.text} {each.heading}" for each in found], wanted)
     total, covered = sum(wanted.values()) or 1, set[Concept]()
     texts = [inert.entry(each.text) for each in found]
@@ -132,7 +140,7 @@ def _best(
         chosen.add(at)
         covered |= held.get(at, set())
         room -= sizes[at] + inert.size(_GAP)
-        left = [other for other in left if other != at and sizes[other] <= room]
+        left = [other for other in left if texts[other] != texts[at] and sizes[other] <= room]
     # A lead-in without what it leads to says nothing.
     told = [at for at in sorted(chosen) if not texts[at].endswith(":") or at + 1 in chosen] or sorted(chosen)
     return texts[told[0]] + "".join(_joint(texts[one], other - one) + texts[other] for one, other in pairwise(told))
@@ -142,8 +150,11 @@ def _joint(before: str, distance: int) -> str:
     return _GAP if distance > 1 else " " if before[-1] in ".!?:;" else "; "
 
 
-def _sentences(text: str) -> list[_Sentence]:
-    """The sentences of Markdown, without headings, rules and long code. A text of nothing else is one sentence."""
+def _sentences(text: str, *, with_titles: bool = False) -> list[_Sentence]:
+    """The sentences of Markdown, without headings, rules and long code. A text of nothing else is one sentence.
+
+    `with_titles`, a heading completes the line that announces it: "Implement this plan: A faster import".
+    """
     if len(text) > 2 * MOST_READ:
         text = f"{text[:MOST_READ].rpartition(' ')[0]}\n{text[-MOST_READ:].partition(' ')[2]}"
     found: list[_Sentence] = []
@@ -161,6 +172,8 @@ def _sentences(text: str) -> list[_Sentence]:
                 lead_in.is_narration = True  # what it announced was a tool's work
             if mark.startswith("#"):
                 heading = bare
+                if lead_in and with_titles:
+                    found[-1] = _Sentence(f"{lead_in.text} {bare}")
             elif mark == "|" and not bare.strip("-:– "):
                 del found[-1:]  # the row above only names the columns
             elif any(map(str.isalnum, bare)):

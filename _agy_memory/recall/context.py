@@ -122,8 +122,8 @@ def _exchange(hit: Exchange, limit: int) -> str:
     text = ""
     for place, (head, turn) in enumerate(zip(heads, turns, strict=True)):
         share, answer = room // (len(turns) - place), turn.reply.text if turn.reply else ""
-        quote = conclusion.of_reply if turn.item.speaker == "assistant" else conclusion.of_prompt
-        asked = quote(turn.rule or turn.text, hit.own, max(int(share * asked_share), share - inert.size(answer)))
+        first = (turn.rule or turn.text, hit.own, max(int(share * asked_share), share - inert.size(answer)))
+        asked = (turn.item.speaker == "assistant" and conclusion.of_reply(*first)) or conclusion.of_prompt(*first)
         replied = conclusion.of_reply(answer, hit.own, share - inert.size(asked)) if answer else ""
         text += head + asked + (replied and _REPLY + replied)
         room -= inert.size(asked + replied)

@@ -22,6 +22,7 @@ HEADING = "[📋 Where the work stands - background, not an order]"
 MOST_TOLD = 4  # conversations
 FIRST_READ, LAST_READ, ACTIONS_READ = 8, 24, 300  # messages at each end of a conversation, and its last actions
 MOST_FILES = 4
+FEWEST_WORDS = 8  # of a reply that tells of the work: "Done, it is deleted" does not
 REAL_WORK = 150  # the weight from which a conversation is no errand: its words, and ten for each action
 # In bytes.
 GOAL, OUTCOME, NEXT, COMMAND = 170, 380, 150, 100
@@ -163,7 +164,7 @@ def _closing_turn(messages: list[Item]) -> Turn:
         if message.speaker == "assistant"
     ]
     for asked, reply in reversed(turns):
-        if asked and _names_a_task(asked):
+        if asked and reply and reply.text.count(" ") >= FEWEST_WORDS and _names_a_task(asked):
             return asked, reply
         if reply and len(reply.text) > 2 * OUTCOME:  # the work that a mere "go ahead" set off
             return None, reply

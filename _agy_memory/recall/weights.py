@@ -121,7 +121,7 @@ THREAD = 0.3  # of the next best exchange in its conversation: a thread of work 
 IN_CONVERSATION = 0.6  # of a word's worth, if the conversation's own last turns have it
 NEW_SUBJECT = 0.8  # the share of a prompt's worth that those turns lack, from which it opens a new task
 TYPED = 0.3  # the share that it gains if the user's own message has the words
-LASTING_RULE, OTHER_RULE = 0.5, 1.2  # how well a task must fit "never …", and a mere "don't …"
+LASTING_RULE, OTHER_RULE = 0.45, 1.2  # how well a task must fit "never …", and a mere "don't …"
 MOST_RULES = 2
 
 # For one who asks.

@@ -1,22 +1,30 @@
-"""`prefetch` and the prompt hooks as whole processes, beside a Python that only imports sqlite3 (for hooks, json too).
+"""`prefetch` and the hooks as whole processes, beside a Python that only imports sqlite3 (for hooks, json too).
 
 The store is that of `speed`. Each prompt has a hit, which counts as a use. Each hook runs in the middle of a
 conversation in a git checkout: it also weighs the turn before, reads the transcript if it must, and keeps the prompt.
+The hooks after a tool run on a new store too, and on one that has logged a year of work in that checkout.
 """
 
 import argparse
 import json
+import shutil
 import subprocess
 import tempfile
+import time
 import venv
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from statistics import median
 
+from _agy_memory.action import FAILURE, SUCCESS, Action
+from _agy_memory.capture.actions import event_of
+from _agy_memory.clock import DAY
 from _agy_memory.hosts.table import ACTIONS, HOSTS, PROMPT, TURN_END, Host
+from _agy_memory.item import Record
+from _agy_memory.project import project_of
 from agy_memory import Memory
 
 from . import ROOT
@@ -27,6 +35,13 @@ QUESTION = "who has {address}?"
 REPLY = "That address belongs to one of the machines in the rack. I looked it up in the inventory and changed nothing."
 # These need re: for the patterns of secrets, and for difflib.
 SPECIAL = {"with a secret": QUESTION + " The password is Tr0ub4dor&3", "with a typo": QUESTION + " {typo}"}
+# By name, the event after a tool and its fields. Each has a number of its own, as no two calls are the same.
+TOOL_CALLS = {
+    "command": ("PostToolUse", "Bash", {"command": "make check JOBS={n}"}, ""),
+    "edit": ("PostToolUse", "Edit", {"file_path": "src/module{n}.py"}, ""),
+    "failure": ("PostToolUseFailure", "Bash", {"command": "make {n}"}, "ld: cannot find the library of module {n}"),
+}
+YEAR = 250 * 200  # edits and commands: working days, times those of a day
 
 
 class Runner:
@@ -58,6 +73,14 @@ class Chat:
         self._log("PLANNER_RESPONSE", REPLY)
         self._hook(TURN_END, "{}", prompt=prompt, reply=REPLY)
         return took
+
+    def use(self, kind: str, database: Path) -> float:
+        """How long the hook after one of Claude Code's tools takes."""
+        n, (event, tool, arguments, error) = next(self._steps), TOOL_CALLS[kind]
+        payload = {"session_id": self._fields["session"], "cwd": self._fields["folder"], "tool_use_id": f"call{n}"}
+        filled = {name: value.format(n=n) for name, value in arguments.items()}
+        sent = json.dumps(payload | {"tool_name": tool, "tool_input": filled, "error": error.format(n=n)})
+        return timed(partial(self._run, SCRIPT, "hook", "claude", event, "--db", str(database), stdin=sent, expect="{"))
 
     def _hook(self, action: str, expect: str, **fields: str) -> None:
         event = next(event for event in self._host.events if ACTIONS[event] == action)
@@ -97,6 +120,10 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
     cases = [(f"{name} hook", host, QUESTION) for name, host in HOSTS.items()]
     cases += [(f"claude hook, {name}", HOSTS["claude"], question) for name, question in SPECIAL.items()]
     chats = {name: (Chat(run, host, name, project), question) for name, host, question in cases}
+    stores = {"new store": folder / "new.db", "after a year": shutil.copyfile(database, folder / "year.db")}
+    with Memory(stores["after a year"]) as memory:
+        memory.import_records(year_of_work(project_of(str(project))))
+    worker = Chat(run, HOSTS["claude"], "tools", project)
     unused, words = map(address, count(0, 2)), iter(world.words)
 
     def one_round() -> Iterator[tuple[str, float, float]]:
@@ -115,7 +142,20 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
             asked, word = next(unused), next(words)  # new each time, since a typo that was stored is none
             prompt = question.format(address=asked, typo=f"{word[:3]}{word[4]}{word[3]}{word[5:]}")
             yield name, chat.turn(prompt, asked), floor
+        for kind, (age, store) in product(TOOL_CALLS, stores.items()):
+            floor = timed(partial(run, "-c", "import sqlite3, json"))
+            yield f"claude hook after a tool, {kind}, {age}", worker.use(kind, store), floor
 
     list(one_round())
     for _ in range(rounds):
         yield from one_round()
+
+
+def year_of_work(project: str) -> Iterator[Record]:
+    """Events as the hooks log them, on the same files and with the same errors as the timed calls."""
+    for n in range(YEAR):
+        origin = {"agent": "claude", "session": f"work{n // 100}", "project": project}
+        action = Action("", [f"src/module{n % 300}.py"]) if n % 3 == 0 else Action(f"make check JOBS={n % 300}")
+        action.ended(FAILURE if n % 10 == 1 else SUCCESS, TOOL_CALLS["failure"][3].format(n=n))
+        fields = event_of(action, origin | {"at": time.time() - 365 * DAY * (1 - n / YEAR)}, is_private=False)
+        yield {name: value for name, value in fields.items() if value}

@@ -34,9 +34,14 @@ env_key = "FAKE_KEY"
 wire_api = "responses"
 """
 # Each program may run the few tools that the tests have the stand-in call, without asking.
+CLAUDE_TOOLS = "Agent,Bash,Write,mcp__agy-memory"
 PROGRAMS = {
     "claude": {
-        "command": ["@anthropic-ai/claude-code-linux-{arch}/claude", "-p", "--allowedTools=Agent,Bash,Write,mcp__agy-memory"],
+        "command": [
+            "@anthropic-ai/claude-code-linux-{arch}/claude",
+            "-p",
+            f"--allowedTools={CLAUDE_TOOLS}",
+        ],
         "resume": ["--continue"],
         "environment": {
             "ANTHROPIC_BASE_URL": URL,

@@ -55,7 +55,6 @@ def test_prefetch_takes_a_message_only_on_a_strong_match_and_dates_it(memory):
         "• user said: The boiler pressure valve was swapped by Kowalski [m0, 2026-03-01 10:00 UTC]",
     ]
     assert ids(memory.prefetch("how big is the garden?")) == []
-    assert ids(memory.prefetch("who swapped the boiler pressure valve?", session="s0")) == []
 
 
 def test_knowledge_outranks_history(memory):

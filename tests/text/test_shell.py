@@ -6,8 +6,16 @@ from _agy_memory.text import advice, sentences, shell
 @pytest.mark.parametrize(
     ("one", "other", "is_same"),
     [
-        ("/a/b.py:3: ImportError: cannot import name soft_unicode", "/c.py:88: ImportError: cannot import name soft_unicode", True),
-        ("error: package left-pad@1.2.0 requires a missing peer", "error: package left-pad@1.3.1 requires a missing peer", True),
+        (
+            "b.py:3: ImportError: cannot import name Markup",
+            "/c.py:88: ImportError: cannot import name Markup",
+            True,
+        ),
+        (
+            "error: left-pad@1.2.0 requires a missing peer",
+            "error: left-pad@1.3.1 requires a missing peer",
+            True,
+        ),
         ("error TS2307: cannot find the module named", "error TS2304: cannot find the module named", False),
         ("ModuleNotFoundError: No module named yaml", "ModuleNotFoundError: No module named numpy", False),
         ("error: script exited with code 1", "error: script exited with code 1", False),

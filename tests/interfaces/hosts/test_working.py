@@ -13,7 +13,7 @@ OUTCOME = "The invoice export now writes Parquet, because the XML writer ran out
 AHEAD = "The next step is to migrate the archived invoices."
 
 
-def fail_and_fix(chat, error=MISSING.format("pack", 12)):
+def fail_and_fix(chat, error):
     chat.ask("Build the release")
     assert chat.run("make release", error) == ""
     chat.run("ls /usr/include")
@@ -26,7 +26,7 @@ def fail_and_fix(chat, error=MISSING.format("pack", 12)):
 
 @everywhere
 def test_a_command_that_fails_as_before_gets_its_fix_once(chat, memory):
-    fail_and_fix(chat)
+    fail_and_fix(chat, MISSING.format("pack", 12))
     hint = chat.run("make debug", MISSING.format("unpack", 340))
     assert f"`make release` worked after: ran `{INSTALL}`" in hint and len(hint) < 300
     assert chat.run("make debug", MISSING.format("unpack", 341)) == ""
@@ -36,7 +36,7 @@ def test_a_command_that_fails_as_before_gets_its_fix_once(chat, memory):
     assert failures.last() is None
 
 
-@pytest.mark.parametrize("error", ["Process exited with code 1", "FAILED test_pack.py - AssertionError: wrong checksum"])
+@pytest.mark.parametrize("error", ["Process exited with code 1", "FAILED test_pack.py - AssertionError: bad sum"])
 def test_an_empty_error_and_a_failing_test_teach_nothing(chat, error):
     fail_and_fix(chat, error)
     assert chat.run("make release", error) == ""
