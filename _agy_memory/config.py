@@ -9,6 +9,9 @@ from .errors import AgyMemoryError, UsageError
 SETTINGS_FILE = "~/.gemini/memory.env"
 DEFAULT_DATABASE = "~/.gemini/memory.db"
 
+OWN_CALL = "AGY_INTERNAL_INVOCATION"  # the legacy engine's name, so that its hooks keep still too
+OWN_PROMPT = "[agy-memory internal request]"
+
 
 def setting(name: str, default: str = "") -> str:
     return os.environ.get(name) or _settings_file().get(name) or default
@@ -29,6 +32,15 @@ def packaged(name: str) -> bytes:
     """A data file below this package, also from inside the single-file build."""
     data: bytes = __spec__.loader.get_data(os.path.join(os.path.dirname(__file__), name))  # type: ignore[union-attr]
     return data
+
+
+def inside_own_call() -> bool:
+    """Whether this process descends from a program that we started as a model."""
+    return bool(os.environ.get(OWN_CALL))
+
+
+def is_own_prompt(text: str) -> bool:
+    return text.lstrip().removeprefix("<USER_REQUEST>").lstrip().startswith(OWN_PROMPT)
 
 
 def _settings_file() -> dict[str, str]:

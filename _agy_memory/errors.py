@@ -2,6 +2,8 @@
 
 import sys
 
+PROVIDER_PAUSE = 300.0  # seconds for which a provider that is down or hangs is left alone, unless it names its own
+
 
 class AgyMemoryError(Exception):
     """A failure that the user can act on."""
@@ -27,3 +29,19 @@ def did_you_mean(wrong: str, known: list[str]) -> str:
     bare = {name.lstrip("-"): name for name in known}  # their dashes would make all flags look alike
     nearest = get_close_matches(wrong[:200].lstrip("-"), list(bare), n=1)
     return f" Did you mean {bare[nearest[0]]!r}?" if nearest else ""
+
+
+class ModelError(AgyMemoryError):
+    """This request failed, and another might not. `status` is HTTP's, if there was one."""
+
+    def __init__(self, message: str, *, status: int = 0, pause: float = 0.0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.pause = pause
+
+
+class Unavailable(ModelError):
+    """Any request would have failed: the provider is down, busy, missing or not paid for."""
+
+    def __init__(self, message: str, *, status: int = 0, pause: float = PROVIDER_PAUSE) -> None:
+        super().__init__(message, status=status, pause=pause)

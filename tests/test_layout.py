@@ -7,7 +7,7 @@ from tests.support import ROOT, fact
 # A module may import from its own layer and from those after it.
 LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats hosts", "store", "llm", "text"]
 SLOW = {"re", "json", "argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
-NOT_FOR_READING = {"_agy_memory.files", "_agy_memory.store.failures"}
+NOT_FOR_READING = {"_agy_memory.files"}
 
 
 def depth(name):

@@ -7,7 +7,7 @@ import os
 from ..action import EDITED, FAILED, FAILURE, RAN, SUCCESS, UNKNOWN, Action, from_event
 from ..item import LOGGED, Item, Record
 from ..records import checked, digest
-from ..store import conversations, items, rows
+from ..store import conversations, read, write
 from ..store.database import Store
 from ..text import inert, shell
 from .cleaning import clean, clean_exchange
@@ -39,20 +39,20 @@ def event_of(action: Action, origin: Record, *, is_private: bool) -> Record:
 
 def keep(store: Store, fields: Record) -> str:
     """Store an action inside the caller's transaction, and say what happened. A success resolves its failures."""
-    known = rows.exactly(store, fields["id"], fields["project"])
+    known = read.exactly(store, fields["id"], fields["project"])
     if known and known.details.get("outcome") in (SUCCESS, FAILURE, fields["details"]["outcome"]):
-        return items.UNCHANGED
+        return write.UNCHANGED
     if known:  # its end was not logged yet when the hook ran
         ended = {name: fields[name] for name in ("text", "importance")}
-        event = items.adjust(store, known, details=known.details | {"outcome": fields["details"]["outcome"]}, **ended)
+        event = write.adjust(store, known, details=known.details | {"outcome": fields["details"]["outcome"]}, **ended)
     else:
-        event = items.put(store, fields)[0]
+        event = write.put(store, fields)[0]
     done = from_event(event)
     if done.outcome == SUCCESS and shell.steps(done.command):
         earlier = conversations.last_actions(store, event.session, LOOK_BACK)
         if any(each.details.get("outcome") == FAILURE for each in earlier):
             _resolve([each for each in earlier if each.n < event.n], done, store)
-    return items.UPDATED if known else items.ADDED
+    return write.UPDATED if known else write.ADDED
 
 
 def _resolve(earlier: list[Item], success: Action, store: Store) -> None:
@@ -65,7 +65,7 @@ def _resolve(earlier: list[Item], success: Action, store: Store) -> None:
         is_proof = not shell.hides_failure(success.command) or success.command == tried.command
         is_open = tried.outcome == FAILURE and "resolution" not in earlier[at].details
         if is_open and is_proof and (steps := _fix(actions[:at], tried, actions[at + 1 :], success)):
-            items.adjust(store, earlier[at], importance=LESSON, details=earlier[at].details | {"resolution": steps})
+            write.adjust(store, earlier[at], importance=LESSON, details=earlier[at].details | {"resolution": steps})
         if tried.outcome == FAILURE or not shell.hides_failure(tried.command):
             return
 

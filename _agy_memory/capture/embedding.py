@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from ..errors import ModelError, Unavailable
 from ..item import HISTORY_KINDS, KNOWLEDGE_KINDS, Item, Record
 from ..llm.embedding import Embedder, is_same_model
-from ..llm.errors import ModelError, Unavailable
 from ..store import vectors
 from ..store.database import Store
 

@@ -15,11 +15,10 @@ from ..formats.markdown import reader as markdown
 from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
 from ..item import Record
 from ..records import digest
-from ..store import items, schema, transfer
-from ..store.bookmarks import Bookmark
+from ..store import schema, state, transfer, write
 from ..store.database import Store
-from . import conversations
-from .conversations import PastTurn
+from . import transcripts
+from .transcripts import PastTurn
 
 STANDARD_INPUT = "-"
 TURNS_A_BATCH = 200
@@ -122,20 +121,20 @@ class Import:
             transfer.merge_all(self._store, _blaming(source.name, checked), self._count)
             return
         if bookmark.turns:
-            self._count(conversations.TURN, items.UNCHANGED, bookmark.turns)
+            self._count(transcripts.TURN, write.UNCHANGED, bookmark.turns)
         if not bookmark.is_finished:
             self._conversations(source.name, content, bookmark)
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
-        turns = conversations.turns_of(content, self._providers)
+        turns = transcripts.turns_of(content, self._providers)
         wanted = (past for past in turns if self._after is None or past.turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
             prepared = list(self._prepared(name, batch))
             with self._store.writing() as store:
-                kept = [conversations.keep(store, past, is_prompt_only=not content.has_replies) for past in prepared]
+                kept = [transcripts.keep(store, past, is_prompt_only=not content.has_replies) for past in prepared]
                 bookmark.move(len(batch))
             for kind, outcome in chain.from_iterable(kept):
-                self._new_turns += (kind, outcome) == (conversations.TURN, items.ADDED)
+                self._new_turns += (kind, outcome) == (transcripts.TURN, write.ADDED)
                 self._count(kind, outcome)
         if content.failure:
             raise _FileError(f"{name}: {content.failure} The conversations before it were imported.")
@@ -147,7 +146,7 @@ class Import:
         for past in turns:
             turn = past.turn
             try:
-                yield conversations.prepared(past)
+                yield transcripts.prepared(past)
             except UsageError as error:
                 self._skipped.append(f"{name}: the turn of {clock.local_time(turn.at)}: {error}")
             else:
@@ -178,3 +177,31 @@ def _blaming(name: str, things: Iterable[Thing]) -> Iterator[Thing]:
 
 def _characters(past: PastTurn) -> int:
     return len(past.turn.user) + len(past.turn.assistant) + ACTION_LENGTH * len(past.steps)
+
+
+class Bookmark:
+    """It holds for one `version` of the file, and saves only time: a turn that is read again is not stored again.
+
+    Without a version, as for a pipe, nothing is kept.
+    """
+
+    def __init__(self, store: Store, path: str, version: str) -> None:
+        self._store, self._version = store, version[:16]
+        self._name = f"import.{digest(os.path.realpath(path))[:16]}"
+        with store.reading():
+            kept_for, turns, is_finished = state.get(store, self._name, (None, 0, False))
+        self.turns: int = turns if kept_for == self._version else 0
+        self.is_finished: bool = is_finished and kept_for == self._version
+
+    def move(self, turns: int) -> None:
+        """In the transaction that stores them."""
+        self.turns += turns
+        self._save()
+
+    def finish(self) -> None:
+        self.is_finished = True
+        self._store.if_free(self._save)
+
+    def _save(self) -> None:
+        if self._version:
+            state.put(self._store, self._name, (self._version, self.turns, self.is_finished))

@@ -6,7 +6,7 @@ from ..errors import BusyError, notice
 from ..item import Item, Record
 from ..llm import embedding
 from ..records import to_record
-from ..store import database, items, soundness, usage
+from ..store import database, upgrade, usage, write
 from ..store.database import Store
 from . import spool, worker
 from .rules import learning
@@ -25,9 +25,9 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
         spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
-            soundness.catch_up(store, RENEWED)
+            upgrade.catch_up(store, RENEWED)
             if turn.session:  # the agent has just read these words, so they need not be injected
-                new = [item for item, outcome in stored.learned if outcome == items.ADDED]
+                new = [item for item, outcome in stored.learned if outcome == write.ADDED]
                 usage.note_given(store, turn.session, new, turn.at, matched=False)
     except BusyError:
         spool.put(store.path, turn)

@@ -1,6 +1,7 @@
-"""Turns that found the file locked wait in a folder beside it, one file each, until the next writer stores them.
+"""What waits to become items: turns that found the file locked, and rows that the legacy program has written.
 
-A file is removed only after its turn is committed. Should that step be missed, storing the turn again changes nothing.
+Such a turn has a file in a folder beside the database, which is removed only after the turn is committed. Should that
+step be missed, storing the turn again changes nothing.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ from pathlib import Path
 
 from ..errors import AgyMemoryError, notice
 from ..files import sync, write_whole
+from ..item import Record
+from ..store import legacy
 from ..store.database import PATIENCE, Store
 from .turn import Turn, store_turn
 
@@ -46,6 +49,20 @@ def replay(store: Store, patience: float = PATIENCE) -> int:
         for path in batch:
             path.unlink(missing_ok=True)
     return len(paths)
+
+
+def count_strays(store: Store) -> Record:
+    with store.reading():
+        return {"spooled": len(waiting(store.path)), "legacy_rows": len(legacy.records_in(store))}
+
+
+def collect_strays(store: Store) -> Record:
+    found = count_strays(store)
+    replay(store)
+    if found["legacy_rows"]:
+        with store.writing():
+            legacy.absorb(store)
+    return found
 
 
 def _read(path: Path) -> Turn | None:

@@ -14,7 +14,7 @@ from itertools import count
 from .. import clock
 from ..item import BRANCH, REPLY, STATED, TRANSCRIPT, Item, Record
 from ..records import as_name, as_text, check, digest
-from ..store import conversations, forgetting, items, queue, rows, usage
+from ..store import conversations, markers, queue, read, usage, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from .cleaning import clean_exchange
@@ -70,15 +70,15 @@ class Stored:
 def store_turn(store: Store, turn: Turn) -> Stored:
     """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
     stored = _store(store, turn)
-    if stored.user and stored.outcome != items.UNCHANGED:
+    if stored.user and stored.outcome != write.UNCHANGED:
         queue.add(store, stored.user, stored.assistant, turn.providers)
     return stored
 
 
 def _store(store: Store, turn: Turn) -> Stored:
     if not turn.user and not turn.assistant:
-        return Stored(items.UNCHANGED)
-    if forgetting.bars_session(store, turn.session, turn.at):
+        return Stored(write.UNCHANGED)
+    if markers.bars_session(store, turn.session, turn.at):
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
@@ -87,22 +87,22 @@ def _store(store: Store, turn: Turn) -> Stored:
         return _complete(store, turn, known)
     for number in count(1):
         key = stem if number == 1 else f"{stem}.{number}"
-        if key not in taken and key + REPLY not in taken and forgetting.forgotten_at(store, key, turn.project) is None:
+        if key not in taken and key + REPLY not in taken and markers.forgotten_at(store, key, turn.project) is None:
             return _add(store, turn, key)
-        if key not in taken and forgetting.bars(store, key, turn.project, turn.at):
+        if key not in taken and markers.bars(store, key, turn.project, turn.at):
             break
     return Stored(FORGOTTEN)
 
 
 def _add(store: Store, turn: Turn, key: str) -> Stored:
     if not turn.user:
-        return Stored(items.ADDED, assistant=_put(store, turn, key, "assistant"))
+        return Stored(write.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
     learned = learn(store, user, turn.statements)
-    for item in (item for item, outcome in learned if outcome == items.ADDED):
+    for item in (item for item, outcome in learned if outcome == write.ADDED):
         usage.note_written(store, item)
-    return Stored(items.ADDED, user, reply, learned)
+    return Stored(write.ADDED, user, reply, learned)
 
 
 def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
@@ -110,7 +110,7 @@ def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
     fields |= {"kind": "message", "id": key, "speaker": speaker, "importance": IMPORTANCE[speaker]}
     fields |= {"details": {BRANCH: turn.branch}} if speaker == "user" and turn.branch else {}
     at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
-    return items.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
+    return write.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
 
 
 def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
@@ -120,7 +120,7 @@ def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
 
 def _is_same(store: Store, turn: Turn, first: Item) -> bool:
     """`first` opens a stored turn with the same words."""
-    reply = rows.exactly(store, first.id + REPLY, first.project)
+    reply = read.exactly(store, first.id + REPLY, first.project)
     answer, gap = reply.text if reply else "", abs(turn.at - first.at)
     agrees = not turn.user or answer in turn.assistant or turn.assistant in answer
     if turn.source == TRANSCRIPT and (imported_at := _imported_at(first)) is not None:
@@ -142,14 +142,14 @@ def _imported_at(message: Item) -> float | None:
 def _complete(store: Store, turn: Turn, first: Item) -> Stored:
     """A later sighting may hold more of the reply."""
     if turn.source == TRANSCRIPT and _imported_at(first) is None:
-        first = items.adjust(store, first, details=first.details | {"_imported_at": str(turn.at)})
+        first = write.adjust(store, first, details=first.details | {"_imported_at": str(turn.at)})
     if not turn.user:
-        return Stored(items.UNCHANGED, assistant=first)
+        return Stored(write.UNCHANGED, assistant=first)
     key = first.id + REPLY
-    reply = rows.exactly(store, key, first.project)
-    if turn.assistant in (reply.text if reply else "") or forgetting.bars(store, key, first.project, None):
-        return Stored(items.UNCHANGED, first, reply)
+    reply = read.exactly(store, key, first.project)
+    if turn.assistant in (reply.text if reply else "") or markers.bars(store, key, first.project, None):
+        return Stored(write.UNCHANGED, first, reply)
     if not reply:
-        return Stored(items.UPDATED, first, _put(store, replace(turn, project=first.project), key, "assistant"))
+        return Stored(write.UPDATED, first, _put(store, replace(turn, project=first.project), key, "assistant"))
     whole = turn.assistant if reply.text in turn.assistant else f"{reply.text}\n\n{turn.assistant}"
-    return Stored(items.UPDATED, first, items.adjust(store, reply, text=whole))
+    return Stored(write.UPDATED, first, write.adjust(store, reply, text=whole))

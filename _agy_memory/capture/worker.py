@@ -12,12 +12,12 @@ import sys
 from io import FileIO
 
 from .. import clock, files
-from ..errors import AgyMemoryError, BusyError, UsageError
+from ..errors import AgyMemoryError, BusyError, ModelError, Unavailable, UsageError
 from ..item import Record
 from ..llm import providers
-from ..llm.errors import ModelError, Unavailable
-from ..store import cache, queue, rows
+from ..store import cache, queue, read
 from ..store.database import Store
+from ..store.opening import File
 from . import spool
 
 # The folder or archive that holds this package takes the place of the working directory on the child's path.
@@ -44,7 +44,7 @@ def start(store: Store) -> None:
 
 def main(path: str, descriptor: int) -> None:
     """The detached process."""
-    store, began = Store(path), clock.now()
+    store, began = File(path), clock.now()
     lock: FileIO | None = FileIO(descriptor)
     while lock:
         with lock:
@@ -91,7 +91,12 @@ def _work(store: Store, began: float) -> tuple[int, list[Record]]:
 
 
 def _read_batch(store: Store, packed: str, began: float) -> tuple[int, list[Record]]:
-    from .model import asking, deciding, proposals, reading  # a hook that only starts the worker needs none of these
+    from .model import (
+        asking,
+        deciding,
+        proposals,
+        reading,  # a hook that only starts the worker needs none of these
+    )
 
     entries: list[queue.Entry] = []
     try:
@@ -154,7 +159,7 @@ def _fill_vectors(store: Store) -> None:
 
 def _count(store: Store) -> int:
     with store.reading():
-        return rows.count(store)
+        return read.count(store)
 
 
 def _lock(store: Store, *, wait: bool = False) -> FileIO | None:

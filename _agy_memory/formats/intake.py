@@ -14,7 +14,7 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import HISTORY, LINKED, POLICIES, Key, Record, Value
 from ..records import as_key, as_name, check, checked, digest
-from ..store import forgetting, rows
+from ..store import markers, read
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN, LINK, stated_at
 from ..text.keys import generated
@@ -57,7 +57,7 @@ class _Keys:
     def __init__(self, store: Store) -> None:
         self._store = store
         with store.reading():
-            self._is_empty = not rows.after(store, 0, limit=1)
+            self._is_empty = not read.after(store, 0, limit=1)
         self.markers: dict[str, float] = {}
         self.undated: set[Key] = set()  # the keys that came again in a record without a time
         self._kinds: dict[int, str] = {}  # by the hash of the key, which takes a third of its memory
@@ -112,15 +112,15 @@ class _Keys:
         if self._is_empty:
             return ""
         with self._store.reading() as store:
-            item = rows.exactly(store, *key)
+            item = read.exactly(store, *key)
         if not item or item.is_placeholder:
             return ""
-        forgotten_at = self.markers.get(forgetting.marker(*key)) if self.markers else None
+        forgotten_at = self.markers.get(markers.marker(*key)) if self.markers else None
         return item.kind if forgotten_at is None or forgotten_at < item.updated_at else ""
 
     def _is_forgotten(self, key: Key, record: Record) -> bool:
         with self._store.reading() as store:
-            return "updated_at" in record and forgetting.bars(store, *key, record["updated_at"])
+            return "updated_at" in record and markers.bars(store, *key, record["updated_at"])
 
     def _made_for(self, record: Record) -> str:
         """The same record gets the same key in every import; "yes" twice in one conversation gets two."""

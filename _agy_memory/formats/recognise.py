@@ -11,11 +11,11 @@ from itertools import chain, islice
 
 from ..errors import AgyMemoryError
 from ..item import POLICIES, Value
-from ..store import copies
-from . import lines, peers, table, values
+from ..store import transfer
+from . import chats, jsonl, lines, peers, table
 from .intake import Located
 from .sources import ArchiveError, Source
-from .transcripts import agy, chats, claude, codex, gemini, places, prompts
+from .transcripts import agy, claude, codex, gemini, places, prompts
 from .transcripts.speech import Exchange, Said, dig, exchanges
 
 _MOST_LOOKED_AT = 50  # values; a transcript may open with bookkeeping of a type that is new to us
@@ -77,8 +77,8 @@ def content_of(source: Source) -> Records | Conversations:
         raise UnknownFormatError("it is packed with Zstandard. Unpack it with `zstd -d` first.")
     if not (start := lines.first_lines(stream)):
         return Records("empty file", ())
-    if values.is_json(start):
-        return _json(values.read(stream), source)
+    if jsonl.is_json(start):
+        return _json(jsonl.read(stream), source)
     if header := table.header_of(start):
         return Records("CSV", table.read(stream, *header))
     raise UnknownFormatError(
@@ -93,14 +93,14 @@ def _json(located: Iterator[Located], source: Source) -> Records | Conversations
             seen.append((place, value))
             for name, fits, read_records in _RECORDS:
                 if fits(value):
-                    return Records(name, read_records(values.strictly(chain(seen, located))))
+                    return Records(name, read_records(jsonl.strictly(chain(seen, located))))
             for name, agent, fits, read_messages in _CONVERSATIONS:
                 if fits(value):
                     content = Conversations(name, agent)
                     entries = _sound(chain(seen, located), content)
                     content.exchanges = exchanges(read_messages(entries, os.path.abspath(source.name)))
                     return content
-        first = next(values.strictly(seen), None)
+        first = next(jsonl.strictly(seen), None)
     except ArchiveError:
         raise
     except AgyMemoryError as error:
@@ -109,7 +109,7 @@ def _json(located: Iterator[Located], source: Source) -> Records | Conversations
         return Records("empty file", ())
     place, value = first
     if source.is_named and (not isinstance(value, dict) or value.keys() & {"kind", "text", "relation"}):
-        return Records("agy-memory records", values.strictly(chain(seen, located)))  # their check says what is amiss
+        return Records("agy-memory records", jsonl.strictly(chain(seen, located)))  # their check says what is amiss
     shape = f"an object with {', '.join(islice(value, 5)) or 'nothing':.100}" if isinstance(value, dict) else "this"
     raise UnknownFormatError(f"{place}: {shape} is of no known format. A record of ours needs a kind and a text.")
 
@@ -120,7 +120,7 @@ def _sound(located: Iterable[Located], content: Conversations) -> Iterator[Value
         for _, value in located:
             if not isinstance(value, AgyMemoryError):
                 yield value
-            elif not isinstance(value, values.CutOffError):
+            elif not isinstance(value, jsonl.CutOffError):
                 content.damage = content.damage or value
     except AgyMemoryError as error:
         content.failure = error
@@ -132,5 +132,5 @@ def _database(source: Source) -> Iterator[Located]:
         if source.depth or not os.path.isfile(path):
             with open(path := os.path.join(folder, "database"), "wb") as copy:
                 shutil.copyfileobj(source.stream, copy)
-        for number, record in enumerate(copies.records_of(path), 1):
+        for number, record in enumerate(transfer.records_of(path), 1):
             yield f"record {number}", record

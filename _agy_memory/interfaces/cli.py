@@ -142,10 +142,10 @@ def _placed(loose: list[str], positionals: list[Argument], *, join: bool) -> Rec
 
 
 def _help(name: str) -> None:
-    from . import usage
+    from . import help
 
     command = commands.named(name) if name else None
-    terminal.write(usage.of_command(command, arguments_of(command)) if command else usage.overview())
+    terminal.write(help.of_command(command, arguments_of(command)) if command else help.overview())
 
 
 def _decoded(word: str) -> str:

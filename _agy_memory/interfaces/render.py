@@ -7,7 +7,7 @@ import json
 from .. import clock
 from ..item import ORIGIN, TIMES, Record, Value
 from ..recall.hit import Hit
-from ..recall.passage import passage
+from ..recall.quoting import passage
 from ..text.inert import one_line, printable
 from . import terminal
 

@@ -1,14 +1,18 @@
-"""Embedders: which one is set, what it is shown of a text, and the check of what it returns."""
+"""Embedders: the built-in one and those of servers, what they are shown of a text, and the check of their vectors."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from math import dist, hypot, isfinite
+from math import dist, hypot, isfinite, sqrt
+from zlib import crc32
 
 from ..config import setting
-from ..errors import AgyMemoryError, UsageError
+from ..errors import AgyMemoryError, ModelError, UsageError
+from ..item import Value
 from ..text import inert
-from .errors import ModelError
+from ..text.words import STOP, words_of
+from . import http
+from .providers import ollama_url, openai_headers, openai_url
 
 Vector = list[float]  # of length 1, or all zeros
 Function = Callable[[list[str]], Iterable[Iterable[float]]]
@@ -24,6 +28,13 @@ PREFIXES = {"nomic-embed-text": ("search_document: ", "search_query: ")}
 # So every call also embeds this sentence, and its vector is the model's fingerprint.
 PROBE = "The quick brown fox jumps over the lazy dog."
 SAME_MODEL = 0.2  # the distance between two fingerprints that other hardware or rounding may cause
+
+BUILTIN_DIMENSIONS = 384
+GRAM_SIZES = (3, 4)
+
+TIMEOUT = 300.0  # seconds for a batch, which may have to load the model first. Recall has its own deadline.
+SHORTEST = 40  # characters; if a server calls these too many, the length is not the cause
+TOO_LONG = ("context length", "too large to process")  # as Ollama, OpenAI and llama-server say it
 
 
 class Embedder:
@@ -79,12 +90,8 @@ def configured(function: Function | None = None) -> Embedder | None:
     if name == "none":
         return None
     if name == "builtin":
-        from .embedding_builtin import embed
-
-        return Embedder(name, embed)
+        return Embedder(name, _by_spelling)
     if provider in ("ollama", "openai") and model:
-        from .embedding_servers import served
-
         return Embedder(name, served(provider, model))
     raise UsageError(f"{SETTING} is {name!r:.80}. Use builtin, ollama:MODEL, openai:MODEL or none.")
 
@@ -93,7 +100,52 @@ def is_same_model(fingerprint: Vector, other: Vector) -> bool:
     return len(fingerprint) == len(other) and dist(fingerprint, other) < SAME_MODEL
 
 
+def served(provider: str, model: str) -> Callable[[list[str]], Value]:
+    request = {"ollama": _ollama, "openai": _openai}[provider]
+
+    def embed(texts: list[str]) -> Value:
+        """One text with too many tokens fails its whole batch: find it by halving the batch, then halve it."""
+        try:
+            return request(model, texts)
+        except ModelError as error:
+            if not any(words in str(error) for words in TOO_LONG) or max(map(len, texts)) <= SHORTEST:
+                raise
+        if half := len(texts) // 2:
+            return [*embed(texts[:half]), *embed(texts[half:])]
+        return embed([texts[0][: len(texts[0]) // 2]])
+
+    return embed
+
+
 def _screened(text: str) -> str:
     from ..text.secrets import redact
 
     return " ".join(redact(text).split())
+
+
+def _by_spelling(texts: list[str]) -> list[list[float]]:
+    return [_vector(text) for text in texts]
+
+
+def _vector(text: str) -> list[float]:
+    vector = [0.0] * BUILTIN_DIMENSIONS
+    for spelling in dict.fromkeys(word.spelling for word in words_of(text) if word.shape != STOP):
+        marked = f"<{spelling}>"
+        grams = [marked[at : at + size] for size in GRAM_SIZES for at in range(len(marked) - size + 1)]
+        for gram in grams:
+            # With a sign, the n-grams that share a place by chance cancel out on average.
+            sign, place = divmod(crc32(gram.encode()) % (2 * BUILTIN_DIMENSIONS), BUILTIN_DIMENSIONS)
+            vector[place] += (1 if sign else -1) / sqrt(len(grams))  # a long word counts like a short one
+    return vector
+
+
+def _ollama(model: str, texts: list[str]) -> Value:
+    body = {"model": model, "input": texts, "truncate": True}
+    return http.post(f"{ollama_url()}/api/embed", body, timeout=TIMEOUT)["embeddings"]
+
+
+def _openai(model: str, texts: list[str]) -> Value:
+    body = {"model": model, "input": texts}
+    entries = http.post(f"{openai_url()}/embeddings", body, timeout=TIMEOUT, headers=openai_headers())["data"]
+    # Some servers leave out an index of 0, some all indexes, and some send only zeros. The sort is stable.
+    return [entry["embedding"] for entry in sorted(entries, key=lambda entry: entry.get("index") or 0)]

@@ -13,9 +13,9 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
+from ..errors import PROVIDER_PAUSE, ModelError, Unavailable
 from ..item import Value
 from ..text import inert
-from .errors import PAUSE, ModelError, Unavailable
 
 MAX_REPLY = 64_000_000  # bytes; 64 embeddings of 4,096 dimensions take 6 million
 LONGEST_PAUSE = 86_400.0
@@ -44,7 +44,9 @@ def _exchange(url: str, data: bytes | None, headers: dict[str, str], timeout: fl
     try:
         status, reply_headers, content = _within(timeout, Request(url, data, headers))
     except (Empty, TimeoutError) as error:
-        raise ModelError(f"{url} did not answer within {timeout:g} s. Try a faster model.", pause=PAUSE) from error
+        raise ModelError(
+            f"{url} did not answer within {timeout:g} s. Try a faster model.", pause=PROVIDER_PAUSE
+        ) from error
     except URLError as error:
         raise Unavailable(f"Cannot reach {url}: {error.reason}. Start the server or correct its address.") from error
     except (OSError, HTTPException) as error:
@@ -115,4 +117,4 @@ def _pause(headers: Message) -> float:
     if asked.replace(".", "", 1).isdecimal():
         return min(float(asked), LONGEST_PAUSE)
     date = parsedate_tz(asked)
-    return min(max(mktime_tz(date) - time.time(), 0), LONGEST_PAUSE) if date and date[0] < 10_000 else PAUSE
+    return min(max(mktime_tz(date) - time.time(), 0), LONGEST_PAUSE) if date and date[0] < 10_000 else PROVIDER_PAUSE

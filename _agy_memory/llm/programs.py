@@ -1,17 +1,26 @@
-"""Chat through a program: agy, Claude Code or the user's own command. Each runs in an empty folder."""
+"""Chat through a program: agy, Claude Code or the user's own command, in an empty folder and under a deadline."""
 
 from __future__ import annotations
 
 import json
+import os
+import select
+import selectors
 import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, NamedTuple, cast
 
+from .. import config
+from ..errors import PROVIDER_PAUSE, ModelError, Unavailable
 from ..item import Record
 from ..text import inert
-from . import process
-from .errors import ModelError, Unavailable
-from .prompt import TIMEOUT, Prompt, compact, object_in
+from .prompt import MAX_REPLY, TIMEOUT, Prompt, compact, object_in
 from .providers import Provider, program_of
 
 # agy has no flag that turns tools off, but runs an agent that is defined without any.
@@ -29,16 +38,21 @@ Answer the request with one JSON object. You have no tools.
 """
 _CLAUDE_FLAGS = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
 
+_TICK = 0.05  # seconds between looks at a silent program
+_SESSION_MARKS = ("CLAUDECODE",)  # inherited from a hook, they make an agent refuse to start inside itself
+# It waits for a line that never comes. Its pipe closes when we die, even by SIGKILL, and it then ends the group.
+_GUARD = 'read _; kill -s KILL -- "-$0"'
+
 
 def command(provider: Provider, prompt: Prompt) -> str:
     with _folder() as folder:
-        return _printed(process.run(shlex.split(provider.address), prompt.whole, folder, TIMEOUT))
+        return _printed(run(shlex.split(provider.address), prompt.whole, folder, TIMEOUT))
 
 
 def claude(provider: Provider, prompt: Prompt) -> str:
     words = [installed("claude"), *_CLAUDE_FLAGS, "--output-format", "json", "--json-schema", compact(prompt.schema)]
     with _folder() as folder:
-        output = process.run(words, prompt.whole, folder, TIMEOUT)
+        output = run(words, prompt.whole, folder, TIMEOUT)
     result = object_in(output.out if "is_error" in output.out else _printed(output), "is_error")
     if result["is_error"]:
         raise _failure("It reported", str(result.get("result") or result.get("subtype")))
@@ -51,7 +65,7 @@ def agy(provider: Provider, prompt: Prompt) -> str:
         definition = Path(folder, ".agents", "agents", "agy-memory", "agent.md")
         definition.parent.mkdir(parents=True)
         definition.write_text(_AGY_AGENT)
-        output = process.run(_agy_command(provider, folder), f"{request}\n", folder, TIMEOUT, _ends_agy)
+        output = run(_agy_command(provider, folder), f"{request}\n", folder, TIMEOUT, _ends_agy)
     results = [event["result"] for event in map(_event, output.out.split("\n")) if event.get("event") == "result"]
     if not results:
         return _printed(output)
@@ -66,10 +80,37 @@ def installed(agent: str) -> str:
     raise Unavailable(f"{agent} was not found. Put it on the PATH{' or set AGY_BIN' if agent == 'agy' else ''}.")
 
 
+class Output(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def run(
+    command: list[str], stdin: str, folder: str, timeout: float, is_last: Callable[[bytes], bool] | None = None
+) -> Output:
+    """Until the program ends, or prints a line for which `is_last` holds: some never end by themselves."""
+    name, deadline = os.path.basename(command[0]), time.monotonic() + timeout
+    out, err, seen = bytearray(), bytearray(), 0
+    with _started(command, folder) as child:
+        for _ in _pump(child, stdin.encode(errors="replace"), out, err):
+            if is_last and (end := out.rfind(b"\n", seen) + 1):
+                lines, seen = bytes(out[seen:end]).splitlines(), end
+                if any(map(is_last, lines)):
+                    break
+            if len(out) + len(err) > MAX_REPLY:
+                raise ModelError(f"{name} printed more than {MAX_REPLY:,} bytes. Make it print only its reply.")
+            if time.monotonic() > deadline:
+                raise ModelError(
+                    f"{name} did not answer within {timeout:g} s. Try a faster model.", pause=PROVIDER_PAUSE
+                )
+        return Output(child.returncode or 0, out.decode(errors="replace"), err.decode(errors="replace"))
+
+
 def _agy_command(provider: Provider, folder: str) -> list[str]:
     """An unknown flag is fatal, so each precaution is taken if this version's help lists it."""
     words = [installed("agy"), "--input-format", "stream-json", "--output-format", "stream-json"]
-    usage = process.run([words[0], "--help"], "", folder, TIMEOUT)
+    usage = run([words[0], "--help"], "", folder, TIMEOUT)
     known = (usage.out + usage.err).translate(str.maketrans("=,[]", "    ")).split()
     for precaution in (["--agent", "agy-memory"], ["--add-dir", folder], ["--disable-slash-commands"], ["--sandbox"]):
         if precaution[0] in known or precaution[0][1:] in known:
@@ -97,7 +138,7 @@ def _folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="agy-memory-", ignore_cleanup_errors=True)
 
 
-def _printed(output: process.Output) -> str:
+def _printed(output: Output) -> str:
     if output.code:
         raise _failure(f"It ended with code {output.code}", output.err.strip().rpartition("\n")[2])
     return output.out
@@ -106,3 +147,69 @@ def _printed(output: process.Output) -> str:
 def _failure(what: str, said: str) -> ModelError:
     reason = inert.cut(inert.one_line(said), 200).rstrip(".") or "no reason given"
     return ModelError(f"{what}: {reason}. Check that it works when run by hand.")
+
+
+@contextmanager
+def _started(command: list[str], folder: str) -> Iterator[subprocess.Popen[bytes]]:
+    environment = {name: value for name, value in os.environ.items() if name not in _SESSION_MARKS}
+    environment |= {config.OWN_CALL: "1", "PWD": folder}
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    try:
+        child = subprocess.Popen(
+            command,
+            bufsize=0,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=folder,
+            env=environment,
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise Unavailable(f"Cannot run {command[0]}: {reason}. Install it or correct its path.") from error
+    with child:
+        guard = None
+        try:
+            watch = ["/bin/sh", "-c", _GUARD, str(child.pid)]
+            guard = subprocess.Popen(watch, stdin=pipe, stdout=nowhere, stderr=nowhere, start_new_session=True)
+            yield child
+        finally:
+            with suppress(ProcessLookupError, PermissionError):  # all have ended; macOS says so by the second
+                os.killpg(child.pid, signal.SIGKILL)
+            if guard:
+                guard.kill()
+                guard.communicate()
+
+
+def _pump(child: subprocess.Popen[bytes], unsent: bytes, out: bytearray, err: bytearray) -> Iterator[None]:
+    """Moves bytes both ways, yielding after each step. Its end is the program's, whoever still holds its pipes."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(cast(IO[bytes], child.stdin), selectors.EVENT_WRITE)
+        selector.register(cast(IO[bytes], child.stdout), selectors.EVENT_READ, out)
+        selector.register(cast(IO[bytes], child.stderr), selectors.EVENT_READ, err)
+        while True:
+            has_ended = child.poll() is not None
+            ready = selector.select(0 if has_ended or not selector.get_map() else _TICK)
+            if has_ended and not ready:
+                return
+            for key, _ in ready:
+                if key.data is None:
+                    goes_on = unsent = _sent(key.fd, unsent)
+                else:
+                    goes_on = os.read(key.fd, 65_536)
+                    key.data.extend(goes_on)
+                if not goes_on:
+                    cast(IO[bytes], selector.unregister(key.fileobj).fileobj).close()
+            if not selector.get_map():
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(_TICK)
+            yield
+
+
+def _sent(descriptor: int, data: bytes) -> bytes:
+    """What is left after a write that cannot block; nothing if the program has stopped reading."""
+    try:
+        return data[os.write(descriptor, data[: select.PIPE_BUF]) :]
+    except BrokenPipeError:
+        return b""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import NamedTuple
 
+from ..config import OWN_PROMPT
+from ..errors import ModelError
 from ..item import Record, Value
-from .errors import ModelError
-from .own import MARK
 
 TEMPERATURE = 0
 TIMEOUT = 180.0  # seconds for one call; a local model may first have to be loaded
@@ -23,7 +23,7 @@ class Prompt(NamedTuple):
     @property
     def system(self) -> str:
         """The schema is repeated here because not every provider enforces one."""
-        return f"{MARK}\n{self.instructions}\nReply with one JSON object of this schema:\n{compact(self.schema)}"
+        return f"{OWN_PROMPT}\n{self.instructions}\nReply with one JSON object of this schema:\n{compact(self.schema)}"
 
     @property
     def whole(self) -> str:

@@ -1,4 +1,4 @@
-"""Which models are configured, and which of them a queued turn may go to."""
+"""Which models are configured, where their servers are, and which of them a queued turn may go to."""
 
 from __future__ import annotations
 
@@ -8,16 +8,18 @@ import shlex
 import shutil
 from typing import NamedTuple
 
+from .. import config
 from ..config import setting
 from ..errors import UsageError
-from . import addresses, own
 
 SETTING = "AGY_MEMORY_LLM"
 NONE = "none"
 AGENTS = ("agy", "claude")
-SERVERS = {"ollama": addresses.ollama_url, "openai": addresses.openai_url, "anthropic": addresses.anthropic_url}
 COMMAND = "command"
 _FORMS = "none, agy, claude, ollama:MODEL, openai:MODEL, anthropic:MODEL or command:PROGRAM"
+
+_OLLAMA_PORTS = {"": 11434, "http": 80, "https": 443}
+_BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Provider(NamedTuple):
@@ -43,7 +45,7 @@ def configured() -> list[Provider]:
 
 def for_new_turn(*, agy_by_default: bool = False) -> str:
     """What to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
-    if own.inside_own_call():
+    if config.inside_own_call():
         return ""
     chosen = parse(setting(SETTING, "agy" if agy_by_default and program_of("agy") else NONE))
     return json.dumps(chosen) if chosen else ""
@@ -75,6 +77,39 @@ def program_of(agent: str) -> str | None:
     return found and os.path.abspath(found)
 
 
+def ollama_url() -> str:
+    scheme, _, rest = setting("OLLAMA_HOST").strip(" \"'").rpartition("://")
+    address, slash, path = rest.partition("/")
+    if address.startswith("["):
+        host, _, port = address[1:].replace("]:", "]").partition("]")
+    else:
+        host, _, port = (address, "", "") if address.count(":") > 1 else address.partition(":")
+    host = _BIND_ADDRESSES.get(host, host)
+    if not (port.isdecimal() and len(port) <= 5 and int(port) < 2**16):
+        port = str(_OLLAMA_PORTS.get(scheme, 0))
+    return _checked("OLLAMA_HOST", f"{scheme or 'http'}://{f'[{host}]' if ':' in host else host}:{port}{slash}{path}")
+
+
+def openai_url() -> str:
+    """It ends in /v1 or the like, so that /embeddings or /chat/completions can follow."""
+    return _checked("OPENAI_BASE_URL", setting("OPENAI_BASE_URL", "https://api.openai.com/v1"))
+
+
+def anthropic_url() -> str:
+    return _checked("ANTHROPIC_BASE_URL", setting("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))
+
+
+def openai_headers() -> dict[str, str]:
+    """A local server needs no key."""
+    key = setting("OPENAI_API_KEY").strip()
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def anthropic_headers() -> dict[str, str]:
+    key = setting("ANTHROPIC_API_KEY").strip()
+    return {"x-api-key": key} if key else {}
+
+
 def _provider(entry: str) -> Provider:
     name, _, rest = map(str.strip, entry.partition(":"))
     if entry in AGENTS:
@@ -101,3 +136,13 @@ def _agy_model() -> str:
         return ""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return next(iter(file.read(200).split()), "")
+
+
+def _checked(name: str, url: str) -> str:
+    url = url.strip().rstrip("/")
+    if not url.startswith(("http://", "https://")) or "@" in url.split("/")[2]:
+        raise UsageError(f"{name} is no http:// or https:// address without a user name. Correct it or unset it.")
+    return url
+
+
+SERVERS = {"ollama": ollama_url, "openai": openai_url, "anthropic": anthropic_url}

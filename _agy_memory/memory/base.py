@@ -9,8 +9,8 @@ from ..config import database_path
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..item import POLICIES, Item, Value, storable
 from ..project import EVERY, current_project, project_named
-from ..store import rows
-from ..store.database import Store
+from ..store import read
+from ..store.opening import File
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Base:
         if embed is not None and not callable(embed):
             raise UsageError(f"embed: expected a function, not {embed!r:.60}. AGY_MEMORY_EMBED names other embedders.")
         self._embed = embed
-        self._store = Store(database_path(path))
+        self._store = File(database_path(path))
         self._project = current_project() if project is None else project_named(project)
 
     @property
@@ -59,23 +59,23 @@ class Base:
     def _item(self, key: str, project: str | None = None) -> Item:
         """The project's item of that key, else the global one. Call it inside a transaction."""
         key = sound(key, "id")
-        if item := rows.find(self._store, key, self._scope(project)):
+        if item := read.find(self._store, key, self._scope(project)):
             return item
-        elsewhere = rows.holders_of_key(self._store, key)
+        elsewhere = read.holders_of_key(self._store, key)
         if len(elsewhere) == 1 and project == EVERY:
             return elsewhere[0]
         if elsewhere:
             raise AgyMemoryError(f"{key!r} belongs to another project. Name it: --project {elsewhere[0].project!r}")
-        hint = did_you_mean(key, rows.keys_near(self._store, key)) or " `search` and `list` show the keys."
+        hint = did_you_mean(key, read.keys_near(self._store, key)) or " `search` and `list` show the keys."
         raise AgyMemoryError(f"Nothing is stored under {key!r:.200}.{hint}")
 
-    def _filter(self, given: dict[str, Value]) -> rows.Filter:
+    def _filter(self, given: dict[str, Value]) -> read.Filter:
         """The items that `list` and `search` mean by their keyword arguments."""
         conditions = {name: _condition(name, value) for name, value in given.items() if value is not None}
         if conditions.get("project") == EVERY:
-            return rows.Filter(EVERY, **conditions | {"project": None})
+            return read.Filter(EVERY, **conditions | {"project": None})
         # Naming a project or a conversation is asking for it, wherever one stands.
-        return rows.Filter(EVERY if conditions.keys() & {"project", "session"} else self._project, **conditions)
+        return read.Filter(EVERY if conditions.keys() & {"project", "session"} else self._project, **conditions)
 
 
 def sound(text: object, name: str) -> str:
@@ -125,6 +125,6 @@ def _moment(value: Value, *, end: bool) -> float:
     from ..text import dates, words
 
     if isinstance(value, str) and ":" not in value:
-        for period in dates.periods(words.read(f"in {value}"), clock.now()):
+        for period in dates.periods(words.words_of(f"in {value}"), clock.now()):
             return period.end if end else period.start
     return clock.parse(value)

@@ -7,28 +7,18 @@ from itertools import islice
 
 from .. import clock
 from ..errors import AgyMemoryError
-from ..item import (
-    INFERRED,
-    KNOWLEDGE_KINDS,
-    ORIGIN,
-    STATED,
-    TRANSCRIPT,
-    Item,
-    Key,
-    Record,
-    Value,
-)
+from ..item import INFERRED, KNOWLEDGE_KINDS, ORIGIN, STATED, TRANSCRIPT, Item, Key, Record, Value
 from ..project import EVERY
 from ..recall import activation
-from ..store import items, overview, revisions, rows, usage
+from ..store import read, reports, revisions, usage, write
 from ..upkeep.review import CONFLICT, DUPLICATE, PROPOSAL
 from .whole import Memory
 
 MOST_CASES = 10_000
 _GONE = "This is no longer stored. It was forgotten, merged or pruned."
 _AWAITED = {
-    "pending": rows.Filter(kind="decision", status="pending"),
-    "extracted": rows.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
+    "pending": read.Filter(kind="decision", status="pending"),
+    "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
 }
 
 Case = list[Item]  # one item to judge, or two to compare
@@ -61,7 +51,7 @@ class Browsing(Memory):
 
     def numbered(self, n: int) -> Item:
         with self._store.reading() as store:
-            return _present(*rows.numbered(store, [n]))
+            return _present(*read.numbered(store, [n]))
 
     def dossier(self, n: int) -> Dossier:
         with self._store.reading() as store:
@@ -71,8 +61,8 @@ class Browsing(Memory):
             return Dossier(
                 item,
                 past=revisions.states(store, item),
-                proposals=items.conflicts(store, item),
-                origin=_message(rows.holders_of_key(store, origin), item) if isinstance(origin, str) else None,
+                proposals=write.conflicts(store, item),
+                origin=_message(read.holders_of_key(store, origin), item) if isinstance(origin, str) else None,
                 level=activation.levels(store, [item], clock.now())[n],
                 uses=sum(weight for _, weight in uses),
             )
@@ -80,24 +70,24 @@ class Browsing(Memory):
     def last_changed(self, limit: int, offset: int, **filters: Value) -> list[Item]:
         """Knowledge, unless a filter names a kind."""
         with self._store.reading() as store:
-            return overview.last_changed(store, self._listed(filters), limit, offset)
+            return reports.last_changed(store, self._listed(filters), limit, offset)
 
     def events(self, limit: int, offset: int, until: str | None = None, **filters: Value) -> list[Item]:
         """By when they happened, which an edit does not change."""
         only, end = self._filter(filters | {"kind": "event"}), clock.parse(until) if until else float("inf")
         with self._store.reading() as store:
-            return overview.last_happened(store, only, end, limit, offset)
+            return reports.last_happened(store, only, end, limit, offset)
 
     def choices(self, kind: str | None = None) -> dict[str, list[tuple[str, int]]]:
         """For each filter, the values that it can take, with their counts."""
         every, listed = self._filter({"kind": kind}), self._listed({"kind": kind})
         among = {"kind": every, "project": every, "category": listed, "status": listed}
         with self._store.reading() as store:
-            return {column: overview.commonest(store, column, only) for column, only in among.items()}
+            return {column: reports.commonest(store, column, only) for column, only in among.items()}
 
     def projects(self) -> list[str]:
         with self._store.reading() as store:
-            return [name for name, _ in overview.commonest(store, "project", rows.ALL)]
+            return [name for name, _ in reports.commonest(store, "project", read.ALL)]
 
     def to_review(self, limit: int) -> dict[str, tuple[list[Case], int]]:
         """For each reason to look, the first cases and how many there are in all."""
@@ -110,33 +100,36 @@ class Browsing(Memory):
                 reason: ([[self._item(*key) for key in keys] for keys in islice(cases, limit)], len(cases))
                 for reason, cases in noticed.items()
             } | {
-                reason: ([[item] for item in overview.last_changed(store, only, limit, 0)], overview.count(store, only))
+                reason: (
+                    [[item] for item in reports.last_changed(store, only, limit, 0)],
+                    reports.count_quickly(store, only),
+                )
                 for reason, only in _AWAITED.items()
             }
 
     def hubs(self, limit: int) -> list[Item]:
         with self._store.reading() as store:
-            return overview.hubs(store, limit)
+            return reports.hubs(store, limit)
 
     def degrees(self, of: list[Item]) -> dict[int, int]:
         with self._store.reading() as store:
-            return overview.degrees(store, [item.n for item in of])
+            return reports.degrees(store, [item.n for item in of])
 
     def relations(self, item: Item) -> list[tuple[str, int]]:
         with self._store.reading() as store:
-            return overview.relations(store, item)
+            return reports.relations(store, item)
 
     def linked(self, item: Item, **which: Value) -> tuple[list[tuple[str, Item]], int]:
         with self._store.reading() as store:
-            return overview.linked(store, item, **which)
+            return reports.linked(store, item, **which)
 
     def _scope(self, project: str | None) -> str:
         return self._project if project is None else project
 
     def _item(self, key: str, project: str | None = None) -> Item:
-        return _present(rows.exactly(self._store, key, self._scope(project)))
+        return _present(read.exactly(self._store, key, self._scope(project)))
 
-    def _filter(self, given: dict[str, Value]) -> rows.Filter:
+    def _filter(self, given: dict[str, Value]) -> read.Filter:
         return super()._filter(given | {"project": EVERY}).also(project=given.get("project"))
 
 

@@ -11,7 +11,7 @@ from ..recall.context import is_given
 from ..recall.hit import Context
 from ..recall.query import COMPACTED, IN_CONTEXT, Chat
 from ..store import scratch, usage
-from ..store.rows import Filter
+from ..store.read import Filter
 from .recalling import Recalling
 
 TYPE_CHECKING = False

@@ -10,7 +10,7 @@ from ..errors import AgyMemoryError, UsageError
 from ..item import Item, Record, Value
 from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
-from ..store import conversations, links, rows
+from ..store import conversations, links, read
 from .base import counted, present, sound
 from .writing import ExplicitWrites
 
@@ -35,7 +35,7 @@ class Experience(ExplicitWrites):
         similar = []
         if type == "error":
             with self._store.reading() as store:
-                similar = revisit.earlier_errors(store, summary, now, rows.Filter(self._scope(fields.get("project"))))
+                similar = revisit.earlier_errors(store, summary, now, read.Filter(self._scope(fields.get("project"))))
         key = f"event.{digest(type, summary, now)[:12]}" if id is None else id
         record = self._put_item("event", key, summary, fields, details=("files", "resolution"))
         others = [_flagged(hit) for hit in similar if hit.id != record["id"]]
@@ -55,7 +55,7 @@ class Experience(ExplicitWrites):
 
         checked({"id": id, "text": chosen})
         with self._store.writing() as store:
-            old = rows.exactly(store, sound(id, "id"), self._home(fields.get("project")))
+            old = read.exactly(store, sound(id, "id"), self._home(fields.get("project")))
             unsaid = None if old and old.text == chosen else ""  # another choice does not inherit the reasons
             fields |= {
                 "context": sound(context, "context"),
@@ -105,7 +105,7 @@ class Experience(ExplicitWrites):
 
         situation, limit = sound(situation, "situation"), counted(limit, "limit", 100)
         with self._store.reading() as store:
-            return revisit.revisit(store, situation, clock.now(), rows.Filter(self._scope(project)), limit)
+            return revisit.revisit(store, situation, clock.now(), read.Filter(self._scope(project)), limit)
 
     def brief(
         self,
@@ -118,7 +118,7 @@ class Experience(ExplicitWrites):
         """Where the project's work stands and what is open, or where one `session` stands, within `budget` bytes."""
         from ..recall import brief
 
-        only, budget = rows.Filter(self._scope(project)), counted(budget, "budget", 10**9)
+        only, budget = read.Filter(self._scope(project)), counted(budget, "budget", 10**9)
         with self._store.reading() as store:
             if session:
                 return brief.of_session(store, sound(session, "session"), only, budget)
@@ -163,7 +163,7 @@ class Experience(ExplicitWrites):
         linked = links.neighbours(self._store, decision.n, MOST_INVOLVED)
         grounds = [n for n, relation, _ in linked if relation not in (links.LEARNED_FROM, links.MENTIONS)]
         amount = REWARDS[decision.status]
-        involved = rows.numbered(self._store, grounds)
+        involved = read.numbered(self._store, grounds)
         usage.reward(self._store, [*involved, decision] if amount > 0 else involved, amount)
 
 

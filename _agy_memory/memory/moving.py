@@ -42,7 +42,7 @@ class Moving(Base):
         from ..capture.importing import Import
         from ..formats.transcripts import places
         from ..llm import embedding, providers
-        from ..store import copies
+        from ..store import transfer
 
         if (path is None) == (host is None):
             raise UsageError("Give either a path or --from HOST.")
@@ -53,7 +53,7 @@ class Moving(Base):
         if llm and not models:
             raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
         since = self._filter({"since": after}).conditions.get("since")
-        with copies.rehearsal(self._store) if dry_run else nullcontext(self._store) as store:
+        with transfer.rehearsal(self._store) if dry_run else nullcontext(self._store) as store:
             run = Import(store, after=since, providers=models, progress=progress)
             if path is None:
                 run.files(places.transcripts_of(str(host)))
@@ -69,9 +69,9 @@ class Moving(Base):
     def export_records(self) -> Iterator[Record]:
         """Everything, of all projects and of one moment, with revisions, links and forget markers."""
         from ..store import transfer
-        from ..store.database import Store
+        from ..store.opening import File
 
-        store = Store(self.path)  # its own connection, so that the caller may write between two records
+        store = File(self.path)  # its own connection, so that the caller may write between two records
         try:
             yield from transfer.export(store)
         finally:

@@ -12,12 +12,12 @@ from ..recall.context import DEFAULT_BUDGET
 from ..recall.hit import Context, Hit
 from ..recall.prompt import Prompt
 from ..recall.query import Query
-from ..store import conversations, links, rows, usage
+from ..store import conversations, links, read, usage
 from .base import Base, counted, present, sound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..recall.similarity import Meaning
+    from ..recall.meaning import Meaning
 
 MOST_HITS = 10_000
 MOST_AROUND = 50  # turns on each side of a message
@@ -48,7 +48,7 @@ class Recalling(Base):
         before. With `agent`, only what that agent wrote counts. With `peek`, nothing counts as used or given.
         """
         parsed, session = Prompt(sound(prompt, "query"), present(now)), sound(session or "", "session")
-        only = rows.Filter(self._scope(project), agent=None if agent is None else sound(agent, "agent"))
+        only = read.Filter(self._scope(project), agent=None if agent is None else sound(agent, "agent"))
         budget = counted(budget, "budget", 10**9)
         meaning = self._meaning(parsed, PREFETCH_DEADLINE)
         return injection.prefetch(
@@ -96,14 +96,14 @@ class Recalling(Base):
         Filters: kind, category, tag, status, project (`*` for all), session, agent, file, since, until.
         History is left out unless a filter asks for it. With `file`, each edit says `why`: the prompt behind it.
         """
-        from ..recall.conclusion import of_prompt
+        from ..recall.quoting import of_prompt
         from ..records import to_record
 
         only, most = self._listed(filters), MOST_ROWS if limit is None else counted(limit, "limit", MOST_ROWS)
         with self._store.reading() as store:
             items = [
                 item
-                for item in rows.newest(store, only, most, counted(offset, "offset", MOST_ROWS, least=0))
+                for item in read.newest(store, only, most, counted(offset, "offset", MOST_ROWS, least=0))
                 if not item.is_placeholder
             ]
             for item in items if "file" in only.conditions else ():
@@ -118,15 +118,15 @@ class Recalling(Base):
             return pipeline.dig(store, Query(store, prompt), only, limit, meaning)
 
     def _opening(self, session: str, budget: int = DEFAULT_BUDGET) -> Context:
-        return injection.opening(self._store, session, rows.Filter(self._project), budget, clock.now())
+        return injection.opening(self._store, session, read.Filter(self._project), budget, clock.now())
 
     def _meaning(self, prompt: Prompt, deadline: float) -> Meaning | None:
         if self._embed is None and setting("AGY_MEMORY_EMBED", "none") == "none":
             return None
-        from ..recall.similarity import understand
+        from ..recall.meaning import understand
 
         return understand(self._store, prompt, self._embed, deadline)
 
-    def _listed(self, filters: Record) -> rows.Filter:
+    def _listed(self, filters: Record) -> read.Filter:
         only = self._filter(filters)
         return only if only.conditions.keys() & {"kind", "session", "file"} else only.also(kind=KNOWLEDGE_KINDS)

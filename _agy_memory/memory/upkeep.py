@@ -29,13 +29,13 @@ class Upkeep(Moving):
         With `import_`, the transcripts of the hosts that are set up are imported first. While vectors are filled,
         `progress` is told how many items have one, of how many.
         """
-        from ..upkeep import steps
+        from ..upkeep import optimize
         from ..upkeep.run import Run
 
         run = Run(self._store, clock.now(), dry_run, age, consolidate, self._embed, progress)
         if import_:
             run.import_host = lambda host: self.import_path(host=host, dry_run=dry_run)
-        return steps.optimize(run)
+        return optimize.optimize(run)
 
     def age_episodes(self, days_to_cooling: int = 30, days_to_historic: int = 90) -> Record:
         """Move on the episodes that nobody has updated for so long. Returns how many `cooled` and became `historic`."""
@@ -61,7 +61,7 @@ class Upkeep(Moving):
 
         Returns the path that was `restored`, and where the content that it replaced is `kept`.
         """
-        from ..store import backups, restoring
+        from ..store import backups
         from ..upkeep.run import exclusively
 
         places = [os.path.abspath(os.path.expanduser(file)), os.path.join(backups.folder_of(self.path), file)]
@@ -69,7 +69,7 @@ class Upkeep(Moving):
             raise AgyMemoryError(f"There is no file {places[0]}. Backups are in {backups.folder_of(self.path)}.")
         self._store.close()
         with exclusively(self.path):
-            return {"restored": backup, "kept": restoring.restore(self.path, backup)}
+            return {"restored": backup, "kept": backups.restore(self.path, backup)}
 
     def status(self) -> Record:
         """Counts, size and growth, and the state of the queue, cache, vectors, backups and the last `optimize`."""
@@ -97,11 +97,11 @@ class Upkeep(Moving):
 
     def _dismiss(self, id: str, other: str | None = None, project: str | None = None) -> None:
         """Keep an item as it is, against the values proposed for it or beside the `other` item."""
-        from ..store import items, links
+        from ..store import links, write
         from ..upkeep import review
 
         with self._store.writing() as store:
             if other is None:
-                items.clear_conflicts(store, self._item(id, project))
+                write.clear_conflicts(store, self._item(id, project))
             else:
                 links.add(store, self._item(id, project), review.DISTINCT, self._item(other, project))

@@ -11,7 +11,7 @@ from ..config import setting
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import KNOWLEDGE, POLICIES, TRUST, Item, Record, Value
 from ..project import GLOBAL
-from ..store import links, rows
+from ..store import links, read, revisions, write
 from .base import Base, counted, sound
 
 
@@ -36,31 +36,31 @@ class ExplicitWrites(Base):
     def _is_projects_key(self, key: str) -> bool:
         """Whether the current project has its own item of that key."""
         with self._store.reading() as store:
-            return self._project != GLOBAL and rows.exactly(store, sound(key, "id"), self._project) is not None
+            return self._project != GLOBAL and read.exactly(store, sound(key, "id"), self._project) is not None
 
     def _write(self, fields: Record, *, confirms: bool = False) -> Item:
         from ..records import checked
-        from ..store import items, mentions, usage
+        from ..store import usage
 
         fields = checked(fields)
         statuses = POLICIES[fields["kind"]].statuses
         if statuses and fields.get("status", statuses[0]) not in statuses:
             raise UsageError(f"status: {fields['status']!r} is unknown. Use one of {', '.join(statuses)}.")
         with self._store.writing() as store:
-            old = rows.exactly(store, fields["id"], fields["project"])
+            old = read.exactly(store, fields["id"], fields["project"])
             vouches = confirms or "text" in fields
             if old:
                 fields = _implied(old, fields, confirms=confirms) | fields
             if old is None or any(getattr(old, name) != value for name, value in fields.items()):
                 fields = checked({"agent": setting("AGY_MEMORY_AGENT")}) | fields
-            item = items.put(store, fields)[0]
+            item = write.put(store, fields)[0]
             if old and vouches:
-                items.clear_conflicts(store, item)
+                write.clear_conflicts(store, item)
                 usage.use(store, [item], clock.now())
             elif not old:
                 usage.note_written(store, item)
             if item.kind == "entity":
-                mentions.link_earlier(store, item)
+                links.add_earlier_mentions(store, item)
         if warning := secret_warning(fields):
             notice(warning)
         return item
@@ -119,7 +119,6 @@ class Writing(ExplicitWrites):
     def revert(self, id: str, *, to: int | None = None, project: str | None = None) -> Record:
         """Make the last revision, or the one numbered `to`, the current value. The present one becomes a revision."""
         from ..records import to_record
-        from ..store import items, mentions, revisions
 
         with self._store.writing() as store:
             item = self._item(id, project)
@@ -130,31 +129,30 @@ class Writing(ExplicitWrites):
             if not 0 < number <= len(pasts):
                 raise AgyMemoryError(f"{id!r} has {len(pasts)} earlier values. `show --history` lists them.")
             past = revisions.as_item(item, pasts[number - 1]).but(updated_at=max(clock.now(), item.updated_at + 1e-6))
-            item = items.replace(store, item, past)[0]
-            mentions.link(store, item)
+            item = write.replace(store, item, past)[0]
+            links.add_mentions(store, item)
             return to_record(item)
 
     def link(self, source: str, target: str, relation: str, *, project: str | None = None) -> Record:
         """Relate two keys. An unknown one becomes an entity, in `project` if that is given."""
         from ..records import as_key, check
-        from ..store import mentions
 
         given = {"source": source, "relation": relation, "target": target}
         source, relation, target = (check(name, value, as_key) for name, value in given.items())
         with self._store.writing() as store:
-            known = {key: rows.find(store, key, self._scope(project)) for key in (source, target)}
-            start, end = (known[key] or links.end(store, key, self._home(project)) for key in (source, target))
+            known = {key: read.find(store, key, self._scope(project)) for key in (source, target)}
+            start, end = (known[key] or write.link_end(store, key, self._home(project)) for key in (source, target))
             for one, other in ((start, end), (end, start)):
                 links.remove(store, one, other, links.MENTIONS)  # a stated relation says more
             links.add(store, start, relation, end)
             for entity in (each for each in (start, end) if not known[each.id]):
-                mentions.link_earlier(store, entity)
+                links.add_earlier_mentions(store, entity)
         return {"kind": "link", "source": source, "relation": relation, "target": target}
 
     def unlink(self, source: str, target: str, relation: str | None = None, *, project: str | None = None) -> int:
         """Remove one relation, or all between the two keys in both directions. Returns how many links went."""
         with self._store.writing() as store:
-            start, end = (rows.find(store, sound(key, "key"), self._scope(project)) for key in (source, target))
+            start, end = (read.find(store, sound(key, "key"), self._scope(project)) for key in (source, target))
             return links.remove(store, start, end, sound(relation or "", "relation")) if start and end else 0
 
 

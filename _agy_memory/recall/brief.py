@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE_KINDS, Item
-from ..store import conversations, experience, lookup, rows
+from ..store import conversations, index, read
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import inert
-from . import context, handover, outdated, revisit
+from . import context, handover, relevance, revisit
 from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
@@ -31,20 +31,20 @@ def of_project(store: Store, only: Filter, now: float, budget: int, without: str
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     yesterday = (midnight - timedelta(days=1)).timestamp()
     earliest = now - ERRORS_STAY_OPEN
-    decided = rows.newest(store, only.also(kind="decision", since=yesterday), MOST_ENTRIES)
+    decided = read.newest(store, only.also(kind="decision", since=yesterday), MOST_ENTRIES)
     closed = [
         choice
         for decision in decided
         for choice in reversed(revisit.choices(store, decision))
         if choice.status != "pending" and choice.updated_at >= yesterday
     ]
-    done = experience.done(store, only, yesterday, earliest, MOST_ENTRIES)
+    done = read.done(store, only, yesterday, earliest, MOST_ENTRIES)
     sections = {
-        "Open todos": experience.open_events(store, only.also(category="todo"), handover.FOREVER[0], MOST_ENTRIES),
+        "Open todos": read.open_events(store, only.also(category="todo"), handover.FOREVER[0], MOST_ENTRIES),
         "Done since yesterday": closed + done,
-        "Pending decisions": experience.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
-        "Active episodes": rows.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
-        "Open errors": experience.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
+        "Pending decisions": read.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
+        "Active episodes": read.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
+        "Open errors": read.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
     }
     stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without)
     work = handover.told(stories, int(budget * HANDOVER_SHARE) if any(sections.values()) else budget)
@@ -106,7 +106,7 @@ def _entry(store: Store, hit: Hit, only: Filter, share: int) -> str:
     else:  # a long key or title leaves no room in a share
         text = context.entry(hit, share) or context.entry(hit, 2 * LONGEST_SHARE)
     if item.layer == HISTORY:
-        for indexed in lookup.fetch(store, [item.n], rows.ALL):
-            if fact := outdated.replaced_by(store, Hit(*indexed), only):
+        for indexed in index.fetch(store, [item.n], read.ALL):
+            if fact := relevance.replaced_by(store, Hit(*indexed), only):
                 text += f" [gives a former value of {inert.cut(inert.entry(fact), 300)}]"
     return text

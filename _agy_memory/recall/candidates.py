@@ -1,19 +1,23 @@
-"""Picks the items worth scoring, rare words first, and scores them. The cost follows the prompt and not the store."""
+"""Picks the items worth scoring, rare words first, scores them, follows their links and orders them.
+
+The cost follows the prompt and not the store.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from math import log
 
-from ..item import KNOWLEDGE
-from ..store import lookup, usage
+from ..item import HISTORY, KNOWLEDGE, USER_TRUST, trust
+from ..store import index, links, usage
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
+from ..text.folding import caseless
+from ..text.words import content_terms
 from . import weights
-from .expand import Counts
-from .hit import Hit
-from .prompt import Concept
-from .query import Query
+from .hit import Exchange, Hit
+from .prompt import Concept, Prompt
+from .query import Counts, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +29,9 @@ SEEDS = 3  # the rarest terms, among whose holders the too common ones are looke
 MOST_COMMON_TERMS = 4
 LATELY_USED = 100
 LENIENT = 8  # the place from which the whole floor applies
+
+LINKED_FROM = 4  # the best hits, whose links are followed
+REACH = 40  # links of one item that are read, each way
 
 
 class Effort:
@@ -72,7 +79,7 @@ class Matcher:
 
     def read(self, store: Store, numbers: Iterable[int], only: Filter) -> list[Hit]:
         """The items of those rows that pass the filter, scored."""
-        return [self.match(Hit(*row)) for row in lookup.fetch(store, list(numbers), only)]
+        return [self.match(Hit(*row)) for row in index.fetch(store, list(numbers), only)]
 
     def match(self, hit: Found, usual_length: float = 0) -> Found:
         """Score a hit by BM25. `usual_length` stands in for the layer's average."""
@@ -122,10 +129,45 @@ def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_leas
             batch.append(n)
         if not batch:
             break
-        found = sorted(lookup.fetch(store, batch, only), key=lambda row: (promise[row[0].n], row[0].n), reverse=True)
+        found = sorted(index.fetch(store, batch, only), key=lambda row: (promise[row[0].n], row[0].n), reverse=True)
         hits += [Hit(*row) for row in found[: effort.items - len(hits)]]
         start, step = start + len(batch), min(2 * step, 2_000)  # the filter may reject most of them
     return hits
+
+
+def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
+    """The hits and the items that the best are linked to, each with credit for a link to a better one."""
+    known = {hit.item.n: hit for hit in hits}
+    for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:LINKED_FROM]:
+        neighbours = links.neighbours(store, seed.item.n, REACH)
+        if new := [n for n, _, _ in neighbours if n not in known]:
+            known |= {hit.item.n: hit for hit in matcher.read(store, new, only)}
+        for n, relation, outward in neighbours:
+            if n in known and n != seed.item.n:
+                _lend(seed, known[n], _named_by(relation, matcher), len(neighbours), (seed, relation, outward))
+    return list(known.values())
+
+
+def rank(hits: list[Hit], prompt: Prompt) -> list[Hit]:
+    """The hits with all their signals, best first."""
+    for hit in hits:
+        score = hit.score
+        for signal, share in (_standing_shares(hit, prompt) | hit.shares).items():
+            if share:
+                hit.signals[signal] = share * score
+                score += share * score
+        # An exchange about code is full of identifiers, and holding one does not make it the best.
+        if not isinstance(hit, Exchange) and (exact := sum(is_exact(hit, each) for each in prompt.identifiers)):
+            hit.signals["identifier"] = weights.EXACT * exact * (1 if hit.item.layer != HISTORY else 0.5)
+    return best_first(hits)
+
+
+def best_first(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.item.updated_at, hit.item.n))
+
+
+def is_exact(hit: Hit, concept: Concept) -> bool:
+    return concept in hit.own and f" {concept.word.term} " in f" {hit.packed} "
 
 
 def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float) -> dict[int, float]:
@@ -146,18 +188,54 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
         if matcher.holders[term] <= allowance:
             allowance -= matcher.holders[term]
             unread -= values[term]
-            credit(lookup.holders(store, matcher.layer, [term], without=effort.without), values[term])
+            credit(index.holders(store, matcher.layer, [term], without=effort.without), values[term])
             seeds.append(term)
         else:
             common.append(term)
     for term in common[:MOST_COMMON_TERMS] if seeds else ():
-        credit(lookup.holders(store, matcher.layer, seeds[:SEEDS], [term], without=effort.without), values[term])
+        credit(index.holders(store, matcher.layer, seeds[:SEEDS], [term], without=effort.without), values[term])
     if common and (not seeds or values[common[0]] > values[seeds[0]] or only.conditions or len(promise) < effort.items):
         # What tells most is held by too many: take the newest that hold as many of these terms as possible.
         for many in range(min(len(common), MOST_COMMON_TERMS), 0, -1):
             groups = [[term] for term in common[:many]]
-            found = lookup.newest_holders(store, matcher.layer, groups, only, effort.items, effort.without)
+            found = index.newest_holders(store, matcher.layer, groups, only, effort.items, effort.without)
             credit([n for n in found if n not in promise], sum(values[term] for term in common[:many]))
             if len(found) == effort.items:
                 break
     return promise
+
+
+def _named_by(relation: str, matcher: Matcher) -> dict[Concept, float]:
+    terms = content_terms(relation.replace("_", " "))
+    named = {concept: max(concept.forms.get(term, 0) for term in terms) for concept in matcher.concepts if terms}
+    return {concept: strength * weights.RELATION for concept, strength in named.items() if strength}
+
+
+def _lend(seed: Hit, hit: Hit, named: dict[Concept, float], fan: int, via: tuple[Hit, str, bool]) -> None:
+    adds_words = any(concept not in seed.own for concept in (*hit.own, *named))
+    share = weights.NAMED_LINK if named else weights.LINK / (1 if adds_words else 1 + weights.HUB * fan)
+    offered = {concept: (share * score, share * seed.held[concept]) for concept, score in seed.own.items()}
+    offered |= {concept: (concept.worth * strength, strength) for concept, strength in named.items()}
+    gain = sum(score for concept, (score, _) in offered.items() if concept not in hit.own)
+    if gain > hit.signals.get("link", 0):
+        hit.signals["link"] = gain
+        hit.held |= {concept: strength for concept, (_, strength) in offered.items() if concept not in hit.own}
+        if hit.signals["words"] < min(seed.signals["words"], 2 * gain):  # it is here for the link more than by itself
+            hit.via = via
+
+
+def _standing_shares(hit: Hit, prompt: Prompt) -> dict[str, float]:
+    item = hit.item
+    shares = {
+        "status": weights.STATUS.get(item.status, 0),
+        "importance": weights.IMPORTANCE * (item.importance - 0.5),
+        "confidence": weights.DOUBT * (1 - item.confidence),
+        "trust": weights.DISTRUST * (USER_TRUST - trust(item)),
+    }
+    if prompt.accented:
+        text = caseless(" ".join(part.text[:20_000] for part in hit.parts))
+        shares["spelling"] = weights.SPELLING * sum(word in text for word in prompt.accented) / len(prompt.accented)
+    is_dated = item.layer != HISTORY and item.kind != "fact"
+    if is_dated and any(period.start <= item.at < period.end for period in prompt.periods):
+        shares["date"] = weights.PERIOD / 2
+    return shares

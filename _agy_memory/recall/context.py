@@ -9,9 +9,9 @@ from __future__ import annotations
 from ..clock import local_day, local_time
 from ..item import HISTORY, Item, Value
 from ..text import inert
-from . import weights
+from . import quoting, weights
 from .hit import Exchange, Hit
-from .passage import passage
+from .quoting import passage
 
 DEFAULT_BUDGET = 4_000
 FACTS, LINKED = "[🧠 Memory Context - Facts]", "[🔗 Linked Entity Relations]"
@@ -109,8 +109,6 @@ def all_of(item: Item) -> str:
 
 def _exchange(hit: Exchange, limit: int) -> str:
     """A short line of what was asked, and the reply's conclusion; then the same for the turn that corrected it."""
-    from . import conclusion
-
     tail = f" [{reference(hit)}]"
     turns = [hit, hit.correction] if hit.correction else [hit]
     heads = [f"{lead}{_opening(turn.item)}" for lead, turn in zip(("• ", "\n  Later: "), turns, strict=False)]
@@ -123,8 +121,8 @@ def _exchange(hit: Exchange, limit: int) -> str:
     for place, (head, turn) in enumerate(zip(heads, turns, strict=True)):
         share, answer = room // (len(turns) - place), turn.reply.text if turn.reply else ""
         first = (turn.rule or turn.text, hit.own, max(int(share * asked_share), share - inert.size(answer)))
-        asked = (turn.item.speaker == "assistant" and conclusion.of_reply(*first)) or conclusion.of_prompt(*first)
-        replied = conclusion.of_reply(answer, hit.own, share - inert.size(asked)) if answer else ""
+        asked = (turn.item.speaker == "assistant" and quoting.of_reply(*first)) or quoting.of_prompt(*first)
+        replied = quoting.of_reply(answer, hit.own, share - inert.size(asked)) if answer else ""
         text += head + asked + (replied and _REPLY + replied)
         room -= inert.size(asked + replied)
     return text + tail

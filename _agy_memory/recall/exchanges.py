@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from ..clock import DAY
 from ..item import HISTORY, Item
-from ..store import conversations, lookup
+from ..store import conversations, index
 from ..store.database import Store
-from ..store.rows import ALL, Filter
+from ..store.read import ALL, Filter
 from ..text import advice, cues
 from ..text.terms import RULE, STEP
 from ..text.words import content_terms
@@ -54,7 +54,7 @@ def find(store: Store, matcher: Matcher, only: Filter, at_least: float) -> list[
 
 
 def read(store: Store, numbers: Iterable[int], only: Filter = ALL) -> list[Hit]:
-    return [Hit(*row) for row in lookup.fetch(store, list(numbers), only)]
+    return [Hit(*row) for row in index.fetch(store, list(numbers), only)]
 
 
 def paired(store: Store, hits: list[Hit]) -> list[Exchange]:
@@ -80,7 +80,7 @@ def with_rules(store: Store, matcher: Matcher, only: Filter) -> list[Hit]:
         return []
     terms = sorted(matcher.values, key=matcher.values.__getitem__, reverse=True)[: 2 * EFFORT.terms]
     found: list[Hit] = []
-    for message in read(store, lookup.newest_holders(store, HISTORY, [[RULE], terms], only, MOST_RULES)):
+    for message in read(store, index.newest_holders(store, HISTORY, [[RULE], terms], only, MOST_RULES)):
         rules = []
         for sentence, is_lasting in advice.rules_in(message.text).items():
             said = content_terms(sentence)
@@ -112,7 +112,7 @@ def _edits(store: Store, matcher: Matcher, only: Filter) -> dict[int, str]:
     names = [concept.word.term for concept in matcher.concepts if concept.is_identifier and "." in concept.word.term]
     found: dict[int, str] = {}
     for name in [name for name in names if name in matcher.values and name[-1].isalpha()][:MOST_FILES]:
-        for hit in read(store, lookup.newest_holders(store, HISTORY, [[STEP], [name]], only, MOST_EDITS)):
+        for hit in read(store, index.newest_holders(store, HISTORY, [[STEP], [name]], only, MOST_EDITS)):
             if "files" in hit.item.details and (prompt := conversations.prompt_before(store, hit.item)):
                 found[prompt.n] = f"{found.get(prompt.n, '')} {name}"
     return found

@@ -10,11 +10,11 @@ from .. import action, clock
 from ..item import BRANCH, Item
 from ..store import conversations
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import cues, inert, shell
 from ..text.terms import SECTION
 from ..text.words import content_terms
-from . import conclusion, outdated
+from . import quoting, relevance
 from .hit import Context, Hit
 from .prompt import Prompt
 
@@ -56,7 +56,7 @@ class Story:
     def fields(self) -> dict[str, str]:
         """By label, what there is to tell. No tool's output is among it."""
         outcome = self._quote(self._reply, OUTCOME)
-        ahead = self._current(self._reply, conclusion.next_step(self._reply.text, NEXT)) if self._reply else ""
+        ahead = self._current(self._reply, quoting.next_step(self._reply.text, NEXT)) if self._reply else ""
         is_same_turn = not self._asked or (self._goal and self._asked.n == self._goal.n)
         told = {
             "Goal": self._quote(self._goal, GOAL),
@@ -87,7 +87,7 @@ class Story:
     def _quote(self, message: Item | None, limit: int) -> str:
         if not message:
             return ""
-        quote = conclusion.of_reply if message.speaker == "assistant" else conclusion.of_prompt
+        quote = quoting.of_reply if message.speaker == "assistant" else quoting.of_prompt
         if text := self._current(message, quote(message.text, {}, limit)):
             self.quoted.append(message)
         return text
@@ -95,7 +95,7 @@ class Story:
     def _current(self, message: Item | None, text: str) -> str:
         """The quotation, unless it gives a value that was replaced since."""
         quoted = Hit(message or Item(), packed=f"{SECTION}{' '.join(content_terms(text))}{SECTION}")
-        return "" if outdated.replaced_by(self._store, quoted, self._only) else text
+        return "" if relevance.replaced_by(self._store, quoted, self._only) else text
 
     def _files(self) -> str:
         edits = Counter[str]()

@@ -8,13 +8,13 @@ from itertools import chain
 
 from .. import action, clock
 from ..item import HISTORY, KNOWLEDGE, Item
-from ..store import conversations, lookup
+from ..store import conversations, index
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import advice, inert, sentences, shell
 from ..text.terms import RULE, STEP, TRAP
-from ..text.words import content_terms, read
-from . import conclusion, context, exchanges, outdated
+from ..text.words import content_terms, words_of
+from . import context, exchanges, quoting, relevance
 from .hit import Context, Exchange, Hit
 from .prompt import Prompt
 from .query import Chat
@@ -35,7 +35,7 @@ def for_failure(store: Store, output: str, only: Filter, chat: Chat) -> Context:
         for hit in sorted(found, key=lambda hit: (hit.kind == "message", -hit.item.updated_at)):
             if not chat.has_in_context(hit.item) and _reports(hit.item, line):
                 told = _answered(store, hit, line) if hit.kind == "message" else hit
-                if told and not outdated.replaced_by(store, told, only) and (entry := _fix(store, told)):
+                if told and not relevance.replaced_by(store, told, only) and (entry := _fix(store, told)):
                     return Context(f"{FIXED}\n{entry}", told.parts, [])
     return NOTHING
 
@@ -44,10 +44,10 @@ def for_edit(store: Store, files: list[str], only: Filter, chat: Chat) -> Contex
     """The newest warning about one of the files: the user's, or else one that a reply, an event or a note holds."""
     for path in files[:MOST_FILES]:
         name = os.path.basename(path)
-        found = _holders(store, [[RULE, TRAP], *([word.term] for word in read(name)[:1])], only)
+        found = _holders(store, [[RULE, TRAP], *([word.term] for word in words_of(name)[:1])], only)
         for hit in sorted(found, key=lambda hit: (hit.item.speaker == "assistant", -hit.item.at)):
             warning = "" if chat.has_in_context(hit.item) else _warning(hit.item, path)
-            if warning and not outdated.replaced_by(store, hit, only):
+            if warning and not relevance.replaced_by(store, hit, only):
                 return Context(
                     f"{WARNED}\n{context.entry(Hit(hit.item.but(text=warning, details={})), LONGEST)}", [hit], []
                 )
@@ -77,7 +77,7 @@ def for_purposes(store: Store, purposes: list[str], only: Filter) -> Context:
 
 def _holders(store: Store, groups: list[list[str]], only: Filter, without: str = "") -> list[Hit]:
     """The newest items of each layer that hold a term of each group."""
-    found = (lookup.newest_holders(store, layer, groups, only, MOST_READ, without) for layer in (KNOWLEDGE, HISTORY))
+    found = (index.newest_holders(store, layer, groups, only, MOST_READ, without) for layer in (KNOWLEDGE, HISTORY))
     return exchanges.read(store, chain(*found))
 
 
@@ -122,7 +122,7 @@ def _explanation(store: Store, failure: Item, limit: int) -> str:
         return ""
     terms = set(shell.error_terms(lines[0]))
     wanted = {concept: concept.worth for term, concept in Prompt(lines[0], 0).concepts.items() if term in terms}
-    told = conclusion.of_reply(reply.text, wanted, limit)
+    told = quoting.of_reply(reply.text, wanted, limit)
     return told if len(terms.intersection(content_terms(told))) >= max(2, len(terms) / 3) else ""
 
 
@@ -133,7 +133,7 @@ def _warning(item: Item, path: str) -> str:
     warnings = [*(rule for rule in rules if rules[rule] or advice.forbids_changes(rule)), *advice.traps_in(text)]
     for sentence in (sentence for sentence in warnings if _names(sentence, path)):
         following = sentences.split(" ".join(text.split()).partition(sentence)[2])[: item.speaker != "assistant"]
-        return conclusion.of_prompt("\n".join([sentence, *following]), {}, LONGEST - 120)
+        return quoting.of_prompt("\n".join([sentence, *following]), {}, LONGEST - 120)
     return ""
 
 

@@ -7,9 +7,9 @@ import time
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE
 from ..project import GLOBAL
-from ..store import rows, usage
+from ..store import read, usage
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import inert, shell
 from . import pipeline
 from .context import is_given, within_budget
@@ -19,7 +19,7 @@ from .query import IN_CONTEXT, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .similarity import Meaning
+    from .meaning import Meaning
 
 SHORTEST_ENTRY = 30  # bytes
 COUNTS_AGAIN = DAY / 2  # so most prompts write nothing, and a busy day cannot lift an item
@@ -105,5 +105,5 @@ def _of_the_work(store: Store, query: Query, only: Filter, budget: int, given: d
 
 def _standing(store: Store, only: Filter, budget: int) -> tuple[list[Hit], int]:
     """As many as could fit, and the number of the others."""
-    items, total = rows.standing(store, only, budget // (2 * SHORTEST_ENTRY) + 1)
+    items, total = read.standing(store, only, budget // (2 * SHORTEST_ENTRY) + 1)
     return [Hit(item) for item in items], total - len(items)

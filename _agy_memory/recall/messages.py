@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..clock import DAY
 from ..item import HISTORY, Item
-from ..store import conversations, lookup
+from ..store import conversations, index
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import dates
 from ..text.words import PLAIN, content_terms
 from . import weights
@@ -40,7 +40,7 @@ def find(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:
 def dated(store: Store, prompt: Prompt, only: Filter, limit: int) -> set[int]:
     """The rows of what happened in the days that the prompt names, whatever its words."""
     periods = prompt.periods[:MOST_PERIODS]
-    return {n for period in periods for n in lookup.history_between(store, period.start, period.end, only, limit)}
+    return {n for period in periods for n in index.history_between(store, period.start, period.end, only, limit)}
 
 
 def is_from_the_days(item: Item, prompt: Prompt, or_after: float = 0) -> bool:

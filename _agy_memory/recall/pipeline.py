@@ -7,18 +7,17 @@ from __future__ import annotations
 
 from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES
 from ..store.database import Store
-from ..store.rows import Filter
-from . import activation, graph, relevance, weights
-from .candidates import Effort, Matcher, gather
+from ..store.read import Filter
+from . import activation, candidates, messages, relevance, weights
+from .candidates import Effort, Matcher, best_first, gather, rank
 from .hit import Exchange, Hit
 from .prompt import Prompt
 from .query import Chat, Query
-from .rank import best_first, rank
 from .relevance import Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .similarity import Meaning
+    from .meaning import Meaning
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
 QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
@@ -29,15 +28,14 @@ def understand(store: Store, prompt: Prompt, session: str, only: Filter) -> Quer
     chat = Chat(store, session, prompt.now)
     if not session:
         return Query(store, prompt, chat)
-    from . import working_memory
 
     named = []
     if chat.last_turn:
-        turn = Query(store, Prompt(working_memory.opening_of(chat.last_turn), prompt.now))
+        turn = Query(store, Prompt(activation.opening_of(chat.last_turn), prompt.now))
         spoken_of = relevance.select(store, turn, rank(_knowledge(store, turn, only, QUICK), turn.prompt), only).shown
         named = [(hit.item.n, chat.last_turn[-1].at) for hit in spoken_of if not hit.via]
-    in_mind = working_memory.focus(store, session, named, prompt.now)
-    return Query(store, prompt, chat, in_mind, working_memory.subject(store, prompt, in_mind) if in_mind else [])
+    in_mind = activation.focus(store, session, named, prompt.now)
+    return Query(store, prompt, chat, in_mind, activation.subject(store, prompt, in_mind) if in_mind else [])
 
 
 def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = None) -> Selection:
@@ -59,7 +57,6 @@ def search(
     store: Store, query: Query, only: Filter, limit: int, bar: weights.Bar, meaning: Meaning | None = None
 ) -> list[Hit]:
     """The best single items that reach the bar. One that gives a replaced value is marked, and comes later."""
-    from . import messages, outdated
 
     effort = Effort(terms=120, entries=20_000, items=300 + limit, floor=0.0)
     kinds = only.conditions.get("kind", tuple(POLICIES))
@@ -73,7 +70,7 @@ def search(
             hits += meaning.weigh(store, Matcher(query, layer), hits, only)
     hits = relevance.sift(query, rank(hits, query.prompt), bar, 2 * limit)
     for hit in hits:
-        if hit.item.layer == HISTORY and outdated.replaced_by(store, hit, only):
+        if hit.item.layer == HISTORY and relevance.replaced_by(store, hit, only):
             hit.signals["outdated"] = weights.OUTDATED * hit.score
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
@@ -91,10 +88,8 @@ def _knowledge(store: Store, query: Query, only: Filter, effort: Effort) -> list
     matcher = Matcher(query, KNOWLEDGE)
     hits = list(map(matcher.match, gather(store, matcher, only, effort)))
     if query.in_mind:
-        from . import working_memory
-
-        hits = working_memory.attend(store, matcher, hits, only)
-    return activation.activate(store, graph.follow_links(store, matcher, hits, only), query.prompt.now)
+        hits = activation.attend(store, matcher, hits, only)
+    return activation.activate(store, candidates.follow_links(store, matcher, hits, only), query.prompt.now)
 
 
 def _exchanges(store: Store, query: Query, only: Filter, known: list[Hit]) -> list[Hit]:

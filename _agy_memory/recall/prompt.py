@@ -7,7 +7,7 @@ from itertools import pairwise
 from ..text import cues, dates, identifiers, lexicon, sentences, stopwords
 from ..text.folding import accented
 from ..text.memo import Memo
-from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, language_of, read
+from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, language_of, words_of
 from . import weights
 
 READ_AT_EACH_END = 8_000  # characters of a long paste: what is asked stands before or after it
@@ -43,9 +43,9 @@ class Clause:
     """A sentence, or a part of a long one. Relevance is judged by clause, so that a paste does not drown a question."""
 
     def __init__(self, text: str, *, asks: bool) -> None:
-        self.words = words = read(text)
+        self.words = words = words_of(text)
         inner = "" if text[1:].islower() else text.partition(" ")[2]
-        self.capitalised = set(read(" ".join(filter(str.istitle, inner.split()))))
+        self.capitalised = set(words_of(" ".join(filter(str.istitle, inner.split()))))
         self.concepts: dict[Concept, float] = {}  # each with its stress
         self.worth = 0.0
         spellings = [word.spelling for word in words]
@@ -88,7 +88,7 @@ class Prompt:
         for clause in self.clauses:
             self._name_concepts(clause)
         self.identifiers = [concept for concept in self.concepts.values() if concept.worth >= weights.IDENTIFIER]
-        starred = (read(chunk) for chunk in (text.split() if "*" in text else ()) if chunk.endswith("*"))
+        starred = (words_of(chunk) for chunk in (text.split() if "*" in text else ()) if chunk.endswith("*"))
         self.prefixes = {words[-1].term for words in starred if words}
         self.accented = [] if self.is_long else accented(text)
         self.periods = list(dates.periods(self.words, now))

@@ -6,20 +6,24 @@ from math import log2, sqrt
 
 from ..clock import DAY
 from ..item import HISTORY, ORIGIN
+from ..store import index, read
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text import cues, identifiers, sentences
 from ..text.terms import SECTION
 from ..text.words import content_terms
 from . import weights
+from .candidates import is_exact
 from .hit import Exchange, Hit
 from .prompt import Clause, Concept, Prompt
 from .query import Query
-from .rank import is_exact
 from .weights import Bar
 
 NEAR_MISSES = 5
-SAME_TURN = 5.0  # seconds
+
+SAME_TURN = 5.0  # seconds: the turn that changed a value often names the old one too
+MOST_TERMS = 2_000
+NEAR = 12  # words between a former value and its subject; a long reply has any two words somewhere
 
 
 class Selection:
@@ -65,28 +69,6 @@ def told_once(store: Store, selection: Selection, only: Filter) -> Selection:
                 other.left_out = other.left_out or f"is told with {hit.id}" * (other is not hit)
     gone = [hit for hit in selection.shown if hit.left_out]
     return Selection([hit for hit in selection.shown if not hit.left_out], gone + selection.near_misses)
-
-
-def _choose_knowledge(query: Query, ranked: list[Hit]) -> list[Hit]:
-    ranked = sorted(ranked, key=lambda hit: "identifier" not in hit.signals)
-    for hit in ranked:
-        hit.left_out = _holds_twin(hit, query.prompt)
-    allowed = [hit for hit in ranked if not hit.left_out]
-    shown: list[Hit] = []
-    for hit in allowed:
-        hit.left_out = _too_weak(hit, query, weights.THRESHOLD) or _adds_nothing(hit, shown, query)
-        shown += [] if hit.left_out else [hit]
-    # What the best hit is linked to is often the answer, though it matches no word.
-    linked = [hit for hit in allowed if shown and hit.via and hit.via[0] is shown[0]][: weights.MOST_LINKED]
-    shown = []
-    for hit in allowed:
-        is_asked_for = hit.via and hit.score > hit.via[0].score  # "what is hosted on the NAS?"
-        if hit.item.is_placeholder and not is_asked_for:
-            hit.left_out = "is only the end of a link"
-        elif hit in linked or hit.is_paraphrase or not hit.left_out:
-            hit.left_out = _repeats(hit, shown) or ("better ones are shown" * (len(shown) == weights.MOST_HITS))
-            shown += [] if hit.left_out else [hit]
-    return shown
 
 
 class _History:
@@ -215,6 +197,44 @@ class _History:
         return None
 
 
+def replaced_by(store: Store, message: Hit, only: read.Filter) -> str:
+    """The key of an item whose former value the message or event gives; empty if there is none."""
+    terms = list(dict.fromkeys(message.body))[:MOST_TERMS]
+    former: dict[int, list[str]] = {}
+    for n, term in index.replaced(store, terms):
+        former.setdefault(n, []).append(term)
+    kind = "fact" if message.kind == "event" else None  # what came of an earlier choice stays true
+    for fact in read.numbered(store, list(former)[:MOST_TERMS], read.Filter(only.seen_from, kind=kind)):
+        is_distinctive = any(len(term) > 4 and not term.isalpha() for term in former[fact.n])
+        subject = set(content_terms(f"{fact.id.replace('.', ' ')} {fact.text}"))
+        is_older = message.item.at <= fact.updated_at + SAME_TURN
+        if is_distinctive or (is_older and _stand_together(message.body, set(former[fact.n]), subject)):
+            return fact.id
+    return ""
+
+
+def _choose_knowledge(query: Query, ranked: list[Hit]) -> list[Hit]:
+    ranked = sorted(ranked, key=lambda hit: "identifier" not in hit.signals)
+    for hit in ranked:
+        hit.left_out = _holds_twin(hit, query.prompt)
+    allowed = [hit for hit in ranked if not hit.left_out]
+    shown: list[Hit] = []
+    for hit in allowed:
+        hit.left_out = _too_weak(hit, query, weights.THRESHOLD) or _adds_nothing(hit, shown, query)
+        shown += [] if hit.left_out else [hit]
+    # What the best hit is linked to is often the answer, though it matches no word.
+    linked = [hit for hit in allowed if shown and hit.via and hit.via[0] is shown[0]][: weights.MOST_LINKED]
+    shown = []
+    for hit in allowed:
+        is_asked_for = hit.via and hit.score > hit.via[0].score  # "what is hosted on the NAS?"
+        if hit.item.is_placeholder and not is_asked_for:
+            hit.left_out = "is only the end of a link"
+        elif hit in linked or hit.is_paraphrase or not hit.left_out:
+            hit.left_out = _repeats(hit, shown) or ("better ones are shown" * (len(shown) == weights.MOST_HITS))
+            shown += [] if hit.left_out else [hit]
+    return shown
+
+
 def _updates(exchange: Hit, older: Hit) -> bool:
     """Whether an exchange is newer than a hit, and one of its statements has that hit's subject and something more."""
     is_exchange = isinstance(older, Exchange)
@@ -239,7 +259,6 @@ def _updates(exchange: Hit, older: Hit) -> bool:
 
 
 def _gives_former_value(store: Store, hit: Hit, only: Filter) -> str:
-    from .outdated import replaced_by
 
     fact = replaced_by(store, hit, only)
     return fact and f"gives a former value of {fact}"
@@ -354,3 +373,8 @@ def _repeats(hit: Hit, shown: list[Hit]) -> str:
         if is_alike and all(map(str.isalpha, terms ^ better.wording)):
             return f"says the same as {better.id}"
     return ""
+
+
+def _stand_together(terms: list[str], values: set[str], subject: set[str]) -> bool:
+    places = (at for at, term in enumerate(terms) if term in values)
+    return any(not subject.isdisjoint(terms[max(at - NEAR, 0) : at + NEAR + 1]) for at in places)

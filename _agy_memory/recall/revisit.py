@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..item import Item, Value
-from ..store import links, revisions, rows
+from ..store import links, read, revisions
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from . import pipeline, weights
 from .hit import Hit
 from .prompt import Prompt
@@ -73,7 +73,7 @@ def _linked_decisions(store: Store, hits: list[Hit], only: Filter) -> list[Hit]:
     found = []
     for hit in hits:
         numbers = [n for n, _, _ in links.neighbours(store, hit.item.n, MOST_LINKS)]
-        for decision in rows.numbered(store, numbers, only.also(kind="decision")):
+        for decision in read.numbered(store, numbers, only.also(kind="decision")):
             found.append(Hit(decision))
             found[-1].signals["link"] = weights.LINK * hit.score
     return found

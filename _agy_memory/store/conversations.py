@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from .. import clock
 from ..item import LOGGED, REPLY, Item, Record
 from ..project import EVERY
-from . import rows
+from . import read
 from .database import Store, marks
-from .rows import Filter
+from .read import Filter
 
 _IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
 _IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
@@ -25,19 +25,19 @@ def keys_from(store: Store, start: str) -> set[str]:
 def near(store: Store, start: str, at: float, reach: float) -> list[Item]:
     """The messages whose key begins with `start` and whose time is within `reach` seconds, nearest first."""
     clause = "id >= ? AND id < ? AND +kind = 'message' AND abs(at - ?) <= ? ORDER BY abs(at - ?), n"
-    return rows.where(store, clause, start, f"{start}~", at, reach, at)
+    return read.where(store, clause, start, f"{start}~", at, reach, at)
 
 
 def first_messages(store: Store, session: str, limit: int, after: int = 0, since: float = -_EVER) -> list[Item]:
     """The start of a conversation, or of its part after a position or since a time."""
     clause = f"{_IN_SESSION} AND position > ? AND +at >= ? ORDER BY position LIMIT ?"
-    return rows.where(store, clause, session, after, since, limit)
+    return read.where(store, clause, session, after, since, limit)
 
 
 def last_messages(store: Store, session: str, limit: int, until: float = _EVER) -> list[Item]:
     """The end of a conversation, or of its part up to a time; oldest first."""
     clause = f"{_IN_SESSION} AND position > 0 AND +at <= ? ORDER BY position DESC LIMIT ?"
-    return rows.where(store, clause, session, until, limit)[::-1]
+    return read.where(store, clause, session, until, limit)[::-1]
 
 
 def last_terms(store: Store, session: str, messages: int) -> set[str]:
@@ -69,7 +69,7 @@ def turns_around(store: Store, item: Item, reach: int) -> list[Item]:
     middle = item if item.position else prompt_before(store, item)
     if not middle:
         pair = [item.n, *partners(store, [item.n]).values()]
-        return sorted(rows.numbered(store, pair, Filter(kind="message")), key=lambda message: message.n)
+        return sorted(read.numbered(store, pair, Filter(kind="message")), key=lambda message: message.n)
     start = middle.position - (middle.speaker == "assistant") - 2 * reach
     return first_messages(store, middle.session, 4 * reach + 2 + min(start - 1, 0), after=max(start - 1, 0))
 
@@ -90,20 +90,20 @@ def partners(store: Store, numbers: Sequence[int]) -> dict[int, int]:
 def prompt_before(store: Store, event: Item) -> Item | None:
     """The prompt that the agent was working on when something happened."""
     clause = f"{_IN_SESSION} AND position > 0 AND speaker = 'user' AND +at <= ? ORDER BY position DESC LIMIT 1"
-    return next(iter(rows.where(store, clause, event.session, event.at)), None)
+    return next(iter(read.where(store, clause, event.session, event.at)), None)
 
 
 def last_actions(store: Store, session: str, limit: int, since: float = -_EVER, until: float = _EVER) -> list[Item]:
     """The edits and commands that were logged last in a conversation, oldest first."""
     clause = f"{_IN_SESSION} AND position = 0 AND {_IS_ACTION} AND +at BETWEEN ? AND ? ORDER BY n DESC LIMIT ?"
-    return rows.where(store, clause, session, since, until, limit)[::-1]
+    return read.where(store, clause, session, since, until, limit)[::-1]
 
 
 def commands_with(store: Store, signs: Sequence[str], project: str, limit: int) -> list[Item]:
     """The last commands that were logged in a project and hold one of the signs, newest first."""
     holds = " OR ".join(["instr(text, ?)"] * len(signs))
     clause = f"kind = 'event' AND category = 'action' AND project = ? AND source = '{LOGGED}' AND text GLOB 'Ran *'"
-    return rows.where(store, f"{clause} AND ({holds}) ORDER BY at DESC LIMIT ?", project, *signs, limit)
+    return read.where(store, f"{clause} AND ({holds}) ORDER BY at DESC LIMIT ?", project, *signs, limit)
 
 
 def latest(store: Store, projects: Sequence[str], limit: int, since: float, until: float) -> list[str]:
@@ -137,7 +137,7 @@ def days(store: Store) -> list[tuple[str, str, str, float, float]]:
 def stored_in(store: Store, session: str, kinds: tuple[str, ...], limit: int) -> list[Item]:
     """What a conversation stored besides its messages, newest first."""
     clause = f"{_IN_SESSION} AND position = 0 AND +kind IN ({marks(kinds)})"
-    return rows.where(store, f"{clause} ORDER BY updated_at DESC, n DESC LIMIT ?", session, *kinds, limit)
+    return read.where(store, f"{clause} ORDER BY updated_at DESC, n DESC LIMIT ?", session, *kinds, limit)
 
 
 def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Record]:

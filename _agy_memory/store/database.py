@@ -1,19 +1,126 @@
-"""The store and its transactions: how a read or a write begins on a file of any age, and how it ends."""
+"""The connection to the file and its transactions, with every failure of SQLite as a cause and a fix."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from _thread import RLock  # `threading` is too slow to import before every prompt
+from collections.abc import Callable, Iterable, Sequence
 
-from ..errors import AgyMemoryError, notice
+from ..errors import AgyMemoryError, BusyError
 from ..item import Value
 from . import schema
-from .connection import Connection
 
 PATIENCE = 30.0  # seconds that a write waits for another
-FIRST_RENEWED = 1_000  # items whose terms an upgrade renews at once; a hook may be waiting for it
+
+_POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
+_READ_PATIENCE_MS = 5_000  # in WAL mode a reader only waits while another process recovers or closes the file
+
+_REPAIR = "Run `agy-memory doctor`, or restore a backup."
+_OTHER_PYTHON = "Use a Python with SQLite 3.34 or later, such as the one from python.org or your package manager."
+
+
+class DamagedError(AgyMemoryError):
+    """The file's content is not what SQLite wrote."""
+
+
+# By a part of SQLite's message, because Python 3.10 does not give the error's code.
+_EXPLANATIONS: dict[str, tuple[type[AgyMemoryError], str]] = {
+    "locked": (BusyError, "{path} is locked by another process. Try again when that has finished."),
+    "locking protocol": (BusyError, "{path} is locked by another process. Try again when that has finished."),
+    "no such module: fts5": (AgyMemoryError, f"This Python's SQLite was built without FTS5. {_OTHER_PYTHON}"),
+    "json_each": (AgyMemoryError, f"This Python's SQLite was built without JSON functions. {_OTHER_PYTHON}"),
+    "not a database": (DamagedError, f"{{path}} is not a database, or its start is damaged. Check the path. {_REPAIR}"),
+    "malformed": (DamagedError, f"{{path}} is damaged. {_REPAIR}"),
+    "vtable constructor": (DamagedError, f"{{path}} has a damaged index. {_REPAIR}"),
+    "is full": (AgyMemoryError, "The disk that holds {path} is full, so nothing was changed. Free some space."),
+    "readonly": (AgyMemoryError, "{path} or its folder is read-only, so nothing was changed. Make both writable."),
+    "unable to open": (AgyMemoryError, "Cannot open {path}. Check that it is a file, and that you may use its folder."),
+    "disk I/O": (AgyMemoryError, "Reading or writing {path} failed. Check the disk's free space and health."),
+}
+
+
+class Connection:
+    """It is opened when first needed, and again when it is out of date. `Store` adds the transactions."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.connection: sqlite3.Connection
+        self.is_stand_in = False
+        self._is_known = False  # whether this connection's file was found to be ours
+        self._opened: object = None  # what `_identity` was when the connection was made
+        self._turn = RLock()
+
+    def run(self, sql: str, *values: Value) -> sqlite3.Cursor:
+        return self.connection.execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Value]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def all(self, sql: str, *values: Value) -> list[Value]:
+        return self.connection.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: Value) -> list[Value]:
+        return [row[0] for row in self.connection.execute(sql, values)]
+
+    def value(self, sql: str, *values: Value) -> Value:
+        """The first column of the first row, or None."""
+        row = self.connection.execute(sql, values).fetchone()
+        return row[0] if row else None
+
+    def close(self) -> None:
+        with self._turn:
+            if self._opened is not None:
+                self._opened = None
+                self.connection.close()
+
+    def _version(self) -> int:
+        if self.value("PRAGMA user_version") == schema.VERSION and self._is_known:
+            return schema.VERSION
+        version = schema.version_of(self.connection, self.path)
+        self._is_known = version == schema.VERSION
+        return version
+
+    def _connect(self, target: str, *, frozen: bool = False) -> None:
+        self.close()
+        self.is_stand_in, self._is_known = frozen or target == ":memory:", False
+        identity = self._identity()
+        self.connection = connect(target, frozen=frozen)
+        self._opened = identity
+
+    def _identity(self) -> object:
+        """Changes when the connection is out of date: the file was replaced, or changed behind a stand-in."""
+        if not self.is_stand_in:
+            return file.st_ino if (file := _stat(self.path)) else ()
+        files = filter(None, map(_stat, (self.path, f"{self.path}-wal")))
+        return [(file.st_ino, file.st_mtime_ns, file.st_size) for file in files if file.st_size]
+
+    def _insist(self, statement: str, deadline: float) -> None:
+        self.run("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.all(statement)
+                    return
+                except sqlite3.OperationalError as error:
+                    if not self._is_busy(error) or time.monotonic() >= deadline:
+                        raise
+                time.sleep(_POLL)
+        finally:
+            self.run(f"PRAGMA busy_timeout = {_READ_PATIENCE_MS}")
+
+    def _may_read_frozen(self, error: sqlite3.Error) -> bool:
+        """With nothing in the WAL the file alone is whole, unless another process is at work on it."""
+        wal = _stat(f"{self.path}-wal")
+        return not self._is_busy(error) and not (wal and wal.st_size)
+
+    def _is_busy(self, error: sqlite3.Error) -> bool:
+        return isinstance(self._explained(error), BusyError)
+
+    def _explained(self, error: sqlite3.Error) -> AgyMemoryError:
+
+        return explain(error, self.path)
 
 
 class Store(Connection):
@@ -109,36 +216,23 @@ class Store(Connection):
             self._insist("BEGIN IMMEDIATE", deadline + patience)
 
     def _upgrade(self, version: int) -> None:
-        """In a transaction of its own, so that it stands even if the write that caused it is refused."""
-        from . import backups, legacy, soundness
+        """Bring the file from that format to ours, and commit. `opening.File` does, as it takes all of `store`."""
+        raise NotImplementedError
 
-        backup = "" if version == schema.EMPTY else backups.create(self.path, "upgrade")
-        schema.migrate(self.connection, version)
-        if version == schema.LEGACY:
-            legacy.absorb(self)
-        soundness.catch_up(self, FIRST_RENEWED)
-        self.settle()
-        self.run("COMMIT")
-        if os.stat(self.path).st_uid == os.geteuid():
-            for file in filter(os.path.exists, (self.path, f"{self.path}-wal", f"{self.path}-shm")):
-                os.chmod(file, 0o600)
-        if backup:
-            notice(f"{self.path} now has this version's format. The file as it was is kept at {backup}")
+    def _legacy_reader(self) -> Callable[[], None]:
+        """Read a legacy file's rows, and return what stores them in the stand-in."""
+        raise NotImplementedError
 
     def _stand_in_for(self, version: int) -> None:
         self.is_stand_in = True
         identity = self._identity()
-        records = []
-        if version == schema.LEGACY:
-            from . import legacy
-
-            records = legacy.read(self)
+        fill = self._legacy_reader() if version == schema.LEGACY else None
         self._connect(":memory:")
         self._opened = identity
         self.run("BEGIN")
         schema.migrate(self.connection, schema.EMPTY)
-        if records:
-            legacy.store_all(self, records)
+        if fill:
+            fill()
         self.settle()
         self.run("COMMIT")
         self.run("BEGIN")
@@ -173,8 +267,6 @@ class Transaction:
             if len(store._open_transactions) == 1:
                 self._end(commit=error is None)
                 if isinstance(error, Exception) and store._opened is not None:
-                    from .failures import blame_damage
-
                     blame_damage(store.connection, error)
         except sqlite3.Error as failure:
             error = failure
@@ -199,3 +291,51 @@ class Transaction:
 def marks(values: Sequence[object]) -> str:
     """The placeholders for `IN (…)`. SQLite takes 32,766 at most."""
     return ",".join("?" * len(values))
+
+
+def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
+    """`frozen` promises that nobody writes, so that SQLite needs no lock and no file beside the database."""
+    if frozen:
+        path = f"file:{path.replace('%', '%25').replace('?', '%3f').replace('#', '%23')}?immutable=1"
+    connection = sqlite3.connect(
+        path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
+    )
+    connection.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten
+    return connection
+
+
+_SURPRISES = (TypeError, ValueError, LookupError, AttributeError)  # what a row of the wrong shape causes
+_CHECK_SECONDS = 1.0  # a hook may be waiting
+
+
+def explain(error: sqlite3.Error, path: str) -> AgyMemoryError:
+    for symptom, (kind, message) in _EXPLANATIONS.items():
+        if symptom in str(error):
+            return kind(message.format(path=path))
+    return AgyMemoryError(f"SQLite failed on {path}: {error}. {_REPAIR}")
+
+
+def blame_damage(connection: sqlite3.Connection, error: BaseException) -> None:
+    """SQLite reads a misplaced page without complaint. If what looks like our bug is such damage, raise as it would."""
+    if not isinstance(error, _SURPRISES) or isinstance(error, AgyMemoryError):
+        return
+    deadline = time.monotonic() + _CHECK_SECONDS
+    connection.set_progress_handler(lambda: time.monotonic() > deadline, 1_000)
+    try:
+        is_sound = connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+    except sqlite3.OperationalError:  # out of time: the error stands as it is
+        return
+    finally:
+        connection.set_progress_handler(None, 0)
+    if not is_sound:
+        raise sqlite3.DatabaseError("database disk image is malformed") from error
+
+
+def _stat(path: str) -> os.stat_result | None:
+    """None if it is missing, as a WAL may be from one moment to the next."""
+    try:
+        return os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise AgyMemoryError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error

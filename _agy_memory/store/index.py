@@ -1,15 +1,26 @@
-"""Keeps the search index in step with the items. `lookup` reads it."""
+"""The search index: kept in step with the items, searched, and checked. Only this writes FTS5's query syntax."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from ..item import HISTORY, KNOWLEDGE, Item
+from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from ..text.terms import Terms
-from . import rows
-from .database import Store
+from . import read
+from .database import Store, marks
+from .read import SELECTED, Filter, load
 
 LAYERS = (KNOWLEDGE, HISTORY)
+
+Indexed = tuple[Item, int, str]  # an item, its length in words, and its packed terms
+
+_LAST = "\U0010ffff"
+_SCAN = 400  # spellings to look at for one word, so that a typo costs the same in any store
+_WITH_TERMS = f"SELECT {SELECTED}, length, terms FROM items JOIN indexed ON item = n"
+
+MERGE_PAGES = 200  # of an index, in one transaction
+_KINDS = {KNOWLEDGE: KNOWLEDGE_KINDS, HISTORY: HISTORY_KINDS}
 
 
 class _Changes:
@@ -86,11 +97,134 @@ def rebuild(store: Store) -> None:
     for table in ("indexed", "terms", "totals", "spellings"):
         store.run(f"DELETE FROM {table}")
     last = 0
-    while page := rows.after(store, last, limit=5_000):
+    while page := read.after(store, last, limit=5_000):
         for item in page:
             add(store, item)
         store.settle()
         last = page[-1].n
+    merge(store)
+
+
+def totals(store: Store) -> dict[str, tuple[int, int]]:
+    """By layer, the number of items and of their words."""
+    store.settle()
+    found = {layer: (items, length) for layer, items, length in store.all("SELECT * FROM totals")}
+    return {KNOWLEDGE: (0, 0), HISTORY: (0, 0)} | found
+
+
+def counts(store: Store, terms: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """For each term that is held, by how many items of knowledge and of history."""
+    found = store.all(
+        "SELECT term, knowledge, history FROM json_each(?) CROSS JOIN terms ON term = value", _list(terms)
+    )
+    return {term: (knowledge, history) for term, knowledge, history in found}
+
+
+def holders(store: Store, layer: str, *groups: Sequence[str], without: str = "") -> list[int]:
+    """The rows of all items that hold a term of each group, and not the term `without`."""
+    # One string crosses into Python several times faster than its numbers would as rows.
+    packed = store.value(f"SELECT group_concat(rowid) FROM {layer} WHERE {layer} MATCH ?", _match(groups, without))
+    return list(map(int, packed.split(","))) if packed else []
+
+
+def newest_holders(
+    store: Store, layer: str, groups: Sequence[Sequence[str]], only: Filter, limit: int, without: str = ""
+) -> list[int]:
+    """The same for terms that too many items hold: the last stored of those that pass the filter."""
+    sql = f"SELECT n FROM {layer} CROSS JOIN items ON n = {layer}.rowid WHERE {layer} MATCH ? AND {only.sql}"
+    return store.column(f"{sql} ORDER BY {layer}.rowid DESC LIMIT ?", _match(groups, without), *only.values, limit)
+
+
+def fetch(store: Store, numbers: Sequence[int], only: Filter) -> list[Indexed]:
+    found = store.all(f"{_WITH_TERMS} WHERE n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
+    return [(load(row), row[-2], row[-1]) for row in found]
+
+
+def history_between(store: Store, start: float, end: float, only: Filter, limit: int) -> list[int]:
+    """The rows of the last events and of the last messages of a time."""
+    sql = f"SELECT n FROM items WHERE kind = ? AND at >= ? AND at < ? AND {only.sql} ORDER BY at DESC LIMIT ?"
+    return [n for kind in ("event", "message") for n in store.column(sql, kind, start, end, *only.values, limit)]
+
+
+def completions(store: Store, start: str, limit: int) -> list[str]:
+    sql = f"SELECT word FROM (SELECT * FROM spellings WHERE word > ? AND word < ? LIMIT {_SCAN})"
+    return store.column(f"{sql} ORDER BY items DESC LIMIT ?", start, start + _LAST, limit)
+
+
+def near_spellings(store: Store, word: str) -> list[str]:
+    """A shortlist for a mistyped word. One slip leaves either half intact, unless it swaps the middle letters."""
+    half = len(word) // 2
+    start, end = word[:half], word[half:][::-1][: max(half, 2)]
+    swapped = word[: half - 1] + word[half] + word[half - 1] + word[half + 1 :]
+    similar_length = f"length(word) BETWEEN {len(word) - 2} AND {len(word) + 2} LIMIT {_SCAN}"
+    return store.column(
+        f"SELECT * FROM (SELECT word FROM spellings WHERE word >= ? AND word < ? AND {similar_length}) UNION ALL "
+        f"SELECT * FROM (SELECT word FROM spellings WHERE backwards >= ? AND backwards < ? AND {similar_length}) "
+        "UNION ALL SELECT word FROM spellings WHERE word = ?",
+        *(start, start + _LAST, end, end + _LAST, swapped),
+    )
+
+
+def replaced(store: Store, terms: Sequence[str]) -> list[tuple[int, str]]:
+    """The facts that once held one of the terms and no longer do: their rows, each with the term."""
+    return store.all("SELECT item, term FROM json_each(?) CROSS JOIN replaced ON term = value", _list(terms))
+
+
+def index_adds_up(store: Store) -> bool:
+    """Whether FTS5, the counts of terms and the totals agree. If not, only a rebuild helps."""
+    if store.value("SELECT 1 FROM indexed WHERE item NOT IN (SELECT n FROM items)"):
+        return False
+    return all(_layer_adds_up(store, layer) for layer in LAYERS)
+
+
+def misindexed(store: Store) -> Iterator[int]:
+    """The rows of items that the index lacks, or holds under other terms than they have. Reads every text."""
+    for page in read.pages(store):
+        with store.reading():
+            found = fetch(store, [item.n for item in page], read.ALL)
+            lacking = read.numbered(store, list({item.n for item in page} - {item.n for item, _, _ in found}))
+        yield from (item.n for item in lacking)
+        yield from (item.n for item, _, packed in found if Terms(item).packed != packed)
+
+
+def reindex(store: Store, n: int) -> int:
+    found: list[Item] = read.numbered(store, [n])
+    for item in found:
+        remove(store, item)
+        add(store, item)
+    return len(found)
+
+
+def unfindable(store: Store) -> int:
+    """The number of items of knowledge that hold no word to find them by."""
+    sql = f"SELECT count(*) FROM indexed JOIN items ON n = item WHERE length = 0 AND kind IN {KNOWLEDGE_KINDS}"
+    return int(store.value(sql))
+
+
+def merge_some(store: Store) -> bool:
+    """Merge part of each index into fewer segments. Says whether there may be more to do."""
+    is_more = False
+    for layer in LAYERS:
+        before = store.connection.total_changes
+        # Never a negative number, which merges all: like `merge_all`, each such call would add levels.
+        store.run(f"INSERT INTO {layer} ({layer}, rank) VALUES ('merge', ?)", MERGE_PAGES)
+        is_more |= store.connection.total_changes - before > 1  # FTS5's documented sign that it did some work
+    return is_more
+
+
+def merge_all(store: Store) -> None:
+    """Make each index one segment, without the words of deleted items.
+
+    In SQLite 3.40 each such merge adds empty levels to the index, and at 2,000 levels it counts as damaged. So an index
+    that has reached 128 is filled anew first.
+    """
+    store.settle()
+    for layer in LAYERS:
+        # Row 10 has the structure: four bytes, then the number of levels as a varint.
+        if store.value(f"SELECT substr(block, 5, 1) >= x'80' FROM {layer}_data WHERE id = 10"):
+            store.run(f"INSERT INTO {layer} ({layer}) VALUES ('delete-all')")
+            held = f"SELECT n, terms FROM items NOT INDEXED JOIN indexed ON item = n WHERE kind IN {_KINDS[layer]}"
+            store.run(f"INSERT INTO {layer} (rowid, terms) {held} ORDER BY n")
     merge(store)
 
 
@@ -99,3 +233,23 @@ def _changes(store: Store) -> _Changes:
     if not isinstance(changes, _Changes):
         changes = store.deferred["index"] = _Changes(store)
     return changes
+
+
+def _list(terms: Sequence[str]) -> str:
+    """As JSON, so that one compiled statement serves any number. A term holds nothing that JSON would escape."""
+    return '["' + '","'.join(terms) + '"]'
+
+
+def _match(groups: Sequence[Sequence[str]], without: str) -> str:
+    """Quoted, a term is never an operator."""
+    quoted = (['"' + term.replace('"', '""') + '"' for term in group] for group in groups)
+    wanted = " AND ".join(f"({' OR '.join(group)})" for group in quoted)
+    return f'({wanted}) NOT "{without}"' if without else wanted
+
+
+def _layer_adds_up(store: Store, layer: str) -> bool:
+    store.run(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{layer}_held USING fts5vocab(main, {layer}, row)")
+    agreeing = f"SELECT count(*), total({layer} IS doc) FROM temp.{layer}_held LEFT JOIN terms USING (term)"
+    counted = store.value(f"SELECT count(*) FROM terms WHERE {layer} != 0")
+    sums = f"SELECT count(*), total(length) FROM indexed JOIN items ON n = item WHERE kind IN {_KINDS[layer]}"
+    return bool(store.all(agreeing)[0] == (counted, counted) and store.all(sums)[0] == totals(store)[layer])

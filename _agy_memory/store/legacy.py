@@ -6,7 +6,7 @@ from .. import clock
 from ..errors import UsageError
 from ..item import Record, Value
 from ..records import MAX_NAME, as_text, digest
-from . import forgetting, items, links, rows
+from . import links, markers, read, write
 from .database import Store
 
 # In the order in which they keep an id that several hold. Columns that are not named here become details.
@@ -34,7 +34,7 @@ def absorb(store: Store) -> int:
 
     It also picks up what the legacy program has written since, for that creates its tables anew.
     """
-    records = read(store)
+    records = records_in(store)
     store_all(store, records)
     for trigger, table in store.all("SELECT name, tbl_name FROM sqlite_master WHERE type = 'trigger'"):
         if table in _DATA:
@@ -45,7 +45,7 @@ def absorb(store: Store) -> int:
     return len(records)
 
 
-def read(store: Store) -> list[Record]:
+def records_in(store: Store) -> list[Record]:
     records = [_item(table, row) for table in _LAYERS for row in _rows(store, table)]
     records += [_log_event(row) for row in _rows(store, _LOG)]
     return records + [{"kind": "link", **row} for row in _rows(store, _LINKS)]
@@ -56,19 +56,20 @@ def store_all(store: Store, records: list[Record]) -> None:
     for record in records:
         if record["kind"] == "link":
             ends = (
-                links.end(store, _key(record.get(end, "unnamed"), "entity"), "") for end in ("source_id", "target_id")
+                write.link_end(store, _key(record.get(end, "unnamed"), "entity"), "")
+                for end in ("source_id", "target_id")
             )
             links.add(store, next(ends), _name(record.get("relation", "")), next(ends))
             continue
         key = record["id"]
         while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
             key += f".{record['kind']}"
-        if not forgetting.bars(store, key, "", record.get("updated_at"), restoring=True):
-            items.put(store, record | {"id": key})
+        if not markers.bars(store, key, "", record.get("updated_at"), restoring=True):
+            write.put(store, record | {"id": key})
 
 
 def _is_taken(store: Store, key: str, kind: str) -> bool:
-    holder = rows.exactly(store, key, "")
+    holder = read.exactly(store, key, "")
     return holder is not None and holder.kind != kind and not holder.is_placeholder
 
 

@@ -1,59 +1,62 @@
-"""Forgets here what another machine has forgotten."""
+"""Forget markers: hashes by which a later import knows what must not come back."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-
-from ..item import HISTORY, Item
-from . import forgetting, items, revisions, rows
+from .. import clock
+from ..item import Record
+from ..records import digest
 from .database import Store
 
-REMOVED = "removed"
+_RETIRED = "retired:"  # starts such a marker's hash
+SESSIONS = "\0"  # stands for the project in a conversation's marker; no project has this name
 
 
-def adopt_markers(store: Store, markers: dict[str, float], count: Callable[[str, str], None]) -> int:
-    """Returns how many items lost a value; `forgetting.scrub` is then due. `count` hears each kind and outcome.
-
-    The markers are stored in the transaction that acts on them, so one that is known needs no second look.
-    """
-    with store.reading():
-        known_since = "SELECT 1 FROM forgotten WHERE hash = ? AND at >= ?"
-        news = {hashed: at for hashed, at in markers.items() if not store.value(known_since, hashed, at)}
-        keys = store.run("SELECT n, id, project FROM items") if news else []
-        marked = {n: news[hashed] for n, *key in keys if (hashed := forgetting.marker(*key)) in news}
-    losers: list[Item] = []
-    if news:
-        with store.writing():
-            for hashed, at in news.items():
-                forgetting.mark(store, hashed, at)
-            for n, at in marked.items():
-                losers += [item for item in rows.numbered(store, [n]) if _forget_until(store, item, at)]
-            for item in _of_forgotten_sessions(store):
-                forgetting.forget(store, item, item.updated_at)
-                losers.append(item)
-    for hashed in markers:
-        count("marker", items.ADDED if hashed in news else items.UNCHANGED)
-    for item in losers:
-        count(item.kind, REMOVED)
-    return len(losers)
+def marker(key: str, project: str) -> str:
+    """Only the key is hashed: a hash of a short text, such as a PIN, could be reversed by trying."""
+    # A turn's key is unique by itself, and a later import may take the turn for another project's.
+    return digest("forgotten", "" if key.startswith("message.") else project, key)
 
 
-def _forget_until(store: Store, item: Item, at: float) -> bool:
-    """A value that was stated after the forgetting stays, without its past. Says whether anything went."""
-    if item.updated_at <= at:
-        forgetting.forget(store, item, at)
-        return True
-    if not store.run("DELETE FROM revisions WHERE item = ? AND updated_at <= ?", item.n, at).rowcount:
-        return False
-    store.run("DELETE FROM replaced WHERE item = ?", item.n)
-    revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
-    return True
+def mark(store: Store, hashed: str, at: float) -> bool:
+    """Says whether this is news."""
+    sql = "INSERT INTO forgotten VALUES (?, ?) ON CONFLICT (hash) DO UPDATE SET at = excluded.at WHERE excluded.at > at"
+    return bool(store.run(sql, hashed, at).rowcount)
 
 
-def _of_forgotten_sessions(store: Store) -> Iterator[Item]:
-    """This machine may hold more of a conversation than the one that forgot it."""
-    for session in store.column("SELECT DISTINCT session FROM items WHERE session != ''"):
-        if forgetting.bars_session(store, session, None):
-            for item in rows.where(store, "session = ? AND session != '' ORDER BY n DESC", session):
-                if item.layer == HISTORY and forgetting.bars_session(store, session, item.updated_at):
-                    yield item
+def retire(store: Store, key: str, project: str, at: float) -> None:
+    mark(store, _retired(marker(key, project)), at)
+
+
+def forgotten_at(store: Store, key: str, project: str, *, restoring: bool = False) -> float | None:
+    """When the key was last forgotten or, unless one is `restoring` an exported item, retired."""
+    if not store.value("SELECT 1 FROM forgotten"):  # spares most stores the hashing
+        return None
+    hashed = marker(key, project)
+    sql = "SELECT max(at) FROM forgotten WHERE hash IN (?, ?)"
+    at: float | None = store.value(sql, hashed, hashed if restoring else _retired(hashed))
+    return at
+
+
+def bars(store: Store, key: str, project: str, stated: float | None, *, restoring: bool = False) -> bool:
+    """Whether a value for this key, stated then (None: at no known time), is one that was forgotten."""
+    at = forgotten_at(store, key, project, restoring=restoring)
+    return at is not None and (stated is None or stated <= at)
+
+
+def bars_session(store: Store, session: str, stated: float | None) -> bool:
+    """Whether what was said then in this conversation was forgotten with it, even if it had not been stored yet."""
+    return bool(session) and bars(store, f"session {session}", SESSIONS, stated)
+
+
+def exported(store: Store) -> list[Record]:
+    found = store.all("SELECT hash, at FROM forgotten WHERE instr(hash, ?) != 1 ORDER BY hash", _RETIRED)
+    return [{"kind": "forgotten", "hash": hashed, "at": clock.iso(at)} for hashed, at in found]
+
+
+def is_marker(text: str) -> bool:
+    digits = text.removeprefix(_RETIRED)
+    return len(digits) == (64 if digits == text else 20) and not digits.strip("0123456789abcdef")
+
+
+def _retired(hashed: str) -> str:
+    return _RETIRED + hashed[:20]  # short, because there is one for every pruned item

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..item import ORIGIN, Item, Record
-from . import rows
+from . import read
 from .database import Store
 
 BACKOFF = (60, 300, 1_800, 7_200)  # seconds to wait after each failure; one more, and the turn is set aside
@@ -96,7 +96,7 @@ def figures(store: Store) -> Record:
 def _entries(store: Store, clause: str, *values: object) -> list[Entry]:
     sql = f"SELECT queue.n, item, reply, providers, attempts FROM queue JOIN items ON items.n = item WHERE {clause}"
     found = store.all(sql, *values)
-    messages = {item.n: item for item in rows.numbered(store, [n for row in found for n in row[1:3]])}
+    messages = {item.n: item for item in read.numbered(store, [n for row in found for n in row[1:3]])}
     return [Entry(n, messages[user], messages.get(reply), *rest) for n, user, reply, *rest in found]
 
 

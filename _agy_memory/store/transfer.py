@@ -1,17 +1,25 @@
-"""The whole store as records, and records merged into it. Importing the same records again changes nothing."""
+"""Export and import: the whole store as records, and records merged into it. A second import changes nothing."""
 
 from __future__ import annotations
 
+import os
+import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby
+from pathlib import Path
 from typing import TypeVar
 
-from ..item import INFERRED, LOGGED, NOTED, PROMOTED, TRUST, Item, Record, trust
+from ..errors import AgyMemoryError
+from ..files import create_private
+from ..item import INFERRED, LINKED, LOGGED, NOTED, PROMOTED, TRUST, Item, Record, trust
 from ..records import to_record
-from . import forgetting, index, items, links, lookup, revisions, rows
-from .database import Store
-from .markers import REMOVED, adopt_markers
+from . import forget, index, links, markers, read, revisions, schema, write
+from .database import Store, connect, explain
+from .forget import REMOVED, adopt_markers
+from .opening import File
 
 BATCH = 2_000  # records a transaction; small enough that other writers wait a fraction of a second
 BATCH_CHARACTERS = 1_000_000
@@ -24,16 +32,16 @@ Thing = TypeVar("Thing")
 def export(store: Store) -> Iterator[Record]:
     """Markers, then items in the order in which they were stored, then links, all of one moment."""
     with store.reading():
-        yield from forgetting.markers(store)
+        yield from markers.exported(store)
         last = 0
-        while page := rows.after(store, last, limit=200):
+        while page := read.after(store, last, limit=200):
             yield from (whole_record(store, item) for item in page)
             last = page[-1].n
-        yield from links.every(store, rows.ALL)
+        yield from links.every(store, read.ALL)
 
 
 def whole_record(store: Store, item: Item) -> Record:
-    attached = {"revisions": revisions.of(store, item), "conflicts": items.conflicts(store, item)}
+    attached = {"revisions": revisions.of(store, item), "conflicts": write.conflicts(store, item)}
     return to_record(item) | {name: records for name, records in attached.items() if records}
 
 
@@ -44,19 +52,19 @@ def stated_at(record: Record) -> float | None:
 
 def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None]) -> None:
     """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened."""
-    markers: dict[str, float] = {}
+    adopted: dict[str, float] = {}
     added = removed = 0
     barred: list[Record] = []
     for are_markers, group in groupby(records, lambda record: record["kind"] == FORGOTTEN):
         if are_markers:
-            markers = {record["hash"]: record["at"] for record in group}
-            removed = adopt_markers(store, markers, count)
+            adopted = {record["hash"]: record["at"] for record in group}
+            removed = adopt_markers(store, adopted, count)
             continue
         for batch in batches(group, lambda record: len(record.get("text", ""))):
             with store.writing():
-                outcomes = [(record["kind"], _merge(store, record, markers)) for record in batch]
+                outcomes = [(record["kind"], _merge(store, record, adopted)) for record in batch]
             for record, (kind, outcome) in zip(batch, outcomes, strict=True):
-                added += outcome == items.ADDED
+                added += outcome == write.ADDED
                 if (kind, outcome) == (LINK, FORGOTTEN):
                     barred.append(record)
                 count(kind, outcome)
@@ -64,7 +72,7 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
         removed += 1
         count(end.kind, REMOVED)
     if removed:
-        forgetting.scrub(store)
+        forget.scrub(store)
     else:
         tidy_after(store, added)
 
@@ -87,55 +95,80 @@ def tidy_after(store: Store, added: int) -> None:
     """Merging the index costs what the whole store costs, so only a large share of new items pays for it."""
     if added >= BATCH:
         with store.writing():
-            if added * 4 > sum(count for count, _ in lookup.totals(store).values()):
+            if added * 4 > sum(count for count, _ in index.totals(store).values()):
                 index.merge(store)
 
 
-def _merge(store: Store, record: Record, markers: dict[str, float]) -> str:
+def records_of(path: str) -> Iterator[Record]:
+    """All that a database of ours or of the legacy engine holds."""
+    path = os.path.realpath(path)
+    # Closing an ordinary connection would fold the WAL into the file, and a read-only one would leave a new WAL.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") or os.path.exists(f"{path}-journal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True)) as source:
+            is_legacy = _version(source, path) == schema.LEGACY
+            with _copy(source) as store:
+                # A legacy file's placeholders are made on reading, and would pass for newer than any forgetting.
+                unwanted = ("entity", LINKED) if is_legacy else None
+                yield from (each for each in export(store) if (each["kind"], each.get("source")) != unwanted)
+    except sqlite3.Error as error:
+        raise explain(error, path) from error
+
+
+@contextmanager
+def rehearsal(store: Store) -> Iterator[Store]:
+    """A store that holds the same, and is thrown away."""
+    with ExitStack() as afterwards:
+        with store.reading():
+            copy = afterwards.enter_context(_copy(store.connection))
+        yield copy
+
+
+def _merge(store: Store, record: Record, adopted: dict[str, float]) -> str:
     if record["kind"] == LINK:
         return _merge_link(store, record)
     pasts, conflicts = record.pop("revisions", []), record.pop("conflicts", [])
     key, project, stated = record["id"], record.get("project", ""), stated_at(record)
-    forgotten_at = forgetting.forgotten_at(store, key, project, restoring="updated_at" in record)
+    forgotten_at = markers.forgotten_at(store, key, project, restoring="updated_at" in record)
     is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
-    if is_forgotten or forgetting.bars_session(store, record.get("session", ""), stated):
+    if is_forgotten or markers.bars_session(store, record.get("session", ""), stated):
         return FORGOTTEN
     item, outcome = _merge_item(store, record)
     if pasts:
         states = [revisions.as_item(item, {"updated_at": item.at} | past) for past in pasts]
         # A machine that knows of the forgetting has only kept what may be kept.
-        if forgotten_at is not None and markers.get(forgetting.marker(key, project)) != forgotten_at:
+        if forgotten_at is not None and adopted.get(markers.marker(key, project)) != forgotten_at:
             states = [past for past in states if past.updated_at > forgotten_at]
         revisions.keep(store, item, [past for past in states if to_record(past) != to_record(item)])
-    for conflict in conflicts if outcome in (items.ADDED, items.UPDATED) else ():
-        items.add_conflict(store, item, conflict["text"], conflict.get("source", ""), conflict.get("at", item.at))
+    for conflict in conflicts if outcome in (write.ADDED, write.UPDATED) else ():
+        write.add_conflict(store, item, conflict["text"], conflict.get("source", ""), conflict.get("at", item.at))
     return outcome
 
 
 def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
     """A record with `updated_at` is a whole state, as exports hold it: what it omits is blank. Any other is a write."""
-    old = rows.exactly(store, fields["id"], fields.get("project", ""))
+    old = read.exactly(store, fields["id"], fields.get("project", ""))
     if old and Item(**fields).is_placeholder:
-        return old, items.UNCHANGED
+        return old, write.UNCHANGED
     if "updated_at" not in fields:
         if old and (outcome := _if_known(store, old, fields)):
             return old, outcome
-        return items.put(store, fields, guarded=fields.get("source") in (INFERRED, LOGGED, NOTED))
+        return write.put(store, fields, guarded=fields.get("source") in (INFERRED, LOGGED, NOTED))
     if old and old.kind == fields["kind"] and not old.is_placeholder:
         kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
         details = {name: value for name, value in fields.get("details", {}).items() if value != ""}  # as in any write
         new = Item(**fields | kept | {"details": details})
         if new.updated_at == old.updated_at and _as_stated(new) == _as_stated(old):
-            return old, items.UNCHANGED
+            return old, write.UNCHANGED
         if (
             new.source == INFERRED
             and trust(new) < trust(old)
             and new.text != old.text
             and new.updated_at > old.updated_at
         ):
-            return old, items.dispute(store, old, new)
-        return items.replace(store, old, new)
-    return items.put(store, {"category": "", "status": ""} | fields, is_copy=True)
+            return old, write.dispute(store, old, new)
+        return write.replace(store, old, new)
+    return write.put(store, {"category": "", "status": ""} | fields, is_copy=True)
 
 
 def _as_stated(item: Item) -> Record:
@@ -151,19 +184,19 @@ def _if_known(store: Store, old: Item, fields: Record) -> str:
     stated = stated_at(fields)
     if fields["text"] == old.text:
         written = fields | {"details": old.details | fields.get("details", {})}
-        return items.UNCHANGED if stated is None and vars(old.but(**written)) == vars(old) else ""
+        return write.UNCHANGED if stated is None and vars(old.but(**written)) == vars(old) else ""
     sql = "SELECT 1 FROM revisions WHERE item = ? AND updated_at >= ? AND json_extract(record, '$.text') = ?"
     if not store.value(sql, old.n, float("-inf") if stated is None else stated, fields["text"]):
         return ""
-    return items.OUTDATED if stated is None else items.UNCHANGED
+    return write.OUTDATED if stated is None else write.UNCHANGED
 
 
 def _merge_link(store: Store, record: Record) -> str:
     ends = _ends(record)
-    if any(forgetting.bars(store, *end, None) and not rows.find(store, *end) for end in ends):
+    if any(markers.bars(store, *end, None) and not read.find(store, *end) for end in ends):
         return FORGOTTEN
-    source, target = (links.end(store, *end) for end in ends)
-    return items.ADDED if links.add(store, source, record["relation"], target) else items.UNCHANGED
+    source, target = (write.link_end(store, *end) for end in ends)
+    return write.ADDED if links.add(store, source, record["relation"], target) else write.UNCHANGED
 
 
 def _ends(link: Record) -> list[tuple[str, str]]:
@@ -175,5 +208,22 @@ def _drop_loose_ends(store: Store, barred: list[Record]) -> list[Item]:
     if not barred:
         return []
     with store.writing():
-        ends = {item.n for link in barred for end in _ends(link) if (item := rows.find(store, *end))}
-        return [loose for n in ends for loose in forgetting.drop_loose_ends(store, [n])]
+        ends = {item.n for link in barred for end in _ends(link) if (item := read.find(store, *end))}
+        return [loose for n in ends for loose in forget.drop_loose_ends(store, [n])]
+
+
+def _version(source: sqlite3.Connection, path: str) -> int:
+    is_ours = source.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID
+    if not is_ours and not source.execute("SELECT 1 FROM pragma_table_info('memories') WHERE name = 'fact'").fetchone():
+        raise AgyMemoryError("it is another program's database. Export its table as CSV, and import that.")
+    return schema.version_of(source, path)
+
+
+@contextmanager
+def _copy(source: sqlite3.Connection) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory(prefix="agy-memory-") as folder:
+        create_private(path := os.path.join(folder, "memory.db"))
+        with closing(connect(path)) as target:
+            source.backup(target)
+        with closing(File(path)) as store:
+            yield store

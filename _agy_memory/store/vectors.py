@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import sys
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
+from itertools import chain, islice, pairwise, zip_longest
+from math import ceil, dist, hypot
 
 from ..item import HISTORY, KNOWLEDGE, LINKED, Item, Record
-from . import quantized, rows, state
+from . import read, state
 from .database import Store, marks
 
 BLOCK = 1_024  # neighbouring items whose signs share a row
@@ -21,6 +23,10 @@ WORDING = 8_000  # characters; no embedder is shown more
 
 _WANTED = f"NOT (kind = 'entity' AND source = '{LINKED}')"  # the mere end of a link means nothing
 _COVERED = "EXISTS (SELECT 1 FROM vectors WHERE item = n AND model = ?)"
+
+ZERO = 128  # the byte that stands for 0
+# Up to these shares of a query's numbers, largest first, a sign has 4 votes, 2 and 1. Near zero, a sign is noise.
+VOTES = (0.1, 0.35, 0.65)
 
 
 def wording(item: Item) -> str:
@@ -45,7 +51,7 @@ def start_anew(store: Store, model: str, fingerprint: list[float]) -> None:
 def gaps(store: Store, model: str, kinds: Sequence[str], before: int, limit: int) -> list[Item]:
     """The next items without a vector of this model, on a walk from the last stored to the first."""
     clause = f"n < ? AND +kind IN ({marks(kinds)}) AND {_WANTED} AND NOT {_COVERED} ORDER BY n DESC LIMIT ?"
-    return rows.where(store, clause, before, *kinds, model, limit)
+    return read.where(store, clause, before, *kinds, model, limit)
 
 
 def coverage(store: Store, model: str) -> Record:
@@ -57,8 +63,8 @@ def put(store: Store, model: str, made: Iterable[tuple[Item, Sequence[float]]]) 
     """Store vectors of length 1, unless their item has changed or gone meanwhile. Returns how many were stored."""
     stored = 0
     for item, vector in made:
-        if any(wording(current) == wording(item) for current in rows.numbered(store, [item.n])):
-            values = (item.n, model, item.layer, _hash(item), quantized.signs_of(vector), *quantized.bytes_of(vector))
+        if any(wording(current) == wording(item) for current in read.numbered(store, [item.n])):
+            values = (item.n, model, item.layer, _hash(item), signs_of(vector), *bytes_of(vector))
             store.run(f"INSERT OR REPLACE INTO vectors VALUES ({marks(values)})", *values)
             _drop_signs(store, item)
             stored += 1
@@ -103,15 +109,15 @@ class Signs:
         if sys.byteorder == "big":
             self.numbers.byteswap()
 
-    def nearest(self, query: Sequence[float], only: rows.Filter) -> dict[int, float]:
+    def nearest(self, query: Sequence[float], only: read.Filter) -> dict[int, float]:
         """By row, the cosines of the items that seem nearest to the query, among those that pass the filter."""
-        store, votes = self.store, quantized.count_votes(self.blocks, query)
+        store, votes = self.store, count_votes(self.blocks, query)
         shortlist = self._shortlist(votes, self.occupied)
         sql = f"SELECT n FROM items WHERE {only.sql}"
         passed = store.column(f"{sql} AND n IN ({marks(shortlist)})", *only.values, *shortlist)
         if len(shortlist) == SHORTLIST and len(passed) < SHORTLIST / 2:  # a narrow filter: apply it first
             allowed = set(store.column(sql, *only.values))
-            passed = self._shortlist(votes, quantized.bits_of([n in allowed for n in self.numbers]))
+            passed = self._shortlist(votes, bits_of([n in allowed for n in self.numbers]))
         return cosines(store, self.model, query, passed)
 
     def sample(self, size: int) -> list[int]:
@@ -119,21 +125,92 @@ class Signs:
         return [n for n in self.numbers[:: self.occupied.bit_count() // size or 1] if n]
 
     def _shortlist(self, votes: list[int], eligible: int) -> list[int]:
-        return [self.numbers[place] for place in quantized.most_voted(votes, eligible, SHORTLIST)]
+        return [self.numbers[place] for place in most_voted(votes, eligible, SHORTLIST)]
 
 
 def cosines(store: Store, model: str, query: Sequence[float], numbers: Sequence[int]) -> dict[int, float]:
     """By row, for those of the items that have a vector of this model."""
     sql = f"SELECT item, scale, vector FROM vectors WHERE item IN ({marks(numbers)}) AND model = ?"
-    cosine = quantized.cosine_with(query)
+    cosine = cosine_with(query)
     return {n: cosine(scale, packed) for n, scale, packed in store.all(sql, *numbers, model)}
+
+
+def bytes_of(vector: Sequence[float]) -> tuple[float, bytes]:
+    """The scale that brings the rounded numbers to length 1, and a byte for each."""
+    largest = max(map(abs, vector)) or 1.0
+    rounded = [round(127 * number / largest) for number in vector]
+    return 1 / hypot(*rounded) if any(rounded) else 0.0, bytes(ZERO + number for number in rounded)
+
+
+def signs_of(vector: Sequence[float]) -> bytes:
+    """A bit for each number, set if it is positive."""
+    return bits_of([number > 0 for number in vector]).to_bytes((len(vector) + 7) // 8, "little")
+
+
+def bits_of(flags: Sequence[bool]) -> int:
+    """The first flag is the lowest bit."""
+    return int("0" + "".join(["1" if flag else "0" for flag in reversed(flags)]), 2)
+
+
+def cosine_with(query: Sequence[float]) -> Callable[[float, bytes], float]:
+    """By the law of cosines, as `dist` is several times faster than a sum of products."""
+    shifted, query_square = tuple(ZERO + number for number in query), hypot(*query) ** 2
+
+    def cosine(scale: float, packed: bytes) -> float:
+        return scale and scale * (query_square + scale**-2 - dist(shifted, packed) ** 2) / 2
+
+    return cosine
+
+
+def planes_of(signs: Sequence[bytes]) -> bytes:
+    """The signs of several vectors, turned on their side: a plane has one sign of each, in whole bytes."""
+    if not signs:
+        return b""
+    size, plane_size = 8 * len(signs[0]), (len(signs) + 7) // 8
+    bits = format(int.from_bytes(b"".join(signs), "little"), f"0{size * len(signs)}b")
+    return b"".join(int(bits[size - 1 - at :: size], 2).to_bytes(plane_size, "little") for at in range(size))
+
+
+def count_votes(blocks: Sequence[bytes], query: Sequence[float]) -> list[int]:
+    """How well the signs of each vector in these blocks of planes agree with the query's, as binary digits.
+
+    A digit is one long integer with a bit for every vector, so that one `^` or `&` works on all vectors at once.
+    """
+    sized = [(block, len(block) // (8 * ((len(query) + 7) // 8))) for block in blocks if block]
+    everyone = (1 << 8 * sum(size for _, size in sized)) - 1
+
+    def agreeing(at: int) -> int:
+        plane = int.from_bytes(b"".join([block[at * size : (at + 1) * size] for block, size in sized]), "little")
+        return plane if query[at] > 0 else plane ^ everyone
+
+    largest = sorted(range(len(query)), key=lambda at: abs(query[at]), reverse=True)
+    ends = [ceil(share * len(query)) for share in VOTES]
+    ballots = [[agreeing(at) for at in largest[start:end] if query[at]] for start, end in pairwise([0, *ends])]
+    digits: list[int] = []
+    carries: list[int] = []
+    while ballots or carries:
+        digit, carries = _add(carries + (ballots.pop() if ballots else []))
+        digits.append(digit)
+    return digits
+
+
+def most_voted(digits: Sequence[int], eligible: int, count: int) -> list[int]:
+    """The places of the `count` vectors with the most votes, among those whose bit is set in `eligible`."""
+    elected, tied = 0, eligible
+    for digit in reversed(digits):
+        ahead = tied & digit
+        if (elected | ahead).bit_count() > count:
+            tied = ahead
+        else:
+            elected, tied = elected | ahead, tied ^ ahead
+    return list(islice(chain(_places(elected), _places(tied)), count))
 
 
 def _gather_signs(store: Store, model: str, layer: str, block: int) -> tuple[bytes, bytes]:
     """The rows of a block's items, at eight bytes each, and the planes of their signs."""
     sql = "SELECT item, signs FROM vectors WHERE item >= ? AND item < ? AND model = ? AND layer = ?"
     found = store.all(sql, block * BLOCK, (block + 1) * BLOCK, model, layer)
-    return b"".join(n.to_bytes(8, "little") for n, _ in found), quantized.planes_of([signs for _, signs in found])
+    return b"".join(n.to_bytes(8, "little") for n, _ in found), planes_of([signs for _, signs in found])
 
 
 def _blocks(store: Store) -> range:
@@ -146,3 +223,21 @@ def _drop_signs(store: Store, item: Item) -> None:
 
 def _hash(item: Item) -> bytes:
     return blake2b(wording(item).encode(), digest_size=8).digest()
+
+
+def _add(summands: list[int]) -> tuple[int, list[int]]:
+    """A chain of full adders: the lowest digit of the sum, and what is carried to the next."""
+    digit, *rest = summands or [0]
+    carries = []
+    for one, other in zip_longest(rest[::2], rest[1::2], fillvalue=0):
+        either = one ^ other
+        carries.append(one & other | digit & either)
+        digit ^= either
+    return digit, carries
+
+
+def _places(bits: int) -> Iterator[int]:
+    """Those of the set bits, highest first."""
+    while bits:
+        yield (place := bits.bit_length() - 1)
+        bits ^= 1 << place

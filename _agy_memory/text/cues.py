@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .words import read
+from .words import words_of
 
 
 class Phrases:
@@ -143,7 +143,7 @@ _KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
 
 def spelt(text: str) -> list[str]:
     """A text's words as the lists here spell them."""
-    return [word.spelling for word in read(text)]
+    return [word.spelling for word in words_of(text)]
 
 
 def asks_what_assistant_said(spellings: list[str]) -> bool:

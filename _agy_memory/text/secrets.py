@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from . import lexicon
 from .patterns import compiled
 from .stems import german_stem
-from .words import STOP, read
+from .words import STOP, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _is_ordinary(word: str) -> bool:
         or part.spelling.endswith(("ed", "ing", "ly", "ive", "able", "ible", "less", "lich", "ig"))
         or lexicon.look_up(lexicon.ENGLISH_STEM + part.term)
         or lexicon.look_up(lexicon.GERMAN_STEM + german_stem(part.spelling))
-        for whole in read(word)
+        for whole in words_of(word)
         for part in whole.parts or [whole]
     )
 

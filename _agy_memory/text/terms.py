@@ -6,7 +6,7 @@ from ..item import Item, Value
 from . import advice, lexicon
 from .memo import Memo
 from .stems import german_stem
-from .words import ENGLISH, PLAIN, WORD, Word, language_of, read
+from .words import ENGLISH, PLAIN, WORD, Word, language_of, words_of
 
 SECTION = " | "
 SPEAKER = "@"  # marks the name of who wrote a message; no word starts with it
@@ -20,9 +20,9 @@ class Terms:
     """`packed` has three sections: the terms of the labels, those of the text in order, and other forms of both."""
 
     def __init__(self, item: Item) -> None:
-        body = read(" ".join([item.text, *_strings(item.details)]))
+        body = words_of(" ".join([item.text, *_strings(item.details)]))
         language = language_of(body)
-        labels = [word for word in read(_labels(item)) if not word.is_stop(language)]
+        labels = [word for word in words_of(_labels(item)) if not word.is_stop(language)]
         body = [word for word in body if not word.is_stop(language)]
         inner = [part for word in labels + body if word.parts for part in word.within()]
         plain = [word for word in labels + body + inner if word.shape == WORD]
@@ -31,7 +31,7 @@ class Terms:
         foreign = plain if language != ENGLISH else [word for word in labels if word.shape == WORD]
         other += [form for word in foreign for form in GERMAN_FORMS[word.spelling] if form != word.term]
         if item.speaker not in ("", "user", "assistant"):
-            other += [SPEAKER + word.term for word in read(item.speaker) if "'" not in word.term]
+            other += [SPEAKER + word.term for word in words_of(item.speaker) if "'" not in word.term]
         other += _marks(item)
         self.packed = SECTION.join(" ".join(terms) for terms in (_terms(labels), _terms(body), other))
         self.length = len(labels) + len(body)

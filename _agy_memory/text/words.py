@@ -36,7 +36,7 @@ class Word:
         return [inner for part in self.parts for inner in (part, *part.within()) if inner.shape != STOP]
 
 
-def read(text: str) -> list[Word]:
+def words_of(text: str) -> list[Word]:
     return [word for chunk in text.split() for word in (CHUNKS[chunk] if len(chunk) <= LONGEST else _chunk(chunk))]
 
 
@@ -49,7 +49,7 @@ def language_of(words: list[Word]) -> str:
 
 def content_terms(text: str) -> list[str]:
     """The terms of a text's words in order, without stop words: enough to compare two texts."""
-    words = read(text)
+    words = words_of(text)
     language = language_of(words)
     return [word.term for word in words if not word.is_stop(language)]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..clock import DAY
 from ..item import INFERRED, KNOWLEDGE_KINDS, TRANSCRIPT, Item, Record
-from ..store import census
-from ..store.rows import Filter
+from ..store import read, reports
+from ..store.read import Filter
 from .run import Run
 
 DAYS_TO_COOLING, DAYS_TO_HISTORIC = 30, 90
@@ -19,7 +19,7 @@ HALF_LIFE_DAYS = 180
 def age_episodes(run: Run, to_cooling: float = DAYS_TO_COOLING, to_historic: float = DAYS_TO_HISTORIC) -> Record:
     """Only ever forward: a status that the user has set further on stays."""
     moves: dict[str, list[Item]] = {"cooling": [], "historic": []}
-    for episode in census.walk(run.store, Filter(kind="episode", status=("active", "cooling"))):
+    for episode in read.walk(run.store, Filter(kind="episode", status=("active", "cooling"))):
         days = (run.now - episode.updated_at) / DAY
         if days > to_historic:
             moves["historic"].append(episode)
@@ -31,9 +31,9 @@ def age_episodes(run: Run, to_cooling: float = DAYS_TO_COOLING, to_historic: flo
 
 def decay(run: Run) -> int:
     with run.store.reading() as store:
-        last_used = census.last_used(store)
+        last_used = reports.last_used(store)
     changes = []
-    for item in census.walk(run.store, Filter(kind=KNOWLEDGE_KINDS, source=(INFERRED, TRANSCRIPT))):
+    for item in read.walk(run.store, Filter(kind=KNOWLEDGE_KINDS, source=(INFERRED, TRANSCRIPT))):
         most = ceiling((run.now - max(item.updated_at, last_used.get(item.n, 0))) / DAY)
         if item.confidence > most and not item.pinned:
             changes.append((item, {"confidence": most}))

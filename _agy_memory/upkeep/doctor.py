@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .. import clock
-from ..capture.model import health
+from ..capture import spool
+from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
 from ..hosts import failures, wiring
 from ..item import Record
 from ..llm.embedding import configured
-from ..store import backups, forgetting, index, queue, restoring, salvage, soundness
-from ..store.database import Store
-from ..store.failures import DamagedError
-from . import strays
+from ..store import backups, forget, index, queue, repair
+from ..store.database import DamagedError, Store
+from ..store.opening import File
 from .run import Run, exclusively
 
 STRAY = "~/.gemini/memory.db"  # below the working directory, where the legacy engine put it by not expanding the tilde
@@ -84,7 +84,7 @@ def _private(file: str) -> Iterator[Finding]:
 def _integrity(run: Run) -> Iterator[Finding]:
     try:
         with run.store.reading() as store:
-            damage = soundness.damage(store)
+            damage = repair.damage(store)
     except DamagedError:
         damage = "SQLite cannot read it"
     if damage:
@@ -96,31 +96,31 @@ def _integrity(run: Run) -> Iterator[Finding]:
 def _salvage(store: Store) -> str:
     with exclusively(store.path), backups.scratch_file(backups.new_name(store.path, "staged")) as staged:
         store.close()
-        target = Store(staged)
+        target = File(staged)
         try:
-            count = salvage.salvage(os.path.realpath(store.path), target)
+            count = repair.salvage(os.path.realpath(store.path), target)
         finally:
             target.close()
         if not count:
             raise AgyMemoryError("No item could be read, so the file was left as it is. Restore a backup.")
-        kept = restoring.install(store.path, staged)
+        kept = backups.install(store.path, staged)
     return f"Items salvaged: {count}. The damaged file is kept at {kept}. Importing a backup adds what is missing."
 
 
 def _indexes(run: Run) -> Iterator[Finding]:
     try:
         with run.store.reading() as store:
-            orphans, adds_up = soundness.orphans(store), soundness.index_adds_up(store)
+            orphans, adds_up = repair.orphans(store), index.index_adds_up(store)
     except DamagedError:  # its pages are sound, and what FTS5 keeps on them is not
         orphans, adds_up = 0, False
     if orphans:
         problem = f"Rows that refer to deleted items: {orphans}."
-        yield Finding(problem, lambda: run.write(lambda store: soundness.orphans(store, remove=True)))
+        yield Finding(problem, lambda: run.write(lambda store: repair.orphans(store, remove=True)))
     if not adds_up:
         yield Finding("The search index does not match the items.", lambda: _rebuild(run))
-    elif stale := list(soundness.misindexed(run.store)):
+    elif stale := list(index.misindexed(run.store)):
         problem = f"Items that the search index lacks, or holds with an old text: {len(stale)}."
-        yield Finding(problem, lambda: run.each(stale, lambda n: soundness.reindex(run.store, n)))
+        yield Finding(problem, lambda: run.each(stale, lambda n: index.reindex(run.store, n)))
 
 
 def _rebuild(run: Run) -> str | None:
@@ -132,19 +132,19 @@ def _rebuild(run: Run) -> str | None:
 
 
 def _unfinished(run: Run) -> Iterator[Finding]:
-    if waiting := sum(strays.count(run.store).values()):
+    if waiting := sum(spool.count_strays(run.store).values()):
         problem = f"Turns, or rows of the legacy program, that wait to be taken in: {waiting}."
-        yield Finding(problem, lambda: strays.collect(run.store))
+        yield Finding(problem, lambda: spool.collect_strays(run.store))
     with run.store.reading() as store:
-        is_due = forgetting.is_scrub_due(store)
+        is_due = forget.is_scrub_due(store)
     if is_due:
-        yield Finding("Forgotten text may be left in the file's bytes.", lambda: forgetting.insist_on_scrub(run.store))
+        yield Finding("Forgotten text may be left in the file's bytes.", lambda: forget.insist_on_scrub(run.store))
 
 
 def _models(run: Run) -> Iterator[Finding]:
     with run.store.reading() as store:
         set_aside = queue.figures(store)["set_aside"]
-    problems = health.problems(run.store)
+    problems = asking.problems(run.store)
     yield from map(Finding, problems[:-1] if set_aside else problems)
     if set_aside:  # the last of them
         yield Finding(problems[-1], lambda: run.write(queue.take_back))

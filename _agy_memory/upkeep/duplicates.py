@@ -9,12 +9,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ..item import KNOWLEDGE_KINDS, TRUST, Item, trust
-from ..store import census, links, merging
+from ..capture.model import asking
+from ..errors import ModelError, Unavailable
+from ..item import INFERRED, KNOWLEDGE_KINDS, TRUST, USER_TRUST, Item, Record, trust
+from ..llm import providers
+from ..llm.prompt import strict_object
+from ..records import as_text
+from ..store import links, read, reports, write
 from ..store.database import Store
-from ..store.rows import Filter
-from . import likeness
-from .likeness import Gist
+from ..store.read import Filter
+from ..text import compare
+from ..text.compare import Gist
 from .review import CONFLICT, DUPLICATE, Pair
 from .run import Run
 
@@ -23,14 +28,27 @@ NEIGHBOURS = 3
 MOST_CANDIDATES = 20_000  # pairs of each kind that are looked at more closely, newest first
 CLAIMS = ("fact", "learning")  # the kinds that can contradict each other
 
+MOST_CALLS = 20  # of each kind in one run
+SUMMARY = 1_000  # characters; a longer episode is worth shortening, and its summary must fit
+LONGEST = 10_000  # characters that the model is shown
+KEPT_WORDS = 0.7  # the share of each item's words that a merged text must hold
+
+_KEEP = "Keep every name, identifier, number, date and negation as it is written, add none, and keep the language. "
+_REPLY = 'Reply with {"ids": the ids of all items given, "text": your text}, or an empty text to change nothing.'
+_MERGE_TASK = (
+    f"The items are stored memories. If they say the same, write one text that says all of it. {_KEEP}{_REPLY}"
+)
+_SHORTEN_TASK = f"The item is a story that is over. Summarise it in fewer than {SUMMARY} characters. {_KEEP}{_REPLY}"
+SCHEMA = strict_object(ids={"type": "array", "items": {"type": "string"}}, text={"type": "string"})
+
 
 def merge_exact(run: Run) -> list[Pair]:
     """Returns each item that went, after the one that took it in."""
     groups = defaultdict[int, list[int]](list)
-    for item in census.walk(run.store, Filter(kind=(*KNOWLEDGE_KINDS, "event"))):
+    for item in read.walk(run.store, Filter(kind=(*KNOWLEDGE_KINDS, "event"))):
         if not item.is_placeholder:
             groups[hash(_wording(item))].append(item.n)
-    alike = (list(census.fetch(run.store, group)) for group in groups.values() if len(group) > 1)
+    alike = (list(read.fetch(run.store, group)) for group in groups.values() if len(group) > 1)
     clusters = [cluster for items in alike for cluster in _clusters(run.store, items)]
     return merge(run, [(keeper, twin, keeper.text) for keeper, *twins in clusters for twin in twins])
 
@@ -42,7 +60,7 @@ def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
     def carry_out(plan: tuple[Item, Item, str]) -> bool:
         keeper, twin, text = keepers[plan[0].n], plan[1], plan[2]
         if is_merged := run.are_unchanged(keeper, twin):
-            keepers[keeper.n] = merging.merge(run.store, keeper, twin, run.now, text)
+            keepers[keeper.n] = write.merge(run.store, keeper, twin, run.now, text)
             merged.append(plan[:2])
         return is_merged
 
@@ -53,14 +71,14 @@ def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
 def similar(store: Store) -> dict[str, list[Pair]]:
     """Near duplicates and possible conflicts, without pairs whose link says that both are wanted."""
     gists, homes = dict[int, Gist](), dict[int, int]()
-    for item in census.walk(store, Filter(kind=KNOWLEDGE_KINDS)):
-        if not item.is_placeholder and len(item.text) <= likeness.LONGEST:
-            gists[item.n], homes[item.n] = likeness.gist(item.text), hash((item.kind, item.project))
+    for item in read.walk(store, Filter(kind=KNOWLEDGE_KINDS)):
+        if not item.is_placeholder and len(item.text) <= compare.LONGEST:
+            gists[item.n], homes[item.n] = compare.gist(item.text), hash((item.kind, item.project))
     candidates: dict[str, set[tuple[int, int]]] = {CONFLICT: set(), DUPLICATE: set()}
     for one, other in _neighbours(gists, homes):
-        if likeness.disagreement(gists[one], gists[other]):
+        if compare.disagreement(gists[one], gists[other]):
             candidates[CONFLICT].add((max(one, other), min(one, other)))
-        elif likeness.are_near(gists[one], gists[other]):
+        elif compare.are_near(gists[one], gists[other]):
             candidates[DUPLICATE].add((max(one, other), min(one, other)))
     return {kind: list(_confirmed(store, kind, pairs)) for kind, pairs in candidates.items()}
 
@@ -68,22 +86,67 @@ def similar(store: Store) -> dict[str, list[Pair]]:
 def keeper_first(pair: Pair) -> Pair | None:
     """None if their keys or other fields tell the two apart."""
     keeper, twin = sorted(pair, key=_precedence, reverse=True)
-    is_covered = likeness.naming(twin).decisive <= likeness.naming(keeper).decisive
-    return (keeper, twin) if is_covered and likeness.frame(keeper) == likeness.frame(twin) else None
+    is_covered = compare.naming(twin).decisive <= compare.naming(keeper).decisive
+    return (keeper, twin) if is_covered and compare.frame(keeper) == compare.frame(twin) else None
+
+
+def merge_near(run: Run, pairs: list[Pair]) -> list[Pair]:
+    """Merge where one text has all the other's words in their order, and is trusted no less. That text stands."""
+    plans, taken = [], set[int]()
+    for keeper, twin in filter(None, map(keeper_first, pairs)):
+        by_age = sorted((keeper, twin), key=lambda item: -item.updated_at)
+        for fuller, other in (by_age, by_age[::-1]):
+            is_whole = compare.includes(compare.gist(fuller.text), compare.gist(other.text))
+            if is_whole and trust(fuller) >= trust(other) and taken.isdisjoint((keeper.n, twin.n)):
+                plans.append((keeper, twin, fuller.text))
+                taken |= {keeper.n, twin.n}
+    return merge(run, plans)
+
+
+def ask_model(run: Run, pairs: list[Pair]) -> Record:
+    """Counts the texts that were `reworded`, `proposed` for review, and `refused`."""
+    if run.dry_run or not providers.configured():
+        return {}
+    with run.store.reading() as store:
+        waiting = {item.n for item in reports.disputed(store)}
+    over = read.walk(run.store, Filter(kind="episode", status=("historic", "resolved")))
+    stories = [(story,) for story in over if SUMMARY < len(story.text) <= LONGEST and story.n not in waiting]
+    mergeable = [pair for pair in map(keeper_first, pairs) if pair and pair[0].n not in waiting]
+    outcomes = Counter(_rewrite(run, group) for group in (*mergeable[:MOST_CALLS], *stories[:MOST_CALLS]))
+    return {name: outcomes[name] for name in ("reworded", "proposed", "refused")}
+
+
+def validated(group: tuple[Item, ...], reply: Record) -> str:
+    """The proposed text, which is empty if the model wants no change."""
+    text, named = reply.get("text"), reply.get("ids")
+    if not isinstance(text, str) or not isinstance(named, list) or len(text) > LONGEST:
+        raise ModelError("The reply has no list of ids, or no text of a sensible length.")
+    if not (text := as_text(text).strip()):
+        return ""
+    if sorted(map(str, named)) != sorted(item.id for item in group):
+        raise ModelError("The reply leaves out an item, or names another.")
+    new, olds = compare.gist(text), [compare.gist(item.text) for item in group]
+    if set(new.specifics) != {specific for old in olds for specific in old.specifics}:
+        raise ModelError("The text drops or adds an identifier, a number, a date or a negation.")
+    if len(group) == 1 and len(text) > SUMMARY:
+        raise ModelError("The summary is too long.")
+    if len(group) > 1 and any(len({*old.words} & {*new.words}) < KEPT_WORDS * len({*old.words}) for old in olds):
+        raise ModelError("The text leaves out what one of the items says.")
+    return text
 
 
 def _wording(item: Item) -> str:
     """Case counts, as in a path or a password, and so does the layout of several lines."""
     text = item.text.strip()
-    return repr((likeness.frame(item), text if "\n" in text else " ".join(text.split()).removesuffix(".")))
+    return repr((compare.frame(item), text if "\n" in text else " ".join(text.split()).removesuffix(".")))
 
 
 def _precedence(item: Item) -> tuple[object, ...]:
     """The key that says most stays, then one that the user chose."""
     if item.kind == "event":
         return item.at, item.n
-    is_chosen = item.source not in TRUST and not likeness.is_generated(item)
-    return len(likeness.naming(item).decisive), item.pinned, is_chosen, trust(item), item.updated_at, -item.n
+    is_chosen = item.source not in TRUST and not compare.is_generated(item)
+    return len(compare.naming(item).decisive), item.pinned, is_chosen, trust(item), item.updated_at, -item.n
 
 
 def _clusters(store: Store, items: list[Item]) -> list[list[Item]]:
@@ -114,25 +177,59 @@ def _neighbours(gists: dict[int, Gist], homes: dict[int, int]) -> Iterator[tuple
 
 def _confirmed(store: Store, kind: str, pairs: set[tuple[int, int]]) -> Iterator[Pair]:
     chosen = sorted(pairs, reverse=True)[:MOST_CANDIDATES]
-    items = {item.n: item for item in census.fetch(store, sorted({n for pair in chosen for n in pair}))}
+    items = {item.n: item for item in read.fetch(store, sorted({n for pair in chosen for n in pair}))}
     present = [(items[one], items[other]) for one, other in chosen if one in items and other in items]
     with store.reading():
         unlinked = [pair for pair in present if not links.are_linked(store, *pair)]
     for one, other in unlinked:
-        ours, theirs = likeness.naming(one).subject, likeness.naming(other).subject
+        ours, theirs = compare.naming(one).subject, compare.naming(other).subject
         if (ours <= theirs or theirs <= ours) and (kind == DUPLICATE or _contradict(one, other)):
             yield one, other
 
 
 def _contradict(one: Item, other: Item) -> bool:
     """What stands in a key names the subject. Two items that differ in that are about two things."""
-    ours, theirs = likeness.gist(one.text), likeness.gist(other.text)
-    point = likeness.disagreement(ours, theirs)
+    ours, theirs = compare.gist(one.text), compare.gist(other.text)
+    point = compare.disagreement(ours, theirs)
     own = [
-        likeness.key_terms(item.id) & (set(said.words) - set(unsaid.words))
+        compare.key_terms(item.id) & (set(said.words) - set(unsaid.words))
         for item, said, unsaid in ((one, ours, theirs), (other, theirs, ours))
-        if not likeness.is_generated(item)
+        if not compare.is_generated(item)
     ]
-    numbers = [{term for term in likeness.naming(item).decisive if not term.isalpha()} for item in (one, other)]
+    numbers = [{term for term in compare.naming(item).decisive if not term.isalpha()} for item in (one, other)]
     is_one_thing = all(map(point.isdisjoint, own)) and sum(map(bool, own)) < 2 and numbers[0] == numbers[1]
     return one.kind in CLAIMS and is_one_thing
+
+
+def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
+    """One item is to be shortened, two are to be merged into the first."""
+    with run.store.reading():
+        if not run.are_unchanged(*group):
+            return "overtaken"
+    question = (
+        _MERGE_TASK if len(group) > 1 else _SHORTEN_TASK,
+        [{"id": item.id, "text": item.text} for item in group],
+        SCHEMA,
+    )
+    try:
+        text = asking.ask(run.store, providers.configured(), *question, lambda reply: validated(group, reply))
+    except Unavailable:
+        raise
+    except ModelError:
+        return "refused"
+    with run.store.writing():
+        return _apply(run, group, text) if text and run.are_unchanged(*group) else "unchanged"
+
+
+def _apply(run: Run, group: tuple[Item, ...], text: str) -> str:
+    keeper = group[0]
+    if any(trust(item) == USER_TRUST for item in group) and not any(
+        item.text == text and trust(item) == USER_TRUST for item in group
+    ):
+        write.add_conflict(run.store, keeper, text, INFERRED, run.now)
+        return "proposed"
+    if len(group) > 1:
+        write.merge(run.store, keeper, group[1], run.now, text=text)
+    else:  # it stays as old as it was
+        write.replace(run.store, keeper, keeper.but(text=text, updated_at=round(keeper.updated_at + 1e-6, 6)))
+    return "reworded"

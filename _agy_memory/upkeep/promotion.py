@@ -30,11 +30,11 @@ from ..item import (
     Item,
     Record,
 )
-from ..store import census, forgetting, items, links, rows
+from ..store import forget, links, markers, read, reports, write
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from ..text.keys import generated
-from . import review, stating
+from . import review
 from .run import Run
 
 IMPORTANT = 0.8
@@ -49,12 +49,12 @@ Proposal = tuple[Record, list[Item]]  # a new item's fields, and the entries of 
 
 def promote(run: Run) -> Record:
     with run.store.reading() as store:
-        shaped = census.linked_with(store, "decision", _NO_INFLUENCE)
+        shaped = reports.linked_with(store, "decision", _NO_INFLUENCE)
     proposals = [*_from_messages(run.store, shaped), *_from_events(run.store, shaped)]
     with run.store.reading() as store:
         news = [proposal for proposal in proposals if _is_new(store, *proposal)]
     created = run.each(news, lambda proposal: _create(run, *proposal, shaped))
-    reasons = ((item, _reason(item, shaped)) for item in census.walk(run.store, Filter(kind=KNOWLEDGE_KINDS)))
+    reasons = ((item, _reason(item, shaped)) for item in read.walk(run.store, Filter(kind=KNOWLEDGE_KINDS)))
     changes = [(item, reason) for item, reason in reasons if reason != item.details.get(PROMOTED, "")]
     marked = run.adjust((item, {"details": item.details | {PROMOTED: reason}}) for item, reason in changes if reason)
     run.adjust((item, {"details": _unmarked(item)}) for item, reason in changes if not reason)
@@ -76,7 +76,7 @@ def _unmarked(item: Item) -> Record:
 
 
 def _from_events(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
-    for event in census.walk(store, Filter(kind="event")):
+    for event in read.walk(store, Filter(kind="event")):
         if event.source not in TRUST and event.category != "action" and _reason(event, shaped):
             is_lesson = event.category == "learning"  # any other holds only for its day
             text = event.text if is_lesson else f"{event.text} ({clock.local_day(event.at)})"
@@ -87,9 +87,9 @@ def _from_events(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
 def _from_messages(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
     """The rules have seen the turns that came by a hook or a transcript, and their items are only marked."""
     said = defaultdict[str, list[tuple[str, Item]]](list)
-    for message in census.fetch(store, _worth_reading(store, shaped)):
+    for message in read.fetch(store, _worth_reading(store, shaped)):
         with store.reading():
-            sentences = [] if stating.is_spent(store, message) else statements.assertions(message.text)
+            sentences = [] if forget.is_spent(store, message) else statements.assertions(message.text)
         for sentence in sentences:
             said[_plain(sentence)].append((sentence, message))
     for sightings in said.values():
@@ -109,7 +109,7 @@ def _from_messages(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
 def _worth_reading(store: Store, shaped: dict[int, int]) -> list[int]:
     """A quick first choice among the user's messages, because the rules take too long to read them all every night."""
     chosen, witnesses = set[int](), defaultdict[int, dict[str, int]](dict)
-    for message in census.walk(store, Filter(kind="message", speaker="user")):
+    for message in read.walk(store, Filter(kind="message", speaker="user")):
         text = message.text[:LONGEST_TYPED]
         may_ask = message.source not in (STATED, TRANSCRIPT) and any(
             language.remember.within(text) for language in (ENGLISH, GERMAN)
@@ -138,18 +138,18 @@ def _fields(text: str, origins: list[Item]) -> Record:
 def _is_new(store: Store, fields: Record, origins: list[Item]) -> bool:
     """Knowledge on the same subject stands: it may be a later value."""
     key, homes = fields["id"], {"", *(origin.project for origin in origins)}
-    if rows.holders_of_key(store, key) or any(forgetting.bars(store, key, home, fields["at"]) for home in homes):
+    if read.holders_of_key(store, key) or any(markers.bars(store, key, home, fields["at"]) for home in homes):
         return False
     return origins[0].kind == "event" or not subjects.holder(store, fields["text"], fields["project"])
 
 
 def _create(run: Run, fields: Record, origins: list[Item], shaped: dict[int, int]) -> bool:
-    if not run.are_unchanged(*origins) or rows.holders_of_key(run.store, fields["id"]):
+    if not run.are_unchanged(*origins) or read.holders_of_key(run.store, fields["id"]):
         return False
-    item = items.put(run.store, fields)[0]
+    item = write.put(run.store, fields)[0]
     for origin in origins:
-        links.add(run.store, item, forgetting.PROMOTED_FROM, origin)
-    for decision in rows.numbered(run.store, [shaped[origin.n] for origin in origins if origin.n in shaped]):
+        links.add(run.store, item, links.PROMOTED_FROM, origin)
+    for decision in read.numbered(run.store, [shaped[origin.n] for origin in origins if origin.n in shaped]):
         links.add(run.store, item, "shaped", decision)
         shaped[item.n] = decision.n
     return True

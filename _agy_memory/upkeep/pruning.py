@@ -10,7 +10,7 @@ from ..config import number_setting
 from ..formats.jsonl import to_line
 from ..item import HISTORY, PROMOTED, STANDING_CATEGORIES, Item, Record
 from ..recall import activation
-from ..store import backups, census, forgetting, items, links, rows, transfer
+from ..store import backups, links, markers, read, reports, transfer, write
 from ..store.database import Store
 from .run import Run
 
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 def prune(run: Run) -> Record:
     most = int(min(number_setting(SETTING, 0), 1e15))
     with run.store.reading() as store:
-        excess = rows.count(store) - most if most else 0
+        excess = read.count(store) - most if most else 0
     doomed = sorted(candidate.n for candidate in sorted(_candidates(run))[:excess]) if excess > 0 else []
     if run.dry_run or not doomed:
         return {"pruned": len(doomed)}
@@ -39,10 +39,10 @@ def prune(run: Run) -> Record:
 
     def remove(n: int) -> int:
         """Only what the archive holds as it is now."""
-        found = [item for item in rows.numbered(run.store, [n]) if hash(_line(run.store, item)) == archived[n]]
+        found = [item for item in read.numbered(run.store, [n]) if hash(_line(run.store, item)) == archived[n]]
         for item in found:
-            items.remove(run.store, item)
-            forgetting.retire(run.store, item.id, item.project, max(run.now, item.updated_at))
+            write.remove(run.store, item)
+            markers.retire(run.store, item.id, item.project, max(run.now, item.updated_at))
         return len(found)
 
     return {"pruned": run.each(archived, remove), "archive": path}
@@ -51,9 +51,9 @@ def prune(run: Run) -> Record:
 def _candidates(run: Run) -> Iterator[Candidate]:
     """All but what leads every prompt, what waits for a model, and the best entry of each conversation."""
     with run.store.reading() as store:
-        queued = census.queued(store)
+        queued = reports.queued(store)
     best: dict[str, Candidate] = {}
-    for page in census.pages(run.store):
+    for page in read.pages(run.store):
         with run.store.reading() as store:
             levels = activation.levels(store, page, run.now)
         for item in page:
@@ -73,9 +73,9 @@ def _archive(store: Store, numbers: list[int], path: str) -> dict[int, int]:
     """Returns, by row, a hash of the item as it was written."""
     written = {}
     with backups.drafted(path) as draft, gzip.open(draft, "wt", compresslevel=6, encoding="utf-8") as archive:
-        for start in range(0, len(numbers), census.PAGE):
+        for start in range(0, len(numbers), read.PAGE):
             with store.reading():
-                for item in census.fetch(store, numbers[start : start + census.PAGE]):
+                for item in read.fetch(store, numbers[start : start + read.PAGE]):
                     written[item.n] = hash(line := _line(store, item))
                     archive.writelines([line, *map(to_line, links.of(store, item))])
     return written

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..item import Item, Record
 from ..records import to_record
-from ..store import census, items, links, rows, state
+from ..store import links, read, reports, state, write
 from ..store.database import Store
 
 Pair = tuple[Item, Item]
@@ -24,11 +24,11 @@ def waiting(store: Store, limit: int) -> list[Record]:
     """Each has its `kind`, the `item`, and the `other` item or the proposed value."""
     found = [
         {"kind": PROPOSAL, "item": to_record(item), "other": proposed}
-        for item in census.disputed(store, limit)
-        for proposed in items.conflicts(store, item)
+        for item in reports.disputed(store, limit)
+        for proposed in write.conflicts(store, item)
     ]
     for kind, *noted in state.get(store, "review", []):
-        pair = [item for n, _ in noted for item in rows.numbered(store, [n])]
+        pair = [item for n, _ in noted for item in read.numbered(store, [n])]
         if _state(pair) == noted and not links.are_linked(store, *pair):
             found.append({"kind": kind, "item": to_record(pair[0]), "other": to_record(pair[1])})
     return found[:limit]

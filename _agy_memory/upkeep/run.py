@@ -13,7 +13,7 @@ from .. import files
 from ..errors import BusyError
 from ..item import Item, Record
 from ..llm.embedding import Function
-from ..store import items, rows
+from ..store import read, write
 from ..store.database import Store
 
 SLICE = 0.05  # seconds of work in one transaction
@@ -60,7 +60,7 @@ class Run:
 
         def apply(change: tuple[Item, Record]) -> bool:
             item, fields = change
-            return self.are_unchanged(item) and bool(items.adjust(self.store, item, **fields))
+            return self.are_unchanged(item) and bool(write.adjust(self.store, item, **fields))
 
         return self.each(changes, apply)
 
@@ -75,7 +75,7 @@ class Run:
 
     def are_unchanged(self, *seen: Item) -> bool:
         """Whether items that were read earlier are still the same. What an agent has changed since is left alone."""
-        current = {item.n: vars(item) for item in rows.numbered(self.store, [item.n for item in seen])}
+        current = {item.n: vars(item) for item in read.numbered(self.store, [item.n for item in seen])}
         return all(current.get(item.n) == vars(item) for item in seen)
 
 

@@ -9,11 +9,11 @@ from statistics import median
 
 from .. import clock
 from ..capture import embedding, spool
-from ..capture.model import health
+from ..capture.model import asking
 from ..item import POLICIES, Record
 from ..llm.embedding import Embedder
 from ..recall import activation
-from ..store import backups, census, state
+from ..store import backups, read, reports, state
 from ..store.database import Store
 from . import review
 
@@ -23,23 +23,23 @@ SIZES = "sizes"  # by day, as `optimize` found them
 
 def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
     with store.reading():
-        kinds = dict.fromkeys(POLICIES, 0) | census.by_kind(store)
+        kinds = dict.fromkeys(POLICIES, 0) | reports.by_kind(store)
         items, dormant = sum(kinds.values()), _dormant(store, now)
-        links, linked = census.links(store)
+        links, linked = reports.link_counts(store)
         return {
             "path": store.path,
             "items": items,
             "kinds": kinds,
-            "bytes": census.size(store.path),
+            "bytes": reports.file_size(store.path),
             "sizes": [{"day": day, "bytes": size} for day, size in state.get(store, SIZES, {}).items()],
-            "growth": _growth(census.by_month(store)),
+            "growth": _growth(reports.by_month(store)),
             "active": items - dormant,
             "dormant": dormant,
             "links": links,
             "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
             "to_review": len(review.waiting(store, review.MOST_PAIRS)),
             "spooled": len(spool.waiting(store.path)),
-            **health.figures(store),
+            **asking.figures(store),
             "vectors": embedder and embedding.coverage(store, embedder),
             "recall_ms": _latency(state.get(store, "recall_ms", [])),
             "last_optimize": state.get(store, LAST_RUN),
@@ -50,10 +50,10 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
 def _dormant(store: Store, now: float) -> int:
     """An item that was never used turns dormant at a fixed age, so only the others need their level worked out."""
     age = exp(-activation.DORMANT / activation.DECAY) * clock.DAY
-    used = census.used(store)
-    pages = (used[start : start + census.PAGE] for start in range(0, len(used), census.PAGE))
+    used = reports.used(store)
+    pages = (used[start : start + read.PAGE] for start in range(0, len(used), read.PAGE))
     levels = (level for page in pages for level in activation.levels(store, page, now).values())
-    return census.unused_before(store, now - age) + sum(level < activation.DORMANT for level in levels)
+    return reports.unused_before(store, now - age) + sum(level < activation.DORMANT for level in levels)
 
 
 def _growth(months: list[tuple[str, int]]) -> list[Record]:

@@ -29,7 +29,7 @@ from _agy_memory.capture.embedding import BATCH, fill
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.item import HISTORY
 from _agy_memory.llm.embedding import SETTING, Embedder, Vector, configured
-from _agy_memory.store import rows, vectors
+from _agy_memory.store import read, vectors
 from _agy_memory.store.database import Store
 from agy_memory import Memory
 
@@ -43,7 +43,7 @@ import sys, time
 from _agy_memory.store import database, rows, vectors
 path, model, *numbers = sys.argv[1:]
 query, started = [float(number) for number in numbers], time.perf_counter()
-with database.Store(path).reading() as store:
+with File(path).reading() as store:
     assert vectors.Signs(store, model, "history").nearest(query, rows.ALL)
 print(1000 * (time.perf_counter() - started))
 """
@@ -113,7 +113,7 @@ def speed(suites: list[Path], embedder: Embedder, size: int) -> None:
 def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -> None:
     """In processor time. The loop has the unrounded vectors in memory, at length 1. The shortlist reads the file."""
     with store.reading():
-        items = rows.after(store, 0, limit=-1)
+        items = read.after(store, 0, limit=-1)
     exact: dict[int, Vector] = {}
     for batch in (items[start : start + BATCH] for start in range(0, len(items), BATCH)):
         _, made = embedder.documents([vectors.wording(item) for item in batch])
@@ -124,7 +124,7 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
 
     def shortlist(query: Vector) -> dict[int, float]:
         with store.reading():
-            return vectors.Signs(store, embedder.name, HISTORY).nearest(query, rows.ALL)
+            return vectors.Signs(store, embedder.name, HISTORY).nearest(query, read.ALL)
 
     slow, fast, kept = [], [], []
     for query in queries:

@@ -20,7 +20,7 @@ from types import ModuleType
 import _agy_memory
 from _agy_memory.formats.jsonl import to_line
 from _agy_memory.item import Record, Value
-from _agy_memory.store import soundness
+from _agy_memory.store import index, repair
 from agy_memory import Memory
 
 Tell = Callable[[Value], None]
@@ -148,10 +148,10 @@ def contents(path: Path) -> Contents:
 def assert_sound(path: Path) -> None:
     """The file's pages, its index and its references are all in order."""
     with Memory(path) as memory, memory._store.reading() as store:
-        assert not soundness.damage(store), soundness.damage(store)
-        assert soundness.index_adds_up(store), "the index does not add up"
-        assert not list(soundness.misindexed(store)), "an item is not indexed by its words"
-        assert not soundness.orphans(store), "a row refers to an item that is gone"
+        assert not repair.damage(store), repair.damage(store)
+        assert index.index_adds_up(store), "the index does not add up"
+        assert not list(index.misindexed(store)), "an item is not indexed by its words"
+        assert not repair.orphans(store), "a row refers to an item that is gone"
 
 
 def assert_round_trip(memory: Memory) -> None:

@@ -21,8 +21,8 @@ from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import writer
 from _agy_memory.hosts import toml, wiring
 from _agy_memory.hosts.table import HOSTS, Host
-from _agy_memory.interfaces import arguments, cli, commands
-from _agy_memory.interfaces.hosts import hook, setup
+from _agy_memory.interfaces import arguments, cli, commands, setup
+from _agy_memory.interfaces.hosts import hook
 from _agy_memory.interfaces.mcp import server
 from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Value
@@ -68,7 +68,7 @@ def keys_and_filters(random: Random, memory: Memory, folder: Path) -> None:
 
 def times(random: Random, memory: Memory, folder: Path) -> None:
     parts = [*sorted(dates.TIME_WORDS), *"in vor this of a 0 31st 999 1900 2099 0000-00-00 31.02.2026 ² ٣".split()]
-    for period in dates.periods(words.read(" ".join(random.choices(parts, k=30))), clock.now()):
+    for period in dates.periods(words.words_of(" ".join(random.choices(parts, k=30))), clock.now()):
         assert period.start < period.end
     moment = clock.parse(
         noise.mutated(random, random.choice([samples.WHEN, "2026-05-08", "1066-10-14T01:02:03.4+05:00"]))

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from _agy_memory.capture import importing, worker
+from _agy_memory.config import OWN_PROMPT
 from _agy_memory.errors import UsageError
-from _agy_memory.llm.own import MARK
 from _agy_memory.store import queue
 from tests.support import ROOT
 from tests.transcripts import START, claude, install, stored, write
@@ -81,7 +81,11 @@ def test_a_dry_run_counts_like_the_real_one_and_writes_nothing(memory, home, db)
 def test_secrets_injected_context_and_our_own_requests_are_not_stored(memory, home, db):
     memory.add("nas.ip", "The NAS is at 10.0.0.5")
     injected = memory.prefetch("NAS").text
-    turns = [("export API_TOKEN=hunter2hunter2", "Set."), (f"{injected}\n\nWhere is it?", ""), (f"{MARK} Read", "{}")]
+    turns = [
+        ("export API_TOKEN=hunter2hunter2", "Set."),
+        (f"{injected}\n\nWhere is it?", ""),
+        (f"{OWN_PROMPT} Read", "{}"),
+    ]
     memory.import_path(write(home / "t", claude(turns)))
     assert stored(memory)[1:] == ["Set.", "Where is it?"]
     assert not any(b"hunter2" in file.read_bytes() for file in db.parent.glob("memory.db*"))

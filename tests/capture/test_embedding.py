@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from _agy_memory.llm.errors import ModelError
+from _agy_memory.errors import ModelError
 from agy_memory import Memory
 from tests.embedders import Model, coverage, fill
 from tests.support import fact, link, message

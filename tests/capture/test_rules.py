@@ -9,19 +9,19 @@ from _agy_memory.capture.rules.sentences import own_words
 from _agy_memory.capture.rules.statements import assertions
 from _agy_memory.capture.turn import Turn, store_turn
 from _agy_memory.records import checked
-from _agy_memory.store import items
-from _agy_memory.store.database import Store
+from _agy_memory.store import write
+from _agy_memory.store.opening import File
 
 TURNS = [json.loads(line) for line in Path(__file__).with_name("turns.jsonl").read_text("utf-8").splitlines()]
 
 
 def changed_by(turn):
     """Key and text of each item whose value the turn changes. A store without a file spares the disk."""
-    with Store("/nonexistent/memory.db").reading() as store:
+    with File("/nonexistent/memory.db").reading() as store:
         for record in turn["before"]:
-            items.put(store, checked(record))
+            write.put(store, checked(record))
         learned = store_turn(store, Turn(turn["user"]).cleaned()).learned
-    return {item.id: item.text.casefold() for item, outcome in learned if outcome != items.UNCHANGED}
+    return {item.id: item.text.casefold() for item, outcome in learned if outcome != write.UNCHANGED}
 
 
 def is_right(turn):

@@ -11,9 +11,9 @@ import pytest
 from _agy_memory import clock
 from _agy_memory.capture import spool, worker
 from _agy_memory.capture.embedding import coverage
-from _agy_memory.capture.model import deciding, health
+from _agy_memory.capture.model import asking, deciding
 from _agy_memory.capture.turn import Turn
-from _agy_memory.llm import embedding, providers, servers
+from _agy_memory.llm import chat, embedding, providers
 from _agy_memory.store import queue
 from agy_memory import Memory
 from tests.stand_ins import NOTHING, eventually, proposing, queue_turn
@@ -30,13 +30,14 @@ from _agy_memory.capture.model import deciding
 from _agy_memory.llm import chat
 from _agy_memory.store import cache, queue
 from _agy_memory.store.database import Store
+from _agy_memory.store.opening import File
 
 def dying(function):
     return lambda *args: (function(*args), os.kill(os.getpid(), 9))
 
 module, name = sys.argv[2].split(".")
 setattr(globals()[module], name, dying(getattr(globals()[module], name)))
-worker.drain(Store(sys.argv[1]))
+worker.drain(File(sys.argv[1]))
 """
 
 
@@ -54,7 +55,7 @@ def drain(memory, **options):
 
 def figures(memory):
     with memory._store.reading() as store:
-        return health.figures(store)
+        return asking.figures(store)
 
 
 def settle(memory):
@@ -134,7 +135,7 @@ def test_a_model_that_hangs_is_left_alone_for_a_while(memory, model, monkeypatch
     queue_turn(memory, "one")
     queue_turn(memory, "two", session="s2")
     with monkeypatch.context() as patch:
-        patch.setattr(servers, "TIMEOUT", 0.2)
+        patch.setattr(chat, "TIMEOUT", 0.2)
         report = drain(memory)
     assert (report["waiting"], figures(memory)["model"]["calls_today"]) == (2, 1)
     assert "did not answer" in report["last_error"]
@@ -160,7 +161,7 @@ def test_a_turn_that_always_fails_backs_off_and_is_set_aside_alone(memory, model
         assert [model.shown(n)["turns"][0]["user"] for n in (calls, calls + 1)] == [f"fresh {pause}", "poison"]
     report = drain(memory, hasten=True)
     assert (report["waiting"], report["set_aside"], report["extracted"]) == (0, 1, 0)
-    assert "doctor --fix" in health.problems(memory._store)[-1]
+    assert "doctor --fix" in asking.problems(memory._store)[-1]
     model.says(NOTHING)
     with memory._store.writing() as store:
         assert queue.take_back(store) == 1
@@ -340,13 +341,13 @@ def test_the_worker_fills_vectors_although_the_model_fails(memory, model, monkey
 
 def test_doctor_names_what_is_wrong_and_sends_no_text(memory, model, monkeypatch):
     model.says((200, {"models": [{"name": "small:latest"}]}))
-    assert health.problems(memory._store) == []
+    assert asking.problems(memory._store) == []
     monkeypatch.setenv("AGY_MEMORY_LLM", "ollama:large")
-    assert health.problems(memory._store) == ["ollama:large: Ollama does not have this model. Run `ollama pull large`."]
+    assert asking.problems(memory._store) == ["ollama:large: Ollama does not have this model. Run `ollama pull large`."]
     monkeypatch.setenv("AGY_MEMORY_LLM", "openai:m,anthropic:m")
     model.says((404, {}), (401, {"error": {"message": "invalid key"}}))
-    assert [problem[:11] for problem in health.problems(memory._store)] == ["anthropic:m"]
+    assert [problem[:11] for problem in asking.problems(memory._store)] == ["anthropic:m"]
     monkeypatch.setenv("AGY_MEMORY_LLM_CALLS", "many")
-    assert "AGY_MEMORY_LLM_CALLS" in health.problems(memory._store)[0]
+    assert "AGY_MEMORY_LLM_CALLS" in asking.problems(memory._store)[0]
     assert figures(memory)["model"]["daily_cap"] == 0
     assert not any(request.body for request in model.requests)

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats import lines, sources, values
+from _agy_memory.formats import jsonl, lines, sources
 from tests import transcripts
 from tests.support import fact
 from tests.transcripts import stored, write
@@ -25,7 +25,7 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
 
 
 def read_json(text):
-    return list(values.strictly(values.read(io.BufferedReader(io.BytesIO(text.encode())))))
+    return list(jsonl.strictly(jsonl.read(io.BufferedReader(io.BytesIO(text.encode())))))
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_an_array_is_read_alike_wherever_its_chunks_end(monkeypatch, indent):
     rng = random.Random(0)
     elements = [{"a": ['😀"]\\,' * rng.randrange(9), -1.5e-7, False, None, {"b": []}]} for _ in range(40)]
     for chunk in range(1, 40):
-        monkeypatch.setattr(values, "_CHUNK", chunk)
+        monkeypatch.setattr(jsonl, "_CHUNK", chunk)
         places, found = zip(*read_json(json.dumps(elements, indent=indent)), strict=True)
         assert list(found) == elements
         assert places[-1] == f"line {431 if indent else 1}, entry 40"
@@ -126,7 +126,7 @@ def test_an_array_is_never_held_whole():
     stream = io.BufferedReader(io.BytesIO(json.dumps([{"text": "x" * 10_000}] * 2_000).encode()))
     tracemalloc.start()
     try:
-        assert sum(1 for _ in values.read(stream)) == 2_000
+        assert sum(1 for _ in jsonl.read(stream)) == 2_000
         assert tracemalloc.get_traced_memory()[1] < 6_000_000
     finally:
         tracemalloc.stop()

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from _agy_memory.capture import worker
-from _agy_memory.capture.model import health, reading
-from _agy_memory.llm import servers
+from _agy_memory.capture.model import asking, reading
+from _agy_memory.llm import chat
 from tests.interop.agents import Agent
 from tests.stand_ins import proposing, queue_turn
 from tests.support import ROOT, TOOLS
@@ -35,7 +35,7 @@ def bounded(schema, name=""):
 
 def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory, monkeypatch):
     monkeypatch.setattr(reading, "SCHEMA", bounded(reading.SCHEMA))
-    monkeypatch.setattr(servers, "TIMEOUT", 1_800)  # for a busy machine
+    monkeypatch.setattr(chat, "TIMEOUT", 1_800)  # for a busy machine
     # The day is part of the prompt, and so is fixed.
     queue_turn(memory, "Spent the week moving Immich onto the Beelink", "Good to hear.", at=1_767_268_800)
     report = worker.drain(memory._store)
@@ -45,7 +45,7 @@ def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory
 
 def test_doctor_knows_which_models_ollama_has(api, memory):
     missing = "ollama:absent: Ollama does not have this model. Run `ollama pull absent`."
-    assert health.problems(memory._store) == [missing] * (api == "ollama")
+    assert asking.problems(memory._store) == [missing] * (api == "ollama")
 
 
 def test_claude_code_reads_a_turn_without_tools_hooks_files_or_a_transcript(home, memory, cli):

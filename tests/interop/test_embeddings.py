@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from _agy_memory.errors import Unavailable
 from _agy_memory.llm.embedding import configured
-from _agy_memory.llm.errors import Unavailable
 from _agy_memory.memory import recalling
 from tests.embedders import fill
 from tests.support import ROOT, fact, ids

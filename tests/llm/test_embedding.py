@@ -3,9 +3,8 @@ from operator import mul
 
 import pytest
 
-from _agy_memory.errors import UsageError
+from _agy_memory.errors import ModelError, Unavailable, UsageError
 from _agy_memory.llm.embedding import LONGEST, PROBE, configured
-from _agy_memory.llm.errors import ModelError, Unavailable
 from tests.embedders import Model
 
 pytest_plugins = ["tests.stand_ins"]

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from _agy_memory.llm import chat, own, programs, providers
-from _agy_memory.llm.errors import ModelError, Unavailable
+from _agy_memory import config
+from _agy_memory.errors import ModelError, Unavailable
+from _agy_memory.llm import chat, programs, providers
 from _agy_memory.llm.prompt import Prompt, strict_object
 from tests.stand_ins import eventually, has_ended
 from tests.support import ROOT
@@ -45,8 +46,8 @@ def test_a_command_gets_a_marked_prompt_on_stdin_in_an_empty_folder(program, hom
     path = program("ask", RECORD + """print('{"city": "Oslo"}')""")
     assert complete(f"command:{path}") == complete("command:ask --fast 'a b'") == {"city": "Oslo"}
     call = json.loads((home / "call").read_text())
-    assert (call["words"], call["files"], call["env"][own.VARIABLE]) == (["--fast", "a b"], {}, "1")
-    assert own.is_own_prompt(call["stdin"]) and "@" not in call["stdin"]
+    assert (call["words"], call["files"], call["env"][config.OWN_CALL]) == (["--fast", "a b"], {}, "1")
+    assert config.is_own_prompt(call["stdin"]) and "@" not in call["stdin"]
     assert json.loads(call["stdin"].splitlines()[-1]) == "See @notes.txt: Ann lives in Oslo"
 
 
@@ -94,7 +95,7 @@ def test_a_child_that_outlives_the_program_is_ended(program, home):
 
 def test_no_child_outlives_a_killed_caller(program, home):
     path = program("ask", "sys.stdin.read()" + HANG + "time.sleep(600)")
-    call = f"from _agy_memory.llm import process; process.run([{str(path)!r}], 'x', {str(home)!r}, 600)"
+    call = f"from _agy_memory.llm import programs; programs.run([{str(path)!r}], 'x', {str(home)!r}, 600)"
     with subprocess.Popen([sys.executable, "-c", call], cwd=ROOT) as caller:
         eventually((home / "pids").exists)
         caller.kill()

@@ -1,7 +1,8 @@
 import pytest
 
+from _agy_memory import config
 from _agy_memory.errors import UsageError
-from _agy_memory.llm import addresses, own, providers
+from _agy_memory.llm import providers
 from _agy_memory.llm.providers import Provider
 
 pytest_plugins = ["tests.stand_ins"]
@@ -25,7 +26,7 @@ pytest_plugins = ["tests.stand_ins"]
 )
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
     monkeypatch.setenv("OLLAMA_HOST", host)
-    assert addresses.ollama_url() == url
+    assert providers.ollama_url() == url
 
 
 def test_a_list_keeps_its_order_and_has_the_default_addresses(home):
@@ -101,5 +102,5 @@ def test_a_turn_for_a_local_server_does_not_follow_the_default_address(monkeypat
 
 def test_nothing_is_queued_from_inside_our_own_call(monkeypatch):
     monkeypatch.setenv("AGY_MEMORY_LLM", "claude")
-    monkeypatch.setenv(own.VARIABLE, "1")
+    monkeypatch.setenv(config.OWN_CALL, "1")
     assert providers.for_new_turn() == ""

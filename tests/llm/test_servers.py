@@ -5,8 +5,9 @@ from email.utils import formatdate
 
 import pytest
 
-from _agy_memory.llm import chat, http, own, providers
-from _agy_memory.llm.errors import ModelError, Unavailable
+from _agy_memory import config
+from _agy_memory.errors import ModelError, Unavailable
+from _agy_memory.llm import chat, http, providers
 from _agy_memory.llm.prompt import Prompt, object_in, strict_object
 
 pytest_plugins = ["tests.stand_ins"]
@@ -42,7 +43,7 @@ def test_each_api_gets_its_own_request_and_key(model, monkeypatch, setting, path
     assert (request.path, request.body["model"], schema(request.body)) == (path, "m", PROMPT.schema)
     assert [request.headers[name] for name in ("Authorization", "x-api-key")] == keys
     assert model.shown() == "Ann lives in Zürich"
-    assert own.is_own_prompt(request.body.get("system") or request.body["messages"][0]["content"])
+    assert config.is_own_prompt(request.body.get("system") or request.body["messages"][0]["content"])
 
 
 @pytest.mark.parametrize("setting", SERVERS[1:])

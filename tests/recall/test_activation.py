@@ -7,7 +7,7 @@ import pytest
 from _agy_memory import clock
 from _agy_memory.clock import DAY
 from _agy_memory.recall import activation
-from _agy_memory.store import rows, usage
+from _agy_memory.store import read, usage
 from tests.support import fact, ids, link, message
 
 LONG_AGO = "2020-01-01T00:00:00Z"
@@ -31,7 +31,7 @@ def services(memory):
 
 def level(memory, key, now):
     with memory._store.reading() as store:
-        item = rows.find(store, key, "")
+        item = read.find(store, key, "")
         return activation.levels(store, [item], now)[item.n]
 
 
@@ -93,7 +93,7 @@ def test_associations_form_are_bounded_and_fade(services):
         services.show("gitea")
         services.show(f"n{n}")
     with services._store.reading() as store:
-        gitea = rows.find(store, "gitea", "").n
+        gitea = read.find(store, "gitea", "").n
         fresh, faded = (usage.associates(store, gitea, clock.now() + days * DAY) for days in (0, 30))
     assert len(fresh) == usage.MOST_ASSOCIATIONS
     assert sum(faded.values()) == pytest.approx(sum(fresh.values()) / 2, rel=0.01)
@@ -101,8 +101,8 @@ def test_associations_form_are_bounded_and_fade(services):
 
 def test_utility_reorders(services):
     with services._store.writing() as store:
-        usage.reward(store, [rows.find(store, "gitea", "")], 1)
-        usage.reward(store, [rows.find(store, "jellyfin", "")], -1)
+        usage.reward(store, [read.find(store, "gitea", "")], 1)
+        usage.reward(store, [read.find(store, "jellyfin", "")], -1)
     assert ids(services.search("listens"))[:3] == ["gitea", "grafana", "jellyfin"]
 
 

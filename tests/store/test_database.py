@@ -9,7 +9,7 @@ import pytest
 
 from _agy_memory.errors import BusyError
 from _agy_memory.store import schema
-from _agy_memory.store.database import Store
+from _agy_memory.store.opening import File
 from agy_memory import AgyMemoryError, Memory
 from tests.legacy_files import execute
 from tests.support import ROOT, fact, ids
@@ -123,7 +123,7 @@ def test_threads_share_one_memory(memory):
 
 def test_recall_does_not_wait_for_a_writer(memory, db):
     memory.import_records([fact("nas", "The NAS is upstairs", at="2020-01-01")])
-    other = Store(str(db))
+    other = File(str(db))
     with other.writing():
         assert ids(memory.prefetch("where is the NAS?", session="s")) == ["nas"]
         with pytest.raises(BusyError), memory._store.writing(patience=0.01):

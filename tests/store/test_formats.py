@@ -5,7 +5,7 @@ import lzma
 
 import pytest
 
-from _agy_memory.store import rows, schema
+from _agy_memory.store import read, schema
 from _agy_memory.text.terms import Terms
 from tests.support import ROOT, ids
 
@@ -34,4 +34,4 @@ def test_its_index_is_what_this_version_makes(records, memory):
     """If this fails, the way texts become terms has changed: add a migration that rebuilds the index."""
     with memory._store.reading() as store:
         stored = dict(store.all("SELECT item, terms FROM indexed"))
-        assert stored == {item.n: Terms(item).packed for item in rows.after(store, 0)}
+        assert stored == {item.n: Terms(item).packed for item in read.after(store, 0)}

@@ -4,7 +4,7 @@ from operator import mul
 
 import pytest
 
-from _agy_memory.store import quantized, rows, vectors
+from _agy_memory.store import read, vectors
 from tests.support import fact, message
 
 
@@ -22,11 +22,11 @@ def dot(one, other):
 def test_the_cosine_survives_the_rounding_to_bytes(size):
     rng = random.Random(size)
     query, vector = unit(rng, size), unit(rng, size)
-    scale, packed = quantized.bytes_of(vector)
+    scale, packed = vectors.bytes_of(vector)
     assert len(packed) == size
-    assert quantized.cosine_with(query)(scale, packed) == pytest.approx(dot(query, vector), abs=0.005)
-    assert quantized.cosine_with(vector)(scale, packed) == pytest.approx(1, abs=0.001)
-    assert quantized.cosine_with(query)(*quantized.bytes_of([0.0] * size)) == 0
+    assert vectors.cosine_with(query)(scale, packed) == pytest.approx(dot(query, vector), abs=0.005)
+    assert vectors.cosine_with(vector)(scale, packed) == pytest.approx(1, abs=0.001)
+    assert vectors.cosine_with(query)(*vectors.bytes_of([0.0] * size)) == 0
 
 
 @pytest.mark.parametrize("size", [1, 5, 20, 100])
@@ -34,8 +34,8 @@ def test_votes_are_counted_as_a_plain_loop_would(size):
     rng = random.Random(size)
     query = unit(rng, size)
     groups = [[unit(rng, size) for _ in range(count)] for count in (16, 0, 8, 13)]
-    blocks = [quantized.planes_of([quantized.signs_of(vector) for vector in group]) for group in groups]
-    digits = quantized.count_votes(blocks, query)
+    blocks = [vectors.planes_of([vectors.signs_of(vector) for vector in group]) for group in groups]
+    digits = vectors.count_votes(blocks, query)
 
     order = sorted(range(size), key=lambda at: -abs(query[at]))
     votes = {at: 4 if n < 0.1 * size else 2 if n < 0.35 * size else n < 0.65 * size for n, at in enumerate(order)}
@@ -44,7 +44,7 @@ def test_votes_are_counted_as_a_plain_loop_would(size):
     counted = [sum((digit >> place & 1) << power for power, digit in enumerate(digits)) for place in range(37)]
     assert counted == expected
     for count in (1, 10, 37, 50):
-        places = quantized.most_voted(digits, 2**37 - 1, count)
+        places = vectors.most_voted(digits, 2**37 - 1, count)
         assert sorted((expected[place] for place in set(places)), reverse=True) == sorted(expected)[::-1][:count]
 
 
@@ -56,7 +56,7 @@ class Filled:
         memory.import_records(message(f"m{n}", "said", session=f"s{n % 30}") for n in range(300))
         memory.import_records(fact(f"f{n}", "known") for n in range(20))
         with self.store.writing():
-            self.items = {item.id: item for item in rows.after(self.store, 0)}
+            self.items = {item.id: item for item in read.after(self.store, 0)}
             self.vectors = {key: unit(rng, 60) for key in self.items}
             vectors.put(self.store, "model", zip(self.items.values(), self.vectors.values(), strict=True))
         self.pack()
@@ -69,7 +69,7 @@ class Filled:
 
     def nearest(self, like, layer="history", model="model", **conditions):
         with self.store.reading():
-            found = vectors.Signs(self.store, model, layer).nearest(self.vectors[like], rows.Filter(**conditions))
+            found = vectors.Signs(self.store, model, layer).nearest(self.vectors[like], read.Filter(**conditions))
         keys = {item.n: key for key, item in self.items.items()}
         return [keys[n] for n in sorted(found, key=found.get, reverse=True)]
 

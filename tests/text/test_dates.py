@@ -5,13 +5,13 @@ import pytest
 
 from _agy_memory import clock
 from _agy_memory.text.dates import periods
-from _agy_memory.text.words import read
+from _agy_memory.text.words import words_of
 
 WEDNESDAY = clock.parse("2026-03-11T12:00:00Z")
 
 
 def days(text, now=WEDNESDAY):
-    return [f"{date.fromtimestamp(p.start)} {date.fromtimestamp(p.end - 1)}" for p in periods(read(text), now)]
+    return [f"{date.fromtimestamp(p.start)} {date.fromtimestamp(p.end - 1)}" for p in periods(words_of(text), now)]
 
 
 @pytest.mark.parametrize(

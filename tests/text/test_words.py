@@ -2,7 +2,7 @@ import pytest
 
 from _agy_memory.text import identifiers, lexicon
 from _agy_memory.text.stems import german_stem
-from _agy_memory.text.words import content_terms, read
+from _agy_memory.text.words import content_terms, words_of
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_german_forms_have_one_stem(forms):
     ],
 )
 def test_shapes(text, shapes):
-    assert [word.shape for word in read(text)] == shapes.split()
+    assert [word.shape for word in words_of(text)] == shapes.split()
 
 
 @pytest.mark.parametrize(

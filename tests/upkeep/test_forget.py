@@ -10,7 +10,7 @@ import pytest
 from _agy_memory import clock
 from _agy_memory.capture import spool
 from _agy_memory.capture.turn import Turn, store_turn
-from _agy_memory.store import items, soundness
+from _agy_memory.store import index, write
 from agy_memory import AgyMemoryError, Memory
 from tests import legacy_files
 from tests.support import ROOT, fact, link, message
@@ -45,8 +45,8 @@ def test_no_byte_is_left_while_another_program_has_the_file_open(db, memory):
 
 
 def test_a_scrub_that_a_reader_held_up_is_made_good(db, memory, capsys, monkeypatch):
-    monkeypatch.setattr("_agy_memory.store.connection._READ_PATIENCE_MS", 10)
-    monkeypatch.setattr("_agy_memory.store.forgetting.CHECKPOINT_PATIENCE", 0.05)
+    monkeypatch.setattr("_agy_memory.store.database._READ_PATIENCE_MS", 10)
+    monkeypatch.setattr("_agy_memory.store.forget.CHECKPOINT_PATIENCE", 0.05)
     memory.add("pin", "The phrase is quokkax")
     with closing(sqlite3.connect(db, isolation_level=None)) as reader:
         reader.execute("BEGIN")
@@ -63,8 +63,8 @@ def test_the_index_survives_the_merges_of_a_thousand_forgets(memory):
     memory.import_records(fact(f"k{n}", f"w{n}x v{n}x") for n in range(250))
     with memory._store.writing() as store:
         for n in range(1_100):
-            items.put(store, fact("changing", "even" if n % 2 else "odd"))
-            soundness.merge_all(store)
+            write.put(store, fact("changing", "even" if n % 2 else "odd"))
+            index.merge_all(store)
     memory.forget("k7")
     assert is_sound(memory) and [hit.id for hit in memory.search("w8x")] == ["k8"]
 
@@ -133,7 +133,7 @@ def test_a_conversation_goes_whole_and_leaves_other_values(db, memory):
     memory.add("router", "The router is black")
     with memory._store.writing() as store:
         said = clock.parse(memory.list(kind="message", session="one")[0]["at"])
-        items.add_conflict(store, memory._item("router"), "The router is dingox", "model", said)
+        write.add_conflict(store, memory._item("router"), "The router is dingox", "model", said)
     other = memory.sync_turn("How are you?", session="two")["messages"]
     before = list(memory.export_records())
 

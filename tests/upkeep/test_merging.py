@@ -1,6 +1,6 @@
 import pytest
 
-from _agy_memory.upkeep import likeness
+from _agy_memory.text import compare
 from tests.support import fact, ids, link, message
 from tests.upkeep.support import ago, episode, event, is_sound, optimized, stored
 
@@ -130,8 +130,8 @@ def test_possible_conflicts_are_listed_until_they_are_settled(memory):
 
 
 def test_comparisons_grow_with_the_items_and_not_with_their_pairs(memory, monkeypatch):
-    compared, disagreement = [], likeness.disagreement
-    monkeypatch.setattr(likeness, "disagreement", lambda *pair: compared.append(pair) or disagreement(*pair))
+    compared, disagreement = [], compare.disagreement
+    monkeypatch.setattr(compare, "disagreement", lambda *pair: compared.append(pair) or disagreement(*pair))
     memory.import_records(fact(f"host{n}.system", f"{BASE} {n % 3}") for n in range(300))
     assert optimized(memory)["merge"]["merged"] == []
     assert 0 < len(compared) < 300 * 10

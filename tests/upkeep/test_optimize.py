@@ -6,7 +6,7 @@ import pytest
 
 from _agy_memory.capture import spool
 from _agy_memory.capture.turn import Turn
-from _agy_memory.store import cache, soundness, state
+from _agy_memory.store import cache, index, state
 from _agy_memory.upkeep import duplicates
 from _agy_memory.upkeep.run import exclusively
 from agy_memory import AgyMemoryError, Memory
@@ -284,13 +284,13 @@ def test_the_index_is_repaired_as_far_as_it_needs(db, memory, damage, done):
 
 
 def test_merging_the_index_ends_although_an_agent_writes_between_its_steps(memory, monkeypatch):
-    monkeypatch.setattr(soundness, "MERGE_PAGES", 1)
+    monkeypatch.setattr(index, "MERGE_PAGES", 1)
     for batch in range(3):
         memory.import_records(fact(f"k{batch}.{n}", f"w{n}x v{batch}x{n}") for n in range(200))
     for n in range(30):
         memory.add(f"agent.{n}", "A write between two steps")
         with memory._store.writing() as store:
-            if n > 2 and not soundness.merge_some(store):
+            if n > 2 and not index.merge_some(store):
                 break
     assert n < 29 and is_sound(memory)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from _agy_memory.store import backups, restoring
+from _agy_memory.store import backups
 from agy_memory import AgyMemoryError, Memory
 from tests import legacy_files
 from tests.support import ROOT
@@ -56,8 +56,8 @@ def test_no_write_falls_between_the_kept_copy_and_the_restore(db, memory, backup
 
 
 def test_it_gives_up_on_a_file_that_stays_locked(db, memory, backup, monkeypatch):
-    monkeypatch.setattr(restoring, "PATIENCE", 0)
-    monkeypatch.setattr("_agy_memory.store.connection._READ_PATIENCE_MS", 10)
+    monkeypatch.setattr(backups, "PATIENCE", 0)
+    monkeypatch.setattr("_agy_memory.store.database._READ_PATIENCE_MS", 10)
     with closing(sqlite3.connect(db)) as other, pytest.raises(AgyMemoryError, match="locked"):
         other.execute("BEGIN IMMEDIATE")
         memory.restore(backup)

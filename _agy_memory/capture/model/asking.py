@@ -1,4 +1,4 @@
-"""The one way to a chat model: redacted, cached, within the daily cap, and trying the providers in order."""
+"""The one way to a chat model, redacted, cached and within the daily cap, and how it stands for `status`."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
 from ... import clock
-from ...config import number_setting
+from ...config import number_setting, setting
+from ...errors import AgyMemoryError, ModelError, Unavailable
 from ...item import Record, Value
-from ...llm.errors import ModelError, Unavailable
+from ...llm import providers
 from ...llm.prompt import TEMPERATURE, Prompt, compact
 from ...llm.providers import SETTING, Provider
-from ...store import cache, state
+from ...store import cache, queue, state
 from ...store.database import Store
 from ...text import secrets
 
@@ -75,6 +76,34 @@ def calls_today(store: Store) -> int:
     return int(calls) if day == clock.local_day(clock.now()) else 0
 
 
+def figures(store: Store) -> Record:
+    """Call it inside a transaction."""
+    try:
+        cap = daily_cap()
+    except AgyMemoryError:  # `problems` names it, and no call is made until it is corrected
+        cap = 0
+    model = {"providers": setting(providers.SETTING), "calls_today": calls_today(store), "daily_cap": cap}
+    return {"queue": queue.figures(store), "model": model, "cache": cache.figures(store)}
+
+
+def problems(store: Store) -> list[str]:
+    """One line each. It asks the configured servers for their list of models, and sends them no text."""
+    with store.reading():
+        waiting = queue.figures(store)
+    found: list[str] = []
+    try:
+        daily_cap()
+        found += filter(None, map(_trouble_with, providers.configured()))
+    except AgyMemoryError as error:
+        found.append(str(error))
+    if waiting["set_aside"]:
+        found.append(
+            f"Turns set aside because a model kept failing on them: {waiting['set_aside']}. Their messages are stored. "
+            "`doctor --fix` gives each one more try."
+        )
+    return found
+
+
 def _count_call(store: Store, calls: int) -> None:
     """Before the call, so that one which kills the worker counts too."""
     with store.writing():
@@ -103,3 +132,13 @@ def _redacted(value: Value, depth: int = 32) -> Value:
     if isinstance(value, (list, tuple)):
         return [_redacted(inner, depth - 1) for inner in value]
     return secrets.redact(value) if isinstance(value, str) else value
+
+
+def _trouble_with(provider: providers.Provider) -> str:
+    from ...llm import chat
+
+    try:
+        chat.probe(provider)
+    except AgyMemoryError as error:
+        return f"{provider}: {error}"
+    return ""

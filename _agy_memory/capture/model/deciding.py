@@ -7,7 +7,7 @@ from collections import Counter
 from ...item import INFERRED, KNOWLEDGE, ORIGIN, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
 from ...project import GLOBAL
 from ...records import checked, to_record
-from ...store import forgetting, items, links, rows, usage
+from ...store import links, markers, read, usage, write
 from ...store.database import Store
 from ...text import identifiers, words
 from ..rules import sentences, subjects
@@ -29,9 +29,9 @@ def apply(store: Store, reading: Reading, proposals: Proposals) -> list[Record]:
     for proposal in proposals.memories:
         item, outcome = _decide(store, reading, proposal)
         by_proposed_id[proposal.id] = item
-        if item and outcome == items.ADDED:
+        if item and outcome == write.ADDED:
             usage.note_written(store, item)
-        if item and outcome != items.UNCHANGED:
+        if item and outcome != write.UNCHANGED:
             changes.append(to_record(item) | {"outcome": outcome})
     for link in proposals.links:
         changes += _link(store, reading, link, by_proposed_id)
@@ -60,7 +60,7 @@ def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
         fields |= {"text": said, "title": "", "source": TRANSCRIPT if message.source == TRANSCRIPT else INFERRED}
     if held and not held.is_placeholder and not _may_rewrite(reading, held, fields["text"], is_said=bool(said)):
         return _dispute(store, held, fields["text"], message)
-    return items.put(store, checked(fields), guarded=True)
+    return write.put(store, checked(fields), guarded=True)
 
 
 def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
@@ -77,13 +77,13 @@ def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
 def _place(store: Store, reading: Reading, proposal: Proposal, message: Item) -> tuple[str, Item | None]:
     """The proposal's key and what that holds: its own key, or the one that already has its subject."""
     key = slug(proposal.id)
-    held = rows.find(store, proposal.id, message.project) or rows.find(store, key, message.project)
+    held = read.find(store, proposal.id, message.project) or read.find(store, key, message.project)
     if held and held.kind != proposal.kind and not held.is_placeholder and not _is_from_rules(held, message):
         key = f"{key}.{proposal.kind}"
-        held = rows.find(store, key, message.project)
+        held = read.find(store, key, message.project)
     if not held and proposal.kind in ("fact", "learning"):
         twins = (item for item in reading.known if _is_from_rules(item, message) and _overlaps(item, proposal))
-        held = next((rows.exactly(store, twin.id, twin.project) for twin in twins), None)
+        held = next((read.exactly(store, twin.id, twin.project) for twin in twins), None)
     if not held and proposal.kind == "fact":
         holder = subjects.holder(store, proposal.text, message.project)
         held = holder if holder and holder.kind == "fact" else None
@@ -96,31 +96,31 @@ def _refine(store: Store, held: Item, proposal: Proposal) -> Decision:
     if held.category == "general" and proposal.category not in ("", *STANDING_CATEGORIES):
         changes["category"] = proposal.category
     if all(getattr(held, name) == value for name, value in changes.items()):
-        return held, items.UNCHANGED
-    return items.adjust(store, held, **changes), items.UPDATED
+        return held, write.UNCHANGED
+    return write.adjust(store, held, **changes), write.UPDATED
 
 
 def _dispute(store: Store, held: Item, text: str, message: Item) -> Decision:
     if held.updated_at > message.at or held.text == text:
-        return held, items.UNCHANGED
-    items.add_conflict(store, held, text, INFERRED, message.at)
-    return held, items.CONFLICT
+        return held, write.UNCHANGED
+    write.add_conflict(store, held, text, INFERRED, message.at)
+    return held, write.CONFLICT
 
 
 def _link(store: Store, reading: Reading, link: Link, proposed: dict[str, Item | None]) -> list[Record]:
     """An unknown end becomes an entity, if the turns speak of it and the other end is known."""
     (source, relation, target), message = link, reading.entries[0].user
-    ends = {name: proposed.get(name) or rows.find(store, name, message.project) for name in (source, target)}
+    ends = {name: proposed.get(name) or read.find(store, name, message.project) for name in (source, target)}
     unknown = [name for name, item in ends.items() if not item]
     if len(unknown) == len(ends) or any(name in proposed or not _is_mentioned(reading, name) for name in unknown):
         return []
     if any(_was_forgotten(store, key, message) for name in unknown for key in (name, slug(name))):
         return []
     home = next(item.project for item in ends.values() if item)
-    start, end = (ends[name] or links.end(store, slug(name), home) for name in (source, target))
+    start, end = (ends[name] or write.link_end(store, slug(name), home) for name in (source, target))
     if start.n == end.n or not links.add(store, start, relation, end):
         return []
-    return [{"kind": "link", "source": start.id, "relation": relation, "target": end.id, "outcome": items.ADDED}]
+    return [{"kind": "link", "source": start.id, "relation": relation, "target": end.id, "outcome": write.ADDED}]
 
 
 def _said(message: Item, quote: str) -> str:
@@ -171,13 +171,13 @@ def _is_negated(text: str) -> bool:
 
 
 def _was_forgotten(store: Store, key: str, message: Item) -> bool:
-    return any(forgetting.bars(store, key, project, message.at) for project in {GLOBAL, message.project})
+    return any(markers.bars(store, key, project, message.at) for project in {GLOBAL, message.project})
 
 
 def _details(text: str) -> set[tuple[str, str]]:
     """The identifiers and numbers in a text, each with its shape."""
     shapes = identifiers.EXACT_SHAPES | {identifiers.NUMBER}
-    return {(word.shape, word.term) for word in words.read(text) if word.shape in shapes}
+    return {(word.shape, word.term) for word in words.words_of(text) if word.shape in shapes}
 
 
 def _gist(text: str) -> str:

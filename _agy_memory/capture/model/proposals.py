@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from ...errors import ModelError
 from ...item import Record, Value
-from ...llm.errors import ModelError
 from ...records import as_text
 from ...text import inert
 from .reading import KINDS

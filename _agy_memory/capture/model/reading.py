@@ -6,20 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ... import clock
-from ...item import (
-    INFERRED,
-    KNOWLEDGE_KINDS,
-    ORIGIN,
-    Item,
-    Record,
-)
+from ...item import INFERRED, KNOWLEDGE_KINDS, ORIGIN, Item, Record
 from ...llm.prompt import compact, strict_object
 from ...recall import pipeline, weights
 from ...recall.prompt import Prompt
 from ...recall.query import Query
 from ...store.database import Store
 from ...store.queue import Entry
-from ...store.rows import Filter
+from ...store.read import Filter
 from ...text import inert, secrets, words
 
 # In bytes. With the instructions they come to about 5,000 tokens, which a small local model can take.
@@ -75,7 +69,7 @@ class Reading:
     def terms(self) -> set[str]:
         """Of all that the model is shown."""
         shown = (str(value) for part in self.data.values() for record in part for value in record.values())
-        return {inner.term for word in words.read(" ".join(shown)) for inner in (word, *word.within())}
+        return {inner.term for word in words.words_of(" ".join(shown)) for inner in (word, *word.within())}
 
     def is_seen_whole(self, item: Item) -> bool:
         """Whether the model was shown all of its text, or wrote that itself from one of these turns."""

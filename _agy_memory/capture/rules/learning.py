@@ -9,7 +9,7 @@ from ...clock import local_day
 from ...item import ASKED, CONVERSATIONS, ENOUGH_CONVERSATIONS, ORIGIN, TRANSCRIPT, Item, Record, trust
 from ...project import GLOBAL
 from ...records import digest
-from ...store import forgetting, items, rows, usage
+from ...store import markers, read, usage, write
 from ...store.database import Store
 from . import subjects, wording
 from .comparison import Comparison
@@ -47,21 +47,21 @@ def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tup
             continue
         else:
             fields = _stated(statement, message) | _placed(store, statement, message)
-        if not forgetting.bars(store, fields["id"], fields["project"], message.at):
-            yield fields, rows.exactly(store, fields["id"], fields["project"])
+        if not markers.bars(store, fields["id"], fields["project"], message.at):
+            yield fields, read.exactly(store, fields["id"], fields["project"])
 
 
 def _unwritten(fields: Record, old: Item | None) -> tuple[Item, str]:
     if old is None:
-        return Item(**fields), items.ADDED
-    return old.but(**fields), items.UPDATED if "text" in fields else items.UNCHANGED
+        return Item(**fields), write.ADDED
+    return old.but(**fields), write.UPDATED if "text" in fields else write.UNCHANGED
 
 
 def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
     if old is None or "text" in fields:
-        return items.put(store, fields, guarded=True)
+        return write.put(store, fields, guarded=True)
     usage.use(store, [old], fields["updated_at"])
-    return items.adjust(store, old, **fields), items.UNCHANGED
+    return write.adjust(store, old, **fields), write.UNCHANGED
 
 
 def _stated(statement: Statement, message: Item) -> Record:
@@ -100,7 +100,7 @@ def _placed(store: Store, statement: Statement, message: Item) -> Record:
     project = message.project if _is_about_project(statement) else GLOBAL
     stem = wording.new_key(statement)
     keys = (stem if number == 1 else f"{stem}.{number}" for number in count(1))
-    key = next(key for key in keys if not rows.find(store, key, message.project))
+    key = next(key for key in keys if not read.find(store, key, message.project))
     kind = "decision" if statement.nature == DECISION else "fact"
     category = PREFERENCE if statement.nature == PREFERENCE else "general"
     return {"kind": kind, "id": key, "project": project, "category": category, "text": wording.new_text(statement)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...item import KNOWLEDGE, Item
-from ...store import lookup, rows
+from ...store import index, read
 from ...store.database import Store
 from ...text.words import content_terms
 from .claims import Claim, read_claim
@@ -40,8 +40,6 @@ def _candidates(store: Store, claim: Claim, project: str) -> list[Item]:
     rivals = [CHOICES[value.sort] for value in values_in(claim.text) if value.sort in CHOICES]
     others = [content_terms(text) for text in (claim.former, claim.value or claim.text, *rivals)]
     queries = [groups, *([terms] for terms in groups + others if terms)]
-    only = rows.Filter(project, kind=("fact", "decision"))
-    numbers = {
-        n for query in queries if query for n in lookup.newest_holders(store, KNOWLEDGE, query, only, CANDIDATES)
-    }
-    return [item for item in rows.numbered(store, sorted(numbers)) if len(item.text) <= LONGEST_ITEM]
+    only = read.Filter(project, kind=("fact", "decision"))
+    numbers = {n for query in queries if query for n in index.newest_holders(store, KNOWLEDGE, query, only, CANDIDATES)}
+    return [item for item in read.numbered(store, sorted(numbers)) if len(item.text) <= LONGEST_ITEM]

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ...text import lexicon
 from ...text.stems import german_stem
-from ...text.words import PLAIN, STOP, WORD, read
+from ...text.words import PLAIN, STOP, WORD, words_of
 from .claims import SINGLE, Claim
 from .languages import ENGLISH, GERMAN, Language, Phrases
 from .values import without_values
@@ -49,7 +49,7 @@ def topic_words(text: str, language: Language, *, with_values: bool = False) -> 
     text = _EMPTY.removed_from(language.adverb.removed_from(text if with_values else without_values(text)))
     found = _WORD.findall(text.lower())
     code = "de" if language is GERMAN else "en"
-    return list(dict.fromkeys(word for word in found if any(not each.is_stop(code) for each in read(word))))
+    return list(dict.fromkeys(word for word in found if any(not each.is_stop(code) for each in words_of(word))))
 
 
 def subject_words(claim: Claim) -> list[str]:
@@ -117,23 +117,23 @@ def forms(word: str) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def _stems(word: str) -> frozenset[str]:
-    return frozenset(stem for each in read(word) for stem in (each.term, german_stem(each.spelling)))
+    return frozenset(stem for each in words_of(word) for stem in (each.term, german_stem(each.spelling)))
 
 
 @lru_cache(maxsize=20_000)
 def _parts(word: str) -> list[str]:
     """Of a German compound."""
-    spellings = (each.spelling for each in read(word) if not lexicon.look_up(lexicon.ENGLISH_STEM + each.term))
+    spellings = (each.spelling for each in words_of(word) if not lexicon.look_up(lexicon.ENGLISH_STEM + each.term))
     found = [part for spelling in spellings for part in lexicon.compound_parts(spelling)]
     return [part for part in found if not any(part != other and part in other for other in found)]
 
 
 def _entries(word: str) -> list[lexicon.Entry]:
-    spellings = [each.spelling for each in read(word) if each.shape == WORD]
+    spellings = [each.spelling for each in words_of(word) if each.shape == WORD]
     keys = [lexicon.ENGLISH_STEM + PLAIN[each].term for each in spellings]
     entries = [*map(lexicon.look_up, keys), *map(lexicon.german_entry, spellings)]
     return [entry for entry in entries if entry]
 
 
 def _is_known(word: str) -> bool:
-    return bool(_entries(word) or _parts(word)) or all(each.shape == STOP for each in read(word))
+    return bool(_entries(word) or _parts(word)) or all(each.shape == STOP for each in words_of(word))

@@ -18,7 +18,7 @@ from ...records import digest
 from ...store.links import MENTIONS
 from ...text import inert
 from ..jsonl import to_line
-from . import article, front_matter
+from . import article
 
 DETAIL = "details."  # here a record is flat, and its details have this prefix
 _LABELS = {"Title": "title", "Status": "status", "Project": "project", "Tags": "keywords"} | {
@@ -152,7 +152,7 @@ def _show_document(flat: Record) -> str:
     details = {name.removeprefix(DETAIL): value for name, value in flat.items() if name.startswith(DETAIL)}
     matter |= {name: value for name, value in details.items() if name.lower().strip() not in matter}
     shown = {name: value for name, value in matter.items() if value is not None}
-    return front_matter.joined(shown, inert.printable(flat["text"]))
+    return article.with_front_matter(shown, inert.printable(flat["text"]))
 
 
 def _read_document(shown: str) -> Record:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...item import LOGGED, POLICIES, Record
-from . import labels
-from .blocks import Block, blocks, fingerprint, without_bullet
+from .blocks import Block, blocks, detail_of, fingerprint, split_label, type_of, without_bullet
 
 _DAYS = (
     re.compile(r"(?<!\d)(?P<year>(?:19[7-9]|20\d)\d)([-_./]?)(?P<month>\d\d)\2(?P<day>\d\d)(?!\d)"),
@@ -33,8 +32,8 @@ class _Entry:
     def take(self, lines: list[str]) -> None:
         """Labelled lines, such as `Fix: …`, become details, and the others go on with the text."""
         for line in lines:
-            label, value = labels.split(without_bullet(line))
-            name = labels.detail_of(label) or ("lesson" if labels.type_of(label) == "learning" else "")
+            label, value = split_label(without_bullet(line))
+            name = detail_of(label) or ("lesson" if type_of(label) == "learning" else "")
             if name and value and name not in self.details:
                 self.details[name] = value
             else:
@@ -68,16 +67,16 @@ def _entries(found: list[Block], day: datetime) -> list[_Entry]:
         for heading in block.headings:
             at, title = _timed(heading.text, at)
             at = _timed(_CLOSING_TIME.split(title)[-1], at)[0]
-            inherited = labels.type_of(title) or inherited
+            inherited = type_of(title) or inherited
         start, (at, first) = at, _timed(block.lines[0], at)
-        label, rest = labels.split(first)
-        own = labels.type_of(label)
+        label, rest = split_label(first)
+        own = type_of(label)
         is_under_owner = any(heading is owner for heading in block.headings) and not block.box
         section_start = block.headings[-1].line if block.headings else 0
         follows = bool(entries) and not block.level and entries[-1].line >= section_start
-        if block.level and (labels.type_of(first) or not first or not (own or inherited or at != start)):
+        if block.level and (type_of(first) or not first or not (own or inherited or at != start)):
             owner = None  # it only names what follows
-        elif follows and (labels.detail_of(label) or (is_under_owner and own in ("", "learning"))):
+        elif follows and (detail_of(label) or (is_under_owner and own in ("", "learning"))):
             entries[-1].take(block.lines)
         else:
             boxed = {"": "", "x": "task_complete", "X": "task_complete", "-": "general"}.get(block.box, "todo")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ...errors import AgyMemoryError
 from ...item import NOTED, Record, Value
 from ...records import MAX_NESTING
-from . import article, labels
-from .blocks import LONGEST_HEADING, blocks, fingerprint
+from . import article
+from .blocks import LONGEST_HEADING, blocks, detail_of, fingerprint, split_label, type_of
 from .pages import file_name
 
 _SHAPES: dict[str, Record] = {  # by the type that a heading or a file's name gives
@@ -36,7 +36,7 @@ def statements(text: str, name: str) -> Iterator[tuple[int, Record]]:
         if block.level or _POINTER.match(block.text):
             continue
         titles = [name.rpartition("/")[2], *(heading.text for heading in block.headings)]
-        label, value = labels.split(block.text)
+        label, value = split_label(block.text)
         stem = _key(name, block.topic)
         key = f"{stem}.{file_name(label)}"  # with a label, a changed value replaces the old one
         if not (label and value) or key in taken:
@@ -52,8 +52,8 @@ def learnings(text: str, name: str) -> Iterator[tuple[int, Record]]:
     found = blocks(fields["text"])
     sections = [block for block in found if block.level == 2]
     is_list = all(block.level or block.indent is not None for block in found) and not fields.get("details")
-    are_parts = any(labels.detail_of(section.text) for section in sections)  # "Context", "Fix": parts of one lesson
-    is_labelled = any(labels.detail_of(labels.split(block.text)[0]) for block in found)
+    are_parts = any(detail_of(section.text) for section in sections)  # "Context", "Fix": parts of one lesson
+    is_labelled = any(detail_of(split_label(block.text)[0]) for block in found)
     if is_list and not are_parts and not is_labelled:
         yield from ((line, each | {"kind": "learning", "status": None}) for line, each in statements(text, name))
     elif len(sections) > 1 and not are_parts:
@@ -90,7 +90,7 @@ def from_json(value: Value, name: str, path: tuple[str, ...] = ()) -> Iterator[R
         raise AgyMemoryError(f"it is nested more than {MAX_NESTING} deep. Flatten it.")
     names = [part[:LONGEST_HEADING] for part in path if part]
     shape = _shape([name.rpartition("/")[2], *names], name) | {"id": _key(name, *names)}
-    subject = " ".join(part.replace("_", " ") for part in names if not labels.type_of(part))
+    subject = " ".join(part.replace("_", " ") for part in names if not type_of(part))
     is_member = path[-1:] == ("",)
     if isinstance(value, dict) and is_member:
         told = next((each for each in _TEXT_NAMES if isinstance(value.get(each), str) and value[each].strip()), None)
@@ -117,7 +117,7 @@ def _spelled(value: Value) -> str:
 def _shape(titles: list[str], name: str) -> Record:
     """The kind and category that the innermost telling title gives."""
     folder, _, stem = name.rpartition("/")
-    told = (_SHAPES.get(labels.type_of(title)) for title in reversed(titles))
+    told = (_SHAPES.get(type_of(title)) for title in reversed(titles))
     plain = {"kind": "fact", "category": file_name(stem) if folder else "general"}
     return next(filter(None, told), plain) | {"source": NOTED}
 

@@ -13,15 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ... import clock
-from ...item import (
-    POLICIES,
-    PROMOTED,
-    STANDING_CATEGORIES,
-    TRANSCRIPT,
-    Item,
-    Key,
-    Record,
-)
+from ...item import POLICIES, PROMOTED, STANDING_CATEGORIES, TRANSCRIPT, Item, Key, Record
 from ...records import digest
 from ...text import inert
 from . import entries
@@ -46,6 +38,8 @@ _PAGE_OF_KIND = {
     "entity": "semantic/entities",
 }
 _MORE = "- … and {} more, on the pages of this folder."
+
+_SEAL = re.compile(r"^<!-- Exported by agy-memory, seal \w{16} -->$\n?", re.MULTILINE)
 
 
 class Told(NamedTuple):
@@ -159,6 +153,21 @@ def file_name(text: str) -> str:
     """A name that is harmless on any file system, and that no other differs from by case alone."""
     words = re.findall(r"\w+", unicodedata.normalize("NFKC", text[:1_000]).casefold())
     return "-".join(words).encode()[:LONGEST_NAME].decode(errors="ignore") or "unnamed"
+
+
+def sealed(path: str, text: str) -> str:
+    """The path counts, so a copy under another name is the user's."""
+    return f"{text}\n<!-- Exported by agy-memory, seal {digest(path, text)[:16]} -->\n"
+
+
+def has_intact_seal(path: str, content: str) -> bool:
+    return content == sealed(path, content.removesuffix("\n").rpartition("\n")[0])
+
+
+def around_seal(content: str) -> tuple[str, str] | None:
+    """What stands before the seal and what was added after it; None if there is no seal."""
+    seals = list(_SEAL.finditer(content))
+    return (content[: seals[-1].start()], content[seals[-1].end() :]) if seals else None
 
 
 def _story(story: Told) -> str:

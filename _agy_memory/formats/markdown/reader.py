@@ -14,7 +14,7 @@ from ...text import inert
 from .. import lines
 from ..intake import Located
 from ..sources import MARKDOWN
-from . import entries, front_matter, journal, notes, pages, seal
+from . import article, entries, journal, notes, pages
 
 MAX_FILE = 500_000_000  # bytes
 
@@ -74,7 +74,7 @@ def _records(name: str, text: str, edited_at: float) -> Found:
     place = next((at for at, folder in enumerate(folders[:-1]) if folder.lower() in _PLACES), None)
     home, key = ("", stem) if place is None else (folders[place].lower(), "/".join(folders[place:]))
     is_index = folders[-1].lower() == pages.INDEX.lower().removesuffix(".md")
-    if parts := seal.around(text):
+    if parts := pages.around_seal(text):
         text = parts[1] if is_index and not home else "".join(parts)
     if suffix.lower() == ".json":
         yield from ((1, record) for record in notes.from_json(_json(text), key))
@@ -94,7 +94,7 @@ def _records(name: str, text: str, edited_at: float) -> Found:
 
 def _body(text: str) -> str:
     """Without its front matter, but with each line in its place."""
-    body = front_matter.split(text)[1]
+    body = article.split_front_matter(text)[1]
     return "\n" * (text.count("\n") - body.count("\n")) + body
 
 

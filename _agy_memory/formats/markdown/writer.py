@@ -9,7 +9,7 @@ from pathlib import Path
 from ...errors import AgyMemoryError
 from ...files import write_whole
 from ...item import Record
-from . import pages, seal
+from . import pages
 
 
 def write(records: Iterable[Record], folder: str | os.PathLike[str], stories: Iterable[pages.Told] = ()) -> Record:
@@ -21,18 +21,20 @@ def write(records: Iterable[Record], folder: str | os.PathLike[str], stories: It
     current = set()
     for name, text in pages.Folder(records, stories).files():
         current.add(name)
-        path, content = root / name, seal.sealed(name, text)
+        path, content = root / name, pages.sealed(name, text)
         present = _content(path)
         if present == content:
             report["unchanged"] += 1
-        elif present is None or seal.is_intact(name, present):
+        elif present is None or pages.has_intact_seal(name, present):
             write_whole(path, content.encode(), durable=False)  # it can be exported again
             report["written"] += 1
         else:
             report["kept"].append(name)
     for path in [path for name in pages.FOLDERS for path in (root / name).rglob("*.md")]:
         name = path.relative_to(root).as_posix()
-        if name not in current and seal.is_intact(name, _content(path) or ""):  # its items were forgotten or moved
+        if name not in current and pages.has_intact_seal(
+            name, _content(path) or ""
+        ):  # its items were forgotten or moved
             path.unlink()
             report["removed"] += 1
     return report

@@ -10,7 +10,7 @@ from glob import escape, glob
 from ...errors import UsageError
 from ...hosts.table import HOSTS
 from ...item import Value
-from .. import sources, values
+from .. import jsonl, sources
 from . import agy
 from .speech import Said, dig, string
 
@@ -43,4 +43,4 @@ def read_agy(steps: Iterable[Value], path: str) -> Iterator[Said]:
 @lru_cache(maxsize=1)
 def _workspaces(history: str, version: int) -> dict[str, str]:
     with open(history, "rb") as file:
-        return {string(dig(entry, "conversationId")): string(dig(entry, "workspace")) for _, entry in values.read(file)}
+        return {string(dig(entry, "conversationId")): string(dig(entry, "workspace")) for _, entry in jsonl.read(file)}

@@ -9,7 +9,7 @@ from ..arguments import Command
 
 GROUPS = RECALL, WRITE, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Move", "Upkeep", "Connect"
 # Imported in this order until the command is found, so those that run before every prompt come first.
-_MODULES = ("recall", "hosts", "write", "experience", "forget", "capture", "move", "upkeep", "serve")
+_MODULES = ("recall", "connect", "write", "experience", "move", "upkeep")
 
 
 def named(name: str) -> Command:

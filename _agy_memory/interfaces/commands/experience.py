@@ -11,9 +11,8 @@ from ...recall.hit import Context, Hit
 from ...records import checked
 from ...text import inert
 from .. import terminal
-from ..arguments import Argument, Command
+from ..arguments import CATEGORY, ITEM_FIELDS, KEY, KEYWORDS, NEW_KEY, SEEN_FROM, Argument, Command
 from . import RECALL, WRITE
-from .common import CATEGORY, ITEM_FIELDS, KEY, KEYWORDS, NEW_KEY, SEEN_FROM
 from .write import RESOLUTION, SESSION, acknowledge
 
 EVENT_TYPES = ("task_complete", "decision", "error", "learning", "milestone", "research", "action", "todo", "general")

@@ -7,9 +7,8 @@ from ...memory.recalling import Recalling
 from ...recall.context import DEFAULT_BUDGET
 from ...recall.hit import Context, Hit
 from .. import terminal
-from ..arguments import Argument, Command
+from ..arguments import FILTERS, KEY, SEEN_FROM, Argument, Command
 from . import RECALL
-from .common import FILTERS, KEY, SEEN_FROM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,18 +1,34 @@
-"""Commands that store and change items and links."""
+"""Commands that store, change and forget items and links."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
-from ...item import POLICIES, Record
+from ...config import inside_own_call
+from ...errors import AgyMemoryError, UsageError, notice
+from ...item import POLICIES, Record, Value
+from ...memory.whole import Memory
 from ...text import inert
 from .. import render, terminal
-from ..arguments import Argument, Command
+from ..arguments import BELONGS_TO, CATEGORY, ITEM_FIELDS, KEY, NEW_KEY, SEEN_FROM, Argument, Command, validated
 from . import WRITE
-from .common import BELONGS_TO, CATEGORY, ITEM_FIELDS, KEY, NEW_KEY, SEEN_FROM
 
 SESSION = Argument("session", "the conversation that it belongs to")
 RESOLUTION = Argument("resolution", "what fixed it; this closes an error or a todo", is_long=True)
+
+MOST_SHOWN = 10
+
+_SIDES = (
+    Argument("user", "what the user said (default: a JSON object with these names on standard input)", is_long=True),
+    Argument("assistant", "what the assistant answered", is_long=True),
+)
+_PLACE = (
+    Argument("session", "the conversation's name, the same for all of its turns"),
+    Argument("project", "where it happened, by name or folder (default: the working directory's)"),
+)
+_NO_TURN = 'Give --user and --assistant, or send {"user": "…", "assistant": "…"} on standard input.'
+_NOT_SYNCED = {"outdated": "a newer value stays", "conflict": "it contradicts the user, and waits for review"}
 
 
 def acknowledge(verb: str) -> Callable[[Record, Record], str]:
@@ -102,4 +118,111 @@ REVERT = Command(
     examples=["revert nas.ip"],
     show=lambda record, values: terminal.shortened(inert.one_line(f"Reverted {record['id']} to: {record['text']}")),
 )
-COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT]}
+
+
+def _forget(memory: Memory, yes: bool = False, **given: Value) -> Record:
+    key, session, project = given.get("id"), given.get("session"), given.get("project")
+    if terminal.is_interactive() and not yes and bool(key) != bool(session):
+        if session:
+            _insist(f"Forget the conversation {session} and what was learned from it?")
+        else:
+            _insist(f"{_excerpt(memory.show(given['id'], project=project, peek=True))}\nForget {key} with its history?")
+            if "messages" not in given and (stating := memory._stating(given["id"], project)):
+                shown = "\n".join(f"  {_excerpt(message)}" for message in stating[:MOST_SHOWN])
+                given["messages"] = terminal.confirm(
+                    f"{shown}\nForget the messages that state it ({len(stating)}) too?"
+                )
+    return memory.forget(**given)
+
+
+def _insist(question: str) -> None:
+    if not terminal.confirm(f"{question} This cannot be undone."):
+        raise AgyMemoryError("Nothing was forgotten.")
+
+
+def _excerpt(record: Record) -> str:
+    return inert.cut(inert.one_line(record["text"]), 200)
+
+
+def _keys(keys: list[str]) -> str:
+    return ", ".join(keys[:MOST_SHOWN]) + (f" and {len(keys) - MOST_SHOWN} more" if len(keys) > MOST_SHOWN else "")
+
+
+def _show_forgotten(result: Record, values: Record) -> str:
+    lines = {
+        "forgotten": f"Forgot {_keys(result['forgotten'])}",
+        "reverted": f"Only that conversation's values went from {_keys(result['reverted'])}",
+        "messages": f"These messages still state it, and can be forgotten by key: {_keys(result['messages'])}",
+        "backups": f"Earlier backups still hold it: there are {result['backups']} in `archive`, beside the database.",
+    }
+    return "\n".join(inert.one_line(line) for name, line in lines.items() if result[name])
+
+
+FORGET = Command(
+    "forget",
+    "Remove an item and its history, or a conversation, for good",
+    KEY.but(required=False),
+    Argument("messages", "take the messages that stated the item too", bool),
+    Argument("session", "forget this whole conversation, and what was learned from it"),
+    Argument("yes", "do not ask; it only asks on a terminal", bool),
+    SEEN_FROM,
+    examples=["forget nas.ip --messages", "forget --session 7f3a"],
+    run=_forget,
+    show=_show_forgotten,
+)
+
+
+def _sync_turn(memory: Memory, **values: Value) -> Record:
+    if "user" not in values and "assistant" not in values:
+        values = _turn_from_input() | values
+    if inside_own_call():
+        return {"messages": [], "changes": [], "spooled": False}
+    result = memory._sync_turn(values.pop("user", ""), **values, agy_by_default=True)
+    if result["spooled"]:
+        notice("The file is locked, so the turn waits beside it. It is stored when the file is free.")
+    return result
+
+
+def _turn_from_input() -> Record:
+    import json
+
+    if not sys.stdin or sys.stdin.isatty() or not (text := terminal.read_input()).strip():
+        raise UsageError(f"There is no turn. {_NO_TURN}")
+    try:
+        given = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"Standard input is not JSON. {_NO_TURN}") from error
+    if not isinstance(given, dict):
+        raise UsageError(f"Standard input is not a JSON object. {_NO_TURN}")
+    values = validated(_SIDES + _PLACE, given, lambda argument: f'"{argument.name}"')
+    if "user" not in values and "assistant" not in values:
+        raise UsageError(f"There is no turn. {_NO_TURN}")
+    return values
+
+
+def _show_changes(result: Record, values: Record) -> str:
+    lines = (_line(change, dry_run=values.get("dry_run", False)) for change in result["changes"])
+    return "\n".join(dict.fromkeys(map(inert.one_line, lines)))
+
+
+def _line(change: Record, *, dry_run: bool) -> str:
+    if change["kind"] == "link":
+        return f"Entity link synced: {change['source']} -> {change['target']}"
+    kind = change["kind"].capitalize()
+    if reason := _NOT_SYNCED.get(change["outcome"]):
+        return f"{kind} not synced: {change['id']} ({reason})"
+    return f"[DRY-RUN] {kind} {change['id']}: {change['text']}" if dry_run else f"{kind} synced: {change['id']}"
+
+
+SYNC_TURN = Command(
+    "sync-turn",
+    "Keep a turn of a conversation, and learn from it",
+    *_SIDES,
+    *_PLACE,
+    Argument("dry_run", "show what the rules would learn; store nothing and ask no model", bool),
+    Argument("wait", "return only when the model, if there is one, has read the turn", bool),
+    examples=['sync-turn --user "Our staging server moved to 10.0.0.7" --assistant "Noted." --session chat-42'],
+    run=_sync_turn,
+    show=_show_changes,
+)
+COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT, FORGET, SYNC_TURN]}

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 
 from ... import quick_json
+from ...config import inside_own_call
 from ...errors import AgyMemoryError, UsageError, notice
 from ...hosts.table import ACTIONS, COMPACTION, HOSTS, PROMPT, START, SUBAGENT, TOOL, Host
 from ...item import Record
-from ...llm.own import inside_own_call
 from ...memory.conversation import Conversation
 from ...memory.recalling import Recalling
 from ...project import GLOBAL, project_of

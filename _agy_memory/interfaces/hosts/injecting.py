@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...llm.own import is_own_prompt
+from ...config import is_own_prompt
 from ...memory.conversation import Conversation
 from ...text import inert
 from . import transcripts

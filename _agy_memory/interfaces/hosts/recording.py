@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...llm.own import is_own_prompt
+from ...config import is_own_prompt
 from ...memory.conversation import Conversation
 from . import transcripts, working
 from .call import Call

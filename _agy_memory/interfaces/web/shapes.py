@@ -9,7 +9,7 @@ from ...item import FIELDS, POLICIES, TIMES, TRUST, Item, Record
 from ...memory.browsing import Dossier
 from ...recall import activation
 from ...recall.hit import Hit
-from ...recall.passage import passage
+from ...recall.quoting import passage
 from ...text import differences, inert
 
 EXCERPT = 320  # bytes of a text in a list

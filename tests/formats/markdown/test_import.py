@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from _agy_memory.formats.markdown import front_matter
+from _agy_memory.formats.markdown import article
 from agy_memory import AgyMemoryError
 
 JOURNAL = """\
@@ -243,9 +243,9 @@ def test_a_symbolic_link_is_not_followed(load, home, capsys):
     ],
 )
 def test_front_matter(lines, fields):
-    assert front_matter.split(f"---\n{lines}\n---\nBody") == (fields, "Body")
+    assert article.split_front_matter(f"---\n{lines}\n---\nBody") == (fields, "Body")
 
 
 @pytest.mark.parametrize("text", ["---\nJust a rule.\n---\nBody", "---\ntitle: never closed\nBody"])
 def test_a_rule_is_no_front_matter(text):
-    assert front_matter.split(text) == ({}, text)
+    assert article.split_front_matter(text) == ({}, text)

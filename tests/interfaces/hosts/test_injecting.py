@@ -35,7 +35,7 @@ def test_a_file_that_cannot_be_written_still_gives_context(chat, memory, monkeyp
     def connect_read_only(path, **options):
         return sqlite3.connect(f"file:{path}?mode=ro", uri=True, isolation_level=None)
 
-    monkeypatch.setattr("_agy_memory.store.connection.connect", connect_read_only)
+    monkeypatch.setattr("_agy_memory.store.database.connect", connect_read_only)
     given = chat.start() + chat.ask("Where is the NAS?")
     assert RULE in given and NAS in given
     chat.send("Stop", prompt=chat.prompt, lastUserInput=chat.prompt)

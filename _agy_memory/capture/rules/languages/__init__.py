@@ -17,7 +17,7 @@ _UMLAUT = re.compile(r"\b[a-z]*[äöüß]")  # in a word that is no name
 
 def language_of(text: str, otherwise: Language = ENGLISH) -> Language:
     """By its function words. If a terse text has none that tell: by umlauts, the dictionary, or a "new" or "neu"."""
-    found = words.read(text)
+    found = words.words_of(text)
     votes = sum(word.vote for word in found) or -len(_UMLAUT.findall(text)) or sum(map(_vote, found))
     votes = votes or bool(ENGLISH.change.within(text)) - bool(GERMAN.change.within(text))
     return ENGLISH if votes > 0 else GERMAN if votes < 0 else otherwise

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from ..item import HISTORY, Item, Record
-from ..text import dates
-from ..text.words import STOP, WORD, Word, content_terms, read
+from . import dates
+from .words import STOP, WORD, Word, content_terms, words_of
 
 SIMILAR = 0.7  # the share of their words that near duplicates have in common
 SAME_TOPIC = 0.6  # the same for a conflict, without the point on which the two differ
@@ -49,7 +49,7 @@ class Naming(NamedTuple):
 
 
 def gist(text: str) -> Gist:
-    words = [word for word in read(text) if word.spelling not in FILLERS]
+    words = [word for word in words_of(text) if word.spelling not in FILLERS]
     specifics = [_term(word) for word in words if _is_specific(word)]
     return Gist(tuple(map(_term, words)), (*specifics, *_MARKS.findall(text)))
 
@@ -67,7 +67,7 @@ def naming(item: Item) -> Naming:
 
 
 def key_terms(key: str) -> frozenset[str]:
-    words = read(_KEY_SEGMENTS.sub(" ", key))
+    words = words_of(_KEY_SEGMENTS.sub(" ", key))
     plain = [inner for word in words for inner in (word.parts if word.shape == WORD and word.parts else [word])]
     return frozenset(word.term for word in plain if word.shape != STOP)
 

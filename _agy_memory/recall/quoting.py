@@ -1,4 +1,4 @@
-"""The sentences of a message that are worth quoting: of a reply, those that conclude."""
+"""Which part of a long text is shown: the matching passage of a document, the sentences of a reply that conclude."""
 
 from __future__ import annotations
 
@@ -6,9 +6,15 @@ from itertools import pairwise
 
 from ..text import inert, sentences
 from ..text.cues import Phrases, spelt
+from ..text.terms import GERMAN_FORMS
+from ..text.words import WORD, words_of
 from . import weights
-from .passage import matches
+from .hit import Hit
 from .prompt import Concept
+
+LONGEST_DOCUMENT = 2_000_000  # characters
+MOST_COMPARED = 200  # pieces of the text that are cut into words
+PIECE = 240  # characters, where a text has no sentences
 
 MOST_READ = 12_000  # characters at each end of a message
 SHORT_CODE = 160  # characters; a block up to this is a command or a value, and part of the sentence before it
@@ -47,6 +53,36 @@ _LEANING = Phrases("this, these, that, those, it, they, both, so, but, also, and
 _ALL_IS_WELL = Phrases(
     "tests pass, tests passed, tests are passing, lint is clean, builds cleanly, working tree is clean"
 )
+
+
+def passage(hit: Hit, limit: int) -> str:
+    """At most `limit` bytes on one line. Of a document, the matching section under its heading."""
+    text = hit.text
+    is_document = hit.kind == "procedure" and "\n#" in text
+    if len(text) <= limit and not is_document:
+        return inert.cut(inert.entry(text), limit)
+    if is_document:
+        text = _best_section(_sections(text[:LONGEST_DOCUMENT]), hit)
+    pieces = _pieces(text[:LONGEST_DOCUMENT]) if len(text) > limit else [text]
+    start = _best_run(matches(pieces, hit.own), hit.own, max(1, limit * len(pieces) // (2 * len(text) + 1)))
+    lead = f"{inert.ELLIPSIS} " if start else ""
+    return inert.cut(inert.entry(lead + " ".join(pieces[start : start + limit])[: 4 * limit]), limit)
+
+
+def matches(pieces: list[str], scores: dict[Concept, float]) -> dict[int, set[Concept]]:
+    """By place, the prompt's words in those pieces that have any."""
+    wanted = {term: concept for concept in scores for term in concept.forms}
+    # Cutting a megabyte into words takes too long, so a cheap look for the words' beginnings comes first.
+    hints = {term[: max(3, len(term) - 1)]: scores[concept] for term, concept in wanted.items()}
+    rough = [sum([score for hint, score in hints.items() if hint in piece]) for piece in map(str.lower, pieces)]
+    found = {}
+    for at in sorted(range(len(pieces)), key=lambda at: -rough[at])[: MOST_COMPARED if wanted else 0]:
+        words = [inner for word in words_of(pieces[at][:20_000]) for inner in (word, *word.within())]
+        terms = {word.term for word in words}
+        terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
+        if concepts := {wanted[term] for term in terms & wanted.keys()}:
+            found[at] = concepts
+    return found
 
 
 class _Sentence:
@@ -96,6 +132,51 @@ def next_step(text: str, limit: int) -> str:
     ahead = [each for each in _sentences(text)[-LAST_READ:] if each.says(_AHEAD) and not each.is_narration]
     ahead = [each for each in ahead if len(each.spellings) >= FEW_WORDS and not each.text.endswith(":")]
     return _best(ahead, [weights.OPENING / (1 + at) for at in range(len(ahead))], {}, limit)
+
+
+def _sections(document: str) -> list[str]:
+    sections: list[list[str]] = [[]]
+    in_code = False
+    for line in document.splitlines():
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        # A heading with nothing under it belongs to the next one.
+        if line.startswith("#") and not in_code and any(each.strip() and each[0] != "#" for each in sections[-1]):
+            sections.append([])
+        sections[-1].append(line)
+    return ["\n".join(lines) for lines in sections]
+
+
+def _best_section(sections: list[str], hit: Hit) -> str:
+    """The words of the document's own key and title hardly tell its sections apart. Those of a heading do."""
+    labels = hit.labels
+    worths = {concept: score * (0.1 if concept.word.term in labels else 1) for concept, score in hit.own.items()}
+    bodies, headings = matches(sections, hit.own), matches([each.partition("\n")[0] for each in sections], hit.own)
+
+    def worth(at: int) -> float:
+        return sum(worths[concept] for concept in (*bodies[at], *headings.get(at, ())))
+
+    return sections[max(sorted(bodies), key=worth, default=0)]
+
+
+def _pieces(text: str) -> list[str]:
+    pieces = []
+    for sentence in sentences.split(text):
+        start = 0
+        while start < len(sentence):
+            space = sentence.find(" ", start + PIECE, start + 2 * PIECE)
+            end = space if space > 0 else start + 2 * PIECE
+            pieces.append(sentence[start:end])
+            start = end
+    return pieces
+
+
+def _best_run(found: dict[int, set[Concept]], worths: dict[Concept, float], span: int) -> int:
+    """Where the run of `span` pieces starts that has the most telling words."""
+
+    def worth(start: int) -> float:
+        return sum(worths[concept] for concept in set().union(*(found.get(start + n, ()) for n in range(span))))
+
+    return max(sorted(found), key=worth, default=0)
 
 
 def _may_conclude(sentence: _Sentence) -> bool:

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from .. import clock
-from ..capture import embedding, worker
+from ..capture import embedding, spool, worker
 from ..errors import AgyMemoryError
 from ..hosts import wiring
 from ..item import Record
 from ..llm.embedding import configured
-from ..store import backups, cache, census, forgetting, index, queue, soundness, state
+from ..store import backups, cache, forget, index, queue, read, repair, reports, state
 from ..store.database import Store
-from . import aging, consolidation, duplicates, promotion, pruning, review, status, strays
+from . import aging, duplicates, promotion, pruning, review, status
 from .run import Run, exclusively
 
 MOST_SIZES = 400  # days for which the file's size is remembered
@@ -26,9 +26,9 @@ def optimize(run: Run) -> Record:
     began, path = time.monotonic(), run.store.path
     is_dry = run.dry_run
     # Where there is no memory yet, none is created.
-    run.dry_run |= not os.path.exists(path) and not run.import_host and not strays.count(run.store)["spooled"]
+    run.dry_run |= not os.path.exists(path) and not run.import_host and not spool.count_strays(run.store)["spooled"]
     with nullcontext() if run.dry_run else exclusively(path):
-        done, failed, size = {"backup": _back_up(run)}, {}, census.size(path)
+        done, failed, size = {"backup": _back_up(run)}, {}, reports.file_size(path)
         for name, step in STEPS.items():
             try:
                 done[name] = step(run)
@@ -37,7 +37,11 @@ def optimize(run: Run) -> Record:
         summary = {"at": clock.iso(run.now), "seconds": round(time.monotonic() - began, 2), "failed": list(failed)}
         run.write(lambda store: _note(store, run.now, summary))
     with run.store.reading() as store:
-        totals = {"kinds": census.by_kind(store), "links": census.links(store)[0], "bytes": [size, census.size(path)]}
+        totals = {
+            "kinds": reports.by_kind(store),
+            "links": reports.link_counts(store)[0],
+            "bytes": [size, reports.file_size(path)],
+        }
     return summary | totals | {"dry_run": is_dry, "steps": done, "failed": failed}
 
 
@@ -51,12 +55,12 @@ def _back_up(run: Run) -> Record:
     for file in surplus:
         os.remove(file)
     with run.store.writing():  # adopts a legacy file
-        run.data_version = soundness.data_version(run.store)
+        run.data_version = repair.data_version(run.store)
     return {"path": made, "rotated": len(surplus)}
 
 
 def _collect(run: Run) -> Record:
-    return strays.count(run.store) if run.dry_run else strays.collect(run.store)
+    return spool.count_strays(run.store) if run.dry_run else spool.collect_strays(run.store)
 
 
 def _import(run: Run) -> Record:
@@ -82,8 +86,8 @@ def _merge(run: Run) -> Record:
     merged, by_model = duplicates.merge_exact(run), {}
     found = duplicates.similar(run.store)
     if run.consolidate:
-        merged += consolidation.merge_near(run, _left(run, found[review.DUPLICATE], merged))
-        by_model = consolidation.ask_model(run, _left(run, found[review.DUPLICATE], merged))
+        merged += duplicates.merge_near(run, _left(run, found[review.DUPLICATE], merged))
+        by_model = duplicates.ask_model(run, _left(run, found[review.DUPLICATE], merged))
     found = {kind: _left(run, pairs, merged)[: review.MOST_PAIRS] for kind, pairs in found.items()}
     run.write(lambda store: review.remember(store, found))
     lists = {"merged": merged, "near_duplicates": found[review.DUPLICATE], "possible_conflicts": found[review.CONFLICT]}
@@ -93,9 +97,7 @@ def _merge(run: Run) -> Record:
 def _left(run: Run, pairs: list[review.Pair], merged: list[review.Pair]) -> list[review.Pair]:
     """The pairs of which neither has gone, or in a dry run would have, as they are now."""
     gone = {twin.n for _, twin in merged}
-    present = {
-        item.n: item for item in census.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))
-    }
+    present = {item.n: item for item in read.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))}
     return [(present[one.n], present[other.n]) for one, other in pairs if one.n in present and other.n in present]
 
 
@@ -109,12 +111,12 @@ def _embed(run: Run) -> Record:
 
 def _check_keywords(run: Run) -> Record:
     with run.store.reading() as store:
-        return {"without_keywords": census.without_keywords(store), "unfindable": soundness.unfindable(store)}
+        return {"without_keywords": reports.without_keywords(store), "unfindable": index.unfindable(store)}
 
 
 def _expire(run: Run) -> Record:
     with run.store.reading() as store:
-        expired = census.expired_replies(store, run.now)
+        expired = reports.expired_replies(store, run.now)
     run.write(lambda store: cache.prune(store, run.now))
     return {"expired": expired}
 
@@ -122,32 +124,32 @@ def _expire(run: Run) -> Record:
 def _index(run: Run) -> Record:
     """A rebuild keeps writers waiting, so it is only for an index that does not add up."""
     with run.store.reading() as store:
-        is_broken = not soundness.index_adds_up(store)
+        is_broken = not index.index_adds_up(store)
     if is_broken:
         run.write(index.rebuild)
         return {"rebuilt": True}
-    return {"reindexed": run.each(soundness.misindexed(run.store), lambda n: soundness.reindex(run.store, n))}
+    return {"reindexed": run.each(index.misindexed(run.store), lambda n: index.reindex(run.store, n))}
 
 
 def _compact(run: Run) -> Record:
     """VACUUM keeps writers waiting too. Unless forgotten bytes are left in the file, it waits for a run without any."""
-    run.until_done(soundness.merge_some)
+    run.until_done(index.merge_some)
     with run.store.reading() as store:
-        is_due, pays = forgetting.is_scrub_due(store), soundness.vacuum_pays(store)
+        is_due, pays = forget.is_scrub_due(store), repair.vacuum_pays(store)
     if run.dry_run:
         return {"vacuumed": is_due or pays}
     if is_due:
-        forgetting.insist_on_scrub(run.store)
+        forget.insist_on_scrub(run.store)
     if is_due or not pays:
         return {"vacuumed": is_due}
-    if soundness.data_version(run.store) != run.data_version:
+    if repair.data_version(run.store) != run.data_version:
         return {"vacuumed": False, "postponed": True}
-    soundness.vacuum(run.store)
+    repair.vacuum(run.store)
     return {"vacuumed": True}
 
 
 def _note(store: Store, now: float, summary: Record) -> None:
-    sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): census.size(store.path)}
+    sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): reports.file_size(store.path)}
     state.put(store, status.SIZES, dict(list(sizes.items())[-MOST_SIZES:]))
     state.put(store, status.LAST_RUN, summary)
 

@@ -11,9 +11,9 @@ from threading import Thread
 from ..errors import AgyMemoryError, notice
 from ..item import KNOWLEDGE
 from ..llm.embedding import Embedder, Function, Vector, configured, is_same_model
-from ..store import lookup, vectors
+from ..store import index, vectors
 from ..store.database import Store
-from ..store.rows import Filter
+from ..store.read import Filter
 from . import weights
 from .candidates import Matcher
 from .hit import Hit
@@ -57,7 +57,7 @@ class Meaning:
         hits = {hit.item.n: hit for hit in ranked if hit.item.layer == KNOWLEDGE}
         nearness, nearest = self._nearness(store, prompt, KNOWLEDGE, list(hits.values()), only)
         if _stands_out([nearness[n] for n in nearest]):
-            best = hits.get(nearest[0]) or Hit(*lookup.fetch(store, nearest[:1], only)[0])
+            best = hits.get(nearest[0]) or Hit(*index.fetch(store, nearest[:1], only)[0])
             if _is_plausible(best, ranked, prompt):
                 hits[best.item.n], best.is_paraphrase = best, True
         _credit(list(hits.values()), nearness, prompt.concepts.values())

@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import os
 
-from ...config import database_path
-from ...errors import AgyMemoryError, UsageError, did_you_mean
-from ...hosts import entries, wiring
-from ...hosts.table import HOSTS, Host
-from ...item import Record
-from ...llm import providers
-from ...memory.whole import Memory
-from ...text import inert
-from .. import terminal
+from ..config import database_path
+from ..errors import AgyMemoryError, UsageError, did_you_mean
+from ..hosts import entries, wiring
+from ..hosts.table import HOSTS, Host
+from ..item import Record
+from ..llm import providers
+from ..memory.whole import Memory
+from ..text import inert
+from . import terminal
 
 
 def run(memory: Memory, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:

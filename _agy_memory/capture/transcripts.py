@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from ..config import is_own_prompt
 from ..formats.recognise import Conversations
 from ..formats.transcripts.speech import ASSISTANT, Did
 from ..item import STATED, TRANSCRIPT, Item, Record
-from ..llm.own import is_own_prompt
 from ..project import project_of
 from ..records import MAX_NAME, as_text
-from ..store import conversations, forgetting, items, queue, rows
+from ..store import conversations, markers, queue, read, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from ..text import secrets
@@ -72,12 +72,12 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     turn = past.turn
     if not turn.user and not turn.assistant and not past.actions:
         return []
-    if forgetting.bars_session(store, turn.session, turn.at):
+    if markers.bars_session(store, turn.session, turn.at):
         return [(TURN, FORGOTTEN)]
     if is_prompt_only and any(
         last.speaker == ASSISTANT for last in conversations.last_messages(store, turn.session, 10)
     ):
-        return [(TURN, items.UNCHANGED)]  # the conversation is known from a better source, with other times
+        return [(TURN, write.UNCHANGED)]  # the conversation is known from a better source, with other times
     stored = store_turn(store, turn)
     if turn.providers:
         _queue_once(store, stored, turn.providers)
@@ -104,14 +104,14 @@ def _was_logged_live(store: Store, past: PastTurn, prompt: Item | None) -> bool:
 
 def _is_new(store: Store, fields: Record) -> bool:
     key, project = fields["id"], fields["project"]
-    return not rows.holders_of_key(store, key) and not forgetting.bars(store, key, project, None)
+    return not read.holders_of_key(store, key) and not markers.bars(store, key, project, None)
 
 
 def _queue_once(store: Store, stored: Stored, providers: str) -> None:
     """Also a turn that was imported before, without a model."""
     if stored.user and _QUEUED not in stored.user.details:
         queue.add(store, stored.user, stored.assistant, providers)
-        items.adjust(store, stored.user, details=stored.user.details | {_QUEUED: "yes"})
+        write.adjust(store, stored.user, details=stored.user.details | {_QUEUED: "yes"})
 
 
 def _keep_event(store: Store, event: events.Event, message: Item, *, is_answered: bool) -> str:
@@ -119,13 +119,13 @@ def _keep_event(store: Store, event: events.Event, message: Item, *, is_answered
     key = f"{message.id}.event.{event.type}"
     # The reply may have been forgotten, and the resolution must not bring its words back.
     resolved: Record = {"details": {"resolution": event.resolution}} if event.resolution and is_answered else {}
-    if known := rows.exactly(store, key, message.project):
+    if known := read.exactly(store, key, message.project):
         if not resolved or "resolution" in known.details:
             return ""
-        items.adjust(store, known, details=known.details | resolved["details"])
-        return items.UPDATED
-    if forgetting.bars(store, key, message.project, None):
+        write.adjust(store, known, details=known.details | resolved["details"])
+        return write.UPDATED
+    if markers.bars(store, key, message.project, None):
         return ""
     fields: Record = {name: getattr(message, name) for name in ("project", "session", "agent", "at")}
     fields |= {"kind": "event", "id": key, "category": event.type, "text": event.text, "source": TRANSCRIPT}
-    return items.put(store, fields | resolved | {"importance": events.IMPORTANCE[event.type]})[1]
+    return write.put(store, fields | resolved | {"importance": events.IMPORTANCE[event.type]})[1]

@@ -1,11 +1,11 @@
-"""Reads items: by key, by row, and by the conditions of a Filter."""
+"""Reads items: by key, by row, by the conditions of a Filter, or all of them page by page."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .. import quick_json
-from ..item import COLUMNS, STANDING_CATEGORIES, TRANSCRIPT, Item, Value
+from ..item import COLUMNS, LOGGED, STANDING_CATEGORIES, STATED, TRANSCRIPT, Item, Value
 from ..project import EVERY, GLOBAL
 from .database import Store, marks
 
@@ -20,6 +20,16 @@ _CONDITIONS = {
     "until": "updated_at < ?",
     **{column: f"{column} = ?" for column in ("kind", "status", "project", "session", "agent", "source", "speaker")},
 }
+
+# These types of event wait for a resolution.
+_IS_OPEN = """(
+    category IN ('error', 'todo') AND status != 'resolved' AND json_extract(details, '$.resolution') IS NULL
+)"""
+
+_IS_TOOL_USE = f"(category = 'action' AND source = '{LOGGED}' AND session != '')"
+_IS_FROM_RULES = f"(source IN ('{STATED}', '{TRANSCRIPT}'))"
+
+PAGE = 1_000
 
 
 class Filter:
@@ -107,3 +117,52 @@ def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     if len(found) < limit:
         return found, len(found)
     return found, store.value(f"SELECT count(*) FROM items WHERE {clause}", *only.values)
+
+
+def open_events(store: Store, only: Filter, since: float, limit: int) -> list[Item]:
+    """Newest first."""
+    clause = f"kind = 'event' AND at >= ? AND {_IS_OPEN} AND {only.sql} ORDER BY at DESC, n DESC LIMIT ?"
+    return where(store, clause, since, *only.values, limit)
+
+
+def pending_decisions(store: Store, only: Filter, said_since: float, limit: int) -> list[Item]:
+    """Newest first. Those that the rules found in a conversation come last, and only if they were said since then."""
+    only = only.also(kind="decision", status="pending")
+    clause = f"(NOT {_IS_FROM_RULES} OR updated_at >= ?) AND {only.sql}"
+    order = f"{_IS_FROM_RULES}, at DESC, n DESC"
+    return where(store, f"{clause} ORDER BY {order} LIMIT ?", said_since, *only.values, limit)
+
+
+def done(store: Store, only: Filter, since: float, earliest: float, limit: int) -> list[Item]:
+    """The events that happened or were resolved since then, weightiest first. None is older than `earliest`."""
+    is_recent = "(at >= ? OR updated_at >= ? AND category IN ('error', 'todo'))"
+    clause = f"kind = 'event' AND at >= ? AND {is_recent} AND NOT {_IS_OPEN} AND NOT {_IS_TOOL_USE} AND {only.sql}"
+    order = "importance DESC, at DESC, n DESC"
+    return where(store, f"{clause} ORDER BY {order} LIMIT ?", earliest, since, since, *only.values, limit)
+
+
+def walk(store: Store, only: Filter = ALL) -> Iterator[Item]:
+    return (item for page in pages(store, only) for item in page)
+
+
+def pages(store: Store, only: Filter = ALL) -> Iterator[list[Item]]:
+    """Every item that passes. No transaction stays open between pages, so the caller may write as it goes."""
+    last = 0
+    while True:
+        with store.reading():
+            # NOT INDEXED: by way of the index of kinds, each page would sort all items of its kind.
+            sql = f"SELECT {SELECTED} FROM items NOT INDEXED WHERE n > ? AND {only.sql} ORDER BY n LIMIT {PAGE}"
+            page = [load(row) for row in store.all(sql, last, *only.values)]
+        if not page:
+            return
+        yield page
+        last = page[-1].n
+
+
+def fetch(store: Store, numbers: Sequence[int]) -> Iterator[Item]:
+    """Any number of rows, in the given order and without those that are gone."""
+    for start in range(0, len(numbers), PAGE):
+        page = numbers[start : start + PAGE]
+        with store.reading():
+            found = {item.n: item for item in numbered(store, page)}
+        yield from (found[n] for n in page if n in found)

@@ -1,4 +1,4 @@
-"""Writes items: one key, one value, with its past."""
+"""The one path by which items are written: one key, one value, with its past."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import json
 
 from .. import clock
 from ..errors import AgyMemoryError
-from ..item import COLUMNS, FIELDS, POLICIES, TIMES, Item, Record, Value, trust
-from . import index, mentions, revisions, schema, vectors
+from ..item import COLUMNS, FIELDS, HISTORY, LINKED, POLICIES, STANDING_CATEGORIES, TIMES, Item, Record, Value, trust
+from . import index, links, markers, read, revisions, schema, usage, vectors
 from .database import Store, marks
-from .rows import exactly
+from .read import exactly
 
 ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
 OUTDATED = "outdated"  # a newer value was there, so this one became a revision
@@ -17,6 +17,14 @@ CONFLICT = "conflict"  # a more trusted value was there, so this one waits for r
 
 _CONTENT = tuple(name for name in FIELDS if name not in TIMES)
 _WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
+MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
+
+
+def link_end(store: Store, key: str, project: str) -> Item:
+    """The item that a link's end names. An unknown key becomes an entity, which any kind may fill later."""
+
+    placeholder = {"kind": "entity", "id": key, "project": project, "text": key, "source": LINKED}
+    return read.find(store, key, project) or put(store, placeholder)[0]
 
 
 def put(store: Store, fields: Record, *, guarded: bool = False, is_copy: bool = False) -> tuple[Item, str]:
@@ -29,28 +37,8 @@ def put(store: Store, fields: Record, *, guarded: bool = False, is_copy: bool = 
     """
     item, outcome = _put(store, fields, guarded=guarded)
     if outcome in (ADDED, UPDATED) and not is_copy:
-        mentions.link(store, item)
+        links.add_mentions(store, item)
     return item, outcome
-
-
-def _put(store: Store, fields: Record, *, guarded: bool) -> tuple[Item, str]:
-    stated = fields.get("updated_at", fields.get("at"))
-    old = exactly(store, fields["id"], fields.get("project", ""))
-    if old is None or (old.is_placeholder and fields.get("source") != old.source):
-        return _add(store, fields, old, clock.now() if stated is None else stated), ADDED
-    if fields.get("kind", old.kind) != old.kind:
-        raise AgyMemoryError(
-            f"The key {old.id!r} holds {'an' if old.kind[0] == 'e' else 'a'} {old.kind}, so it cannot take this "
-            f"{fields['kind']}. Choose another key, or forget that one first."
-        )
-    moment = max(clock.now(), old.updated_at) if stated is None else stated
-    details = _merged(old.details, fields["details"]) if "details" in fields else old.details
-    new = old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
-    if guarded and trust(new) < trust(old):
-        if new.text != old.text:
-            return old, dispute(store, old, new)
-        new = new.but(source=old.source, confidence=old.confidence)
-    return replace(store, old, new)
 
 
 def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
@@ -63,7 +51,7 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
         return old, OUTDATED if revisions.keep(store, old, [new]) else UNCHANGED
     _write(store, new, old)
     revisions.keep(store, new, [old])
-    mentions.unlink_stale(store, old, new)
+    links.drop_stale_mentions(store, old, new)
     if new.text != old.text:
         clear_conflicts(store, new)
     return new, UPDATED
@@ -105,6 +93,46 @@ def dispute(store: Store, held: Item, proposed: Item) -> str:
     return CONFLICT
 
 
+def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None = None) -> Item:
+    """The keeper takes the twin's links, past and uses, and the twin itself as a revision."""
+    for end, other in (("source", "target"), ("target", "source")):
+        store.run(f"UPDATE OR IGNORE links SET {end} = ? WHERE {end} = ? AND {other} != ?", keeper.n, twin.n, keeper.n)
+    for table in ("revisions", "conflicts", "replaced"):
+        store.run(f"UPDATE OR IGNORE {table} SET item = ? WHERE item = ?", keeper.n, twin.n)
+    for at, weight in usage.of(store, [twin.n]).get(twin.n, ([], 0.0))[0]:
+        usage.use(store, [keeper], at, weight)
+    remove(store, twin)
+    markers.retire(store, twin.id, twin.project, max(now, twin.updated_at))
+    merged = adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
+    revisions.keep(store, merged, [twin] if merged.text == keeper.text else [twin, keeper])
+    return merged
+
+
+def absorbed_keys(item: Item) -> list[str]:
+    keys = item.details.get(MERGED)
+    return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
+
+
+def _put(store: Store, fields: Record, *, guarded: bool) -> tuple[Item, str]:
+    stated = fields.get("updated_at", fields.get("at"))
+    old = exactly(store, fields["id"], fields.get("project", ""))
+    if old is None or (old.is_placeholder and fields.get("source") != old.source):
+        return _add(store, fields, old, clock.now() if stated is None else stated), ADDED
+    if fields.get("kind", old.kind) != old.kind:
+        raise AgyMemoryError(
+            f"The key {old.id!r} holds {'an' if old.kind[0] == 'e' else 'a'} {old.kind}, so it cannot take this "
+            f"{fields['kind']}. Choose another key, or forget that one first."
+        )
+    moment = max(clock.now(), old.updated_at) if stated is None else stated
+    details = _merged(old.details, fields["details"]) if "details" in fields else old.details
+    new = old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
+    if guarded and trust(new) < trust(old):
+        if new.text != old.text:
+            return old, dispute(store, old, new)
+        new = new.but(source=old.source, confidence=old.confidence)
+    return replace(store, old, new)
+
+
 def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) -> Item:
     defaults = POLICIES[fields["kind"]].defaults | {"at": moment, "updated_at": moment}
     item = Item(**defaults | fields | {"details": _merged({}, fields.get("details", {}))})
@@ -124,8 +152,27 @@ def _write(store: Store, item: Item, old: Item | None) -> None:
     row = {"n": item.n or None, "details": details}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
     index.add(store, item)
-    mentions.register(store, item, old)
+    links.register_names(store, item, old)
 
 
 def _merged(details: Record, changes: Record) -> Record:
     return {name: value for name, value in (details | changes).items() if value != ""}
+
+
+def _joined(keeper: Item, twin: Item) -> Record:
+    keys = list(dict.fromkeys([*absorbed_keys(keeper), twin.id, *absorbed_keys(twin)]))
+    tags = (tag.strip() for item in (keeper, twin) for tag in item.keywords.split(","))
+    keywords = keeper.keywords if twin.keywords == keeper.keywords else ", ".join(dict.fromkeys(filter(None, tags)))
+    fields: Record = {
+        "keywords": keywords,
+        "source": max(keeper, twin, key=trust).source,
+        "details": twin.details | keeper.details | {MERGED: keys},
+        **{name: max(getattr(keeper, name), getattr(twin, name)) for name in ("importance", "confidence", "pinned")},
+        # A moment later than both, so that an export from before the merge does not undo it.
+        "updated_at": round(max(keeper.updated_at, twin.updated_at) + 1e-6, 6),
+    }
+    if keeper.layer == HISTORY:
+        return fields | {"details": fields["details"] | {"repeats": len(keys) + 1}}
+    leads = twin.category in STANDING_CATEGORIES and trust(twin) >= trust(keeper)
+    category = twin.category if leads or keeper.category == "general" else keeper.category
+    return fields | {"at": min(keeper.at, twin.at), "category": category}

@@ -1,0 +1,283 @@
+"""Forget means gone: from every table, from the bytes of the file, and from later imports."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from math import ceil
+
+from .. import clock
+from ..errors import BusyError
+from ..item import COLUMNS, HISTORY, REPLY, TRUST, Item, Record
+from ..text.identifiers import EXACT_SHAPES, NUMBER
+from ..text.words import language_of, words_of
+from . import conversations, index, links, markers, queue, read, revisions, state, write
+from .database import Store
+from .links import PROMOTED_FROM
+from .markers import SESSIONS
+
+REMOVED = "removed"
+
+CHECKPOINT_PATIENCE = 5.0  # seconds
+_DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
+_SCRUB_DUE = "scrub_due"
+
+MOST_TERMS = 200  # the start of a long text stands for it
+# The share of a text's terms that a message must hold. A question about a fact holds most of them too.
+SHARE = 0.75
+SHARE_BESIDE_IDENTIFIERS = 0.5
+
+
+def adopt_markers(store: Store, adopted: dict[str, float], count: Callable[[str, str], None]) -> int:
+    """Returns how many items lost a value; `forgetting.scrub` is then due. `count` hears each kind and outcome.
+
+    The markers are stored in the transaction that acts on them, so one that is known needs no second look.
+    """
+    with store.reading():
+        known_since = "SELECT 1 FROM forgotten WHERE hash = ? AND at >= ?"
+        news = {hashed: at for hashed, at in adopted.items() if not store.value(known_since, hashed, at)}
+        keys = store.run("SELECT n, id, project FROM items") if news else []
+        marked = {n: news[hashed] for n, *key in keys if (hashed := markers.marker(*key)) in news}
+    losers: list[Item] = []
+    if news:
+        with store.writing():
+            for hashed, at in news.items():
+                markers.mark(store, hashed, at)
+            for n, at in marked.items():
+                losers += [item for item in read.numbered(store, [n]) if _forget_until(store, item, at)]
+            for item in _of_forgotten_sessions(store):
+                erase(store, item, item.updated_at)
+                losers.append(item)
+    for hashed in adopted:
+        count("marker", write.ADDED if hashed in news else write.UNCHANGED)
+    for item in losers:
+        count(item.kind, REMOVED)
+    return len(losers)
+
+
+def erase(store: Store, item: Item, at: float) -> None:
+    """Call `scrub` after the commit."""
+    queue.drop_origin(store, item)
+    linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
+    _unteach(store, item, at)
+    write.remove(store, item)
+    for key in (item.id, *write.absorbed_keys(item)):
+        if not read.exactly(store, key, item.project):
+            markers.mark(store, markers.marker(key, item.project), max(at, item.updated_at))
+    drop_loose_ends(store, linked)
+    for copy in copies:
+        erase(store, copy, at)
+    if item.kind == "message":  # what was proposed on its word has its time
+        store.run("DELETE FROM conflicts WHERE at = ?", item.at)
+    _drop_traces(store)
+
+
+def drop_loose_ends(store: Store, numbers: list[int]) -> list[Item]:
+    """Remove those of the items that only stood for an end of forgotten links."""
+    ends = [end for end in read.numbered(store, numbers) if end.is_placeholder]
+    loose = [end for end in ends if not links.neighbours(store, end.n, 1)]
+    for end in loose:
+        write.remove(store, end)
+    return loose
+
+
+def lessons_of(store: Store, decision: Item) -> list[Item]:
+    """The learnings that `outcome` made of a decision's lessons, and nobody has rewritten since."""
+    learned = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?) AND instr(id, ?) = 1"
+    lessons = read.where(store, learned, decision.n, links.LEARNED_FROM, f"{decision.id}.lesson")
+    taught = [past.details.get("lesson") for past in _states(store, decision)]
+    return [lesson for lesson in lessons if lesson.text in taught]
+
+
+def touched_by(store: Store, session: str) -> list[Item]:
+    """The items that have, or once had, a value from a conversation."""
+    past = "SELECT item FROM revisions WHERE json_extract(record, '$.session') = ?"
+    present = "SELECT n FROM items WHERE session = ? AND session != ''"
+    return read.where(store, f"n IN ({present} UNION {past}) ORDER BY n", session, session)
+
+
+def erase_conversation(store: Store, session: str, at: float) -> tuple[list[Item], list[Item]]:
+    """Returns the items that went, and those that only lost the conversation's values and keep their others."""
+    gone, kept = [], []
+    for item in touched_by(store, session):
+        if others := [past for past in _states(store, item) if past.session != session]:
+            kept.append(_keep_only(store, item, others, at))
+        else:
+            erase(store, item, at)
+            gone.append(item)
+    store.run("DELETE FROM recalled WHERE session = ?", session)
+    markers.mark(store, markers.marker(f"session {session}", SESSIONS), max([at, *(item.updated_at for item in gone)]))
+    _drop_traces(store)
+    return gone, kept
+
+
+def scrub(store: Store) -> bool:
+    """Rewrite the file and empty its WAL, so that no deleted byte is left. Takes as long as copying the file.
+
+    Returns False if another process kept part of the old content in use. The scrub then stays due.
+    """
+    try:
+        with store.writing():
+            due = state.get(store, _SCRUB_DUE)
+            index.merge_all(store)
+        store.outside_transaction("VACUUM")  # secure_delete misses the stale copies that moving a row leaves
+        if not _empty_wal(store):
+            return False
+        with store.writing():
+            if state.get(store, _SCRUB_DUE) == due:  # else another process has forgotten more meanwhile
+                state.put(store, _SCRUB_DUE, 0)
+    except BusyError:
+        return False
+    return True
+
+
+def insist_on_scrub(store: Store) -> None:
+    if not scrub(store):
+        raise BusyError("Another process keeps forgotten text in use in the file. Try again when that has finished.")
+
+
+def is_scrub_due(store: Store) -> bool:
+    return bool(state.get(store, _SCRUB_DUE))
+
+
+def messages_stating(store: Store, item: Item) -> list[Item]:
+    """Oldest first. Events that were drawn from a conversation count as its messages."""
+    if item.layer == HISTORY:
+        return []
+    found: dict[int, Item] = {}
+    for value in (item, *revisions.states(store, item)):
+        found |= {entry.n: entry for entry in (*_origins(store, value), *_holders(store, value))}
+    return [entry for _, entry in sorted(found.items()) if entry.kind == "message" or entry.source in TRUST]
+
+
+def spend(store: Store, message: Item, at: float) -> None:
+    """A message that outlives the item which it stated must not be promoted in that item's place."""
+    markers.retire(store, f"{message.id} promoted", message.project, at)
+
+
+def is_spent(store: Store, message: Item) -> bool:
+    return markers.bars(store, f"{message.id} promoted", message.project, None)
+
+
+def _forget_until(store: Store, item: Item, at: float) -> bool:
+    """A value that was stated after the forgetting stays, without its past. Says whether anything went."""
+    if item.updated_at <= at:
+        erase(store, item, at)
+        return True
+    if not store.run("DELETE FROM revisions WHERE item = ? AND updated_at <= ?", item.n, at).rowcount:
+        return False
+    store.run("DELETE FROM replaced WHERE item = ?", item.n)
+    revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
+    return True
+
+
+def _of_forgotten_sessions(store: Store) -> Iterator[Item]:
+    """This machine may hold more of a conversation than the one that forgot it."""
+    for session in store.column("SELECT DISTINCT session FROM items WHERE session != ''"):
+        if markers.bars_session(store, session, None):
+            for item in read.where(store, "session = ? AND session != '' ORDER BY n DESC", session):
+                if item.layer == HISTORY and markers.bars_session(store, session, item.updated_at):
+                    yield item
+
+
+def _copies(store: Store, entry: Item) -> list[Item]:
+    """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
+    if entry.layer != HISTORY:
+        return []
+    starts = (entry.id + _DRAWN, entry.id.removesuffix(REPLY) + _DRAWN + "error")  # an error quotes the reply too
+    keys = {key for start in starts for key in conversations.keys_from(store, start)}
+    events = (read.exactly(store, key, entry.project) for key in sorted(keys))
+    promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
+    unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
+    return [*filter(None, events), *read.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]
+
+
+def _empty_wal(store: Store) -> bool:
+    """SQLite waits for readers, but not for another checkpoint, which any write after a VACUUM starts."""
+    deadline = time.monotonic() + CHECKPOINT_PATIENCE
+    while store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def _unteach(store: Store, lesson: Item, at: float) -> None:
+    """A decision keeps a copy of its lesson."""
+    teaches = "kind = 'decision' AND n IN (SELECT target FROM links WHERE source = ? AND relation = ?)"
+    for decision in read.where(store, teaches, lesson.n, links.LEARNED_FROM):
+        texts, states = [past.text for past in _states(store, lesson)], _states(store, decision)
+        quoting = [past for past in states if past.details.get("lesson") in texts]
+        for past in quoting:
+            past.details = {name: value for name, value in past.details.items() if name != "lesson"}
+        if quoting:
+            _keep_only(store, decision, states, at)
+
+
+def _states(store: Store, item: Item) -> list[Item]:
+    """Copies of the item as it was and as it is, oldest first."""
+    return [*revisions.states(store, item), item.but()]
+
+
+def _keep_only(store: Store, item: Item, states: list[Item], at: float) -> Item:
+    """The last of the states stands. It counts as stated after the marker, which bars the others from imports."""
+    at = max(at, item.updated_at)
+    for table in ("revisions", "replaced", "conflicts", "vectors"):
+        store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
+    current = write.adjust(store, item, **_whole(states[-1]) | {"updated_at": round(at + 1e-3, 6)})
+    revisions.keep(store, current, states[:-1])
+    markers.mark(store, markers.marker(item.id, item.project), at)
+    return current
+
+
+def _whole(item: Item) -> Record:
+    return {name: getattr(item, name) for name in COLUMNS}
+
+
+def _drop_traces(store: Store) -> None:
+    def drop() -> None:
+        for table in ("cache", "scratch", "signs"):  # they may hold traces of any item, and all can be made again
+            store.run(f"DELETE FROM {table}")
+        queue.clear_errors(store)
+        state.put(store, _SCRUB_DUE, clock.now())
+
+    store.deferred["traces"] = drop
+
+
+def _origins(store: Store, value: Item) -> list[Item]:
+    """The message that a value was extracted from has its conversation and its time, in whatever words."""
+    if not value.session or value.source not in TRUST:
+        return []
+    moment: Record = {"since": value.updated_at - 1e-4, "until": value.updated_at + 1e-4}
+    return read.newest(store, read.Filter(kind="message", session=value.session, speaker="user", **moment))
+
+
+def _holders(store: Store, value: Item) -> Iterator[Item]:
+    words = words_of(value.text)
+    language = language_of(words)
+    words = [word for word in words if not word.is_stop(language)][:MOST_TERMS]
+    terms = {word.term for word in words}
+    exact = {word.term for word in words if word.shape in EXACT_SHAPES or word.shape == NUMBER}
+    if len(terms) < 2 and not any(word.shape in EXACT_SHAPES or len(word.term) > 3 for word in words if exact):
+        return  # a lone word or a small number says nothing without its key
+    needed = ceil(len(terms) * (SHARE_BESIDE_IDENTIFIERS if exact else SHARE))
+    counts = index.counts(store, list(terms))
+    rarest = sorted(terms, key=lambda term: counts.get(term, (0, 0))[1])[: len(terms) - needed + 1]
+    numbers = index.holders(store, HISTORY, [*rarest, *exact], *([term] for term in exact))
+    only = read.Filter(project=value.project or None)
+    for start in range(0, len(numbers), 1_000):
+        for entry, _, packed in index.fetch(store, numbers[start : start + 1_000], only):
+            if len(terms.intersection(packed.split())) >= needed:
+                yield entry
+            yield from _answers(store, entry, terms, exact, needed if exact else len(terms))
+
+
+def _answers(store: Store, entry: Item, terms: set[str], exact: set[str], needed: int) -> Iterator[Item]:
+    """The reply of the entry's turn, if it only gives what the prompt lacked of the text: "It is 10.0.0.5"."""
+    around = index.fetch(store, conversations.around(store, entry, 1), read.ALL) if entry.position else []
+    said = sorted(((it, terms.intersection(packed.split())) for it, _, packed in around), key=lambda at: at[0].position)
+    for (prompt, asked), (reply, told) in pairwise(said):
+        is_turn = (prompt.speaker, reply.speaker) == ("user", "assistant")
+        if is_turn and told - asked and told >= exact and len(asked | told) >= needed:
+            yield reply
