@@ -10,4 +10,4 @@ if __name__ == "__main__":
 else:
     from _agy_memory import VERSION as __version__
     from _agy_memory.errors import AgyMemoryError
-    from _agy_memory.memory.whole import Memory
+    from _agy_memory.memory import Memory

@@ -30,13 +30,6 @@ class Action:
         """Sets the outcome by an exit code. What is no number leaves it unknown."""
         return self.ended(FAILURE if code else SUCCESS, output) if isinstance(code, int) else self
 
-    def reported(self, report: str, output: str) -> Action:
-        """The same by Gemini CLI's report, which has a line for the exit code only if that is not 0."""
-        codes = [line.removeprefix("Exit Code: ") for line in report.splitlines() if line.startswith("Exit Code: ")]
-        return self.ended(
-            FAILURE if any(code.lstrip("-").isdecimal() for code in codes[-1:] if code != "0") else SUCCESS, output
-        )
-
 
 def from_arguments(arguments: Value) -> Action | None:
     """What a tool's arguments ask for; None if it neither edits a file nor runs a command."""

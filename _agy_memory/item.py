@@ -72,24 +72,92 @@ TIMES = ("at", "updated_at")
 
 
 class Policy:
-    """`layer` names the kind's index. `statuses` are those that a write may set, the first by default."""
+    """All that differs for one kind.
 
-    def __init__(self, layer: str, *, category: str = "general", statuses: tuple[str, ...] = ()) -> None:
-        self.layer = layer
-        self.statuses = statuses
+    `layer` names its index. `statuses` are those that a write may set, the first by default, and `details` those that
+    it may give like fields. It stands under `heading` in injected context, under `title` in `list`, and in the list
+    `group` of a result. Over MCP it has the fields of its `shape`, each as NAME or NAME:FIELD.
+    """
+
+    def __init__(
+        self,
+        layer: str,
+        *,
+        heading: str,
+        title: str,
+        group: str,
+        shape: str,
+        category: str = "general",
+        statuses: tuple[str, ...] = (),
+        details: tuple[str, ...] = (),
+        is_legacy: bool = False,
+    ) -> None:
+        self.layer, self.statuses, self.details = layer, statuses, details
+        self.heading, self.title, self.group, self.shape = heading, title, group, shape
         self.defaults = {"category": category, "status": statuses[0] if statuses else ""}
+        self.is_legacy = is_legacy  # the legacy engine had it, and scripts look for its list even when that is empty
 
 
+_FACTS, _PRACTICE = "[🧠 Memory Context - Facts]", "[🧭 Decisions & Procedures]"
+_EARLIER = "[💬 Earlier History - may be out of date]"
 POLICIES = {
-    "fact": Policy(KNOWLEDGE),
-    "episode": Policy(KNOWLEDGE, statuses=("active", "cooling", "historic", "resolved")),
-    "learning": Policy(KNOWLEDGE),
-    "decision": Policy(KNOWLEDGE, statuses=("pending", "success", "failure", "partial")),
-    "procedure": Policy(KNOWLEDGE),
-    "entity": Policy(KNOWLEDGE, category=""),
-    "event": Policy(HISTORY),  # its category is its type
-    "message": Policy(HISTORY, category=""),
+    "fact": Policy(
+        KNOWLEDGE, heading=_FACTS, title="SEMANTIC FACTS", group="facts", shape="category fact:text", is_legacy=True
+    ),
+    "episode": Policy(
+        KNOWLEDGE,
+        heading="[📖 Narrative Context - Episodic Memory]",
+        title="NARRATIVE CHRONICLES & EPISODES",
+        group="episodes",
+        shape="topic:category title period status narrative:text stance",
+        statuses=("active", "cooling", "historic", "resolved"),
+        details=("period", "entities", "stance"),
+        is_legacy=True,
+    ),
+    "learning": Policy(
+        KNOWLEDGE,
+        heading="[💡 Learnings & Heuristics]",
+        title="EXPERIENTIAL LEARNINGS & HEURISTICS",
+        group="learnings",
+        shape="category insight:text context",
+        details=("context",),
+        is_legacy=True,
+    ),
+    "decision": Policy(
+        KNOWLEDGE,
+        heading=_PRACTICE,
+        title="DECISIONS",
+        group="decisions",
+        shape="chosen:text context status reasoning lesson",
+        statuses=("pending", "success", "failure", "partial"),
+        details=("context", "alternatives", "reasoning", "lesson"),
+    ),
+    "procedure": Policy(
+        KNOWLEDGE, heading=_PRACTICE, title="PROCEDURES & ARTICLES", group="procedures", shape="category title text"
+    ),
+    "entity": Policy(KNOWLEDGE, heading=_FACTS, title="ENTITIES", group="entities", shape="text", category=""),
+    "event": Policy(  # its category is its type
+        HISTORY,
+        heading=_EARLIER,
+        title="EVENTS",
+        group="events",
+        shape="category summary:text at resolution why session",
+        details=("files", "resolution"),
+    ),
+    "message": Policy(
+        HISTORY, heading=_EARLIER, title="MESSAGES", group="messages", shape="speaker text at session", category=""
+    ),
 }
+# A link is no item, and is listed like one.
+LINKS = Policy(
+    KNOWLEDGE,
+    heading="[🔗 Linked Entity Relations]",
+    title="ENTITY GRAPH LINKS & RELATIONS",
+    group="entity_links",
+    shape="source target relation",
+    is_legacy=True,
+)
+LISTED = dict(sorted((POLICIES | {"link": LINKS}).items(), key=lambda pair: not pair[1].is_legacy))
 KNOWLEDGE_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == KNOWLEDGE)
 HISTORY_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == HISTORY)
 

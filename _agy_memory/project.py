@@ -22,6 +22,11 @@ def project_named(given: str) -> str:
     return given
 
 
+def seen_from(given: str | None) -> str:
+    """The project that a caller names, or else the working directory's."""
+    return current_project() if given is None else project_named(given)
+
+
 def project_of(folder: str) -> str:
     """The git remote, else the main checkout's path, else the folder's. The home folder is no project."""
     start = folder = os.path.realpath(folder)

@@ -1,8 +1,7 @@
-"""Items as plain dicts, and the one check that every field passes on its way in."""
+"""Items as plain dicts and as JSON, and the checks that every field and argument passes on its way in."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 
 from . import clock
@@ -43,9 +42,42 @@ def check(name: str, value: object, convert: Callable[[Value], Value]) -> Value:
 
 def digest(*parts: object) -> str:
     """A stable hash, for keys that come from an origin and for markers."""
+    import json
     from hashlib import sha256
 
     return sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def to_json(value: Value) -> str:
+    import json  # it takes longer than a recall, and `prefetch` seldom needs it
+
+    return json.dumps(value, ensure_ascii=False)
+
+
+def from_json(text: str) -> Value:
+    import json
+
+    return json.loads(text)
+
+
+def text_argument(value: object, name: str) -> str:
+    """A caller's text as it would be stored, so that it finds itself. It may have any length."""
+    if not isinstance(value, str):
+        raise UsageError(f"{name}: expected text, not {value!r:.60}.")
+    return storable(value)
+
+
+def count_argument(number: object, name: str, most: int, least: int = 1) -> int:
+    """A caller's whole number, lowered to `most`."""
+    if isinstance(number, bool) or not isinstance(number, int) or number < least:
+        raise UsageError(f"{name}: expected a whole number of {least} or more, not {number!r:.60}.")
+    return min(number, most)
+
+
+def amount_argument(number: object, name: str) -> float:
+    if isinstance(number, bool) or not isinstance(number, (int, float)) or not number >= 0:
+        raise UsageError(f"{name}: expected a number of 0 or more, not {number!r:.60}.")
+    return min(number, 1e12)
 
 
 def as_text(value: object, limit: int = MAX_TEXT) -> str:
@@ -98,7 +130,7 @@ def _as_details(value: object) -> Value:
     if not isinstance(value, dict):
         raise UsageError(f"expected a JSON object, not {value!r:.60}.")
     details = _as_json(value, MAX_NESTING)
-    if details and len(json.dumps(details, ensure_ascii=False)) > MAX_TEXT:
+    if details and len(to_json(details)) > MAX_TEXT:
         raise UsageError(f"as JSON it has more than the limit of {MAX_TEXT:,} characters. Shorten or split it.")
     return details
 

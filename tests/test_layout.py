@@ -1,17 +1,26 @@
 import ast
+import graphlib
 import subprocess
 import sys
 
 from tests.support import ROOT, fact
 
 # A module may import from its own layer and from those after it.
-LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats hosts", "store", "llm", "text"]
-SLOW = {"re", "json", "argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
-NOT_FOR_READING = {"_agy_memory.files"}
+LAYERS = ["interfaces", "memory", "upkeep", "capture", "recall formats", "hosts", "store", "llm", "text"]
+SLOW = {"argparse", "typing", "pathlib", "subprocess", "logging", "dataclasses", "urllib", "contextlib"}
+NOT_FOR_READING = {"_agy_memory.files", "_agy_memory.memory"}
 
 
 def depth(name):
     return next((n for n, layer in enumerate(LAYERS) if name in layer.split()), len(LAYERS))
+
+
+def layer_of(path):
+    return path.relative_to(ROOT).with_suffix("").parts[1]
+
+
+def with_init(names):
+    return names, [*names, "__init__"]
 
 
 def imports():
@@ -29,9 +38,19 @@ def imports():
 
 def test_imports_point_down():
     own = [(path, parts) for path, parts in imports() if parts[0] == "_agy_memory"]
-    upward = [(path, parts) for path, parts in own if depth(parts[1]) < depth(path.relative_to(ROOT).parts[1])]
+    upward = [(path, parts) for path, parts in own if depth(parts[1]) < depth(layer_of(path))]
     assert own
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {}
+    for path, parts in imports():
+        files = (ROOT.joinpath(*names).with_suffix(".py") for names in (*with_init(parts), *with_init(parts[:-1])))
+        graph.setdefault(path, set()).update(
+            [file for file in files if parts[0] == "_agy_memory" and file.exists()][:1]
+        )
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 100
 
 
 def test_only_the_standard_library_is_imported():

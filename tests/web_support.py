@@ -13,7 +13,7 @@ from tests.support import fact, link, message
 
 @contextmanager
 def serving(memory):
-    with Server(memory) as server:
+    with Server(memory.path, memory._scope(None)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

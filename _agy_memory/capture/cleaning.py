@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from ..text import secrets
 from ..text.inert import HEADING_SIGNS
-from ..text.patterns import compiled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from re import Match
 
 # Hosts put these around text that neither side of the conversation wrote.
 _HOST_TAGS = (
@@ -43,7 +40,7 @@ def without_injected(text: str) -> str:
     """A text without any such part is returned as it is."""
     rest = _without_host_spans(text) if any(tag in text for tag in _HOST_TAGS) else text
     if ("•" in rest or "\\u2022" in rest) and any(start in rest for start in _HEADING_STARTS):
-        rest = compiled(_ESCAPED_CONTEXT).sub("", compiled(_CONTEXT).sub(_after_the_entries, rest))
+        rest = re.compile(_ESCAPED_CONTEXT).sub("", re.compile(_CONTEXT).sub(_after_the_entries, rest))
     return text if rest == text else rest.strip()
 
 
@@ -51,7 +48,7 @@ def _without_host_spans(text: str) -> str:
     """A tag that is never closed is somebody talking about it."""
     kept, done = [], 0
     opened: dict[str, int] = {}
-    for tag in compiled(_HOST_TAG).finditer(text):
+    for tag in re.compile(_HOST_TAG).finditer(text):
         if not tag["closes"]:
             opened.setdefault(tag["name"], tag.start())
         elif (start := opened.pop(tag["name"], -1)) >= 0:
@@ -60,11 +57,11 @@ def _without_host_spans(text: str) -> str:
     return "".join(kept) + text[done:]
 
 
-def _after_the_entries(context: Match[str]) -> str:
+def _after_the_entries(context: re.Match[str]) -> str:
     """A gateway may go on with the user's words on the line of the last entry."""
     lines = context[0].split("\n")
     for number, line in enumerate(lines, 1):
-        _, *rests = compiled(_REFERENCE).split(line)
+        _, *rests = re.compile(_REFERENCE).split(line)
         if rests and rests[-1].strip():
             return "\n".join([rests[-1], *lines[number:]])
     return ""

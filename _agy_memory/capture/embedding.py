@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..errors import ModelError, Unavailable
-from ..item import HISTORY_KINDS, KNOWLEDGE_KINDS, Item, Record
+from ..item import HISTORY_KINDS, KNOWLEDGE_KINDS, Item
 from ..llm.embedding import Embedder, is_same_model
+from ..results import Coverage
 from ..store import vectors
 from ..store.database import Store
 
@@ -38,7 +39,7 @@ def fill(store: Store, embedder: Embedder, progress: Callable[[int, int], None] 
     return added
 
 
-def coverage(store: Store, embedder: Embedder) -> Record:
+def coverage(store: Store, embedder: Embedder) -> Coverage:
     """`model`, and how many of the `items` are `embedded` by it. The embedder is not called."""
     with store.reading():
         return vectors.coverage(store, embedder.name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -13,11 +14,13 @@ from ..errors import AgyMemoryError, UsageError
 from ..formats import intake, sources
 from ..formats.markdown import reader as markdown
 from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
-from ..item import Record
+from ..hosts import host_named
+from ..llm import embedding, providers
 from ..records import digest
+from ..results import Imported
 from ..store import schema, state, transfer, write
 from ..store.database import Store
-from . import transcripts
+from . import transcripts, worker
 from .transcripts import PastTurn
 
 STANDARD_INPUT = "-"
@@ -28,11 +31,41 @@ Thing = TypeVar("Thing")
 Progress = Callable[[int, int, int], None]  # bytes read, bytes in all (0 if unknown), and things merged
 
 
+def run(
+    store: Store,
+    path: str | None,
+    host: str | None,
+    *,
+    after: float | None = None,
+    dry_run: bool = False,
+    llm: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Import a path, or else all transcripts of a host, and start the worker if a model has work to do."""
+    if (path is None) == (host is None):
+        raise UsageError("Give either a path or --from HOST.")
+    if path and os.path.realpath(path) == os.path.realpath(store.path):
+        raise UsageError(f"{path} is the database itself. Name the one to import into with --db.")
+    models = providers.for_new_turn() if llm else ""
+    if llm and not models:
+        raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
+    with transfer.rehearsal(store) if dry_run else nullcontext(store) as target:
+        job = Import(target, after=after, models=models, progress=progress)
+        if path is None:
+            job.files(sources.in_order(host_named(str(host)).transcripts()))
+        else:
+            job.path(path)
+    report = job.report()
+    if report["outcomes"] and not dry_run and (models or embedding.is_set()):
+        worker.start(store)
+    return report
+
+
 class Import:
     def __init__(
-        self, store: Store, *, after: float | None = None, providers: str = "", progress: Progress | None = None
+        self, store: Store, *, after: float | None = None, models: str = "", progress: Progress | None = None
     ) -> None:
-        self._store, self._after, self._providers, self._progress = store, after, providers, progress
+        self._store, self._after, self._providers, self._progress = store, after, models, progress
         self._kinds = defaultdict[str, Counter[str]](Counter)
         self._formats = Counter[str]()
         self._sessions: set[str] = set()
@@ -41,7 +74,7 @@ class Import:
         self._problems: list[str] = []
         self._read = self._total = self._merged = self._new_turns = 0
 
-    def report(self) -> Record:
+    def report(self) -> Imported:
         return {
             "outcomes": dict(sum(self._kinds.values(), Counter[str]())),
             "kinds": {kind: dict(outcomes) for kind, outcomes in self._kinds.items()},

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from ..errors import BusyError, notice
-from ..item import Item, Record
-from ..llm import embedding
+from dataclasses import replace
+
+from ..errors import BusyError, UsageError, notice
+from ..item import Item
+from ..llm import embedding, providers
 from ..records import to_record
+from ..results import Synced
 from ..store import database, upgrade, usage, write
 from ..store.database import Store
 from . import spool, worker
@@ -16,7 +19,18 @@ PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a h
 RENEWED = 100  # items of an earlier format whose terms each turn renews
 
 
-def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
+def sync(
+    store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False, agy_by_default: bool = False
+) -> Synced:
+    """Clean a turn and keep it, for the model that is configured, if any. A dry run only says what would be learned."""
+    try:
+        turn = replace(turn, providers=providers.for_new_turn(agy_by_default=agy_by_default))
+    except UsageError as error:  # a wrong setting must not cost the turn
+        notice(f"No model will read this turn. {error}")
+    return preview(store, turn.cleaned()) if dry_run else keep(store, turn.cleaned(), wait=wait)
+
+
+def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
     """Commit a cleaned turn, then have a model read it: in the background, or with `wait` here."""
     if not turn.user and not turn.assistant:
         return _report([], [])
@@ -32,7 +46,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
     except BusyError:
         spool.put(store.path, turn)
         worker.start(store)  # it waits for the file in our place
-        return _report([], []) | {"spooled": True}
+        return {"messages": [], "changes": [], "spooled": True}
     report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
     if wait and turn.providers:
         drained = worker.drain(store)
@@ -44,13 +58,13 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Record:
     return report
 
 
-def preview(store: Store, turn: Turn) -> Record:
+def preview(store: Store, turn: Turn) -> Synced:
     """What `keep` would learn. Nothing is written."""
     message = Item(text=turn.user, project=turn.project, agent=turn.agent, source=turn.source, at=turn.at)
     with store.reading():
         return _report([], learning.preview(store, message))
 
 
-def _report(messages: list[str], learned: list[tuple[Item, str]]) -> Record:
+def _report(messages: list[str], learned: list[tuple[Item, str]]) -> Synced:
     changes = [to_record(item) | {"outcome": outcome} for item, outcome in learned]
     return {"messages": messages, "changes": changes, "spooled": False}

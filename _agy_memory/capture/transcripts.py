@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..config import is_own_prompt
 from ..formats.recognise import Conversations
-from ..formats.transcripts.speech import ASSISTANT, Did
+from ..hosts.transcript import ASSISTANT, Did
 from ..item import STATED, TRANSCRIPT, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
@@ -38,7 +38,7 @@ def turns_of(content: Conversations, providers: str) -> Iterator[PastTurn]:
     """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same."""
     project_at = lru_cache(maxsize=None)(_project_at)
     at, unnamed = 0.0, ""
-    for each in content.exchanges:
+    for each in content.turns:
         at = each.at or at
         if content.has_replies and not unnamed:
             unnamed = f"{content.agent}-{at}"  # for a transcript that does not name its conversation

@@ -74,7 +74,7 @@ def drain(store: Store, *, hasten: bool = False) -> Record:
     if spool.waiting(store.path) or _next_providers(store, began):
         start(store)
     with store.reading():
-        return {"extracted": extracted, "changes": changes} | queue.figures(store)
+        return {"extracted": extracted, "changes": changes, **queue.figures(store)}
 
 
 def _work(store: Store, began: float) -> tuple[int, list[Record]]:

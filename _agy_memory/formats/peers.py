@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..errors import AgyMemoryError
+from ..hosts.transcript import dig, listed
 from ..item import Record, Value
 from ..records import digest
 from .intake import Located
-from .transcripts.speech import dig, listed
 
 _MEM0_LISTS = ("results", "memories")
 _MEM0_DETAILS = ("user_id", "actor_id", "run_id", "metadata")

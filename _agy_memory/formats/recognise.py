@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from ..errors import AgyMemoryError
+from ..hosts import HOSTS, transcript
+from ..hosts.transcript import LoggedTurn, Said, dig
 from ..item import POLICIES, Value
 from ..store import transfer
 from . import chats, jsonl, lines, peers, table
 from .intake import Located
 from .sources import ArchiveError, Source
-from .transcripts import agy, claude, codex, gemini, places, prompts
-from .transcripts.speech import Exchange, Said, dig, exchanges
 
 _MOST_LOOKED_AT = 50  # values; a transcript may open with bookkeeping of a type that is new to us
 _ZSTANDARD, _SQLITE = b"\x28\xb5\x2f\xfd", b"SQLite format 3\0"
@@ -32,8 +32,8 @@ class Records:
 class Conversations:
     format: str
     agent: str
-    exchanges: Iterable[Exchange] = ()
-    # Known once `exchanges` has been read:
+    turns: Iterable[LoggedTurn] = ()
+    # Known once `turns` has been read:
     damage: AgyMemoryError | None = None  # the first line that was passed over
     failure: AgyMemoryError | None = None  # what ended the reading early
 
@@ -57,13 +57,14 @@ _RECORDS: list[tuple[str, Callable[[Value], bool], Callable[[Iterable[Located]],
 ]
 # The format, the agent that its messages are tagged with, the test of one value, and the reader.
 _CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable[Value], str], Iterable[Said]]]] = [
-    ("agy transcript", "agy", agy.is_step, places.read_agy),
-    ("agy history", "agy", prompts.is_agy, prompts.read),
-    ("Gemini CLI transcript", "gemini", gemini.is_header, gemini.read),
-    ("Claude Code history", "claude", prompts.is_claude, prompts.read),
-    ("Claude Code transcript", "claude", claude.is_entry, claude.read),
-    ("Codex transcript", "codex", codex.is_entry, codex.read),
-    ("Codex history", "codex", prompts.is_codex, prompts.read),
+    *(
+        (f"{host.title} {sort}", name, fits, read)
+        for name, host in HOSTS.items()
+        for sort, fits, read in (
+            ("history", host.is_history, transcript.read_history),
+            ("transcript", host.is_transcript, host.read),
+        )
+    ),
     ("ChatGPT export", "chatgpt", chats.is_chatgpt, chats.read_chatgpt),
     ("Claude.ai export", "claude.ai", chats.is_claude, chats.read_claude),
 ]
@@ -98,7 +99,7 @@ def _json(located: Iterator[Located], source: Source) -> Records | Conversations
                 if fits(value):
                     content = Conversations(name, agent)
                     entries = _sound(chain(seen, located), content)
-                    content.exchanges = exchanges(read_messages(entries, os.path.abspath(source.name)))
+                    content.turns = transcript.turns(read_messages(entries, os.path.abspath(source.name)))
                     return content
         first = next(jsonl.strictly(seen), None)
     except ArchiveError:

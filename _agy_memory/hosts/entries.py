@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from .table import ACTIONS, TOOL, TURN_END, Host
+from .host import TURN_END, Host
 
 SERVER = "agy-memory"  # not "memory", which is the usual name of the MCP reference server
 # Python starts sooner without site-packages, and a project's PYTHONPATH is none of our business.
@@ -36,14 +36,10 @@ def server(database: str) -> Record:
 
 def hook(host: Host, event: str, database: str, llm: str) -> Record:
     """An entry for the event's list."""
-    action = ACTIONS[event]
     words = [*launcher(), "hook", host.name, event, *_flag("--db", database)]
-    words += _flag("--llm", llm if action == TURN_END else "")
+    words += _flag("--llm", llm if host.events[event] == TURN_END else "")
     # Python exits with 2 if the script is gone, and that would block the user's prompt.
-    handler = {"type": "command", "command": f"{shlex.join(words)} || true", "timeout": host.timeout}
-    if action == TOOL:
-        return {"matcher": "|".join(host.tools) or "*", "hooks": [handler]}
-    return {"hooks": [handler]} if host.groups_hooks else handler
+    return host.hook_entry(event, f"{shlex.join(words)} || true")
 
 
 def words_of(entry: Value) -> list[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from . import entries
+from . import HOSTS, entries
 from .files import JsonFile, SettingsFile, TomlFile
-from .table import HOSTS, Host
+from .host import SUBAGENT, Host
 
 
 class Wiring:
@@ -60,7 +60,9 @@ class Wiring:
             causes.append("it starts the legacy MCP server")
         if not servers:
             causes.append("the MCP server is missing")
-        if hooks and (missing := [event for event in self.host.events if event not in hooks]):
+        # An earlier `setup` wrote no hook for subagents, and all else works without it.
+        needed = [event for event, action in self.host.events.items() if action != SUBAGENT]
+        if hooks and (missing := [event for event in needed if event not in hooks]):
             causes.append(f"there is no hook for {', '.join(missing)}")
         found = [f"{self.host.title}: {cause}. Run `agy-memory setup {self.host.name}`." for cause in causes]
         if hooks and self.host.approvals and not self._is_approved():

@@ -10,7 +10,6 @@ _BEFORE_EVERY_PROMPT = ("prefetch", "hook")
 def start(*command: str) -> None:
     """Run the command line as this process's whole job."""
     gc.disable()  # what importing creates lives to the end, so looking for garbage in it is time lost
-    _shorten_imports()
     from .cli import main
 
     gc.freeze()
@@ -24,11 +23,3 @@ def start(*command: str) -> None:
 
 def start_mcp() -> None:
     start("mcp")
-
-
-def _shorten_imports() -> None:
-    try:
-        from .importer import install
-    except ImportError:
-        return  # it leans on private names; a Python without them imports as usual
-    install()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from ..config import database_path
 from ..errors import UsageError, did_you_mean
 from ..item import POLICIES, Record, Value
-from ..memory.base import Base
+from ..store.opening import File
 
 _EXPECTED = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a JSON object"}
 
@@ -44,7 +45,7 @@ class Command:
     """`run` defaults to Memory's method of like name. `show` turns its result into text, and --json prints it as is.
 
     A command without `show` prints for itself. One with `main` takes over the whole command line.
-    One that must start fast names as `api` the only part of Memory that it needs.
+    One that must start fast, or needs more than Memory offers, has a `plain` function, which is given the store.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class Command:
         *arguments: Argument,
         examples: Sequence[str] = (),
         alias: str = "",
-        api: type[Base] | None = None,
+        plain: Callable[..., Value] | None = None,
         run: Callable[..., Value] | None = None,
         show: Callable[[Value, Record], str] | None = None,
         failed: Callable[[Value], bool] | None = None,
@@ -62,12 +63,16 @@ class Command:
     ) -> None:
         self.name, self.summary, self.examples, self.alias = name, summary, examples, alias
         self.arguments = {argument.name: argument for argument in arguments}
-        self._api, self._run, self.show, self.failed, self.main = api, run, show, failed, main
+        self._plain, self._run, self.show, self.failed, self.main = plain, run, show, failed, main
 
     def run(self, database: str | None, values: Record) -> Value:
-        api = self._api or _whole_api()
-        with api(database) as memory:
-            return (self._run or getattr(api, self.name.replace("-", "_")))(memory, **values)
+        if self._plain:
+            with File(database_path(database)) as store:
+                return self._plain(store, **values)
+        from ..memory import Memory
+
+        with Memory(database) as memory:
+            return (self._run or getattr(Memory, self.name.replace("-", "_")))(memory, **values)
 
     def pick(self, *names: str) -> list[Argument]:
         return [self.arguments[name] for name in names]
@@ -83,12 +88,6 @@ def validated(arguments: Sequence[Argument], given: Record, label: Callable[[Arg
     if missing := [label(argument) for argument in arguments if argument.required and argument.name not in values]:
         raise UsageError(f"Missing {' and '.join(missing)}.")
     return {name: _converted(known[name], value, label(known[name])) for name, value in values.items()}
-
-
-def _whole_api() -> type[Base]:
-    from ..memory.whole import Memory
-
-    return Memory
 
 
 def _converted(argument: Argument, given: Value, label: str) -> Value:

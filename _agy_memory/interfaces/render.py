@@ -5,41 +5,29 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..item import ORIGIN, TIMES, Record, Value
+from ..item import HISTORY, LISTED, ORIGIN, TIMES, Record, Value
 from ..recall.hit import Hit
 from ..recall.quoting import passage
 from ..text.inert import one_line, printable
 from . import terminal
 
-_TITLES = {
-    "fact": "SEMANTIC FACTS",
-    "episode": "NARRATIVE CHRONICLES & EPISODES",
-    "learning": "EXPERIENTIAL LEARNINGS & HEURISTICS",
-    "link": "ENTITY GRAPH LINKS & RELATIONS",
-    "decision": "DECISIONS",
-    "procedure": "PROCEDURES & ARTICLES",
-    "entity": "ENTITIES",
-    "event": "EVENTS",
-    "message": "MESSAGES",
-}
-_ALWAYS_LISTED = ("fact", "episode", "learning", "link")  # the legacy engine's four, which scripts look for
-_LEGACY_PAD = 25  # and its width of a key
+_LEGACY_PAD = 25  # the legacy engine's width of a key
 
 
 def listing(records: list[Record], *, with_empty: bool) -> str:
     sections = []
     rule = terminal.dim("=" * min(terminal.width() or 80, 80))
-    for kind, title in _TITLES.items():
+    for kind, policy in LISTED.items():
         members = [record for record in records if record["kind"] == kind]
-        if members or (with_empty and kind in _ALWAYS_LISTED):
-            if kind in ("event", "message"):
+        if members or (with_empty and policy.is_legacy):
+            if policy.layer == HISTORY:
                 members.reverse()  # oldest first, as one reads a log
             elif kind != "link":
                 members.sort(key=lambda record: (record.get("category", ""), record["id"]))
             longest = max((len(record.get("id", "")) for record in members), default=0)
             pad = min(longest, 40) if terminal.width() else _LEGACY_PAD
             lines = [terminal.shortened(line) for record in members for line in _listed(record, pad)]
-            sections.append("\n".join([rule, terminal.bold(f"{title} ({len(members)})"), rule, *lines]))
+            sections.append("\n".join([rule, terminal.bold(f"{policy.title} ({len(members)})"), rule, *lines]))
     return "\n\n".join(sections)
 
 

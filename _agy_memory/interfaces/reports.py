@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from .. import clock
 from ..item import Record, Value
+from ..results import Check, LastRun, Optimized, Status
 from ..text import inert
 
 MOST_LISTED = 10
+_LATENCY = "{median} ms median, {slowest} slowest, of the last {of}"
 # The lists in a step's result, and how an entry reads.
 _LISTS: dict[str, Callable[[Value], str]] = {
     "merged": "{0[1]} went into {0[0]}".format,
@@ -18,7 +20,7 @@ _LISTS: dict[str, Callable[[Value], str]] = {
 }
 
 
-def optimize(result: Record) -> str:
+def optimize(result: Optimized) -> str:
     """The tags BACKUP, STATS and SUCCESS are those of the legacy engine."""
     lines = [f"[{name.upper()}] {line}" for name, done in result["steps"].items() for line in _step(done)]
     before, after = map(_size, result["bytes"])
@@ -31,11 +33,29 @@ def optimize(result: Record) -> str:
     return "\n".join(map(inert.one_line, lines))
 
 
-def status(result: Record) -> str:
-    return _aligned([(label, describe(result)) for label, describe in _STATUS.items()])
+def status(result: Status) -> str:
+    vectors, recall, last, kept = result["vectors"], result["recall_ms"], result["last_optimize"], result["backups"]
+    rows = {
+        "File": f"{result['path']}, {_size(result['bytes'])}",
+        "Items": f"{result['items']:,}, of which {result['active']:,} active, {result['dormant']:,} dormant",
+        "Kinds": _figures(result["kinds"]),
+        "Growth": _growth(result),
+        "Links": f"{result['links']:,}, mean fan {result['mean_fan']}",
+        "To review": _figure(result["to_review"]),
+        "Model": _figures({**result["model"], "providers": result["model"]["providers"] or "not set"}),
+        "Queue": _queue(result),
+        "Cache": "entries: {entries:,}, hit rate: {hit_rate:.0%}".format_map(result["cache"]),
+        "Vectors": "{embedded:,} of {items:,} items, by {model}".format_map(vectors) if vectors else "off",
+        "Recall": _LATENCY.format_map(recall) if recall else "not measured yet",
+        "Optimized": _last_optimize(last) if last else "never",
+        "Backups": f"{kept['count']}, {_size(kept['bytes'])}, newest {_time(kept['newest'])}"
+        if kept["newest"]
+        else "none",
+    }
+    return _aligned(list(rows.items()))
 
 
-def doctor(results: list[Record]) -> str:
+def doctor(results: list[Check]) -> str:
     table = _aligned([(f"{result['state']:7}  {result['check']}", result.get("message", "")) for result in results])
     is_fixable = any(result["state"] == "fixable" for result in results)
     return f"{table}\n`agy-memory doctor --fix` repairs what is fixable." if is_fixable else table
@@ -48,7 +68,7 @@ def _step(done: Record) -> Iterator[str]:
         yield from map(describe, done.get(name, [])[:MOST_LISTED])
 
 
-def _figures(figures: Record) -> str:
+def _figures(figures: Mapping[str, object]) -> str:
     return ", ".join(f"{name.replace('_', ' ')}: {_figure(value)}" for name, value in figures.items()) or "none"
 
 
@@ -72,43 +92,18 @@ def _aligned(rows: list[tuple[str, str]]) -> str:
     return "\n".join(f"{label:{width}}  {inert.one_line(text)}".rstrip() for label, text in rows)
 
 
-def _growth(result: Record) -> str:
+def _growth(result: Status) -> str:
     months = ", ".join(f"{month['month']}: +{month['added']:,}" for month in result["growth"][-3:]) or "none"
     first = next(iter(result["sizes"]), None)
     return months + (f"; {_size(first['bytes'])} on {first['day']}" if first else "")
 
 
-def _queue(result: Record) -> str:
-    figures = result["queue"] | {"spooled": result["spooled"]}
+def _queue(result: Status) -> str:
+    figures = {**result["queue"], "spooled": result["spooled"]}
     error = figures.pop("last_error")
     return _figures(figures | ({"last_error": error} if error else {}))
 
 
-def _last_optimize(last: Record) -> str:
+def _last_optimize(last: LastRun) -> str:
     failed = f"; failed: {', '.join(last['failed'])}" if last["failed"] else ""
     return f"{_time(last['at'])}, in {last['seconds']} s{failed}"
-
-
-def _if_any(name: str, otherwise: str, describe: Callable[[Record], str]) -> Callable[[Record], str]:
-    return lambda result: describe(result[name]) if result[name] and any(result[name].values()) else otherwise
-
-
-_STATUS: dict[str, Callable[[Record], str]] = {
-    "File": lambda result: f"{result['path']}, {_size(result['bytes'])}",
-    "Items": lambda result: f"{result['items']:,}, of which {result['active']:,} active, {result['dormant']:,} dormant",
-    "Kinds": lambda result: _figures(result["kinds"]),
-    "Growth": _growth,
-    "Links": lambda result: f"{result['links']:,}, mean fan {result['mean_fan']}",
-    "To review": lambda result: _figure(result["to_review"]),
-    "Model": lambda result: _figures(result["model"] | {"providers": result["model"]["providers"] or "not set"}),
-    "Queue": _queue,
-    "Cache": lambda result: "entries: {entries:,}, hit rate: {hit_rate:.0%}".format(**result["cache"]),
-    "Vectors": _if_any("vectors", "off", "{embedded:,} of {items:,} items, by {model}".format_map),
-    "Recall": _if_any(
-        "recall_ms", "not measured yet", "{median} ms median, {slowest} slowest, of the last {of}".format_map
-    ),
-    "Optimized": _if_any("last_optimize", "never", _last_optimize),
-    "Backups": _if_any(
-        "backups", "none", lambda kept: f"{kept['count']}, {_size(kept['bytes'])}, newest {_time(kept['newest'])}"
-    ),
-}

@@ -7,19 +7,18 @@ import os
 
 from ..config import database_path
 from ..errors import AgyMemoryError, UsageError, did_you_mean
-from ..hosts import entries, wiring
-from ..hosts.table import HOSTS, Host
+from ..hosts import HOSTS, entries, wiring
+from ..hosts.host import Host
 from ..item import Record
 from ..llm import providers
-from ..memory.whole import Memory
 from ..text import inert
 from . import terminal
 
 
-def run(memory: Memory, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:
+def run(path: str, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:
     """`hosts` has a report for each host. For a client that we do not know, `snippet` is what its settings need."""
     # A host does not inherit this shell's environment, but it does read memory.env.
-    database = memory.path if os.environ.get("AGY_MEMORY_DB") or memory.path != database_path() else ""
+    database = path if os.environ.get("AGY_MEMORY_DB") or path != database_path() else ""
     if host and host not in HOSTS and (remove or llm):
         raise UsageError(f"--remove and --llm work for {', '.join(HOSTS)}.{did_you_mean(host, list(HOSTS))}")
     try:

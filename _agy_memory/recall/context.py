@@ -7,26 +7,13 @@ two spaces, which is how `capture` recognises this text when it comes back.
 from __future__ import annotations
 
 from ..clock import local_day, local_time
-from ..item import HISTORY, Item, Value
+from ..item import HISTORY, LINKS, POLICIES, Item, Value
 from ..text import inert
 from . import quoting, weights
 from .hit import Exchange, Hit
 from .quoting import passage
 
 DEFAULT_BUDGET = 4_000
-FACTS, LINKED = "[🧠 Memory Context - Facts]", "[🔗 Linked Entity Relations]"
-EPISODES, LEARNINGS = "[📖 Narrative Context - Episodic Memory]", "[💡 Learnings & Heuristics]"
-PRACTICE, EARLIER = "[🧭 Decisions & Procedures]", "[💬 Earlier History - may be out of date]"
-HEADINGS = {
-    "fact": FACTS,
-    "entity": FACTS,
-    "episode": EPISODES,
-    "learning": LEARNINGS,
-    "decision": PRACTICE,
-    "procedure": PRACTICE,
-    "event": EARLIER,
-    "message": EARLIER,
-}
 # The details that an entry shows, with their labels.
 DETAILS = {
     "stance": "Stance",
@@ -68,7 +55,7 @@ def within_budget(
     for place, hit in enumerate(new):
         share = max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)
         if isinstance(hit, Exchange):
-            share = min(share, FURTHER_EXCHANGE if EARLIER in page.sections else FIRST_EXCHANGE)
+            share = min(share, FURTHER_EXCHANGE if POLICIES[hit.kind].heading in page.sections else FIRST_EXCHANGE)
             share += FURTHER_EXCHANGE // 2 * bool(hit.correction)
         if page.add(hit, room, share):
             missing.discard(hit.item.n)
@@ -137,7 +124,7 @@ class _Page:
         self.size = 0
 
     def add(self, hit: Hit, room: int, longest: int) -> bool:
-        heading = LINKED if hit.via else HEADINGS[hit.kind]
+        heading = (LINKS if hit.via else POLICIES[hit.kind]).heading
         overhead = 1 if heading in self.sections else inert.size(heading) + 3
         left = room - self.size - overhead
         if not (text := entry(hit, longest)) or inert.size(text) > left:

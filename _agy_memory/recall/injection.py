@@ -4,41 +4,48 @@ from __future__ import annotations
 
 import time
 
+from .. import clock
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE
 from ..project import GLOBAL
+from ..records import count_argument, text_argument
 from ..store import read, usage
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import inert, shell
 from . import pipeline
-from .context import is_given, within_budget
+from .context import DEFAULT_BUDGET, is_given, within_budget
 from .hit import Context, Hit
 from .prompt import Prompt
 from .query import IN_CONTEXT, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .meaning import Meaning
+    from ..llm.embedding import Function
 
+DEADLINE = 0.75  # seconds that a prompt waits for an embedder
 SHORTEST_ENTRY = 30  # bytes
 COUNTS_AGAIN = DAY / 2  # so most prompts write nothing, and a busy day cannot lift an item
 
 
 def prefetch(
     store: Store,
-    prompt: Prompt,
+    typed: str,
     only: Filter,
-    budget: int,
     *,
-    session: str,
-    meaning: Meaning | None,
-    only_new: bool,
-    peek: bool,
+    budget: int = DEFAULT_BUDGET,
+    session: str = "",
+    only_new: bool = False,
+    peek: bool = False,
+    now: float | None = None,
+    embed: Function | None = None,
 ) -> Context:
-    """The standing items and the relevant hits, as text within the budget."""
+    """The standing items and the hits that are relevant to a prompt, as text within the budget."""
+    prompt = Prompt(text_argument(typed, "query"), clock.now() if now is None else now)
+    budget, session = count_argument(budget, "budget", 10**9), text_argument(session, "session")
     if prompt.is_trivial and not prompt.asks_for_recap:
         return Context("", [], [])
+    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE)
     started, now = time.perf_counter(), prompt.now
     with store.reading():
         query = pipeline.understand(store, prompt, session, only)

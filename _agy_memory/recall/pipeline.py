@@ -5,10 +5,13 @@ The stages that only some prompts reach are imported there, because each module 
 
 from __future__ import annotations
 
+from .. import clock
+from ..config import setting
 from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES
+from ..records import text_argument
 from ..store.database import Store
 from ..store.read import Filter
-from . import activation, candidates, messages, relevance, weights
+from . import activation, candidates, relevance, weights
 from .candidates import Effort, Matcher, best_first, gather, rank
 from .hit import Exchange, Hit
 from .prompt import Prompt
@@ -17,10 +20,21 @@ from .relevance import Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..llm.embedding import Function
     from .meaning import Meaning
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
 QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
+SEARCH_DEADLINE = 3.0  # seconds that a search waits for an embedder
+
+
+def meaning_of(store: Store, prompt: Prompt, embed: Function | None, deadline: float) -> Meaning | None:
+    """The prompt's vector, if vectors are on. Call it outside any transaction."""
+    if embed is None and setting("AGY_MEMORY_EMBED", "none") == "none":
+        return None
+    from . import meaning
+
+    return meaning.understand(store, prompt, embed, deadline)
 
 
 def understand(store: Store, prompt: Prompt, session: str, only: Filter) -> Query:
@@ -53,10 +67,12 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
     return relevance.told_once(store, selection, only)
 
 
-def search(
+def best_items(
     store: Store, query: Query, only: Filter, limit: int, bar: weights.Bar, meaning: Meaning | None = None
 ) -> list[Hit]:
     """The best single items that reach the bar. One that gives a replaced value is marked, and comes later."""
+
+    from . import messages
 
     effort = Effort(terms=120, entries=20_000, items=300 + limit, floor=0.0)
     kinds = only.conditions.get("kind", tuple(POLICIES))
@@ -75,12 +91,26 @@ def search(
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def dig(store: Store, query: Query, only: Filter, limit: int, meaning: Meaning | None = None) -> list[Hit]:
+def search(
+    store: Store, text: str, only: Filter, limit: int, now: float | None = None, embed: Function | None = None
+) -> list[Hit]:
+    """The best hits for a text, however weak."""
+    prompt = Prompt(text_argument(text, "query"), clock.now() if now is None else now)
+    meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE)
+    with store.reading():
+        return best_items(store, Query(store, prompt), only, limit, weights.ANY, meaning)
+
+
+def dig(store: Store, text: str, only: Filter, limit: int) -> list[Hit]:
     """What is of use to an agent that searches: the best of each layer, unless they are far behind the best of all."""
-    layers = (
-        [only] if "kind" in only.conditions else [only.also(kind=each) for each in (KNOWLEDGE_KINDS, HISTORY_KINDS)]
-    )
-    hits = [hit for layer in layers for hit in search(store, query, layer, limit, weights.ANY, meaning)]
+    prompt = Prompt(text_argument(text, "query"), clock.now())
+    meaning = meaning_of(store, prompt, None, SEARCH_DEADLINE)
+    kinds = [only.conditions["kind"]] if "kind" in only.conditions else [KNOWLEDGE_KINDS, HISTORY_KINDS]
+    with store.reading():
+        query = Query(store, prompt)
+        hits = [
+            hit for each in kinds for hit in best_items(store, query, only.also(kind=each), limit, weights.ANY, meaning)
+        ]
     return relevance.sift(query, best_first(hits), weights.USEFUL, len(hits))
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..item import Record, Value
+from ..item import Value
 from ..records import digest
+from ..results import CacheFigures
 from . import state
 from .database import Store
 
@@ -42,7 +43,7 @@ def epoch(store: Store) -> object:
     return store.all("SELECT count(*), total(at) FROM forgotten")
 
 
-def figures(store: Store) -> Record:
+def figures(store: Store) -> CacheFigures:
     hits, misses = (state.get(store, name, 0) for name in ("cache_hits", "cache_misses"))
     entries = store.value("SELECT count(*) FROM cache WHERE expires > ?", clock.now())
     return {"entries": entries, "hits": hits, "misses": misses, "hit_rate": round(hits / (hits + misses or 1), 3)}

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .. import clock
-from ..item import LOGGED, REPLY, Item, Record
+from ..item import LOGGED, REPLY, Item
 from ..project import EVERY
 from . import read
 from .database import Store, marks
 from .read import Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..results import Session
 
 _IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
 _IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
@@ -140,7 +144,7 @@ def stored_in(store: Store, session: str, kinds: tuple[str, ...], limit: int) ->
     return read.where(store, f"{clause} ORDER BY updated_at DESC, n DESC LIMIT ?", session, *kinds, limit)
 
 
-def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Record]:
+def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Session]:
     """The conversations, last active first, each with the start of its first message."""
     found = store.all(
         "SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), min(at), max(updated_at) "
@@ -151,7 +155,15 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Reco
     )
     first = f"SELECT substr(text, 1, 200) FROM items WHERE {_IN_SESSION} AND position ORDER BY position"
     return [
-        {"session": session, "agent": agent, "project": project, "messages": messages, "items": items}
-        | {"at": clock.iso(start), "updated_at": clock.iso(end), "opening": store.value(first, session) or ""}
+        {
+            "session": session,
+            "agent": agent,
+            "project": project,
+            "messages": messages,
+            "items": items,
+            "at": clock.iso(start),
+            "updated_at": clock.iso(end),
+            "opening": store.value(first, session) or "",
+        }
         for session, agent, project, messages, items, start, end in found
     ]

@@ -12,6 +12,12 @@ from ..errors import AgyMemoryError, BusyError
 from ..item import Value
 from . import schema
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Self = TypeVar("Self", bound="Connection")
+
 PATIENCE = 30.0  # seconds that a write waits for another
 
 _POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
@@ -74,6 +80,12 @@ class Connection:
             if self._opened is not None:
                 self._opened = None
                 self.connection.close()
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def _version(self) -> int:
         if self.value("PRAGMA user_version") == schema.VERSION and self._is_known:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .. import quick_json
 from ..item import KNOWLEDGE, Item, Record
 from ..project import EVERY
+from ..records import to_json
 from ..text.identifiers import IP, MAC, MAIL, URL, VERSION
 from ..text.terms import is_english
 from ..text.words import content_terms, words_of
@@ -138,13 +138,11 @@ def _named_in(store: Store, item: Item) -> list[Item]:
     # Few words open a name, and asking for those first spares a bulk import most of the phrases. `!` follows the space.
     opens = "EXISTS (SELECT 1 FROM names WHERE name >= value AND name < value || '!')"
     terms = _terms(item)
-    openings = set(store.column(f"SELECT value FROM json_each(?) WHERE {opens}", quick_json.dumps(terms)))
+    openings = set(store.column(f"SELECT value FROM json_each(?) WHERE {opens}", to_json(terms)))
     if not openings:
         return []
     sql = "n IN (SELECT item FROM json_each(?) CROSS JOIN names ON name = value)"
-    return [
-        each for each in read.where(store, sql, quick_json.dumps(_phrases(terms, openings))) if _may_name(item, each)
-    ]
+    return [each for each in read.where(store, sql, to_json(_phrases(terms, openings))) if _may_name(item, each)]
 
 
 def _may_name(item: Item, entity: Item) -> bool:

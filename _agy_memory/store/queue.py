@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..item import ORIGIN, Item, Record
+from ..item import ORIGIN, Item
+from ..results import QueueFigures
 from . import read
 from .database import Store
 
@@ -87,7 +88,7 @@ def clear_errors(store: Store) -> None:
     store.run("UPDATE queue SET error = ''")
 
 
-def figures(store: Store) -> Record:
+def figures(store: Store) -> QueueFigures:
     waiting, total = store.all(f"SELECT total({_ACTIVE}), count(*) FROM queue")[0]
     error = store.value(f"SELECT error FROM queue WHERE error != '' ORDER BY {_ACTIVE} DESC, n DESC LIMIT 1")
     return {"waiting": int(waiting), "set_aside": total - int(waiting), "last_error": error or ""}

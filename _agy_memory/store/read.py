@@ -4,10 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from .. import quick_json
-from ..item import COLUMNS, LOGGED, STANDING_CATEGORIES, STATED, TRANSCRIPT, Item, Value
-from ..project import EVERY, GLOBAL
+from .. import clock
+from ..errors import AgyMemoryError, UsageError, did_you_mean
+from ..item import (
+    COLUMNS,
+    KNOWLEDGE_KINDS,
+    LOGGED,
+    POLICIES,
+    STANDING_CATEGORIES,
+    STATED,
+    TRANSCRIPT,
+    Item,
+    Record,
+    Value,
+)
+from ..project import EVERY, GLOBAL, project_named
+from ..records import from_json, text_argument
+from ..text import dates, words
 from .database import Store, marks
+
+FILTERS = ("kind", "category", "tag", "status", "project", "session", "agent", "file", "since", "until")
+MOST_CHOICES = 200  # of one filter; SQLite takes no expression that is 1,000 deep
 
 SELECTED = ", ".join(f"items.{column}" for column in COLUMNS)
 _STANDING = f"(pinned OR category IN {STANDING_CATEGORIES})"  # as the index items_standing spells it
@@ -60,12 +77,26 @@ class Filter:
 ALL = Filter()
 
 
+def filter_from(given: Record, here: str) -> Filter:
+    """The items that a caller means by the keyword arguments of `list` and `search`, standing in the project `here`."""
+    conditions = {name: _condition(name, value) for name, value in given.items() if value is not None}
+    if conditions.get("project") == EVERY:
+        return Filter(EVERY, **conditions | {"project": None})
+    # Naming a project or a conversation is asking for it, wherever one stands.
+    return Filter(EVERY if conditions.keys() & {"project", "session"} else here, **conditions)
+
+
+def without_history(only: Filter) -> Filter:
+    """The same for a list, which has only knowledge unless a filter asks for more."""
+    return only if only.conditions.keys() & {"kind", "session", "file"} else only.also(kind=KNOWLEDGE_KINDS)
+
+
 def load(row: Sequence[Value]) -> Item:
     """The item in a row that starts with SELECTED."""
     item = Item.__new__(Item)
     item.__dict__ = fields = dict(zip(COLUMNS, row, strict=False))
     item.pinned = bool(item.pinned)
-    item.details = {} if fields["details"] == "{}" else quick_json.loads(fields["details"])
+    item.details = {} if fields["details"] == "{}" else from_json(fields["details"])
     return item
 
 
@@ -81,6 +112,32 @@ def exactly(store: Store, key: str, project: str) -> Item | None:
 def find(store: Store, key: str, project: str) -> Item | None:
     """The project's item of that key, else the global one."""
     return exactly(store, key, project) or exactly(store, key, GLOBAL)
+
+
+def named(store: Store, key: str, project: str) -> Item:
+    """The item that a caller means by a key: the project's, else the global one. Raises if there is none."""
+    key = text_argument(key, "id")
+    with store.reading():
+        if item := find(store, key, project):
+            return item
+        elsewhere = holders_of_key(store, key)
+        if len(elsewhere) == 1 and project == EVERY:
+            return elsewhere[0]
+        if elsewhere:
+            raise AgyMemoryError(f"{key!r} belongs to another project. Name it: --project {elsewhere[0].project!r}")
+        hint = did_you_mean(key, keys_near(store, key)) or " `search` and `list` show the keys."
+    raise AgyMemoryError(f"Nothing is stored under {key!r:.200}.{hint}")
+
+
+def afresh(store: Store, item: Item) -> Item:
+    """An item that was read earlier, as it is now. Raises if it has gone."""
+    return still_there(exactly(store, item.id, item.project))
+
+
+def still_there(item: Item | None = None) -> Item:
+    if item is None:
+        raise AgyMemoryError("This is no longer stored. It was forgotten, merged or pruned.")
+    return item
 
 
 def holders_of_key(store: Store, key: str) -> list[Item]:
@@ -166,3 +223,29 @@ def fetch(store: Store, numbers: Sequence[int]) -> Iterator[Item]:
         with store.reading():
             found = {item.n: item for item in numbered(store, page)}
         yield from (found[n] for n in page if n in found)
+
+
+def _condition(name: str, value: Value) -> Value:
+    if name not in FILTERS:
+        raise UsageError(f"{name!r} is no filter. Use one of {', '.join(FILTERS)}.")
+    if not isinstance(value, (list, tuple)):
+        return _choice(name, value)
+    if len(value) > MOST_CHOICES:
+        raise UsageError(f"{name}: {len(value):,} values are more than the limit of {MOST_CHOICES}. Give fewer.")
+    return tuple(_choice(name, each) for each in value)
+
+
+def _choice(name: str, value: Value) -> Value:
+    if name in ("since", "until"):
+        return _moment(value, end=name == "until")
+    if name == "kind" and text_argument(value, name) not in POLICIES:
+        raise UsageError(f"kind: {value!r:.60} is unknown. Use one of {', '.join(POLICIES)}.")
+    return project_named(text_argument(value, name)) if name == "project" else text_argument(value, name)
+
+
+def _moment(value: Value, *, end: bool) -> float:
+    """A time, or the start or end of days such as "2026-05-08", "yesterday" or "last week"."""
+    if isinstance(value, str) and ":" not in value:
+        for period in dates.periods(words.words_of(f"in {value}"), clock.now()):
+            return period.end if end else period.start
+    return clock.parse(value)

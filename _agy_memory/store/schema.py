@@ -10,6 +10,7 @@ from ..errors import AgyMemoryError
 APPLICATION_ID = 0x4147594D  # "AGYM"
 FIRST_VERSION = 1000  # the legacy engine refuses versions above its own 212, and so leaves our files alone
 EMPTY, LEGACY = -1, 0  # what `version_of` says of files that are not ours yet
+BLOCK = 1_024  # neighbouring items whose vectors' signs share a row
 STALE = "stale_index"  # the state that names the last row whose terms an earlier format made
 
 # The indexes hold terms that `text.terms` made, so their tokenizer only splits at spaces. They keep neither text

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .. import quick_json
 from ..clock import DAY, now
 from ..item import Value
+from ..records import from_json, to_json
 from .database import Store
 
 KEPT = 14 * DAY
@@ -12,7 +12,7 @@ KEPT = 14 * DAY
 
 def get(store: Store, session: str, name: str, default: Value = None) -> Value:
     packed = store.value("SELECT value FROM scratch WHERE session = ? AND name = ?", session, name)
-    return default if packed is None else quick_json.loads(packed)
+    return default if packed is None else from_json(packed)
 
 
 def holds(store: Store, session: str) -> bool:
@@ -20,7 +20,7 @@ def holds(store: Store, session: str) -> bool:
 
 
 def put(store: Store, session: str, name: str, value: Value) -> None:
-    store.run("INSERT OR REPLACE INTO scratch VALUES (?, ?, ?, ?)", session, name, now(), quick_json.dumps(value))
+    store.run("INSERT OR REPLACE INTO scratch VALUES (?, ?, ?, ?)", session, name, now(), to_json(value))
 
 
 def remove(store: Store, session: str, name: str) -> None:

@@ -13,11 +13,12 @@ from hashlib import blake2b
 from itertools import chain, islice, pairwise, zip_longest
 from math import ceil, dist, hypot
 
-from ..item import HISTORY, KNOWLEDGE, LINKED, Item, Record
+from ..item import HISTORY, KNOWLEDGE, LINKED, Item
+from ..results import Coverage
 from . import read, state
 from .database import Store, marks
+from .schema import BLOCK
 
-BLOCK = 1_024  # neighbouring items whose signs share a row
 SHORTLIST = 100
 WORDING = 8_000  # characters; no embedder is shown more
 
@@ -54,7 +55,7 @@ def gaps(store: Store, model: str, kinds: Sequence[str], before: int, limit: int
     return read.where(store, clause, before, *kinds, model, limit)
 
 
-def coverage(store: Store, model: str) -> Record:
+def coverage(store: Store, model: str) -> Coverage:
     items, embedded = store.all(f"SELECT count(*), total({_COVERED}) FROM items WHERE {_WANTED}", model)[0]
     return {"model": model, "embedded": int(embedded), "items": items}
 
@@ -69,12 +70,6 @@ def put(store: Store, model: str, made: Iterable[tuple[Item, Sequence[float]]]) 
             _drop_signs(store, item)
             stored += 1
     return stored
-
-
-def drop_if_stale(store: Store, item: Item) -> None:
-    """For an item that was just written: a changed text leaves a gap, which the next fill closes."""
-    if store.run("DELETE FROM vectors WHERE item = ? AND hash != ?", item.n, _hash(item)).rowcount:
-        _drop_signs(store, item)
 
 
 def blocks_to_pack(store: Store, model: str) -> list[int]:

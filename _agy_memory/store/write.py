@@ -7,7 +7,7 @@ import json
 from .. import clock
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, FIELDS, HISTORY, LINKED, POLICIES, STANDING_CATEGORIES, TIMES, Item, Record, Value, trust
-from . import index, links, markers, read, revisions, schema, usage, vectors
+from . import index, links, markers, read, revisions, schema, usage
 from .database import Store, marks
 from .read import exactly
 
@@ -147,7 +147,8 @@ def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) 
 def _write(store: Store, item: Item, old: Item | None) -> None:
     if old:
         index.remove(store, old)
-        vectors.drop_if_stale(store, item)
+    if old and (old.title, old.speaker, old.text) != (item.title, item.speaker, item.text):
+        _drop_vector(store, old)
     details = json.dumps(item.details, ensure_ascii=False) if item.details else "{}"
     row = {"n": item.n or None, "details": details}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
@@ -176,3 +177,9 @@ def _joined(keeper: Item, twin: Item) -> Record:
     leads = twin.category in STANDING_CATEGORIES and trust(twin) >= trust(keeper)
     category = twin.category if leads or keeper.category == "general" else keeper.category
     return fields | {"at": min(keeper.at, twin.at), "category": category}
+
+
+def _drop_vector(store: Store, item: Item) -> None:
+    """Leave a gap, which the next fill closes."""
+    if store.run("DELETE FROM vectors WHERE item = ?", item.n).rowcount:
+        store.run("DELETE FROM signs WHERE block = ?", item.n // schema.BLOCK)

@@ -9,12 +9,13 @@ class Phrases:
     """A list of words and phrases, written with commas between them."""
 
     def __init__(self, listed: str) -> None:
+        self._listed = listed
         self._by_first: dict[str, list[list[str]]] = {}
-        for first, *rest in filter(None, map(str.split, listed.split(","))):
-            self._by_first.setdefault(first, []).append(rest)
 
     def places(self, spellings: list[str]) -> list[int]:
         """Where the words of those phrases stand that a text holds."""
+        if not self._by_first:  # most lists are never needed in a process
+            self._by_first = self._indexed()
         if self._by_first.keys().isdisjoint(spellings):
             return []
         return [
@@ -30,6 +31,12 @@ class Phrases:
 
     def opens(self, spellings: list[str]) -> bool:
         return self.places(spellings[:6])[:1] == [0]
+
+    def _indexed(self) -> dict[str, list[list[str]]]:
+        by_first: dict[str, list[list[str]]] = {}
+        for first, *rest in filter(None, map(str.split, self._listed.split(","))):
+            by_first.setdefault(first, []).append(rest)
+        return by_first
 
 
 ASKING = frozenset(

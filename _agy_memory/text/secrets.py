@@ -8,16 +8,12 @@ Hooks run this before every prompt, so each pattern waits for a cue: a plain wor
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from . import lexicon
-from .patterns import compiled
 from .stems import german_stem
 from .words import STOP, words_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from re import Match
 
 REDACTED, WITHHELD = "[redacted]", "[withheld]"  # the second stands for an off-the-record remark
 PRIVATE, OFF_THE_RECORD = "private span", "off-the-record remark"
@@ -37,7 +33,7 @@ def find(text: str) -> list[Secret]:
     found = [*_private_spans(text, lowered), *_off_the_record(text, lowered), *_private_keys(text)]
     for shape in _SHAPES:
         for start, end in shape.lines_in(lowered):
-            matches = compiled(shape.pattern).finditer(text, start, end)
+            matches = re.compile(shape.pattern).finditer(text, start, end)
             found += [Secret(shape.kind, *match.span("secret")) for match in matches if shape.holds(match)]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -secret.end)):
@@ -54,8 +50,6 @@ def redact(text: str) -> str:
 
 def redact_exchange(prompt: str, reply: str) -> tuple[str, str]:
     """A reply may repeat a prompt's secret without the name that gave it away, or retell what was off the record."""
-    from re import escape
-
     found = find(prompt)
     if (prompt_left := _without(prompt, found)).endswith(WITHHELD):
         return prompt_left, ""
@@ -63,7 +57,7 @@ def redact_exchange(prompt: str, reply: str) -> tuple[str, str]:
     reply = redact(reply)
     for echo in list(echoes)[:MOST_ECHOES]:
         if len(echo) >= 4 and echo in reply and echo not in REDACTED:
-            reply = compiled(rf"(?<!\w){escape(echo)}(?!\w)").sub(REDACTED, reply)
+            reply = re.compile(rf"(?<!\w){re.escape(echo)}(?!\w)").sub(REDACTED, reply)
     return prompt_left, reply
 
 
@@ -78,7 +72,7 @@ def _without(text: str, secrets: list[Secret]) -> str:
 def _echoes(kind: str, secret: str) -> list[str]:
     if kind != PRIVATE:
         return [secret.strip("\"'`")]
-    inner = compiled(_PRIVATE_TAG).sub(" ", secret).strip()
+    inner = re.compile(_PRIVATE_TAG).sub(" ", secret).strip()
     words = (word.strip(".,;:!?()\"'") for word in inner.split()[:MOST_ECHOES])
     return [inner, *(word for word in words if not _is_ordinary(word))]
 
@@ -103,14 +97,14 @@ def _lines_with(cues: tuple[str, ...], lowered: str) -> set[tuple[int, int]]:
 
 
 def _private_keys(text: str) -> list[Secret]:
-    keys = compiled(_PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in text else ()
+    keys = re.compile(_PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in text else ()
     return [Secret("private key", *key.span()) for key in keys]
 
 
 def _private_spans(text: str, lowered: str) -> Iterator[Secret]:
     """They may nest, and one that is never closed runs to the end."""
     depth = start = 0
-    for tag in compiled(_PRIVATE_TAG).finditer(text) if "vate>" in lowered or "vate&gt;" in lowered else ():
+    for tag in re.compile(_PRIVATE_TAG).finditer(text) if "vate>" in lowered or "vate&gt;" in lowered else ():
         if not tag["closes"]:
             start = start if depth else tag.start()
             depth += 1
@@ -125,9 +119,9 @@ def _private_spans(text: str, lowered: str) -> Iterator[Secret]:
 def _off_the_record(text: str, lowered: str) -> Iterator[Secret]:
     """With a colon the request covers what follows it. Without one it may point either way, and covers all."""
     cues = ("t remember", "t store", "t save", "t memori", "t record", "the record", "merk", "speicher")
-    if ("forget" in lowered[:40] or "vergiss" in lowered[:40]) and compiled(_FORGET).match(text):
+    if ("forget" in lowered[:40] or "vergiss" in lowered[:40]) and re.compile(_FORGET).match(text):
         yield Secret(OFF_THE_RECORD, 0, len(text))  # or the request itself would bring the value back
-    if any(cue in lowered for cue in cues) and (request := compiled(_KEEP_OUT).search(text)):
+    if any(cue in lowered for cue in cues) and (request := re.compile(_KEEP_OUT).search(text)):
         yield Secret(OFF_THE_RECORD, request.start("request") if request["colon"] else 0, len(text))
 
 
@@ -143,30 +137,30 @@ def _is_ordinary(word: str) -> bool:
     )
 
 
-def _is_literal(match: Match[str]) -> bool:
+def _is_literal(match: re.Match[str]) -> bool:
     """A variable, a placeholder or a type only stands for a secret."""
-    return not compiled(_STAND_IN).match(match["secret"].strip("\"'`"))
+    return not re.compile(_STAND_IN).match(match["secret"].strip("\"'`"))
 
 
-def _is_assigned(match: Match[str]) -> bool:
+def _is_assigned(match: re.Match[str]) -> bool:
     value = match["secret"]
     is_setting = match["name"].isupper() and match["sign"] == "="
     if not _is_literal(match) or (value.isdecimal() and len(value) < 4):
         return False
-    if match["name"].lower() == "key" and not compiled(_KEY_PURPOSE).search(_ending_in_name(match)):
+    if match["name"].lower() == "key" and not re.compile(_KEY_PURPOSE).search(_ending_in_name(match)):
         return _is_random(value) and len(value) >= 20
     if is_setting or value[0] in "\"'`":
         return True
     is_last = match.string[match.end() : match.end() + 1] in "\r\n"
     is_password = match["name"].lower().startswith(("passw", "passp", "kennw"))
-    return not compiled(_EXPRESSION).fullmatch(value) and ((is_password and is_last) or not _is_ordinary(value))
+    return not re.compile(_EXPRESSION).fullmatch(value) and ((is_password and is_last) or not _is_ordinary(value))
 
 
-def _ending_in_name(match: Match[str]) -> str:
+def _ending_in_name(match: re.Match[str]) -> str:
     return match.string[max(match.start() - 20, 0) : match.end("name")]
 
 
-def _is_told(match: Match[str]) -> bool:
+def _is_told(match: re.Match[str]) -> bool:
     value = match["secret"]
     if not _is_literal(match) or len(value) < 4 or value.startswith(("/", "~/", "./", "http")):
         return False
@@ -187,7 +181,7 @@ class _Shape:
         kind: str,
         cues: tuple[str, ...],
         pattern: str,
-        holds: Callable[[Match[str]], bool] = _is_literal,
+        holds: Callable[[re.Match[str]], bool] = _is_literal,
         beside: tuple[str, ...] = ("",),
     ) -> None:
         self.kind, self.cues, self.pattern, self.holds, self.beside = kind, cues, pattern, holds, beside

@@ -34,11 +34,10 @@ _ALARMS = (
 _TEST_FAILURES = ("assert", "expect(", "expected:", "--- fail", "(fail)")
 # Any failure may say these.
 _EMPTY_WORDS = frozenset(
-    word.term
-    for word in words_of(
-        """error errors err fatal exit exited code status command process task script failed failure fail fails finished
-        returned non-zero run ran line npm yarn pnpm bun make eval zsh bash sh log complete found see details"""
-    )
+    """
+    error errors err fatal exit exited code status command process task script failed failure fail fails finished
+    returned nonzero run ran running line npm yarn pnpm bun make eval zsh bash sh log complete found see details
+    """.split()
 )
 
 
@@ -106,7 +105,9 @@ def error_lines(output: str) -> list[str]:
 
 def error_terms(line: str) -> list[str]:
     """The terms by which an error is known again: no path, number or version. None if too few are left."""
-    words = [word for word in words_of(line[:LONGEST_ERROR]) if word.shape != STOP and word.term not in _EMPTY_WORDS]
+    words = [
+        word for word in words_of(line[:LONGEST_ERROR]) if word.shape != STOP and word.spelling not in _EMPTY_WORDS
+    ]
     terms = list(dict.fromkeys(word.term for word in words if not _varies(word.shape, word.term)))
     return terms[:MOST_TERMS] if len(terms) >= FEWEST_TERMS else []
 

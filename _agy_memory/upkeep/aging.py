@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..clock import DAY
-from ..item import INFERRED, KNOWLEDGE_KINDS, TRANSCRIPT, Item, Record
+from ..item import INFERRED, KNOWLEDGE_KINDS, TRANSCRIPT, Item
+from ..results import Aged
 from ..store import read, reports
 from ..store.read import Filter
 from .run import Run
@@ -16,7 +17,7 @@ FIRST_CEILING, LAST_CEILING = 0.8, 0.3
 HALF_LIFE_DAYS = 180
 
 
-def age_episodes(run: Run, to_cooling: float = DAYS_TO_COOLING, to_historic: float = DAYS_TO_HISTORIC) -> Record:
+def age_episodes(run: Run, to_cooling: float = DAYS_TO_COOLING, to_historic: float = DAYS_TO_HISTORIC) -> Aged:
     """Only ever forward: a status that the user has set further on stays."""
     moves: dict[str, list[Item]] = {"cooling": [], "historic": []}
     for episode in read.walk(run.store, Filter(kind="episode", status=("active", "cooling"))):

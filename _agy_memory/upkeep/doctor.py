@@ -14,8 +14,8 @@ from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
 from ..hosts import failures, wiring
-from ..item import Record
 from ..llm.embedding import configured
+from ..results import Check
 from ..store import backups, forget, index, queue, repair
 from ..store.database import DamagedError, Store
 from ..store.opening import File
@@ -29,13 +29,13 @@ class Finding(NamedTuple):
     repair: Callable[[], object] | None = None  # a text that it returns says what it did
 
 
-def examine(run: Run, *, fix: bool) -> list[Record]:
+def examine(run: Run, *, fix: bool) -> list[Check]:
     """One record for each check that passes and for each finding. Checks that need a sound file wait for one."""
-    results: list[Record] = []
+    results: list[Check] = []
     is_sound = True
     for name, (check, reads_file) in CHECKS.items():
         if is_sound or not reads_file:
-            found = [{"check": name} | _handled(finding, fix=fix) for finding in _findings(check, run)]
+            found = [_handled(name, finding, fix=fix) for finding in _findings(check, run)]
             results += found or [{"check": name, "state": "ok"}]
             is_sound &= check is not _integrity or all(result["state"] == "fixed" for result in found)
     return results
@@ -48,14 +48,15 @@ def _findings(check: Callable[[Run], Iterator[Finding]], run: Run) -> list[Findi
         return [Finding(str(error))]
 
 
-def _handled(finding: Finding, *, fix: bool) -> Record:
+def _handled(name: str, finding: Finding, *, fix: bool) -> Check:
     if not finding.repair or not fix:
-        return {"state": "fixable" if finding.repair else "problem", "message": finding.problem}
+        return {"check": name, "state": "fixable" if finding.repair else "problem", "message": finding.problem}
     try:
         outcome = finding.repair()
     except (AgyMemoryError, OSError) as error:
-        return {"state": "problem", "message": f"{finding.problem} The repair failed: {error}"}
+        return {"check": name, "state": "problem", "message": f"{finding.problem} The repair failed: {error}"}
     return {
+        "check": name,
         "state": "fixed",
         "message": f"{finding.problem} {outcome}" if isinstance(outcome, str) else finding.problem,
     }

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from .. import clock
-from ..capture import embedding, spool, worker
+from ..capture import embedding, importing, spool, worker
 from ..errors import AgyMemoryError
 from ..hosts import wiring
 from ..item import Record
 from ..llm.embedding import configured
+from ..results import LastRun, Optimized
 from ..store import backups, cache, forget, index, queue, read, repair, reports, state
 from ..store.database import Store
 from . import aging, duplicates, promotion, pruning, review, status
@@ -21,12 +22,12 @@ from .run import Run, exclusively
 MOST_SIZES = 400  # days for which the file's size is remembered
 
 
-def optimize(run: Run) -> Record:
+def optimize(run: Run) -> Optimized:
     """Without a backup nothing else happens. Any later step may fail: it is named in `failed`, and the rest go on."""
     began, path = time.monotonic(), run.store.path
     is_dry = run.dry_run
     # Where there is no memory yet, none is created.
-    run.dry_run |= not os.path.exists(path) and not run.import_host and not spool.count_strays(run.store)["spooled"]
+    run.dry_run |= not os.path.exists(path) and not run.imports and not spool.count_strays(run.store)["spooled"]
     with nullcontext() if run.dry_run else exclusively(path):
         done, failed, size = {"backup": _back_up(run)}, {}, reports.file_size(path)
         for name, step in STEPS.items():
@@ -34,15 +35,21 @@ def optimize(run: Run) -> Record:
                 done[name] = step(run)
             except (AgyMemoryError, OSError) as error:
                 failed[name] = str(error)
-        summary = {"at": clock.iso(run.now), "seconds": round(time.monotonic() - began, 2), "failed": list(failed)}
-        run.write(lambda store: _note(store, run.now, summary))
+        seconds = round(time.monotonic() - began, 2)
+        run.write(
+            lambda store: _note(store, run.now, {"at": clock.iso(run.now), "seconds": seconds, "failed": [*failed]})
+        )
     with run.store.reading() as store:
-        totals = {
+        return {
+            "at": clock.iso(run.now),
+            "seconds": seconds,
             "kinds": reports.by_kind(store),
             "links": reports.link_counts(store)[0],
             "bytes": [size, reports.file_size(path)],
+            "dry_run": is_dry,
+            "steps": done,
+            "failed": failed,
         }
-    return summary | totals | {"dry_run": is_dry, "steps": done, "failed": failed}
 
 
 def _back_up(run: Run) -> Record:
@@ -64,9 +71,9 @@ def _collect(run: Run) -> Record:
 
 
 def _import(run: Run) -> Record:
-    if not run.import_host:
+    if not run.imports:
         return {}
-    results = {host: run.import_host(host) for host in wiring.set_up()}
+    results = {host: importing.run(run.store, None, host, dry_run=run.dry_run) for host in wiring.set_up()}
     added = {host: result["outcomes"].get("added", 0) for host, result in results.items()}
     return {"added": added, "problems": [problem for result in results.values() for problem in result["problems"]]}
 
@@ -74,12 +81,12 @@ def _import(run: Run) -> Record:
 def _drain(run: Run) -> Record:
     if run.dry_run:
         with run.store.reading() as store:
-            return queue.figures(store)
+            return dict(queue.figures(store))
     return {name: value for name, value in worker.drain(run.store, hasten=True).items() if name != "changes"}
 
 
 def _age(run: Run) -> Record:
-    return aging.age_episodes(run) | {"decayed": aging.decay(run)} if run.age else {}
+    return {**aging.age_episodes(run), "decayed": aging.decay(run)} if run.age else {}
 
 
 def _merge(run: Run) -> Record:
@@ -148,7 +155,7 @@ def _compact(run: Run) -> Record:
     return {"vacuumed": True}
 
 
-def _note(store: Store, now: float, summary: Record) -> None:
+def _note(store: Store, now: float, summary: LastRun) -> None:
     sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): reports.file_size(store.path)}
     state.put(store, status.SIZES, dict(list(sizes.items())[-MOST_SIZES:]))
     state.put(store, status.LAST_RUN, summary)

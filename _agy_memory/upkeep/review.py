@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..item import Item, Record
-from ..records import to_record
+from typing import NamedTuple
+
+from ..item import INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, Item
 from ..store import links, read, reports, state, write
 from ..store.database import Store
 
@@ -12,6 +13,15 @@ Pair = tuple[Item, Item]
 CONFLICT, DUPLICATE, PROPOSAL = "conflict", "duplicate", "proposal"
 DISTINCT = "differs_from"  # any link between two items says that both are wanted; this one says no more
 MOST_PAIRS = 200  # of each kind
+_AWAITED = {
+    "pending": read.Filter(kind="decision", status="pending"),
+    "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
+}
+
+
+class Cases(NamedTuple):
+    first: list[list[Item]]  # each is one item to judge, or two to compare
+    total: int
 
 
 def remember(store: Store, found: dict[str, list[Pair]]) -> None:
@@ -20,18 +30,26 @@ def remember(store: Store, found: dict[str, list[Pair]]) -> None:
     state.put(store, "review", entries)
 
 
-def waiting(store: Store, limit: int) -> list[Record]:
-    """Each has its `kind`, the `item`, and the `other` item or the proposed value."""
-    found = [
-        {"kind": PROPOSAL, "item": to_record(item), "other": proposed}
-        for item in reports.disputed(store, limit)
-        for proposed in write.conflicts(store, item)
-    ]
+def by_reason(store: Store, limit: int) -> dict[str, Cases]:
+    """For each reason to look, the first cases and how many there are in all."""
+    noticed = {PROPOSAL: [[item] for item in reports.disputed(store)], CONFLICT: [], DUPLICATE: []}
     for kind, *noted in state.get(store, "review", []):
         pair = [item for n, _ in noted for item in read.numbered(store, [n])]
         if _state(pair) == noted and not links.are_linked(store, *pair):
-            found.append({"kind": kind, "item": to_record(pair[0]), "other": to_record(pair[1])})
-    return found[:limit]
+            noticed[kind].append(pair)
+    return {reason: Cases(cases[:limit], len(cases)) for reason, cases in noticed.items()} | {
+        reason: Cases([[it] for it in reports.last_changed(store, only, limit, 0)], reports.count_quickly(store, only))
+        for reason, only in _AWAITED.items()
+    }
+
+
+def dismiss(store: Store, item: Item, other: Item | None) -> None:
+    """Keep an item as it is, against the values that were proposed for it or beside the `other` item."""
+    with store.writing():
+        if other is None:
+            write.clear_conflicts(store, read.afresh(store, item))
+        else:
+            links.add(store, read.afresh(store, item), DISTINCT, read.afresh(store, other))
 
 
 def _state(pair: Pair | list[Item]) -> list[list[float]]:

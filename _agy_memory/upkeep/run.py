@@ -29,9 +29,9 @@ class Run:
     dry_run: bool = False
     age: bool = True
     consolidate: bool = False
+    imports: bool = False  # whether the transcripts of the hosts that are set up come in first
     embed: Function | None = None
     progress: Callable[[int, int], None] | None = None  # of embedding
-    import_host: Callable[[str], Record] | None = None  # given only if transcripts are to be imported
     data_version: object = None  # tells whether another process has written since the run began
 
     def write(self, change: Callable[[Store], object]) -> None:

@@ -10,10 +10,11 @@ from statistics import median
 from .. import clock
 from ..capture import embedding, spool
 from ..capture.model import asking
-from ..item import POLICIES, Record
+from ..item import POLICIES
 from ..llm.embedding import Embedder
 from ..recall import activation
-from ..store import backups, read, reports, state
+from ..results import Backups, Latency, Month, Status
+from ..store import backups, cache, queue, read, reports, state
 from ..store.database import Store
 from . import review
 
@@ -21,7 +22,7 @@ LAST_RUN = "last_optimize"
 SIZES = "sizes"  # by day, as `optimize` found them
 
 
-def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
+def figures(store: Store, embedder: Embedder | None, now: float) -> Status:
     with store.reading():
         kinds = dict.fromkeys(POLICIES, 0) | reports.by_kind(store)
         items, dormant = sum(kinds.values()), _dormant(store, now)
@@ -37,10 +38,12 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Record:
             "dormant": dormant,
             "links": links,
             "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
-            "to_review": len(review.waiting(store, review.MOST_PAIRS)),
+            "to_review": sum(cases.total for cases in review.by_reason(store, 0).values()),
             "spooled": len(spool.waiting(store.path)),
-            **asking.figures(store),
-            "vectors": embedder and embedding.coverage(store, embedder),
+            "queue": queue.figures(store),
+            "model": asking.figures(store),
+            "cache": cache.figures(store),
+            "vectors": embedding.coverage(store, embedder) if embedder else None,
             "recall_ms": _latency(state.get(store, "recall_ms", [])),
             "last_optimize": state.get(store, LAST_RUN),
             "backups": _backups(store.path),
@@ -56,18 +59,18 @@ def _dormant(store: Store, now: float) -> int:
     return reports.unused_before(store, now - age) + sum(level < activation.DORMANT for level in levels)
 
 
-def _growth(months: list[tuple[str, int]]) -> list[Record]:
+def _growth(months: list[tuple[str, int]]) -> list[Month]:
     totals = accumulate(added for _, added in months)
     return [
         {"month": month, "added": added, "items": total} for (month, added), total in zip(months, totals, strict=True)
     ]
 
 
-def _latency(recent: list[float]) -> Record | None:
+def _latency(recent: list[float]) -> Latency | None:
     return {"median": round(median(recent), 2), "slowest": max(recent), "of": len(recent)} if recent else None
 
 
-def _backups(path: str) -> Record:
+def _backups(path: str) -> Backups:
     copies = [copy for copy in backups.copies(path) if copy.is_backup]
     newest = clock.iso(copies[0].made.timestamp()) if copies else None
     return {"count": len(copies), "bytes": sum(os.path.getsize(copy.path) for copy in copies), "newest": newest}

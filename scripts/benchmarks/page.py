@@ -14,7 +14,8 @@ from statistics import median
 
 from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Record, Value
-from _agy_memory.memory.browsing import Browsing
+from _agy_memory.store.opening import File
+from agy_memory import Memory
 
 COUNTS = {"entity": 5_000, "fact": 95_000, "event": 20_000, "message": 80_000}
 LINKS = 40_000
@@ -48,8 +49,8 @@ def records() -> Iterator[Record]:
 
 
 def call(path: str, name: str, given: Record) -> Value:
-    with Browsing(path, project="") as memory:
-        return routes.call(memory, name, given)
+    with File(path) as store:
+        return routes.call(routes.Visit(store, ""), name, given)
 
 
 def main(arguments: list[str]) -> None:
@@ -57,7 +58,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("database")
     path = parser.parse_args(arguments).database
     if not Path(path).exists():
-        with Browsing(path) as memory:
+        with Memory(path) as memory:
             memory.import_records(records())
     hub = call(path, "nodes", {})[0]
     calls: list[tuple[str, Record]] = [

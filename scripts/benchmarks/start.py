@@ -22,7 +22,8 @@ from statistics import median
 from _agy_memory.action import FAILURE, SUCCESS, Action
 from _agy_memory.capture.actions import event_of
 from _agy_memory.clock import DAY
-from _agy_memory.hosts.table import ACTIONS, HOSTS, PROMPT, TURN_END, Host
+from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts.host import PROMPT, TURN_END, Host
 from _agy_memory.item import Record
 from _agy_memory.project import project_of
 from agy_memory import Memory
@@ -83,7 +84,7 @@ class Chat:
         return timed(partial(self._run, SCRIPT, "hook", "claude", event, "--db", str(database), stdin=sent, expect="{"))
 
     def _hook(self, action: str, expect: str, **fields: str) -> None:
-        event = next(event for event in self._host.events if ACTIONS[event] == action)
+        event = next(event for event, its in self._host.events.items() if its == action)
         paths = ((self._host.fields[name].partition("."), value) for name, value in (self._fields | fields).items())
         payload = {name: [value] if is_list else value for (name, is_list, _), value in paths}
         self._run(SCRIPT, "hook", self._host.name, event, stdin=json.dumps(payload), expect=expect)

@@ -24,8 +24,7 @@ from _agy_memory.capture import cleaning, events
 from _agy_memory.capture.rules import statements
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import article, reader
-from _agy_memory.hosts import toml
-from _agy_memory.hosts.table import HOSTS
+from _agy_memory.hosts import HOSTS, toml
 from _agy_memory.llm.prompt import object_in
 from _agy_memory.text import differences, secrets
 from agy_memory import Memory

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from _agy_memory.errors import AgyMemoryError
+from _agy_memory.hosts import HOSTS
 from _agy_memory.hosts.files import JsonFile, TomlFile
-from _agy_memory.hosts.table import HOSTS
 from agy_memory import Memory
 
 from .common import Outcome, quietly, within

@@ -19,16 +19,16 @@ from _agy_memory import clock
 from _agy_memory.capture.model import deciding, proposals, reading
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import writer
-from _agy_memory.hosts import toml, wiring
-from _agy_memory.hosts.table import HOSTS, Host
+from _agy_memory.hosts import HOSTS, toml, wiring
+from _agy_memory.hosts.host import Host
 from _agy_memory.interfaces import arguments, cli, commands, setup
-from _agy_memory.interfaces.hosts import hook
+from _agy_memory.interfaces import hooks as hook
 from _agy_memory.interfaces.mcp import server
+from _agy_memory.interfaces.mcp.tool import Served
 from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Value
 from _agy_memory.llm import chat, http, providers
 from _agy_memory.llm.prompt import Prompt, object_in
-from _agy_memory.memory.browsing import Browsing
 from _agy_memory.store.queue import Entry
 from _agy_memory.text import dates, inert, secrets, words
 from agy_memory import Memory
@@ -145,7 +145,7 @@ def hooks(random: Random, memory: Memory, folder: Path) -> None:
     lines = [noise.as_json(random, entry) if random.random() < 0.2 else json.dumps(entry) for entry in entries]
     transcript = write(folder / "s1.jsonl", noise.encoded(random, "\n".join(lines) + "\n"))
     sent = noise.as_json(random, samples.payload(host, transcript))
-    json.loads(call_hook(host, random.choice(host.events), noise.encoded(random, sent), memory))
+    json.loads(call_hook(host, random.choice(list(host.events)), noise.encoded(random, sent), memory))
 
 
 def host_settings(random: Random, memory: Memory, folder: Path) -> None:
@@ -157,7 +157,7 @@ def host_settings(random: Random, memory: Memory, folder: Path) -> None:
             write(path, noise.encoded(random, content))
         wiring.problems()
         for remove in (False, True):
-            setup.show(setup.run(memory, host.name, remove=remove), {})
+            setup.show(setup.run(memory.path, host.name, remove=remove), {})
 
 
 def toml_edits(random: Random, memory: Memory, folder: Path) -> None:
@@ -195,8 +195,7 @@ def page_requests(random: Random, memory: Memory, folder: Path) -> None:
     _, *parameters = inspect.signature(routes.ROUTES[name]).parameters
     given = noise.mutated(random, {each: samples.PAGE_ARGUMENTS.get(each, "") for each in parameters})
     if isinstance(given, dict):
-        with Browsing.of(memory) as browsing:
-            json.dumps(routes.call(browsing, name, given), allow_nan=False)
+        json.dumps(routes.call(routes.Visit(memory._store, ""), name, given), allow_nan=False)
 
 
 def damaged_files(random: Random, memory: Memory, folder: Path) -> None:
@@ -249,7 +248,7 @@ def call_hook(host: Host, event: str, sent: bytes, memory: Memory) -> str:
 
 
 def call_server(sent: bytes, memory: Memory) -> list[Value]:
-    server.serve(memory, io.BytesIO(sent), replies := io.BytesIO())
+    server.serve(Served(memory, memory._store, ""), io.BytesIO(sent), replies := io.BytesIO())
     return [json.loads(line) for line in replies.getvalue().split(b"\n")[:-1]]
 
 

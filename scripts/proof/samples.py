@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from _agy_memory.hosts.table import Host
+from _agy_memory.hosts.host import Host
 from _agy_memory.interfaces.mcp.tools import TOOLS
 from _agy_memory.item import Record, Value
 

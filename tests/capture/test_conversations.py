@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from _agy_memory.capture import importing, worker
+from _agy_memory.capture import importing, live, worker
+from _agy_memory.capture.turn import Turn
 from _agy_memory.config import OWN_PROMPT
 from _agy_memory.errors import UsageError
 from _agy_memory.store import queue
@@ -37,7 +38,7 @@ def test_the_same_words_said_again_are_another_turn(memory, home):
 
 
 def test_turns_that_a_hook_stored_are_not_doubled(memory, home):
-    memory._sync_turn(*TURNS[0], session="s1", project="/work/app", agent="claude", at=START + 4)
+    live.sync(memory._store, Turn(*TURNS[0], session="s1", project="/work/app", agent="claude", at=START + 4))
     install(home, "claude", TURNS)
     assert memory.import_path(host="claude")["outcomes"] == {"unchanged": 1, "added": 4}
     assert stored(memory) == SAID

@@ -54,8 +54,7 @@ def drain(memory, **options):
 
 
 def figures(memory):
-    with memory._store.reading() as store:
-        return asking.figures(store)
+    return memory.status()
 
 
 def settle(memory):

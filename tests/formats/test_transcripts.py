@@ -4,7 +4,8 @@ import random
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats.transcripts.agy import Tail
+from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts.host import Call
 from tests import transcripts
 from tests.transcripts import START, install, iso, stored, write
 
@@ -192,7 +193,7 @@ def test_the_tail_of_an_agy_transcript(home):
     steps[10] |= {"type": "CHECKPOINT"}
     with write(home / "t", steps).open("a") as file:
         file.write('{"step_index": 18, "type": "USER_IN')
-    tail = Tail(str(home / "t"))
-    assert (tail.step, tail.turn.user, tail.turn.assistant[-8:]) == (12, "three", "long end")
-    assert Tail(str(write(home / "t", steps[:15]))).turn.assistant == ""
-    assert Tail(str(write(home / "t", []))).turn is None
+    call = Call(HOSTS["agy"], json.dumps({"conversationId": "s1", "transcriptPath": str(home / "t")}))
+    assert (call.host.prompt(call), call.last_turn().assistant[-8:]) == (("three", "12"), "long end")
+    write(home / "t", [])
+    assert (call.host.prompt(call), call.last_turn()) == (("", ""), None)

@@ -189,3 +189,16 @@ def test_a_terminal_gets_colour_width_and_hints(memory, cli):
     assert "Try" in on_terminal("search", "penguin")
     piped = cli("search", "penguin")
     assert piped.stdout + piped.stderr == ""
+
+
+def test_every_flag_is_a_keyword_of_its_method(memory, home):
+    (home / "empty.jsonl").write_text("")
+    memory.add("nas.ip", "The NAS is at 10.0.0.5")
+    assert memory.prefetch("Where is the NAS?", explain=True).hits[0].signals
+    assert list(memory.search("NAS", group=True, explain=True)) == ["fact"]
+    assert memory.add_event("error", "Full", file=["a.py"], session="s")["details"]["files"] == ["a.py"]
+    assert memory.add_decision("d", "Which?", "This", alternative=["That"])["details"]["alternatives"] == ["That"]
+    assert [each["session"] for each in memory.list(sessions=True)] == ["s"]
+    assert memory.optimize(no_age=True, apply=False)["dry_run"]
+    assert memory.import_path(home / "empty.jsonl", stats=True)["outcomes"] == {}
+    assert memory.forget("nas.ip", yes=True)["forgotten"] == ["nas.ip"]

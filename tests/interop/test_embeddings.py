@@ -6,7 +6,7 @@ import pytest
 
 from _agy_memory.errors import Unavailable
 from _agy_memory.llm.embedding import configured
-from _agy_memory.memory import recalling
+from _agy_memory.recall import injection, pipeline
 from tests.embedders import fill
 from tests.support import ROOT, fact, ids
 
@@ -18,8 +18,8 @@ PROMPT = "do I suffer from seasickness?"
 def server(ollama, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama)
     monkeypatch.setenv("OPENAI_BASE_URL", f"{ollama}/v1")
-    monkeypatch.setattr(recalling, "PREFETCH_DEADLINE", 120)  # a busy machine must not decide the test
-    monkeypatch.setattr(recalling, "SEARCH_DEADLINE", 120)
+    monkeypatch.setattr(injection, "DEADLINE", 120)  # a busy machine must not decide the test
+    monkeypatch.setattr(pipeline, "SEARCH_DEADLINE", 120)
 
 
 @pytest.fixture

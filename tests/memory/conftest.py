@@ -1,9 +1,10 @@
 import pytest
 
+from _agy_memory.interfaces.mcp.tool import Served
 from _agy_memory.interfaces.mcp.tools import TOOLS
 
 
 @pytest.fixture
 def call(memory):
     tools = {tool.name: tool for tool in TOOLS}
-    return lambda name, **arguments: tools[name].call(memory, arguments)
+    return lambda name, **arguments: tools[name].call(Served(memory, memory._store, memory._scope(None)), arguments)

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from _agy_memory.errors import UsageError
-from _agy_memory.memory import recalling
+from _agy_memory.recall import injection, pipeline
 from agy_memory import Memory
 from tests.embedders import Model, fill
 from tests.support import ROOT, fact, ids, message
@@ -23,8 +23,8 @@ FACTS = [
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(recalling, "PREFETCH_DEADLINE", 60)
-    monkeypatch.setattr(recalling, "SEARCH_DEADLINE", 60)
+    monkeypatch.setattr(injection, "DEADLINE", 60)
+    monkeypatch.setattr(pipeline, "SEARCH_DEADLINE", 60)
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_recall_answers_without_an_embedder_that_fails_or_hangs(remembering, mon
     assert ids(memory.search("backups")) == ["f4"]
     assert "without vectors. The embedder" in capsys.readouterr().err
     fault[:] = [released.wait]
-    monkeypatch.setattr(recalling, "PREFETCH_DEADLINE", 0.01)
+    monkeypatch.setattr(injection, "DEADLINE", 0.01)
     assert ids(memory.prefetch("when do backups start?")) == ["f4"]
     assert "did not answer within 0.01 s" in capsys.readouterr().err
     memory.add("later", "The hanging call holds no lock")

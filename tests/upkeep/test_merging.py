@@ -1,6 +1,7 @@
 import pytest
 
 from _agy_memory.text import compare
+from _agy_memory.upkeep import review
 from tests.support import fact, ids, link, message
 from tests.upkeep.support import ago, episode, event, is_sound, optimized, stored
 
@@ -93,7 +94,7 @@ def test_repeated_events_become_the_last_with_a_count(memory):
 def test_near_duplicates_are_reported_and_merge_only_on_request(memory):
     memory.import_records([fact("backup", f"{BASE} downstairs", at=ago(2)), fact("backup.night", BASE, at=ago(1))])
     assert optimized(memory)["merge"]["near_duplicates"] == [["backup.night", "backup"]]
-    assert [entry["kind"] for entry in memory._to_review()] == ["duplicate"]
+    assert memory.status()["to_review"] == 1
     assert optimized(memory, consolidate=True)["merge"]["near_duplicates"] == []
     (kept,) = stored(memory).values()
     assert kept["text"] == f"{BASE} downstairs" and BASE in [past["text"] for past in kept["revisions"]]
@@ -123,10 +124,10 @@ def test_possible_conflicts_are_listed_until_they_are_settled(memory):
     found = optimized(memory)["merge"]["possible_conflicts"]
     assert found == [["user.editor", "editor"], ["anna.drinks", "anna.coffee"], ["infra.staging.address", "staging.ip"]]
     memory.update("editor", text="I use Emacs")
-    memory._dismiss("anna.coffee", "anna.drinks")
+    review.dismiss(memory._store, memory._item("anna.coffee"), memory._item("anna.drinks"))
     assert memory.status()["to_review"] == 1
     memory.forget("staging.ip")
-    assert memory._to_review() == []
+    assert memory.status()["to_review"] == 0
 
 
 def test_comparisons_grow_with_the_items_and_not_with_their_pairs(memory, monkeypatch):
@@ -159,7 +160,7 @@ def test_a_model_words_the_merge_of_extracted_items(memory, model):
 def test_for_the_users_own_words_it_only_proposes_and_only_once(memory, model):
     assert ask(memory, model, "")["proposed"] == 1
     assert {key: record["text"] for key, record in stored(memory).items()} == REORDERED
-    assert memory._to_review()[0]["other"]["text"] == WORDED
+    assert [each["text"] for key in REORDERED for each in memory.show(key).get("conflicts", ())] == [WORDED]
     assert optimized(memory, consolidate=True)["merge"]["proposed"] == 0
 
 

@@ -13,6 +13,7 @@ from ...item import Record, Value
 from ...llm import providers
 from ...llm.prompt import TEMPERATURE, Prompt, compact
 from ...llm.providers import SETTING, Provider
+from ...results import ModelFigures
 from ...store import cache, queue, state
 from ...store.database import Store
 from ...text import secrets
@@ -76,14 +77,13 @@ def calls_today(store: Store) -> int:
     return int(calls) if day == clock.local_day(clock.now()) else 0
 
 
-def figures(store: Store) -> Record:
+def figures(store: Store) -> ModelFigures:
     """Call it inside a transaction."""
     try:
         cap = daily_cap()
     except AgyMemoryError:  # `problems` names it, and no call is made until it is corrected
         cap = 0
-    model = {"providers": setting(providers.SETTING), "calls_today": calls_today(store), "daily_cap": cap}
-    return {"queue": queue.figures(store), "model": model, "cache": cache.figures(store)}
+    return {"providers": setting(providers.SETTING), "calls_today": calls_today(store), "daily_cap": cap}
 
 
 def problems(store: Store) -> list[str]:

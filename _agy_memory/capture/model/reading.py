@@ -103,7 +103,7 @@ def _related(store: Store, turns: list[Record], project: str) -> list[Item]:
     """Each message's best hit, then each one's second best, and so on."""
     only = Filter(project, kind=KNOWLEDGE_KINDS)
     prompts = [Prompt(turn[side], clock.now()) for side in ("user", "assistant") for turn in turns if turn[side]]
-    found = [pipeline.search(store, Query(store, each), only, RELATED_PER_TURN, weights.ANY) for each in prompts]
+    found = [pipeline.best_items(store, Query(store, each), only, RELATED_PER_TURN, weights.ANY) for each in prompts]
     ranked = (hits[place].item for place in range(RELATED_PER_TURN) for hits in found if place < len(hits))
     return list({item.n: item for item in ranked}.values())
 

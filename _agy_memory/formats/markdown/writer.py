@@ -9,15 +9,16 @@ from pathlib import Path
 from ...errors import AgyMemoryError
 from ...files import write_whole
 from ...item import Record
+from ...results import Exported
 from . import pages
 
 
-def write(records: Iterable[Record], folder: str | os.PathLike[str], stories: Iterable[pages.Told] = ()) -> Record:
+def write(records: Iterable[Record], folder: str | os.PathLike[str], stories: Iterable[pages.Told] = ()) -> Exported:
     """Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` as they are."""
     root = Path(folder).expanduser().resolve()
     if root.exists() and not root.is_dir():
         raise AgyMemoryError(f"{root} is a file. Name a folder, or one that does not exist yet.")
-    report: Record = {"written": 0, "unchanged": 0, "removed": 0, "kept": []}
+    report: Exported = {"written": 0, "unchanged": 0, "removed": 0, "kept": []}
     current = set()
     for name, text in pages.Folder(records, stories).files():
         current.add(name)

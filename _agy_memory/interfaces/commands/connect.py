@@ -7,19 +7,18 @@ import sys
 
 from ...errors import notice
 from ...item import Record, Value
+from ...project import current_project
+from ...store import read
+from ...store.database import Store
 from .. import terminal
 from ..arguments import Argument, Command
 from . import CONNECT
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ...memory.whole import Memory
 
-
-def _setup(memory: Memory, **values: Value) -> Record:
+def _setup(store: Store, **values: Value) -> Record:
     from .. import setup
 
-    return setup.run(memory, **values)
+    return setup.run(store.path, **values)
 
 
 def _show_setup(result: Record, values: Record) -> str:
@@ -29,9 +28,9 @@ def _show_setup(result: Record, values: Record) -> str:
 
 
 def _hook(words: list[str]) -> int:
-    from ..hosts import hook
+    from .. import hooks
 
-    return hook.main(words)
+    return hooks.main(words)
 
 
 LLM = Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns")
@@ -45,7 +44,7 @@ SETUP = Command(
     Argument("remove", "take our entries out again", bool),
     LLM,
     examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup cursor"],
-    run=_setup,
+    plain=_setup,
     show=_show_setup,
     failed=lambda result: any("error" in report for report in result["hosts"]),
 )
@@ -60,24 +59,27 @@ HOOK = Command(
 )
 
 
-def _mcp(memory: Memory) -> None:
-    from ..mcp.server import serve
+def _mcp(store: Store) -> None:
+    from ...memory import Memory
+    from ..mcp import server, tool
 
-    serve(memory, sys.stdin.buffer, sys.stdout.buffer)
+    with Memory(store.path) as memory:
+        server.serve(tool.Served(memory, store, current_project()), sys.stdin.buffer, sys.stdout.buffer)
 
 
-def _ui(memory: Memory, port: int = 0, no_browser: bool = False) -> None:
+def _ui(store: Store, port: int = 0, no_browser: bool = False) -> None:
     import threading
     import webbrowser
 
     from ..web.server import Server
 
-    memory.list(kind="fact", limit=1)  # a file that cannot be read is reported here, not on the page
-    with Server(memory, port) as server:
+    with store.reading():  # a file that cannot be read is reported here, not on the page
+        read.after(store, 0, limit=1)
+    with Server(store.path, current_project(), port) as server:
         try:
             terminal.write(server.access.address())
             sys.stdout.flush()
-            notice(f"Showing {memory.path}. Whoever has this address can read and change it. Ctrl+C stops.")
+            notice(f"Showing {store.path}. Whoever has this address can read and change it. Ctrl+C stops.")
             if not no_browser and _has_browser():
                 address = server.access.address_for_one_visit()
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # it may wait
@@ -91,13 +93,13 @@ def _has_browser() -> bool:
     return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
 
 
-MCP = Command("mcp", "Serve the memory tools over MCP, on standard input and output", run=_mcp)
+MCP = Command("mcp", "Serve the memory tools over MCP, on standard input and output", plain=_mcp)
 UI = Command(
     "ui",
     "See and correct what is remembered, on a local page",
     Argument("port", "the port on 127.0.0.1 (default: any free one)", int),
     Argument("no_browser", "only print the page's address", bool),
     examples=["ui", "ui --port 8642 --no-browser"],
-    run=_ui,
+    plain=_ui,
 )
 COMMANDS = {CONNECT: [SETUP, HOOK, MCP, UI]}

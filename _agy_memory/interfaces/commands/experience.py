@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ... import clock
+from ...capture.experience import REWARDS
 from ...item import Item, Record, Value
-from ...memory.experience import REWARDS
-from ...memory.whole import Memory
+from ...memory import Memory
 from ...recall import context
 from ...recall.hit import Context, Hit
 from ...records import checked
@@ -79,14 +79,6 @@ def _section(title: str, hits: list[Hit]) -> str:
     return "\n".join([f"[🧭 {title}]", *(context.entry(hit, LONGEST_ENTRY) for hit in hits)]) if hits else ""
 
 
-def _add_event(memory: Memory, file: list[str] | None = None, **values: Value) -> Record:
-    return memory.add_event(files=file, **values)
-
-
-def _add_decision(memory: Memory, alternative: list[str] | None = None, **values: Value) -> Record:
-    return memory.add_decision(alternatives=alternative, **values)
-
-
 def _add_procedure(memory: Memory, title: str | None = None, **values: Value) -> Record:
     return memory.add_procedure(title=title, **values)
 
@@ -104,7 +96,6 @@ ADD_EVENT = Command(
     SESSION,
     *(argument for argument in ITEM_FIELDS if argument is not KEYWORDS),
     examples=['add-event --type error --summary "Backup failed: disk full" --file backup.sh --importance high'],
-    run=_add_event,
     show=show_event,
 )
 ADD_DECISION = Command(
@@ -119,7 +110,6 @@ ADD_DECISION = Command(
     SESSION,
     *ITEM_FIELDS,
     examples=['add-decision --id backup.tool --context "Backups fill the disk" --chosen restic --alternative borg'],
-    run=_add_decision,
     show=acknowledge("Added"),
 )
 OUTCOME = Command(

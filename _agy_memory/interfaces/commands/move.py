@@ -8,9 +8,10 @@ import time
 from ... import clock
 from ...errors import UsageError, notice
 from ...formats import dot, jsonl
-from ...hosts.table import HOSTS
+from ...hosts import HOSTS
 from ...item import Record, Value
-from ...memory.whole import Memory
+from ...memory import Memory
+from ...results import Imported
 from ...text import inert
 from .. import terminal
 from ..arguments import Argument, Command
@@ -32,7 +33,7 @@ class _ProgressLine:
             print(f"{_CLEAR_LINE}{share}{merged:,} merged\r", end="", file=sys.stderr, flush=True)
 
 
-def _import(memory: Memory, stats: bool = False, **options: Value) -> Record:
+def _import(memory: Memory, **options: Value) -> Imported:
     progress = _ProgressLine() if sys.stderr.isatty() else None
     try:
         report = memory.import_path(host=options.pop("from", None), progress=progress, **options)
@@ -44,7 +45,7 @@ def _import(memory: Memory, stats: bool = False, **options: Value) -> Record:
     return report
 
 
-def _show_report(report: Record, values: Record) -> str:
+def _show_report(report: Imported, values: Record) -> str:
     lines = [f"{'Would import' if values.get('dry_run') else 'Imported'}: {_counts(report['outcomes']) or 'nothing'}"]
     if "from" in values and not report["formats"] and not report["skipped"]:
         lines.append(inert.one_line(f"No transcripts were found below {HOSTS[values['from']].folder}."))
@@ -76,9 +77,8 @@ def _export(memory: Memory, markdown: str | None = None, **switches: bool) -> No
     if switches.get("json"):
         terminal.write_json(result)
         return
-    kept = result.pop("kept")
-    terminal.write(f"Exported: {_counts(result)}")
-    if kept:
+    terminal.write("Exported: {written} written, {unchanged} unchanged, {removed} removed".format_map(result))
+    if kept := result["kept"]:
         terminal.write("Left alone, because they were edited or are not ours:")
         terminal.write("\n".join(f"  {inert.one_line(path)}" for path in kept))
         terminal.write("To renew them: import the folder, delete them and export again.")

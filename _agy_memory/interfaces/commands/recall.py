@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from ...item import POLICIES, Record, Value
-from ...memory.recalling import Recalling
+from ...item import Record, Value
+from ...project import seen_from
+from ...recall import injection
 from ...recall.context import DEFAULT_BUDGET
 from ...recall.hit import Context, Hit
+from ...records import text_argument
+from ...store.database import Store
+from ...store.read import Filter
 from .. import terminal
 from ..arguments import FILTERS, KEY, SEEN_FROM, Argument, Command
 from . import RECALL
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ...memory.whole import Memory
-
 EXPLAIN = Argument("explain", "show each hit's score by signal", bool)
 
 
-def _prefetch(memory: Recalling, explain: bool = False, **values: Value) -> Context:
-    context = memory.prefetch(**values, peek=explain)
+def _prefetch(
+    store: Store,
+    prompt: str,
+    explain: bool = False,
+    project: str | None = None,
+    agent: str | None = None,
+    **values: Value,
+) -> Context:
+    only = Filter(
+        seen_from(project and text_argument(project, "project")), agent=agent and text_argument(agent, "agent")
+    )
+    context = injection.prefetch(store, prompt, only, peek=explain, **values)
     return context if explain else Context(context.text, context.hits, [])
 
 
@@ -34,18 +44,12 @@ def _show_context(context: Context, values: Record) -> str:
     return "\n\n".join(parts)
 
 
-def _search(memory: Memory, explain: bool = False, group: bool = False, **values: Value) -> Value:
-    hits = memory.search(**values)
-    if not hits:
-        terminal.hint("Nothing found. Try fewer or other words, or --project '*' to look in all projects.")
-    grouped = {kind: [hit for hit in hits if hit.kind == kind] for kind in POLICIES}
-    return {kind: members for kind, members in grouped.items() if members} if group else hits
-
-
 def _show_hits(found: list[Hit] | dict[str, list[Hit]], values: Record) -> str:
     from .. import render
 
     explain = values.get("explain", False)
+    if not found:
+        terminal.hint("Nothing found. Try fewer or other words, or --project '*' to look in all projects.")
     if isinstance(found, list):
         return render.hits(found, explain=explain)
     return "\n\n".join(f"{terminal.bold(kind)}\n{render.hits(hits, explain=explain)}" for kind, hits in found.items())
@@ -55,10 +59,6 @@ def _show_item(record: Record, values: Record) -> str:
     from .. import render
 
     return render.item(record)
-
-
-def _list(memory: Memory, sessions: bool = False, **values: Value) -> list[Record]:
-    return memory.sessions(**values) if sessions else memory.list(**values)
 
 
 def _show_list(records: list[Record], values: Record) -> str:
@@ -87,8 +87,7 @@ PREFETCH = Command(
     SEEN_FROM,
     EXPLAIN.but(help="show each hit's score by signal, and why near misses were left out"),
     examples=['prefetch "Wie lautet die IP für Immich?"', 'prefetch --explain "restart it" --session chat-42'],
-    api=Recalling,
-    run=_prefetch,
+    plain=_prefetch,
     show=_show_context,
 )
 SEARCH = Command(
@@ -100,7 +99,6 @@ SEARCH = Command(
     Argument("group", "group the hits by kind", bool),
     EXPLAIN,
     examples=["search backup", 'search "disk full" --kind event --since "last month"'],
-    run=_search,
     show=_show_hits,
 )
 SHOW = Command(
@@ -125,7 +123,6 @@ LIST = Command(
         "list --kind event --since yesterday",
         "list --session chat-42 --limit 20 --offset 20",
     ],
-    run=_list,
     show=_show_list,
 )
 COMMANDS = {RECALL: [PREFETCH, SEARCH, SHOW, LIST]}

@@ -5,17 +5,16 @@ from __future__ import annotations
 import sys
 
 from ...item import Record, Value
-from ...memory.whole import Memory
+from ...memory import Memory
+from ...results import Optimized, Restored
 from ...text import inert
 from .. import reports, terminal
 from ..arguments import Argument, Command
 from . import MOVE, UPKEEP
 
 
-def _optimize(memory: Memory, apply: bool = True, no_age: bool = False, **given: Value) -> Record:
-    given["import_"] = given.pop("import", False)
-    given["dry_run"] = given.get("dry_run", False) or not apply
-    return memory.optimize(age=not no_age, progress=_show_progress, **given)
+def _optimize(memory: Memory, **given: Value) -> Optimized:
+    return memory.optimize(import_=given.pop("import", False), progress=_show_progress, **given)
 
 
 def _show_progress(embedded: int, items: int) -> None:
@@ -24,7 +23,7 @@ def _show_progress(embedded: int, items: int) -> None:
         print(f"\rEmbedded {embedded:,} of {items:,}", end=end, file=sys.stderr, flush=True)
 
 
-def _show_restored(result: Record, values: Record) -> str:
+def _show_restored(result: Restored, values: Record) -> str:
     kept = f"\nWhat it replaced is kept at {result['kept']}" if result["kept"] else ""
     return inert.printable(f"Restored {result['restored']}{kept}")
 

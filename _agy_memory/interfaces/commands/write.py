@@ -5,10 +5,16 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 
+from ...capture import live
+from ...capture.turn import Turn
 from ...config import inside_own_call
 from ...errors import AgyMemoryError, UsageError, notice
 from ...item import POLICIES, Record, Value
-from ...memory.whole import Memory
+from ...memory import Memory
+from ...project import seen_from
+from ...results import Forgotten, Synced
+from ...store import forget, read
+from ...store.database import Store
 from ...text import inert
 from .. import render, terminal
 from ..arguments import BELONGS_TO, CATEGORY, ITEM_FIELDS, KEY, NEW_KEY, SEEN_FROM, Argument, Command, validated
@@ -120,19 +126,23 @@ REVERT = Command(
 )
 
 
-def _forget(memory: Memory, yes: bool = False, **given: Value) -> Record:
-    key, session, project = given.get("id"), given.get("session"), given.get("project")
+def _forget(store: Store, yes: bool = False, **given: Value) -> Forgotten:
+    key, session = given.get("id"), given.get("session")
     if terminal.is_interactive() and not yes and bool(key) != bool(session):
         if session:
             _insist(f"Forget the conversation {session} and what was learned from it?")
         else:
-            _insist(f"{_excerpt(memory.show(given['id'], project=project, peek=True))}\nForget {key} with its history?")
-            if "messages" not in given and (stating := memory._stating(given["id"], project)):
-                shown = "\n".join(f"  {_excerpt(message)}" for message in stating[:MOST_SHOWN])
+            with store.reading():
+                item = read.named(store, given["id"], seen_from(given.get("project")))
+                stating = forget.messages_stating(store, item)
+            _insist(f"{_excerpt(item.text)}\nForget {key} with its history?")
+            if "messages" not in given and stating:
+                shown = "\n".join(f"  {_excerpt(message.text)}" for message in stating[:MOST_SHOWN])
                 given["messages"] = terminal.confirm(
                     f"{shown}\nForget the messages that state it ({len(stating)}) too?"
                 )
-    return memory.forget(**given)
+    with Memory(store.path) as memory:
+        return memory.forget(**given)
 
 
 def _insist(question: str) -> None:
@@ -140,8 +150,8 @@ def _insist(question: str) -> None:
         raise AgyMemoryError("Nothing was forgotten.")
 
 
-def _excerpt(record: Record) -> str:
-    return inert.cut(inert.one_line(record["text"]), 200)
+def _excerpt(text: str) -> str:
+    return inert.cut(inert.one_line(text), 200)
 
 
 def _keys(keys: list[str]) -> str:
@@ -167,17 +177,19 @@ FORGET = Command(
     Argument("yes", "do not ask; it only asks on a terminal", bool),
     SEEN_FROM,
     examples=["forget nas.ip --messages", "forget --session 7f3a"],
-    run=_forget,
+    plain=_forget,
     show=_show_forgotten,
 )
 
 
-def _sync_turn(memory: Memory, **values: Value) -> Record:
+def _sync_turn(store: Store, dry_run: bool = False, wait: bool = False, **values: Value) -> Synced:
     if "user" not in values and "assistant" not in values:
         values = _turn_from_input() | values
     if inside_own_call():
         return {"messages": [], "changes": [], "spooled": False}
-    result = memory._sync_turn(values.pop("user", ""), **values, agy_by_default=True)
+    user, assistant, session = (values.get(name, "") for name in ("user", "assistant", "session"))
+    turn = Turn(user, assistant, session, seen_from(values.get("project")))
+    result = live.sync(store, turn, dry_run=dry_run, wait=wait, agy_by_default=True)
     if result["spooled"]:
         notice("The file is locked, so the turn waits beside it. It is stored when the file is free.")
     return result
@@ -200,7 +212,7 @@ def _turn_from_input() -> Record:
     return values
 
 
-def _show_changes(result: Record, values: Record) -> str:
+def _show_changes(result: Synced, values: Record) -> str:
     lines = (_line(change, dry_run=values.get("dry_run", False)) for change in result["changes"])
     return "\n".join(dict.fromkeys(map(inert.one_line, lines)))
 
@@ -222,7 +234,7 @@ SYNC_TURN = Command(
     Argument("dry_run", "show what the rules would learn; store nothing and ask no model", bool),
     Argument("wait", "return only when the model, if there is one, has read the turn", bool),
     examples=['sync-turn --user "Our staging server moved to 10.0.0.7" --assistant "Noted." --session chat-42'],
-    run=_sync_turn,
+    plain=_sync_turn,
     show=_show_changes,
 )
 COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT, FORGET, SYNC_TURN]}

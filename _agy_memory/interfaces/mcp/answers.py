@@ -5,71 +5,63 @@ from __future__ import annotations
 from itertools import accumulate
 
 from ... import clock
+from ...capture.explicit import is_projects_key, secret_warning
 from ...errors import UsageError
 from ...formats.jsonl import to_line
-from ...item import Record, Value
-from ...memory.whole import Memory
-from ...memory.writing import secret_warning
+from ...item import LISTED, Record, Value
 from ...project import GLOBAL
+from ...recall import pipeline
 from ...recall.context import DEFAULT_BUDGET, LOW_CONFIDENCE
 from ...recall.hit import Hit
 from ...recall.quoting import passage
+from ...store import read
 from ...store.links import MENTIONS
 from ...text.inert import size
 from ..commands.experience import show_event, show_outcome
-from .tool import MAX_FIELD, MAX_RESULT, ROOM, as_json, shortened
+from .tool import MAX_FIELD, MAX_RESULT, ROOM, Served, as_json, shortened
 
 MOST_HITS = 100
-# The legacy engine's result shapes: by kind, the list that it goes into and its fields, as result name: record name.
-_SHAPES = {
-    "fact": ("facts", "category fact:text"),
-    "episode": ("episodes", "topic:category title period status narrative:text stance"),
-    "learning": ("learnings", "category insight:text context"),
-    "link": ("entity_links", "source target relation"),
-    "decision": ("decisions", "chosen:text context status reasoning lesson"),
-    "procedure": ("procedures", "category title text"),
-    "entity": ("entities", "text"),
-    "event": ("events", "category summary:text at resolution why session"),
-    "message": ("messages", "speaker text at session"),
-}
-_LEGACY_KINDS = ("fact", "episode", "learning", "link")  # their lists and fields are there even when empty
 
 
-def search(memory: Memory, query: str, limit: int = 5, revisit: bool = False, **filters: Value) -> str:
+def search(served: Served, query: str, limit: int = 5, revisit: bool = False, **filters: Value) -> str:
     most = min(max(limit, 1), MOST_HITS)
     if revisit:
-        found = memory.revisit(query, most, project=filters.get("project"))
+        found = served.memory.revisit(query, most, project=filters.get("project"))
         groups = {name: list(map(_found, hits)) for name, hits in found.items() if hits}
         return as_json(groups, [] if groups else ["Nothing like this is on record."])
     groups, links = _empty_groups(), dict[str, Record]()
-    for hit in memory._dig(query, 4 * most, filters | {"kind": filters.get("kind") or None}):
-        name = _SHAPES[hit.kind][0]
+    only = read.filter_from(filters | {"kind": filters.get("kind") or None}, served.project)
+    for hit in pipeline.dig(served.store, query, only, 4 * most):
+        name = LISTED[hit.kind].group
         if len(groups.get(name, ())) < most:
             if not hit.item.is_placeholder:
                 groups.setdefault(name, []).append(_found(hit) | _place(hit.record, filters))
-            its = memory.show(hit.id, project=hit.item.project if "project" in filters else None, peek=True)["links"]
+            its = served.memory.show(hit.id, project=hit.item.project if "project" in filters else None, peek=True)[
+                "links"
+            ]
             links |= {to_line(link): link for link in its[:most] if link["relation"] != MENTIONS}
     groups["entity_links"] = [_shaped(link) for link in links.values()]
     return as_json(groups, [f"limit was set to {most}."] if most != limit else [])
 
 
-def listing(memory: Memory, limit: int = 200, sessions: bool = False, offset: int = 0, **filters: Value) -> str:
+def listing(served: Served, limit: int = 200, sessions: bool = False, offset: int = 0, **filters: Value) -> str:
     most, offset = min(max(limit, 1), 1_000), max(offset, 0)
     if sessions:
-        found = memory.sessions(limit=most, offset=offset, **filters)
+        found = served.memory.list(sessions=True, limit=most, offset=offset, **filters)
         return as_json({"sessions": found}, [f"Cut to the last {most}."] if len(found) == most else [])
     if "session" in filters and not filters.get("kind"):
-        return _page(memory.list(limit=most + 1, offset=offset, **filters | {"kind": "message"}), most, offset)
+        filters["kind"] = "message"
+        return _page(served.memory.list(limit=most + 1, offset=offset, **filters), most, offset)
     groups = _empty_groups()
-    records = memory.list(limit=most, offset=offset, **filters)
+    records = served.memory.list(limit=most, offset=offset, **filters)
     for record in sorted(records, key=lambda record: (record.get("category", ""), record.get("id", ""))):
-        groups.setdefault(_SHAPES[record["kind"]][0], []).append(_shaped(record) | _place(record, filters))
+        groups.setdefault(LISTED[record["kind"]].group, []).append(_shaped(record) | _place(record, filters))
     is_cut = most in (len(records) - len(groups["entity_links"]), len(groups["entity_links"]))
     return as_json(groups, [f"Cut to the newest {most}. Use filters or search_memory for the rest."] if is_cut else [])
 
 
-def get(memory: Memory, id: str, offset: int = 0, around: int = 0, **values: Value) -> str:
-    record = memory.show(id, around=max(around, 0) or None, **values)
+def get(served: Served, id: str, offset: int = 0, around: int = 0, **values: Value) -> str:
+    record = served.memory.show(id, around=max(around, 0) or None, **values)
     if "turns" in record:
         record["turns"] = [_shaped(message | {"session": ""}) for message in record["turns"]]
     text, start = record.pop("text"), max(offset, 0)
@@ -88,40 +80,40 @@ def get(memory: Memory, id: str, offset: int = 0, around: int = 0, **values: Val
         length, kept = max(length * 2 // 3, 100), max(kept * 2 // 3, 1)
 
 
-def summary(memory: Memory, budget: int = DEFAULT_BUDGET, **values: Value) -> str:
-    return memory.brief(budget=min(budget, MAX_RESULT), **values).text or "Nothing to report."
+def summary(served: Served, budget: int = DEFAULT_BUDGET, **values: Value) -> str:
+    return served.memory.brief(budget=min(budget, MAX_RESULT), **values).text or "Nothing to report."
 
 
-def store(memory: Memory, fact: str, kind: str = "fact", **values: Value) -> str:
-    values = _homed(memory, values["id"], values)
+def store(served: Served, fact: str, kind: str = "fact", **values: Value) -> str:
+    values = _homed(served, values["id"], values)
     if kind == "procedure":
-        record = memory.add_procedure(title=values.pop("title", None), text=fact, **values)
+        record = served.memory.add_procedure(title=values.pop("title", None), text=fact, **values)
     else:
-        record = memory.add(fact=fact, **values)
+        record = served.memory.add(fact=fact, **values)
     return _warned(f"Successfully stored {kind} '{record['id']}'", record)
 
 
-def episode(memory: Memory, **values: Value) -> str:
-    record = memory.add_episode(**_homed(memory, values["id"], values))
+def episode(served: Served, **values: Value) -> str:
+    record = served.memory.add_episode(**_homed(served, values["id"], values))
     return _warned(f"Successfully recorded narrative episode '{record['id']}'", record)
 
 
-def learning(memory: Memory, **values: Value) -> str:
-    record = memory.add_learning(**_homed(memory, values["id"], values))
+def learning(served: Served, **values: Value) -> str:
+    record = served.memory.add_learning(**_homed(served, values["id"], values))
     return _warned(f"Successfully recorded learning '{record['id']}'", record)
 
 
-def event(memory: Memory, **values: Value) -> str:
+def event(served: Served, **values: Value) -> str:
     verdicts = [(key, verdict) for verdict in ("helpful", "unhelpful") for key in values.pop(verdict, ())]
     for key, _ in verdicts:
-        memory.show(key, peek=True)  # a mistyped key stores nothing, so that the call can be made again
-    record = memory.add_event(**_homed(memory, values.get("id", ""), values))
+        served.memory.show(key, peek=True)  # a mistyped key stores nothing, so that the call can be made again
+    record = served.memory.add_event(**_homed(served, values.get("id", ""), values))
     for key, verdict in verdicts:
-        memory.update(key, helpful=verdict == "helpful", unhelpful=verdict == "unhelpful")
+        served.memory.update(key, helpful=verdict == "helpful", unhelpful=verdict == "unhelpful")
     return _warned(show_event(record, values), record)
 
 
-def decision(memory: Memory, id: str, status: str = "pending", lesson: str | None = None, **values: Value) -> str:
+def decision(served: Served, id: str, status: str = "pending", lesson: str | None = None, **values: Value) -> str:
     """With a choice it stores one, and with an outcome it closes the one that is stored."""
     if lesson and status == "pending":
         raise UsageError("A lesson comes with an outcome. Give status too.")
@@ -129,21 +121,21 @@ def decision(memory: Memory, id: str, status: str = "pending", lesson: str | Non
     if status == "pending" or "chosen" in values:
         if not {"context", "chosen"} <= values.keys():
             raise UsageError("Give context and chosen for a new decision, or only status and lesson to close one.")
-        record = memory.add_decision(id, **_homed(memory, id, values))
+        record = served.memory.add_decision(id, **_homed(served, id, values))
         if status == "pending":
             return _warned(f"Added decision {record['id']}. Call again with status when you know the outcome.", record)
         project = record.get("project", GLOBAL)
-    record = memory.outcome(id, status, lesson, project=project)
+    record = served.memory.outcome(id, status, lesson, project=project)
     return _warned(show_outcome(record, values), record)
 
 
-def add_link(memory: Memory, source_id: str, target_id: str, relation: str) -> str:
-    memory.link(source_id, target_id, relation)
+def add_link(served: Served, source_id: str, target_id: str, relation: str) -> str:
+    served.memory.link(source_id, target_id, relation)
     return f"Successfully linked '{source_id}' --[{relation}]--> '{target_id}'"
 
 
-def forget(memory: Memory, id: str, messages: bool = False, session: bool = False) -> str:
-    result = memory.forget(session=id) if session else memory.forget(id, messages=messages)
+def forget(served: Served, id: str, messages: bool = False, session: bool = False) -> str:
+    result = served.memory.forget(session=id) if session else served.memory.forget(id, messages=messages)
     left = len(result["messages"])
     advice = f" Messages that still state it: {left}. Forget them by their keys: {', '.join(result['messages'][:20])}."
     return f"Forgot '{id}'. Backups that were made earlier still hold it." + (advice if left else "")
@@ -173,14 +165,14 @@ def _page(newest_first: list[Record], most: int, offset: int) -> str:
 
 
 def _empty_groups() -> dict[str, list[Record]]:
-    return {_SHAPES[kind][0]: [] for kind in _LEGACY_KINDS}
+    return {policy.group: [] for policy in LISTED.values() if policy.is_legacy}
 
 
 def _shaped(record: Record) -> Record:
     fields = record.get("details", {}) | record
-    names = (name.partition(":") for name in _SHAPES[record["kind"]][1].split())
+    names = (name.partition(":") for name in LISTED[record["kind"]].shape.split())
     shaped = {name: fields.get(source or name, "") for name, _, source in names}
-    if record["kind"] not in _LEGACY_KINDS:
+    if not LISTED[record["kind"]].is_legacy:
         shaped = {name: value for name, value in shaped.items() if value}
     if "id" in record:
         date = {} if "at" in shaped else {"date": clock.local_day(clock.parse(record["updated_at"]))}
@@ -188,9 +180,9 @@ def _shaped(record: Record) -> Record:
     return shaped
 
 
-def _homed(memory: Memory, key: str, values: Record) -> Record:
+def _homed(served: Served, key: str, values: Record) -> Record:
     """Results do not say whose a key is, so an agent that reuses one means the item that it was shown."""
-    return {"project": memory._project} | values if memory._is_projects_key(key) else values
+    return {"project": served.project} | values if is_projects_key(served.store, key, served.project) else values
 
 
 def _warned(answer: str, record: Record) -> str:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ... import VERSION
 from ...errors import AgyMemoryError, notice
 from ...item import Record, Value
-from ...memory.whole import Memory
+from .tool import Served
 from .tools import INSTRUCTIONS, TOOLS
 
 STATELESS = "2026-07-28"  # it has no handshake: every request names it
@@ -34,7 +34,7 @@ class ProtocolError(Exception):
         self.error = {"code": code, "message": message, **more}
 
 
-def serve(memory: Memory, requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(served: Served, requests: BinaryIO, replies: BinaryIO) -> None:
     while line := requests.readline(MAX_LINE):
         if len(line) == MAX_LINE and not line.endswith(b"\n"):
             while (rest := requests.readline(MAX_LINE)) and not rest.endswith(b"\n"):
@@ -43,24 +43,24 @@ def serve(memory: Memory, requests: BinaryIO, replies: BinaryIO) -> None:
                 ProtocolError(INVALID_REQUEST, f"A message may have {MAX_LINE:,} bytes. Send less.")
             )
         else:
-            reply = _answer_line(memory, line) if line.strip() else None
+            reply = _answer_line(served, line) if line.strip() else None
         if reply:
             # A lone surrogate, even an escaped one, makes some clients fail.
             replies.write(json.dumps(reply, ensure_ascii=False, allow_nan=False).encode(errors="replace") + b"\n")
             replies.flush()
 
 
-def _answer_line(memory: Memory, line: bytes) -> Value:
+def _answer_line(served: Served, line: bytes) -> Value:
     try:
         message = json.loads(line.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         return _failure(ProtocolError(PARSE_ERROR, "This line is not JSON. Send one JSON-RPC message a line."))
     if isinstance(message, list) and message:
-        return [reply for part in message if (reply := _answer(memory, part))]
-    return _answer(memory, message)
+        return [reply for part in message if (reply := _answer(served, part))]
+    return _answer(served, message)
 
 
-def _answer(memory: Memory, message: Value) -> Record | None:
+def _answer(served: Served, message: Value) -> Record | None:
     if not isinstance(message, dict) or type(message.get("id", 0)) not in (int, str):
         return _failure(ProtocolError(INVALID_REQUEST, "A request is an object whose id is a string or an integer."))
     method, address = message.get("method"), {"id": message["id"]} if "id" in message else {}
@@ -71,7 +71,7 @@ def _answer(memory: Memory, message: Value) -> Record | None:
     if not address:
         return None  # a notification; as requests are served in turn, there is never one to cancel
     try:
-        return {"jsonrpc": "2.0", **address, "result": _result(memory, method, message.get("params"))}
+        return {"jsonrpc": "2.0", **address, "result": _result(served, method, message.get("params"))}
     except ProtocolError as error:
         return _failure(error) | address
     except Exception as error:
@@ -79,7 +79,7 @@ def _answer(memory: Memory, message: Value) -> Record | None:
         return _failure(ProtocolError(INTERNAL_ERROR, f"Internal error: {error!r:.300}")) | address
 
 
-def _result(memory: Memory, method: str, params: Value) -> Record:
+def _result(served: Served, method: str, params: Value) -> Record:
     params = _object(params, "params")
     if method == "initialize":
         wanted = params.get("protocolVersion")
@@ -89,12 +89,12 @@ def _result(memory: Memory, method: str, params: Value) -> Record:
         } | _OFFER
     meta = _object(params.get("_meta"), "_meta")
     if method != "server/discover" and f"{_META}protocolVersion" not in meta:
-        return {} if method == "ping" else _served(memory, method, params)
+        return {} if method == "ping" else _dispatched(served, method, params)
     _check_stateless(meta)
     if method == "server/discover":
         result = {"supportedVersions": [STATELESS, *WITH_HANDSHAKE]} | _OFFER
     else:
-        result = _served(memory, method, params)
+        result = _dispatched(served, method, params)
     envelope = {"resultType": "complete", "_meta": {f"{_META}serverInfo": _SERVER}}
     return result | envelope | ({} if method == "tools/call" else _UNCACHED)
 
@@ -108,9 +108,9 @@ def _check_stateless(meta: Record) -> None:
         raise ProtocolError(INVALID_PARAMS, f"_meta needs {_META}protocolVersion and {_META}clientCapabilities.")
 
 
-def _served(memory: Memory, method: str, params: Record) -> Record:
+def _dispatched(served: Served, method: str, params: Record) -> Record:
     if method == "tools/call":
-        return _call(memory, params.get("name"), _object(params.get("arguments"), "arguments"))
+        return _call(served, params.get("name"), _object(params.get("arguments"), "arguments"))
     if method != "tools/list" and method not in _EMPTY_LISTS:
         raise ProtocolError(UNKNOWN_METHOD, f"There is no method {method!r:.60}.")
     if params.get("cursor"):
@@ -118,12 +118,12 @@ def _served(memory: Memory, method: str, params: Record) -> Record:
     return {"tools": [tool.definition() for tool in TOOLS]} if method == "tools/list" else {_EMPTY_LISTS[method]: []}
 
 
-def _call(memory: Memory, name: Value, arguments: Record) -> Record:
+def _call(served: Served, name: Value, arguments: Record) -> Record:
     tool = next((tool for tool in TOOLS if tool.name == name), None)
     if tool is None:
         raise ProtocolError(INVALID_PARAMS, f"There is no tool {name!r:.60}. tools/list names them.")
     try:
-        text, failed = tool.call(memory, arguments), False
+        text, failed = tool.call(served, arguments), False
     except (AgyMemoryError, OSError) as error:
         text, failed = f"Error: {error}", True
     return {"content": [{"type": "text", "text": text}], "isError": failed}

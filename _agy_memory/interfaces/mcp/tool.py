@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from ...formats.jsonl import to_line
 from ...item import Record, Value
-from ...memory.whole import Memory
+from ...memory import Memory
+from ...store.database import Store
 from ...text import inert
 from ..arguments import Argument, validated
 
@@ -18,6 +20,14 @@ READS = {"readOnlyHint": True}
 WRITES = {"destructiveHint": False}  # a replaced value stays as a revision
 DESTROYS = {"destructiveHint": True}
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
+
+
+class Served(NamedTuple):
+    """What a server works on: the Python API, and for what that does not offer, the store and the current project."""
+
+    memory: Memory
+    store: Store
+    project: str
 
 
 class Tool:
@@ -34,11 +44,11 @@ class Tool:
         annotations = self.effect | {"openWorldHint": False}
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": annotations}
 
-    def call(self, memory: Memory, given: Record) -> str:
+    def call(self, served: Served, given: Record) -> str:
         # Models fill optional arguments with "", which must not erase what is stored.
         optional = {argument.name for argument in self.arguments if not argument.required}
         given = {name: value for name, value in given.items() if value != "" or name not in optional}
-        return inert.cut(self.run(memory, **validated(self.arguments, given, lambda each: each.name)), MAX_RESULT)
+        return inert.cut(self.run(served, **validated(self.arguments, given, lambda each: each.name)), MAX_RESULT)
 
 
 def as_json(groups: dict[str, list[Record]], notes: list[str]) -> str:

@@ -1,32 +1,56 @@
-"""What the page can ask for. Each route is a function here, and its parameters are the request's JSON."""
+"""What the page can ask for. Each route is a function here, and its parameters are the request's JSON.
+
+Looking never counts as a use.
+"""
 
 from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
 from http import HTTPStatus
+from typing import NamedTuple
 
+from ... import clock
+from ...capture import experience, explicit, spool
 from ...errors import UsageError
 from ...item import KNOWLEDGE_KINDS, Item, Record, Value
-from ...memory.base import sound
-from ...memory.browsing import Browsing
+from ...llm.embedding import configured
+from ...project import EVERY
+from ...recall import injection, pipeline
 from ...recall.context import DEFAULT_BUDGET
+from ...records import text_argument
+from ...results import Status
+from ...store import forget as store_forget
+from ...store import read, reports
+from ...store.database import Store
 from ...text import inert
+from ...upkeep import forgetting
+from ...upkeep import review as reviewing
+from ...upkeep import status as statuses
 from ..arguments import Argument, validated
 from . import shapes
 from .access import Refusal
 
 PAGE = 30  # items in a list
+MOST_HITS = 10_000
 SPOKES = 12  # links in each direction, in one picture
 LARGEST_NUMBER = 2**53
 EDITABLE = ("text", "title", "category", "keywords", "status", "importance", "pinned", "confirm")
 _TYPES = dict.fromkeys(("n", "offset", "page", "budget", "to"), int) | {"fields": dict, "messages": bool}
 
+
+class Visit(NamedTuple):
+    """The store, and the project in which `ui` was started. The page names projects as they are stored."""
+
+    store: Store
+    here: str
+
+
 Route = Callable[..., Value]
 ROUTES: dict[str, Route] = {}
 
 
-def call(memory: Browsing, name: str, given: Record) -> Value:
+def call(visit: Visit, name: str, given: Record) -> Value:
     if name not in ROUTES:
         raise Refusal(HTTPStatus.NOT_FOUND, "There is no such call. Reload the page.")
     _, *parameters = inspect.signature(ROUTES[name]).parameters.values()
@@ -34,13 +58,13 @@ def call(memory: Browsing, name: str, given: Record) -> Value:
         Argument(each.name, "", _TYPES.get(each.name, str), required=each.default is each.empty) for each in parameters
     ]
     values = validated(arguments, given, lambda argument: argument.name)
-    return ROUTES[name](memory, **{name: _storable(name, value) for name, value in values.items()})
+    return ROUTES[name](visit, **{name: _storable(name, value) for name, value in values.items()})
 
 
 def _storable(name: str, value: Value) -> Value:
     if isinstance(value, int) and not 0 <= value <= LARGEST_NUMBER:
         raise UsageError(f"{name} cannot be {value!r:.30}. Use a smaller number, and no negative one.")
-    return sound(value, name) if isinstance(value, str) else value
+    return text_argument(value, name) if isinstance(value, str) else value
 
 
 def route(function: Route) -> Route:
@@ -50,7 +74,7 @@ def route(function: Route) -> Route:
 
 @route
 def search(
-    memory: Browsing,
+    visit: Visit,
     query: str = "",
     offset: int = 0,
     kind: str | None = None,
@@ -59,33 +83,44 @@ def search(
     project: str | None = None,
     since: str | None = None,
 ) -> Record:
-    filters: Record = {"kind": kind, "category": category, "status": status, "project": project, "since": since}
+    only = _filter(kind=kind, category=category, status=status, project=project, since=since)
     if query.strip():
-        return shapes.page(list(map(shapes.hit, memory.search(query, offset + PAGE + 1, **filters)[offset:])), PAGE)
-    return shapes.page(list(map(shapes.card, memory.last_changed(PAGE + 1, offset, **filters))), PAGE)
-
-
-@route
-def choices(memory: Browsing, kind: str | None = None) -> Record:
-    return memory.choices(kind)
-
-
-@route
-def events(
-    memory: Browsing, offset: int = 0, category: str | None = None, project: str | None = None, until: str | None = None
-) -> Record:
-    found = memory.events(PAGE + 1, offset, until, category=category, project=project)
+        hits = pipeline.search(visit.store, query, only, min(offset + PAGE + 1, MOST_HITS))
+        return shapes.page(list(map(shapes.hit, hits[offset:])), PAGE)
+    with visit.store.reading() as store:
+        found = reports.last_changed(store, read.without_history(only), PAGE + 1, offset)
     return shapes.page(list(map(shapes.card, found)), PAGE)
 
 
 @route
-def settings(memory: Browsing) -> Record:
-    return {"here": memory.here, "projects": memory.projects(), "budget": DEFAULT_BUDGET}
+def choices(visit: Visit, kind: str | None = None) -> Record:
+    """For each filter, the values that it can take, with their counts."""
+    every, listed = _filter(kind=kind), read.without_history(_filter(kind=kind))
+    among = {"kind": every, "project": every, "category": listed, "status": listed}
+    with visit.store.reading() as store:
+        return {column: reports.commonest(store, column, only) for column, only in among.items()}
 
 
 @route
-def preview(memory: Browsing, prompt: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Record:
-    context = memory.prefetch(prompt, budget=budget, project=project, peek=True)
+def events(
+    visit: Visit, offset: int = 0, category: str | None = None, project: str | None = None, until: str | None = None
+) -> Record:
+    only, end = _filter(kind="event", category=category, project=project), clock.parse(until) if until else float("inf")
+    with visit.store.reading() as store:
+        return shapes.page(list(map(shapes.card, reports.last_happened(store, only, end, PAGE + 1, offset))), PAGE)
+
+
+@route
+def settings(visit: Visit) -> Record:
+    with visit.store.reading() as store:
+        projects = [name for name, _ in reports.commonest(store, "project", read.ALL)]
+    return {"here": visit.here, "projects": projects, "budget": DEFAULT_BUDGET}
+
+
+@route
+def preview(visit: Visit, prompt: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Record:
+    only = read.Filter(visit.here if project is None else project)
+    context = injection.prefetch(visit.store, prompt, only, budget=budget, peek=True)
     return {
         "text": context.text,
         "size": inert.size(context.text),
@@ -96,85 +131,104 @@ def preview(memory: Browsing, prompt: str, project: str | None = None, budget: i
 
 
 @route
-def item(memory: Browsing, n: int) -> Record:
-    return shapes.whole(memory.dossier(n))
+def item(visit: Visit, n: int) -> Record:
+    with visit.store.reading() as store:
+        return shapes.whole(store, read.still_there(*read.numbered(store, [n])))
 
 
 @route
-def waiting(memory: Browsing) -> int:
-    return sum(total for _, total in memory.to_review(0).values())
+def waiting(visit: Visit) -> int:
+    with visit.store.reading() as store:
+        return sum(each.total for each in reviewing.by_reason(store, 0).values())
 
 
 @route
-def review(memory: Browsing) -> Record:
+def review(visit: Visit) -> Record:
     """The first of each list: as they are dealt with, the next ones move up."""
-    return {
-        reason: {"total": total, "cases": [[shapes.evidence(memory.dossier(it.n)) for it in case] for case in first]}
-        for reason, (first, total) in memory.to_review(PAGE).items()
-    }
+    with visit.store.reading() as store:
+        return {
+            reason: {"total": total, "cases": [[shapes.evidence(store, each) for each in case] for case in first]}
+            for reason, (first, total) in reviewing.by_reason(store, PAGE).items()
+        }
 
 
 @route
-def nodes(memory: Browsing, query: str = "") -> list[Record]:
-    found = [hit.item for hit in memory.search(query, PAGE, kind=KNOWLEDGE_KINDS)] if query else memory.hubs(PAGE)
-    return _nodes(memory, found)
+def nodes(visit: Visit, query: str = "") -> list[Record]:
+    hits = pipeline.search(visit.store, query, _filter(kind=KNOWLEDGE_KINDS), PAGE) if query else []
+    with visit.store.reading() as store:
+        return _nodes(store, [hit.item for hit in hits] if query else reports.hubs(store, PAGE))
 
 
 @route
-def neighbours(memory: Browsing, n: int, relation: str | None = None, page: int = 0) -> Record:
-    centre, sides = memory.numbered(n), dict[str, Record]()
-    for side in ("incoming", "outgoing"):
-        which = {"outgoing": side == "outgoing", "relation": relation, "limit": SPOKES, "offset": page * SPOKES}
-        links, total = memory.linked(centre, **which)
-        ends = _nodes(memory, [other for _, other in links])
-        named = [end | {"relation": name} for (name, _), end in zip(links, ends, strict=True)]
-        sides[side] = {"links": named, "total": total}
-    pages = max(1, *(-(-side["total"] // SPOKES) for side in sides.values()))
-    return sides | {"centre": shapes.card(centre), "relations": memory.relations(centre), "pages": pages}
+def neighbours(visit: Visit, n: int, relation: str | None = None, page: int = 0) -> Record:
+    with visit.store.reading() as store:
+        centre, sides = read.still_there(*read.numbered(store, [n])), dict[str, Record]()
+        for side in ("incoming", "outgoing"):
+            links, total = reports.linked(
+                store, centre, outgoing=side == "outgoing", relation=relation, limit=SPOKES, offset=page * SPOKES
+            )
+            ends = _nodes(store, [other for _, other in links])
+            named = [end | {"relation": name} for (name, _), end in zip(links, ends, strict=True)]
+            sides[side] = {"links": named, "total": total}
+        pages = max(1, *(-(-side["total"] // SPOKES) for side in sides.values()))
+        return sides | {"centre": shapes.card(centre), "relations": reports.relations(store, centre), "pages": pages}
 
 
 @route
-def status(memory: Browsing) -> Record:
-    return memory.status()
+def status(visit: Visit) -> Status:
+    return statuses.figures(visit.store, configured(), clock.now())
 
 
 @route
-def stating(memory: Browsing, id: str, project: str) -> Record:
+def stating(visit: Visit, id: str, project: str) -> Record:
     """The messages that `forget` can take along."""
-    found = memory._stating(id, project)
-    return {"total": len(found), "texts": [shapes.excerpt(message["text"]) for message in found[:PAGE]]}
+    with visit.store.reading() as store:
+        found = store_forget.messages_stating(store, _item(visit, id, project))
+    return {"total": len(found), "texts": [shapes.excerpt(message.text) for message in found[:PAGE]]}
 
 
 # A change names its item by key and project: after a restore, a row's number may be another item's.
 
 
 @route
-def update(memory: Browsing, id: str, project: str, fields: Record) -> None:
+def update(visit: Visit, id: str, project: str, fields: Record) -> None:
     if fixed := fields.keys() - EDITABLE:
         raise UsageError(f"{min(fixed)!r:.60} cannot be changed here. Use `agy-memory update`.")
-    memory.update(id, project=project, **fields)
+    confirm = bool(fields.pop("confirm", False))
+    explicit.update(visit.store, _item(visit, id, project), fields, confirm=confirm)
 
 
 @route
-def revert(memory: Browsing, id: str, project: str, to: int) -> None:
-    memory.revert(id, to=to, project=project)
+def revert(visit: Visit, id: str, project: str, to: int) -> None:
+    explicit.revert(visit.store, _item(visit, id, project), to)
 
 
 @route
-def outcome(memory: Browsing, id: str, project: str, status: str, lesson: str = "") -> None:
-    memory.outcome(id, status, lesson=lesson.strip() or None, project=project)
+def outcome(visit: Visit, id: str, project: str, status: str, lesson: str = "") -> None:
+    experience.outcome(visit.store, _item(visit, id, project), status, lesson.strip() or None)
 
 
 @route
-def dismiss(memory: Browsing, id: str, project: str, other: str | None = None) -> None:
-    memory._dismiss(id, other, project)
+def dismiss(visit: Visit, id: str, project: str, other: str | None = None) -> None:
+    reviewing.dismiss(visit.store, _item(visit, id, project), None if other is None else _item(visit, other, project))
 
 
 @route
-def forget(memory: Browsing, id: str, project: str, messages: bool = False) -> None:
-    memory.forget(id, project=project, messages=messages)
+def forget(visit: Visit, id: str, project: str, messages: bool = False) -> None:
+    spool.collect_strays(visit.store)
+    forgetting.item(visit.store, _item(visit, id, project), with_messages=messages)
 
 
-def _nodes(memory: Browsing, found: list[Item]) -> list[Record]:
-    degrees = memory.degrees(found)
+def _item(visit: Visit, key: str, project: str) -> Item:
+    """The item of just that project: a global one must never be changed in its place."""
+    with visit.store.reading() as store:
+        return read.still_there(read.exactly(store, key, project))
+
+
+def _filter(project: str | None = None, **given: Value) -> read.Filter:
+    return read.filter_from(given, EVERY).also(project=project)
+
+
+def _nodes(store: Store, found: list[Item]) -> list[Record]:
+    degrees = reports.degrees(store, [each.n for each in found])
     return [shapes.card(each) | {"degree": degrees.get(each.n, 0)} for each in found]

@@ -13,8 +13,7 @@ from http.server import BaseHTTPRequestHandler
 from ...config import packaged
 from ...errors import AgyMemoryError, UsageError, notice
 from ...item import Record, Value
-from ...memory.browsing import Browsing
-from ...memory.whole import Memory
+from ...store.opening import File
 from ...text import inert
 from .. import terminal
 from . import routes
@@ -33,14 +32,14 @@ class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64  # a browser asks for all of the page's modules at once
 
-    def __init__(self, memory: Memory, port: int = 0) -> None:
+    def __init__(self, database: str, project: str, port: int = 0) -> None:
         if port and not 1024 <= port <= 65535:
             raise UsageError(f"--port cannot be {port}. Use one from 1024 to 65535, or leave it out.")
         try:
             super().__init__((ADDRESS, port), _Handler)
         except OSError as error:
             raise AgyMemoryError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from error
-        self.memory = memory
+        self.database, self.project = database, project
         self.access = Access(self.server_address[1])
 
     def handle_error(self, request: object, client_address: object) -> None:
@@ -98,8 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
         if name == "enter":
             return _json({"token": access.admit(self.headers)})
         access.check_token(self.headers)
-        with Browsing.of(self.server.memory) as memory:  # its own connection: a slow call holds up no other
-            return _json(routes.call(memory, name, given))
+        with File(self.server.database) as store:  # its own connection: a slow call holds up no other
+            return _json(routes.call(routes.Visit(store, self.server.project), name, given))
 
     def _body(self) -> Record:
         length = self.headers["Content-Length"] or ""

@@ -5,11 +5,12 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ... import clock
-from ...item import FIELDS, POLICIES, TIMES, TRUST, Item, Record
-from ...memory.browsing import Dossier
+from ...item import FIELDS, ORIGIN, POLICIES, TIMES, TRUST, Item, Record
 from ...recall import activation
 from ...recall.hit import Hit
 from ...recall.quoting import passage
+from ...store import read, revisions, usage, write
+from ...store.database import Store
 from ...text import differences, inert
 
 EXCERPT = 320  # bytes of a text in a list
@@ -39,27 +40,33 @@ def page(cards: list[Record], size: int) -> Record:
     return {"items": cards[:size], "more": len(cards) > size}
 
 
-def whole(dossier: Dossier) -> Record:
-    item = dossier.item
+def whole(store: Store, item: Item) -> Record:
+    """All that is known of one item, but for its links."""
+    level = activation.levels(store, [item], clock.now())[item.n]
+    uses = sum(weight for _, weight in usage.of(store, [item.n]).get(item.n, ([], 0.0))[0])
     return (
         {name: getattr(item, name) for name in FIELDS}
-        | evidence(dossier)
+        | evidence(store, item)
         | {"text": item.text, "title": item.title, "details": _public(item.details)}
         | {
             "statuses": POLICIES[item.kind].statuses,
             "unconfirmed": item.source in TRUST and not item.is_placeholder,
-            "activation": {"level": dossier.level, "dormant": activation.DORMANT, "uses": dossier.uses},
-            "versions": _versions([*dossier.past, item]),
+            "activation": {"level": level, "dormant": activation.DORMANT, "uses": uses},
+            "versions": _versions([*revisions.states(store, item), item]),
         }
     )
 
 
-def evidence(dossier: Dossier) -> Record:
+def evidence(store: Store, item: Item) -> Record:
     """A card with what helps to judge it: the message that it came from, and the values proposed in its place."""
-    origin, text = dossier.origin, dossier.item.text
-    return card(dossier.item) | {
+    holders = read.holders_of_key(store, key) if isinstance(key := item.details.get(ORIGIN), str) else []
+    # A global item can come from any project's conversation.
+    messages = [holder for holder in holders if holder.kind == "message"]
+    origin = max(messages, key=lambda message: message.project == item.project, default=None)
+    text, proposals = item.text, write.conflicts(store, item)
+    return card(item) | {
         "origin": origin and card(origin) | {"text": inert.cut(origin.text, LONGEST_QUOTE)},
-        "proposals": [each | {"diff": differences.between(text, each["text"])} for each in dossier.proposals[::-1]],
+        "proposals": [each | {"diff": differences.between(text, each["text"])} for each in proposals[::-1]],
     }
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from _agy_memory.capture.cleaning import clean
-from _agy_memory.hosts.table import HOSTS
+from _agy_memory.hosts import HOSTS
 from _agy_memory.interfaces.cli import main
 
 NAS = "The NAS is at 10.0.0.5"

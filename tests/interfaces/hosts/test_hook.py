@@ -3,9 +3,8 @@ import random
 
 import pytest
 
-from _agy_memory.hosts import failures
-from _agy_memory.hosts.table import HOSTS
-from _agy_memory.memory import conversation
+from _agy_memory.hosts import HOSTS, failures
+from _agy_memory.interfaces import conversation
 from tests.interfaces.hosts.chat import NAS, everywhere
 
 
@@ -71,6 +70,6 @@ def test_fields_of_any_type_are_no_failure(chat):
     names = sorted(
         {path.partition(".")[0] for path in HOSTS[chat.host].fields.values()} - {"session_id", "conversationId"}
     )
-    for event in HOSTS[chat.host].events * 6:
+    for event in [*HOSTS[chat.host].events] * 6:
         chat.send(event, **{name: chance.choice(odd) for name in names} | {"tool_name": "Bash"})
         assert failures.last() is None

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.hosts import toml, wiring
-from _agy_memory.hosts.table import HOSTS
+from _agy_memory.hosts import HOSTS, toml, wiring
 from _agy_memory.interfaces.cli import main
 from tests.support import ROOT
 

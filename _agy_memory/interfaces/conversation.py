@@ -11,12 +11,9 @@ from ..recall.context import is_given
 from ..recall.hit import Context
 from ..recall.query import COMPACTED, IN_CONTEXT, Chat
 from ..store import scratch, usage
+from ..store.database import Store
 from ..store.read import Filter
-from .recalling import Recalling
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .whole import Memory
+from ..text.secrets import redact
 
 # In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most
@@ -32,17 +29,11 @@ _PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
 
 
 class Conversation:
-    """It is no part of the Python API, and so uses Memory's private methods too."""
+    """What one conversation of a host is given, and what is kept of it."""
 
-    def __init__(self, memory: Recalling, host: str, session: str, folder: str = "") -> None:
-        self._memory, self._store, self._host, self._session, self._folder = (
-            memory,
-            memory._store,
-            host,
-            session,
-            folder,
-        )
-        self._only = Filter(memory._project)
+    def __init__(self, store: Store, project: str, host: str, session: str, folder: str = "") -> None:
+        self._store, self._project, self._host, self._session, self._folder = store, project, host, session, folder
+        self._only = Filter(project)
 
     def begin(self) -> list[str]:
         """What an empty context needs: the standing items, and where the project's work stands."""
@@ -60,9 +51,12 @@ class Conversation:
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
+        from ..recall import brief
+
         if not self.has_buffer():
             self._store_prompts(self._get(_PROMPTS, []))
-        buffer = self._whole().brief(budget=BUFFER_BUDGET, session=self._session).text
+        with self._store.reading() as store:
+            buffer = brief.of_session(store, self._session, self._only, BUFFER_BUDGET).text
 
         def note() -> None:
             scratch.remove(self._store, self._session, _BUFFER)
@@ -82,7 +76,9 @@ class Conversation:
     def recall(self, prompt: str, spent: int = 0) -> str:
         """What matters for a prompt and is not yet in the context. `spent` bytes go with it."""
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
-        return self._memory.prefetch(prompt, budget=budget, session=self._session, only_new=True).text
+        return injection.prefetch(
+            self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
+        ).text
 
     def transcript_read(self) -> int | None:
         """Up to which byte the transcript was searched for a compaction; None if this conversation is new to us."""
@@ -98,15 +94,11 @@ class Conversation:
 
     def is_noted(self, prompt: str) -> bool:
         """Whether the last prompt had these words."""
-        from ..text.secrets import redact
-
         last = self.last_prompt()
         return last is not None and last["text"] in (prompt, redact(prompt))
 
     def note_prompt(self, prompt: str, turn: str) -> None:
         """Most hosts do not repeat the prompt when its turn ends. Storing it now would take too long."""
-        from ..text.secrets import redact
-
         text, last = redact(prompt), self.last_prompt()
         if turn and last and (last["turn"], last["text"]) == (turn, text):  # a timer started the turn again
             return
@@ -137,7 +129,7 @@ class Conversation:
         """Store an edit or a command as an event. Returns what the past says about it, once in a conversation."""
         from ..capture import actions
 
-        origin = {"project": self._memory._project, "session": self._session, "agent": self._host}
+        origin = {"project": self._project, "session": self._session, "agent": self._host}
         # What the user kept private may come back in a command, without the words that gave it away.
         is_private = bool((self.last_prompt() or {}).get("had_secret"))
         fields = actions.event_of(action, origin | {"at": at or clock.now()}, is_private=is_private)
@@ -176,16 +168,8 @@ class Conversation:
         if given := [hit.item for hit in context.hits]:
             self._store.if_free(lambda: usage.note_given(self._store, self._session, given, clock.now(), matched=False))
 
-    def _whole(self) -> Memory:
-        """The same memory with all of its methods, which the hook before each prompt has no time to import."""
-        from .whole import Memory
-
-        whole = Memory.__new__(Memory)
-        vars(whole).update(vars(self._memory))
-        return whole
-
     def _standing(self) -> str:
-        return self._memory._opening(self._session, budget=OPENING_BUDGET).text
+        return injection.opening(self._store, self._session, self._only, OPENING_BUDGET, clock.now()).text
 
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:
@@ -193,8 +177,11 @@ class Conversation:
                 self._store_turn(note["text"], "", note["at"])
 
     def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
-        branch = branch_of(self._folder) if self._folder else ""
-        self._whole()._sync_turn(prompt, reply, session=self._session, agent=self._host, at=at, branch=branch)
+        from ..capture import live
+        from ..capture.turn import Turn
+
+        origin = self._session, self._project, self._host, clock.now() if at is None else clock.parse(at)
+        live.sync(self._store, Turn(prompt, reply, *origin, branch=branch_of(self._folder) if self._folder else ""))
 
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:

@@ -1,14 +1,22 @@
-"""What was said in a conversation, and how that pairs into turns. Hooks load this, so it imports nothing slow."""
+"""What all hosts' transcripts come to: what was said and done, and how that pairs into turns."""
 
 from __future__ import annotations
 
+import json
+import os
+import re
 from collections.abc import Iterable, Iterator
 
-from ... import clock
-from ...action import Action
-from ...errors import UsageError
-from ...item import Value
+from .. import clock
+from ..action import Action
+from ..errors import UsageError
+from ..item import Value
 
+LONGEST_TAIL = 16_000_000  # bytes in which a hook looks for a turn or a compaction
+RECENT = 1_000_000  # the same for the entry of a command that has just ended
+_COMMAND = r"/[\w:-]+(?:\s|$)|!"  # a slash command or a shell line, but not /srv/backup
+_PASTE = r"\[Pasted text #(\d{1,9})[^\]]{0,40}\]"
+_MOST_PASTES = 100
 USER, ASSISTANT = "user", "assistant"
 _LEAST_MILLISECONDS = 1e11  # as seconds, this would be in the year 5138
 
@@ -30,7 +38,7 @@ class Did(Said):
         self.action = action
 
 
-class Exchange:
+class LoggedTurn:
     """A prompt and all of its answer. Either may be empty, and a time that is unknown is 0."""
 
     def __init__(self, first: Said) -> None:
@@ -45,7 +53,7 @@ class Exchange:
         return "\n\n".join(self.replies)
 
 
-def exchanges(messages: Iterable[Said]) -> Iterator[Exchange]:
+def turns(messages: Iterable[Said]) -> Iterator[LoggedTurn]:
     """An unanswered prompt stays unanswered, and an answer never joins a prompt of another conversation.
 
     A prompt without words, such as an image or a command, only ends the turn before it.
@@ -56,10 +64,10 @@ def exchanges(messages: Iterable[Said]) -> Iterator[Exchange]:
             yield current
             current = None
         if isinstance(said, Did):
-            current = current or Exchange(said)
+            current = current or LoggedTurn(said)
             current.actions.append(said)
         elif said.text and not current:
-            current = Exchange(said)
+            current = LoggedTurn(said)
         elif said.text and current and [said.text] != current.replies[-1:]:  # some hosts log the last reply twice
             current.replies.append(said.text)
             current.replied_at, current.branch = said.at, said.branch or current.branch
@@ -97,3 +105,42 @@ def moment(value: Value) -> float:
         return clock.parse(value / 1000 if is_milliseconds else value)
     except (UsageError, OverflowError):
         return 0.0
+
+
+def tail(path: str, length: int) -> bytes:
+    """The end of a transcript; nothing if there is none."""
+    if not path:
+        return b""
+    with open(path, "rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - length, 0))
+        return file.read()
+
+
+def entries_in(data: bytes, holding: bytes = b"") -> Iterator[Value]:
+    """The values of those lines that hold some bytes."""
+    for line in data.split(b"\n"):
+        try:
+            if holding in line:
+                yield json.loads(line.decode("utf-8-sig", "replace"))
+        except (ValueError, RecursionError):  # the first line is cut, and the last may still be being written
+            continue
+
+
+def read_history(entries: Iterable[Value], path: str) -> Iterator[Said]:
+    """The prompts in a history.jsonl, which outlasts the transcripts."""
+    for entry in entries:
+        typed = string(_either(entry, "display", "text"))
+        if not re.match(_COMMAND, typed):
+            at, session = _either(entry, "timestamp", "ts"), _either(entry, "sessionId", "conversationId", "session_id")
+            yield Said(USER, _with_pastes(typed, entry), at, session, _either(entry, "project", "workspace"))
+
+
+def _either(entry: Value, *names: str) -> Value:
+    return next(filter(None, (dig(entry, name) for name in names)), None)
+
+
+def _with_pastes(typed: str, entry: Value) -> str:
+    def pasted(mark: re.Match[str]) -> str:
+        return string(dig(entry, "pastedContents", mark[1], "content")) or mark[0]
+
+    return re.sub(_PASTE, pasted, typed, count=_MOST_PASTES)

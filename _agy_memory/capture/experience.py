@@ -1,0 +1,95 @@
+"""Explicit writes of what happened and what was chosen: events, decisions and their outcomes."""
+
+from __future__ import annotations
+
+from .. import clock
+from ..errors import AgyMemoryError, UsageError
+from ..item import Item, Record
+from ..recall import revisit
+from ..records import as_key, check, checked, digest, text_argument, to_record
+from ..store import links, read, revisions, usage
+from ..store.database import Store
+from . import explicit
+
+# What an outcome says of the items that a decision rested on.
+REWARDS = {"success": 1.0, "partial": 0.3, "failure": -1.0}
+MOST_INVOLVED = 40
+
+
+def add_event(store: Store, key: str | None, summary: str, fields: Record, here: str) -> Record:
+    """Store an event, whose type is its `category`. The record of an error lists `similar` earlier ones."""
+    category, summary, now = check("type", fields["category"], as_key), text_argument(summary, "summary"), clock.now()
+    fields = fields | {"files": _texts(fields.get("files"), "files")}
+    with store.reading():
+        only = read.Filter(fields["project"] or here)
+        similar = revisit.earlier_errors(store, summary, now, only) if category == "error" else []
+    key = f"event.{digest(category, summary, now)[:12]}" if key is None else key
+    record = to_record(explicit.add(store, "event", key, summary, fields, here))
+    others = [hit.record | {"outdated": True} if "outdated" in hit.signals else hit.record for hit in similar]
+    others = [other for other in others if other["id"] != record["id"]]
+    return record | {"similar": others} if others else record
+
+
+def add_decision(store: Store, key: str, chosen: str, fields: Record, here: str) -> Item:
+    """Store a pending choice. Another choice under the same key does not inherit the reasons."""
+    checked({"id": key, "text": chosen})
+    with store.writing():
+        old = read.exactly(store, text_argument(key, "id"), fields["project"])
+        unsaid = None if old and old.text == chosen else ""
+        reasons = {
+            "context": text_argument(fields["context"], "context"),
+            "alternatives": _texts(fields["alternatives"], "alternatives") or unsaid,
+            "reasoning": unsaid if fields["reasoning"] is None else text_argument(fields["reasoning"], "reasoning"),
+        }
+        return explicit.add(
+            store, "decision", key, chosen, fields | reasons | {"lesson": "", "status": "pending"}, here
+        )
+
+
+def outcome(store: Store, decision: Item, status: str, lesson: str | None) -> Record:
+    """Close a decision. The record names, as `learning`, the item that its lesson became."""
+    if text_argument(status, "status") not in REWARDS:
+        raise UsageError(f"status: {status!r:.60} is no outcome. Use one of {', '.join(REWARDS)}.")
+    if decision.kind != "decision":
+        fix = "Close it with `update --resolution`." if decision.kind == "event" else "Change it with `update`."
+        raise AgyMemoryError(f"{decision.id!r} is of kind {decision.kind}, and only a decision has an outcome. {fix}")
+    with store.writing():
+        old = read.afresh(store, decision)
+        details = {"lesson": text_argument(lesson, "lesson")} if lesson else None
+        address = {"kind": old.kind, "id": old.id, "project": old.project}
+        new = explicit.put(store, address | {"status": status, "details": details})
+        if status != old.status:
+            _reward_involved(store, new)
+        return to_record(new) | ({"learning": _learn_from(store, new).id} if lesson else {})
+
+
+def _learn_from(store: Store, decision: Item) -> Item:
+    """Store its lesson. Each choice under a key has its own, so that a later success does not erase a warning."""
+    closed = [past["text"] for past in revisions.of(store, decision) if past.get("status") in REWARDS]
+    number = list(dict.fromkeys([*closed, decision.text])).index(decision.text) + 1
+    fields = {
+        "kind": "learning",
+        "id": f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson",
+        "project": decision.project,
+        "session": decision.session,
+        "text": decision.details["lesson"],
+        "details": {"context": decision.details.get("context", "")},
+    }
+    links.add(store, learning := explicit.put(store, fields), links.LEARNED_FROM, decision)
+    return learning
+
+
+def _reward_involved(store: Store, decision: Item) -> None:
+    """Rate what a decision rested on. A failure spares the decision and its lessons: they are the warning."""
+    linked = links.neighbours(store, decision.n, MOST_INVOLVED)
+    grounds = [n for n, relation, _ in linked if relation not in (links.LEARNED_FROM, links.MENTIONS)]
+    amount, involved = REWARDS[decision.status], read.numbered(store, grounds)
+    usage.reward(store, [*involved, decision] if amount > 0 else involved, amount)
+
+
+def _texts(given: object, name: str) -> list[str] | None:
+    """One text or several as a list, and none as None."""
+    if given is None:
+        return None
+    several = given if isinstance(given, (list, tuple)) else [given]
+    return [text_argument(text, name) for text in several] or None

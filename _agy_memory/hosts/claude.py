@@ -1,0 +1,86 @@
+"""Claude Code. A transcript has an entry a line, in projects/FOLDER/SESSION.jsonl."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..item import Value
+from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Host
+from .transcript import (
+    ASSISTANT,
+    USER,
+    Did,
+    Said,
+    dig,
+    listed,
+    string,
+    text_of,
+)
+
+_NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+# What the program writes in the user's name.
+_COMMAND = ("<command-name>", "<command-message>")
+_NOT_TYPED = ("<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
+_NOT_RUN = ("The user doesn't want to", "Permission to use", "<tool_use_error>")  # refused before any hook after it
+
+
+class Claude(Host):
+    name, title = "claude", "Claude Code"
+    default_folder, folder_variable = "~/.claude", "CLAUDE_CONFIG_DIR"
+    signs = ("", "../.claude.json")
+    mcp_file, moved_mcp_file, hook_file = "../.claude.json", ".claude.json", "settings.json"
+    transcript_patterns = ("projects/*/*.jsonl", "history.jsonl")
+    server_fields = {"type": "stdio"}
+    events = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "Stop": TURN_END,
+        "PostToolUse": TOOL,
+        "PostToolUseFailure": TOOL,
+        "PreCompact": COMPACTION,
+        "SubagentStart": SUBAGENT,
+    }
+    tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
+    fields = USUAL_FIELDS | {"turn": "prompt_id", "error": "error"}
+    project_variable = "CLAUDE_PROJECT_DIR"
+    not_typed_from = ("<task-notification>",)
+
+    def is_transcript(self, value: Value) -> bool:
+        is_bookkeeping = dig(value, "type") in ("summary", "file-history-snapshot")
+        has_message = dig(value, "type") in (USER, ASSISTANT) and dig(value, "message", "content") is not None
+        return is_bookkeeping or has_message or bool(dig(value, "sessionId") and dig(value, "type"))
+
+    def is_history(self, value: Value) -> bool:
+        return dig(value, "display") is not None and "timestamp" in value and "workspace" not in value
+
+    def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
+        folder = None  # the first: the agent's own `cd` does not move a conversation to another project
+        begun: dict[str, Action] = {}
+        for entry in entries:
+            if dig(entry, "type") not in (USER, ASSISTANT) or any(map(entry.get, _NOT_CONVERSATION)):
+                continue
+            if dig(entry, "origin", "kind") not in (None, "human") or dig(entry, "message", "model") == "<synthetic>":
+                continue
+            folder = folder or entry.get("cwd")
+            content = dig(entry, "message", "content")
+            yield from _actions(entry, begun)
+            said = Said(entry["type"], content, entry.get("timestamp"), entry.get("sessionId"), folder)
+            said.branch = string(entry.get("gitBranch")) if entry.get("gitBranch") != "HEAD" else ""
+            if said.speaker == USER and said.text.startswith(_COMMAND):
+                yield Said(USER, "", said.at)
+            elif said.text and (said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED)):
+                yield said
+
+
+def _actions(entry: Value, begun: dict[str, Action]) -> Iterator[Did]:
+    """The actions that an entry ends. Those that it begins join `begun`, by their calls' names."""
+    for block in listed(dig(entry, "message", "content")):
+        if dig(block, "name") in Claude.tools and (action := from_arguments(block.get("input"))):
+            action.call, action.folder = string(block.get("id")), string(entry.get("cwd"))
+            begun[action.call] = action
+        elif dig(block, "type") == "tool_result" and (action := begun.pop(string(block.get("tool_use_id")), None)):
+            report = text_of(block.get("content"))
+            if not report.startswith(_NOT_RUN):
+                action.ended(FAILURE if block.get("is_error") else SUCCESS, report)
+                yield Did(action, entry.get("timestamp"), entry.get("sessionId"))

@@ -1,0 +1,92 @@
+"""Codex. Of a transcript only the events are read: its response items repeat them, among text that nobody typed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..action import FAILURE, SUCCESS, Action
+from ..item import Value
+from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
+from .transcript import (
+    ASSISTANT,
+    RECENT,
+    USER,
+    Did,
+    Said,
+    dig,
+    entries_in,
+    listed,
+    string,
+    tail,
+)
+
+# By an event's type, or that of its completed item: the speaker, and the field that holds the words.
+_SPOKEN = {
+    "UserMessage": (USER, "content"),
+    "task_complete": (ASSISTANT, "last_agent_message"),
+    "user_message": (USER, "message"),
+    "agent_message": (ASSISTANT, "message"),
+}
+
+
+class Codex(Host):
+    name, title = "codex", "Codex"
+    default_folder, folder_variable = "~/.codex", "CODEX_HOME"
+    mcp_file, hook_file = "config.toml", "hooks.json"
+    transcript_patterns = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
+    events = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "Stop": TURN_END,
+        "PostToolUse": TOOL,
+        "PreCompact": COMPACTION,
+        "SubagentStart": SUBAGENT,
+    }
+    tools = ("Bash", "apply_patch")
+    advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
+    approvals = ("hooks", "state")
+    fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response"}
+
+    def ended(self, call: Call, action: Action) -> Action:
+        """A command's exit code is only in the transcript."""
+        if not action.command:
+            return action.ended(SUCCESS)
+        items = (dig(entry, "payload", "item") for entry in entries_in(tail(call.transcript, RECENT), b'"exit_code"'))
+        code = next((item.get("exit_code") for item in items if dig(item, "id") == call.text("call")), None)
+        return action.exited(code, call.text("output"))
+
+    def is_transcript(self, value: Value) -> bool:
+        return dig(value, "type") in ("session_meta", "event_msg", "response_item") and "payload" in value
+
+    def is_history(self, value: Value) -> bool:
+        return all(dig(value, name) is not None for name in ("session_id", "ts", "text"))
+
+    def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
+        meta = None  # the first: a forked conversation goes on to quote its parent's
+        for entry in entries:
+            payload = dig(entry, "payload")
+            if dig(entry, "type") == "session_meta":
+                meta = meta or payload
+            elif dig(entry, "type") == "event_msg" and not dig(meta, "source", "subagent"):
+                event = dig(payload, "item") if dig(payload, "type") == "item_completed" else payload
+                if spoken := _SPOKEN.get(string(dig(event, "type"))):
+                    speaker, field = spoken
+                    said = Said(speaker, event.get(field), entry.get("timestamp"), dig(meta, "id"), dig(meta, "cwd"))
+                    said.branch = string(dig(meta, "git", "branch"))
+                    yield said
+                elif action := _action(event):
+                    action.call, action.folder = string(event.get("id")), string(dig(meta, "cwd"))
+                    yield Did(action, entry.get("timestamp"), dig(meta, "id"))
+
+
+def _action(item: Value) -> Action | None:
+    if dig(item, "status") not in ("completed", "failed"):
+        return None
+    if item.get("type") == "FileChange" and isinstance(changes := item.get("changes"), dict) and changes:
+        outcome = SUCCESS if item["status"] == "completed" else FAILURE
+        return Action(files=list(changes)).ended(outcome, string(item.get("stderr")))
+    words = list(map(string, listed(item.get("command"))))
+    command = words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else " ".join(words)
+    if item.get("type") == "CommandExecution" and command.strip():
+        return Action(command.strip()).exited(item.get("exit_code"), string(item.get("aggregated_output")))
+    return None

@@ -1,0 +1,196 @@
+"""`hook HOST EVENT`: what a host runs. Whatever goes wrong, it prints a valid answer and exits with 0."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+from .. import clock
+from ..action import UNKNOWN, from_arguments
+from ..capture.cleaning import without_injected
+from ..config import database_path, inside_own_call, is_own_prompt
+from ..errors import AgyMemoryError, UsageError, notice
+from ..hosts import HOSTS, host_named
+from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
+from ..item import Record
+from ..project import GLOBAL, project_of
+from ..store.opening import File
+from ..text import inert
+from . import terminal
+from .conversation import Conversation
+
+_FLAGS = ("--db", "--llm")
+# What is kept for a later hook, where a host takes no answer after a tool and may log a command's end only afterwards.
+_HINTS, _UNSETTLED = "hints", "unsettled"
+
+
+def main(words: list[str]) -> int:
+    answer: Record = {}
+    names, flags = _split(words)
+    try:
+        sent = "" if sys.stdin.isatty() else terminal.read_input()
+        host, event, action = _named(names)
+        parts = []
+        for part in () if inside_own_call() else _run(Call(host, sent), action, flags):
+            if part:  # answered as they come, so that a later failure does not cost them
+                parts.append(part)
+                answer = host.answer(event, "\n\n".join(parts))
+    except (Exception, KeyboardInterrupt) as error:
+        _report(" ".join(names), error)
+    terminal.write(json.dumps(answer))
+    return 0
+
+
+def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
+    if llm := flags.get("--llm"):
+        os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
+    project = project_of(call.project_folder) if call.project_folder else GLOBAL
+    with File(database_path(flags.get("--db"))) as store:
+        conversation = Conversation(store, project, call.host.name, call.text("session"), call.text("folder"))
+        yield from _HOOKS[action](call, conversation) or ()
+
+
+def _at_start(call: Call, conversation: Conversation) -> Iterator[str]:
+    source = call.text("source")
+    if source != "resume":  # then it still has all that it was given
+        yield from conversation.go_on() if source == "compact" else conversation.begin()
+    if call.host.compaction_sign:
+        conversation.note_transcript_read(call.transcript_size)
+
+
+def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
+    is_first_call = not call.value("invocation")
+    owed = _owed(call, conversation, is_first_call)
+    yield from owed
+    if call.host.hints_wait and not is_first_call:
+        yield from [*conversation.take(_HINTS), *_settle(call, conversation)][:2]
+    if is_first_call or owed:
+        prompt, turn = call.host.prompt(call)
+        if (prompt := _typed(call.host, prompt)) and not is_own_prompt(prompt):
+            yield conversation.recall(prompt, spent=inert.size("".join(owed)))
+            if is_first_call:
+                conversation.note_prompt(prompt, turn)
+
+
+def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
+    """Keep an edit or a command, and hand over what the past says about it. Other tools are passed over."""
+    action = from_arguments(call.value("arguments"))
+    if not action or (call.host.tools and call.text("tool") not in call.host.tools):
+        return
+    action.call, action.folder, at = call.text("call"), call.text("folder"), clock.now()
+    hint = conversation.record_action(call.host.ended(call, action), at)
+    if not call.host.hints_wait:
+        yield hint
+    elif hint:
+        conversation.keep_for_later(_HINTS, hint)
+    if action.outcome == UNKNOWN and isinstance(step := call.value("step"), int):
+        conversation.keep_for_later(_UNSETTLED, {"step": step, "call": action.call, "at": at})
+
+
+def _at_turn_end(call: Call, conversation: Conversation) -> None:
+    """Keep the turn. Its prompt comes from the host, else from our note of it, else from the transcript."""
+    _settle(call, conversation)
+    prompt, name = call.host.prompt(call)
+    prompt, reply, at = _typed(call.host, prompt), call.text("reply").strip(), None
+    note = conversation.last_prompt()
+    note = note if note and note["turn"] == name else None
+    if note and not note["had_secret"]:
+        prompt = prompt or note["text"]
+    if not (prompt and reply) and (logged := call.last_turn()):
+        typed = _typed(call.host, logged.user)
+        if typed == prompt or (not prompt and (not note or conversation.is_noted(typed))):
+            prompt, reply, at = typed, reply or logged.assistant, logged.at or None
+    if note and not prompt:  # only with the secret in hand could its echoes be found in the reply
+        prompt, reply = note["text"], ""
+    if prompt and not is_own_prompt(prompt):
+        conversation.end_turn(prompt, reply, at)
+
+
+_HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
+    START: _at_start,
+    PROMPT: _at_prompt,
+    TOOL: _after_tool,
+    TURN_END: _at_turn_end,
+    COMPACTION: lambda call, conversation: conversation.save_buffer(),
+    SUBAGENT: lambda call, conversation: [conversation.rules()],
+}
+
+
+def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[str]:
+    """What the context lacks because no hook has run since it began or was compacted."""
+    if not call.host.compaction_sign:
+        return conversation.go_on() if conversation.has_buffer() else []
+    read = conversation.transcript_read()
+    is_compacted, size = call.find_compaction(read or 0)
+    is_new = read is None and is_first_call
+    owed = conversation.go_on() if is_compacted else conversation.begin() if is_new else []
+    if is_compacted or is_first_call:
+        conversation.note_transcript_read(size)
+    return owed
+
+
+def _settle(call: Call, conversation: Conversation) -> list[str]:
+    """Give the commands whose end the transcript has logged by now their outcomes. Returns any hints."""
+    unsettled = conversation.take(_UNSETTLED) if call.host.hints_wait else []
+    logged = call.host.logged_commands(call) if unsettled else {}
+    hints = []
+    for note in unsettled:
+        if (action := logged.get(note["step"])) and action.outcome != UNKNOWN:
+            action.call = note["call"]
+            hints.append(conversation.record_action(action, note["at"]))
+    return list(filter(None, hints))
+
+
+def _typed(host: Host, prompt: str) -> str:
+    """A prompt without what the host or we added to it."""
+    prompt = without_injected(prompt)
+    for mark in host.not_typed_from:
+        prompt = prompt.partition(mark)[0]
+    return prompt.strip()
+
+
+def _split(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The words that are no flag of ours, and the flags' values."""
+    names, flags = [], {}
+    remaining = iter(words)
+    for word in remaining:
+        flag, equals, value = word.partition("=")
+        if flag in _FLAGS and (value := value if equals else next(remaining, "")):
+            flags[flag] = value
+        else:
+            names.append(word)
+    return names, flags
+
+
+def _named(names: list[str]) -> tuple[Host, str, str]:
+    """The host, the event, and what its hook does."""
+    if len(names) != 2:
+        raise UsageError(
+            "hook takes a host and an event, and only --db and --llm with a value. Run `agy-memory setup`."
+        )
+    host, event = host_named(names[0]), names[1]
+    for its in (host, *HOSTS.values()):  # hooks that were written by hand may use another host's name for it
+        if event in its.events:
+            return host, event, its.events[event]
+    raise UsageError(f"{event!r:.60} is no event. Use one of {', '.join(host.events)}.")
+
+
+def _report(hook: str, error: BaseException) -> None:
+    from traceback import extract_tb
+
+    from ..hosts import failures
+
+    if isinstance(error, (AgyMemoryError, OSError)):
+        message = inert.one_line(str(error))
+    else:  # its place but not its words, which may quote the conversation
+        place = extract_tb(error.__traceback__)[-1]
+        message = (
+            f"{type(error).__name__} in {os.path.basename(place.filename)}, line {place.lineno}. Please report it."
+        )
+    notice(message)
+    try:
+        failures.record(inert.one_line(hook[:100]), message)
+    except (OSError, RuntimeError) as failure:  # the second if there is no home folder
+        notice(f"`doctor` will not know of this: {failure}")

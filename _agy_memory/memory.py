@@ -1,0 +1,495 @@
+"""The Python API. Each method checks what it is given, calls the plain functions below, and prints nothing.
+
+Importing and upkeep are imported by their methods: they take longer to load than most commands take to run.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Literal, TypeVar, overload
+from weakref import WeakSet
+
+from . import clock
+from .capture import caching, experience, explicit, live, spool
+from .capture.turn import Turn
+from .config import database_path
+from .errors import UsageError
+from .formats.markdown import article
+from .item import POLICIES, Item, Record, Value
+from .llm.embedding import Function, configured
+from .project import GLOBAL, current_project, project_named
+from .recall import brief, handover, injection, listing, pipeline, revisit
+from .recall.context import DEFAULT_BUDGET
+from .recall.hit import Context, Hit
+from .records import amount_argument, count_argument, text_argument, to_record
+from .results import Aged, Check, Exported, Forgotten, Imported, Optimized, Restored, Session, Status, Synced
+from .store import cache, conversations, read, transfer, usage
+from .store.database import Store
+from .store.opening import File
+from .upkeep import aging, backing_up, forgetting
+from .upkeep.run import Run
+
+MOST_HITS = 10_000
+MOST_ROWS = 2**62
+
+Path = str | os.PathLike[str]
+Hits = list[Hit]
+Self = TypeVar("Self", bound="Memory")
+Asking = TypeVar("Asking", bound=Callable[..., Value])
+
+
+class Memory:
+    """Long-term memory in one SQLite file. Use it in a `with` block, or call `close`.
+
+    Writes are global unless given a `project`, and return the record as it now stands. Their `fields` are any further
+    fields of a record, such as `category`, `keywords`, `importance` or `pinned`; omitted ones keep their values.
+    """
+
+    def __init__(self, path: Path | None = None, *, project: str | None = None, embed: Function | None = None) -> None:
+        """Nothing is opened or created until it is needed.
+
+        `path` defaults to AGY_MEMORY_DB, else ~/.gemini/memory.db. `project` is the one whose items recall sees
+        beside the global ones: a name or a folder, by default the working directory's. `embed` turns a list of
+        texts into a list of vectors, and takes the place of AGY_MEMORY_EMBED.
+        """
+        if embed is not None and not callable(embed):
+            raise UsageError(f"embed: expected a function, not {embed!r:.60}. AGY_MEMORY_EMBED names other embedders.")
+        self._path, self._embed = database_path(path), embed
+        self._project = current_project() if project is None else project_named(project)
+        self._own, self._stores = threading.local(), WeakSet[Store]()
+
+    @property
+    def path(self) -> str:
+        return self._path
+
+    def close(self) -> None:
+        for store in builtins.list(self._stores):
+            store.close()
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    # Recall
+
+    def prefetch(
+        self,
+        prompt: str,
+        *,
+        budget: int = DEFAULT_BUDGET,
+        project: str | None = None,
+        session: str | None = None,
+        agent: str | None = None,
+        only_new: bool = False,
+        peek: bool = False,
+        explain: bool = False,
+        now: datetime | None = None,
+    ) -> Context:
+        """The few memories that matter for a prompt, or none, as text of at most `budget` bytes.
+
+        With a `session`, its recent turns give the prompt a subject, and `only_new` leaves out what it was given
+        before. With `agent`, only what that agent wrote counts. With `peek` or `explain`, nothing counts as used.
+        """
+        only = read.Filter(self._scope(project), agent=None if agent is None else text_argument(agent, "agent"))
+        return injection.prefetch(
+            self._store,
+            prompt,
+            only,
+            budget=budget,
+            session=session or "",
+            only_new=only_new,
+            peek=peek or explain,
+            now=_moment(now),
+            embed=self._embed,
+        )
+
+    @overload
+    def search(
+        self, query: str, limit: int = ..., now: datetime | None = ..., *, group: Literal[True], **filters: Value
+    ) -> dict[str, Hits]: ...
+
+    @overload
+    def search(self, query: str, limit: int = ..., now: datetime | None = ..., **filters: Value) -> Hits: ...
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        now: datetime | None = None,
+        *,
+        group: bool = False,
+        explain: bool = False,
+        **filters: Value,
+    ) -> Hits | dict[str, Hits]:
+        """The best hits of any kind, however weak, best first; with `group`, by kind. It takes the filters of `list`.
+
+        Each hit has its `signals`, so `explain` changes nothing.
+        """
+        only, limit = self._filter(filters), count_argument(limit, "limit", MOST_HITS)
+        hits = pipeline.search(self._store, query, only, limit, _moment(now), self._embed)
+        grouped = {kind: members for kind in POLICIES if (members := [hit for hit in hits if hit.kind == kind])}
+        return grouped if group else hits
+
+    def show(
+        self,
+        id: str,
+        *,
+        history: bool = False,
+        around: int | None = None,
+        project: str | None = None,
+        peek: bool = False,
+    ) -> Record:
+        """An item's record with its `links`, any `conflicts`, and on request its `revisions`, oldest first.
+
+        With `around`, its `turns` are the messages of so many turns before and after it in its conversation.
+        This counts as a use of the item, unless it is only a `peek`.
+        """
+        with self._store.reading() as store:
+            item = self._item(id, project)
+            record = listing.one(store, item, self._scope(project), history=history, around=around)
+        if not peek:
+            store.if_free(lambda: usage.use(store, [item], clock.now()))
+        return record
+
+    def list(
+        self, *, limit: int | None = None, offset: int = 0, sessions: bool = False, **filters: Value
+    ) -> builtins.list[Record]:
+        """Records of items, newest first, then of their links; at most `limit` of each, after the first `offset` items.
+
+        Filters: kind, category, tag, status, project (`*` for all), session, agent, file, since, until.
+        History is left out unless a filter asks for it. With `file`, each edit says `why`: the prompt behind it.
+        """
+        if sessions:
+            return [dict(each) for each in self.sessions(limit=limit, offset=offset, **filters)]
+        only, page = read.without_history(self._filter(filters)), _page(limit, offset)
+        with self._store.reading() as store:
+            return listing.newest(store, only, *page)
+
+    def sessions(self, *, limit: int | None = None, offset: int = 0, **filters: Value) -> builtins.list[Session]:
+        """The conversations, last active first. It takes the filters of `list`."""
+        only, page = self._filter(filters), _page(limit, offset)
+        with self._store.reading() as store:
+            return conversations.listed(store, only, *page)
+
+    def revisit(self, situation: str, limit: int = 3, *, project: str | None = None) -> dict[str, Hits]:
+        """What the past says about a situation: at most `limit` hits each, and none that are weak.
+
+        `warnings` are choices that failed, `worked` those that succeeded, `decisions` the others. Then come
+        `lessons`, `events`, `episodes` and `procedures`.
+        """
+        situation, limit = text_argument(situation, "situation"), count_argument(limit, "limit", 100)
+        with self._store.reading() as store:
+            return revisit.revisit(store, situation, clock.now(), read.Filter(self._scope(project)), limit)
+
+    def brief(
+        self,
+        *,
+        budget: int = DEFAULT_BUDGET,
+        project: str | None = None,
+        session: str | None = None,
+        now: datetime | None = None,
+    ) -> Context:
+        """Where the project's work stands and what is open, or where one `session` stands, within `budget` bytes."""
+        only, budget = read.Filter(self._scope(project)), count_argument(budget, "budget", 10**9)
+        with self._store.reading() as store:
+            if session:
+                return brief.of_session(store, text_argument(session, "session"), only, budget)
+            return brief.of_project(store, only, _moment(now), budget)
+
+    # Write
+
+    def add(self, id: str, fact: str, **fields: Value) -> Record:
+        """Store a fact under a topic key. A value that was there becomes a revision."""
+        return self._add("fact", id, fact, fields)
+
+    def add_episode(self, id: str, topic: str, title: str, narrative: str, **fields: Value) -> Record:
+        """Store a running story. It also takes `period`, `status`, `entities` and `stance`."""
+        return self._add("episode", id, narrative, {"category": topic, "title": title} | fields)
+
+    def add_learning(self, id: str, insight: str, **fields: Value) -> Record:
+        """Store a lesson. It also takes `context`: when the lesson applies."""
+        return self._add("learning", id, insight, fields)
+
+    def add_procedure(self, id: str, title: str | None, text: str, **fields: Value) -> Record:
+        """Store a how-to or an article in Markdown under a path such as `deployment/docker-compose`.
+
+        Front matter gives the title, tags and confidence that are not given here. Its other fields become details.
+        """
+        written = article.fields_of(text_argument(text, "text"))
+        written["category"] = article.category_of(text_argument(id, "id"))
+        given = {name: value for name, value in (fields | {"title": title}).items() if value is not None}
+        return self._add("procedure", id, written.pop("text"), written | given)
+
+    def add_event(self, type: str, summary: str, *, id: str | None = None, **fields: Value) -> Record:
+        """Store something that happened. It also takes `tags`, `files` (or `file`) and `resolution`.
+
+        For an error, the record's `similar` lists the earlier errors like it, those with a resolution first.
+        One that gives a replaced value is `outdated`.
+        """
+        fields = {"keywords": fields.pop("tags", None), "files": fields.pop("file", None)} | fields | {"category": type}
+        return experience.add_event(self._store, id, summary, self._homed(fields), self._scope(None))
+
+    def add_decision(
+        self,
+        id: str,
+        context: str,
+        chosen: str,
+        alternatives: Sequence[str] | None = None,
+        reasoning: str | None = None,
+        **fields: Value,
+    ) -> Record:
+        """Store a choice, pending until `outcome` closes it. An earlier choice under the key becomes a revision."""
+        reasons = {"context": context, "alternatives": fields.pop("alternative", alternatives), "reasoning": reasoning}
+        fields = self._homed(fields | reasons)
+        return to_record(experience.add_decision(self._store, id, chosen, fields, self._scope(None)))
+
+    def outcome(self, id: str, status: str, lesson: str | None = None, *, project: str | None = None) -> Record:
+        """Close a decision as a success, failure or partial. The lesson becomes a linked learning, named `learning`."""
+        return experience.outcome(self._store, self._item(id, project), status, lesson)
+
+    def update(
+        self,
+        id: str,
+        *,
+        project: str | None = None,
+        confirm: bool = False,
+        helpful: bool = False,
+        unhelpful: bool = False,
+        **fields: Value,
+    ) -> Record:
+        """Change fields of an item of any kind. It also takes `resolution`, which closes an error or a todo.
+
+        `confirm` makes an extracted or imported item the user's word, and drops what was proposed instead.
+        `helpful` and `unhelpful` move it up or down in later recall.
+        """
+        item = self._item(id, project)
+        return to_record(
+            explicit.update(self._store, item, fields, confirm=confirm, helpful=helpful, unhelpful=unhelpful)
+        )
+
+    def revert(self, id: str, *, to: int | None = None, project: str | None = None) -> Record:
+        """Make the last revision, or the one numbered `to`, the current value. The present one becomes a revision."""
+        return to_record(explicit.revert(self._store, self._item(id, project), to))
+
+    def link(self, source: str, target: str, relation: str, *, project: str | None = None) -> Record:
+        """Relate two keys. An unknown one becomes an entity, in `project` if that is given."""
+        return explicit.link(self._store, source, relation, target, self._scope(project), self._home(project))
+
+    def unlink(self, source: str, target: str, relation: str | None = None, *, project: str | None = None) -> int:
+        """Remove one relation, or all between the two keys in both directions. Returns how many links went."""
+        return explicit.unlink(self._store, source, relation, target, self._scope(project))
+
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        messages: bool = False,
+        session: str | None = None,
+        project: str | None = None,
+        yes: bool = True,
+    ) -> Forgotten:
+        """Remove an item with its past and its links, or a whole conversation, for good. Rewrites the whole file.
+
+        With `messages`, those that stated the item go too. Returns the keys that were `forgotten`, those `reverted` to
+        a value from outside the conversation, those of the `messages` that still state the item, and the number of
+        `backups` and archives, which are left as they are. It never asks, whatever `yes` is.
+        """
+        if (id is None) == (not session):
+            raise UsageError("Name either an item's key or a --session.")
+        spool.collect_strays(self._store)  # they would be out of reach
+        if id is None:
+            return forgetting.conversation(self._store, text_argument(session, "session"))
+        return forgetting.item(self._store, self._item(id, project), with_messages=messages)
+
+    def sync_turn(
+        self,
+        user: str,
+        assistant: str = "",
+        *,
+        session: str | None = None,
+        project: str | None = None,
+        dry_run: bool = False,
+        wait: bool = False,
+    ) -> Synced:
+        """Keep both sides of a turn, without secrets, and what the user stated in it.
+
+        Returns the keys of the `messages`, the `changes` to knowledge as records with an `outcome`, and whether the
+        turn was `spooled` because the file was locked. A model reads the turn only if AGY_MEMORY_LLM names one: in the
+        background, or with `wait` before this returns.
+        """
+        turn = Turn(user, assistant, session or "", self._scope(project))
+        return live.sync(self._store, turn, dry_run=dry_run, wait=wait)
+
+    # Move
+
+    def import_records(self, records: Iterable[Record]) -> dict[str, int]:
+        """Merge records into the store, after checking them all. Counts them by what happened, such as "added"."""
+        from .capture.importing import Import
+
+        job = Import(self._store)
+        job.records((f"record {number}", record) for number, record in enumerate(records, 1))
+        return job.report()["outcomes"]
+
+    def import_path(
+        self,
+        path: Path | None = None,
+        *,
+        host: str | None = None,
+        after: Value = None,
+        dry_run: bool = False,
+        llm: bool = False,
+        stats: bool = True,
+        progress: Callable[[int, int, int], None] | None = None,
+    ) -> Imported:
+        """Merge a file or folder of any known format, or all transcripts of a `host`. Only what is new is added.
+
+        `after` is a day or a time. With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
+        `progress` is told the bytes read, the bytes in all, and how many things were merged.
+
+        Returns, whatever `stats` is, the `outcomes` in all and by `kinds`, the files by `formats`, the number of
+        `conversations` read and their `period`, and a line for each thing `skipped` and each file with `problems`.
+        """
+        from .capture import importing
+
+        path = None if path is None else os.path.expanduser(path)
+        since = self._filter({"since": after}).conditions.get("since")
+        return importing.run(self._store, path, host, after=since, dry_run=dry_run, llm=llm, progress=progress)
+
+    def export_records(self) -> Iterator[Record]:
+        """Everything, of all projects and of one moment, with revisions, links and forget markers."""
+        with File(self.path) as store:  # its own connection, so that the caller may write between two records
+            yield from transfer.export(store)
+
+    def export_markdown(self, folder: Path) -> Exported:
+        """Write a folder of Markdown files that `import_path` reads back.
+
+        Counts the files that were `written`, `unchanged` and `removed`, and names those that were `kept` because they
+        were edited or are not ours.
+        """
+        from .formats.markdown import pages, writer
+
+        with self._store.reading() as store:
+            told = [pages.Told(day, it.heading, it.last.project, it.fields()) for day, it in handover.by_day(store)]
+        return writer.write(self.export_records(), folder, told)
+
+    def backup(self) -> str:
+        """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""
+        return backing_up.back_up(self._store)
+
+    def restore(self, file: Path) -> Restored:
+        """Go back to a backup, given by path or by its name in the `archive` folder. Running programs see the change.
+
+        Returns the path that was `restored`, and where the content that it replaced is `kept`.
+        """
+        return backing_up.restore(self._store, os.fspath(file))
+
+    # Upkeep
+
+    def optimize(
+        self,
+        *,
+        dry_run: bool = False,
+        age: bool = True,
+        consolidate: bool = False,
+        import_: bool = False,
+        no_age: bool = False,
+        apply: bool = True,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> Optimized:
+        """Back up, then age, merge, promote, prune and tidy. Returns what the `steps` did, and why any `failed`.
+
+        With `import_`, the transcripts of the hosts that are set up are imported first. While vectors are filled,
+        `progress` is told how many items have one, of how many.
+        """
+        from .upkeep import optimize
+
+        run = Run(self._store, clock.now(), dry_run or not apply, age and not no_age, consolidate, import_)
+        run.embed, run.progress = self._embed, progress
+        return optimize.optimize(run)
+
+    def age_episodes(self, days_to_cooling: int = 30, days_to_historic: int = 90) -> Aged:
+        """Move on the episodes that nobody has updated for so long. Returns how many `cooled` and became `historic`."""
+        cooling = amount_argument(days_to_cooling, "days_to_cooling")
+        historic = amount_argument(days_to_historic, "days_to_historic")
+        return aging.age_episodes(Run(self._store, clock.now()), cooling, historic)
+
+    def status(self) -> Status:
+        """Counts, size and growth, and the state of the queue, cache, vectors, backups and the last `optimize`."""
+        from .upkeep import status
+
+        return status.figures(self._store, configured(self._embed), clock.now())
+
+    def doctor(self, *, fix: bool = False) -> builtins.list[Check]:
+        """Check the file and its surroundings, and with `fix` repair what is safe to repair.
+
+        Each record names its `check` and a `state`: ok, or with a `message` fixed, fixable or problem.
+        """
+        from .upkeep import doctor
+
+        return doctor.examine(Run(self._store, clock.now(), embed=self._embed), fix=fix)
+
+    # The cache of model replies. A reply is any JSON value but None, `ttl` is in seconds, and `forget` empties it.
+
+    def cache_get(self, prompt: Value, *, model: str = "", system: str = "", temperature: float = 0) -> Value:
+        """The reply that was put for exactly this request, or None. `prompt` may also be a list of messages."""
+        return cache.get(self._store, caching.key_of(prompt, model, system, temperature))
+
+    def cache_put(
+        self,
+        prompt: Value,
+        reply: Value,
+        *,
+        model: str = "",
+        system: str = "",
+        temperature: float = 0,
+        ttl: float = clock.DAY,
+    ) -> None:
+        """Keep a model's reply to a request for `ttl` seconds."""
+        caching.put(self._store, caching.key_of(prompt, model, system, temperature), reply, amount_argument(ttl, "ttl"))
+
+    def cached(self, *, model: str = "", ttl: float = clock.DAY) -> Callable[[Asking], Asking]:
+        """Decorates a function, plain or async, that asks a model. Its name and all its arguments are the prompt."""
+        model, ttl = text_argument(model, "model"), amount_argument(ttl, "ttl")
+        return lambda function: caching.wrapped(function, lambda: self._store, model, ttl)
+
+    @property
+    def _store(self) -> Store:
+        """Each thread has a connection of its own, so that recall never waits behind a write."""
+        store: Store | None = getattr(self._own, "store", None)
+        if store is None:
+            self._stores.add(store := File(self._path))
+            self._own.store = store
+        return store
+
+    def _scope(self, project: str | None) -> str:
+        return self._project if project is None else project_named(text_argument(project, "project"))
+
+    def _home(self, project: str | None) -> str:
+        return GLOBAL if project is None else self._scope(project)
+
+    def _homed(self, fields: Record) -> Record:
+        return fields | {"project": self._home(fields.get("project"))}
+
+    def _item(self, key: str, project: str | None = None) -> Item:
+        return read.named(self._store, key, self._scope(project))
+
+    def _filter(self, given: Record) -> read.Filter:
+        return read.filter_from(given, self._scope(None))
+
+    def _add(self, kind: str, key: str, text: str, fields: Record) -> Record:
+        return to_record(explicit.add(self._store, kind, key, text, self._homed(fields), self._scope(None)))
+
+
+def _moment(now: object) -> float:
+    return clock.now() if now is None else clock.parse(now)
+
+
+def _page(limit: int | None, offset: int) -> tuple[int, int]:
+    most = MOST_ROWS if limit is None else count_argument(limit, "limit", MOST_ROWS)
+    return most, count_argument(offset, "offset", MOST_ROWS, least=0)

@@ -1,0 +1,154 @@
+"""The shapes of what the Python API returns and `--json` prints. To a caller they are plain dicts."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from .item import Record
+
+
+class Synced(TypedDict):
+    messages: list[str]  # keys
+    changes: list[Record]  # of knowledge, each with its `outcome`
+    spooled: bool
+
+
+class Forgotten(TypedDict):
+    forgotten: list[str]
+    reverted: list[str]
+    messages: list[str]
+    backups: int
+
+
+class Session(TypedDict):
+    session: str
+    agent: str
+    project: str
+    messages: int
+    items: int
+    at: str
+    updated_at: str
+    opening: str
+
+
+class Imported(TypedDict):
+    outcomes: dict[str, int]
+    kinds: dict[str, dict[str, int]]
+    formats: dict[str, int]
+    conversations: int
+    period: list[str]
+    skipped: list[str]
+    problems: list[str]
+
+
+class Exported(TypedDict):
+    written: int
+    unchanged: int
+    removed: int
+    kept: list[str]
+
+
+class Restored(TypedDict):
+    restored: str
+    kept: str
+
+
+class Aged(TypedDict):
+    cooled: int
+    historic: int
+
+
+class LastRun(TypedDict):
+    at: str
+    seconds: float
+    failed: list[str]
+
+
+class Optimized(TypedDict):
+    at: str
+    seconds: float
+    kinds: dict[str, int]
+    links: int
+    bytes: list[int]  # before and after
+    dry_run: bool
+    steps: dict[str, dict[str, object]]  # by step, its figures
+    failed: dict[str, str]
+
+
+class _Checked(TypedDict):
+    check: str
+    state: str
+
+
+class Check(_Checked, total=False):
+    message: str
+
+
+class QueueFigures(TypedDict):
+    waiting: int
+    set_aside: int
+    last_error: str
+
+
+class ModelFigures(TypedDict):
+    providers: str
+    calls_today: int
+    daily_cap: int
+
+
+class CacheFigures(TypedDict):
+    entries: int
+    hits: int
+    misses: int
+    hit_rate: float
+
+
+class Coverage(TypedDict):
+    model: str
+    embedded: int
+    items: int
+
+
+class Size(TypedDict):
+    day: str
+    bytes: int
+
+
+class Month(TypedDict):
+    month: str
+    added: int
+    items: int
+
+
+class Latency(TypedDict):
+    median: float
+    slowest: float
+    of: int
+
+
+class Backups(TypedDict):
+    count: int
+    bytes: int
+    newest: str | None
+
+
+class Status(TypedDict):
+    path: str
+    items: int
+    kinds: dict[str, int]
+    bytes: int
+    sizes: list[Size]
+    growth: list[Month]
+    active: int
+    dormant: int
+    links: int
+    mean_fan: float
+    to_review: int
+    spooled: int
+    queue: QueueFigures
+    model: ModelFigures
+    cache: CacheFigures
+    vectors: Coverage | None
+    recall_ms: Latency | None
+    last_optimize: LastRun | None
+    backups: Backups
