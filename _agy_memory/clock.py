@@ -8,12 +8,18 @@ from datetime import datetime, timedelta, timezone
 from .errors import UsageError
 
 DAY = 86_400.0
+SKEW = 300.0  # seconds
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 def now() -> float:
     """Whole microseconds, so that a time survives export and import unchanged."""
     return round(time.time(), 6)
+
+
+def is_ahead(moment: float) -> bool:
+    """Whether a time lies in the future, by more than two machines' clocks may differ."""
+    return moment > now() + SKEW
 
 
 def iso(moment: float) -> str:

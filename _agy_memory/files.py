@@ -43,7 +43,7 @@ def write_whole(path: str | os.PathLike[str], content: bytes, *, durable: bool =
             file.write(content)
             file.flush()
             if durable:
-                os.fsync(descriptor)
+                _flush(descriptor)
         if os.path.exists(target):
             os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
         os.replace(draft, target)
@@ -56,7 +56,7 @@ def sync(path: str) -> None:
     """Wait until a file, or the names in a folder, are on disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _flush(descriptor)
     finally:
         os.close(descriptor)
 
@@ -74,3 +74,13 @@ def lock(path: str, *, wait: bool = False) -> FileIO | None:
         file.close()
         return None
     return file
+
+
+def _flush(descriptor: int) -> None:
+    if full := getattr(fcntl, "F_FULLFSYNC", None):  # on macOS, a plain fsync leaves the data in the drive's cache
+        try:
+            fcntl.fcntl(descriptor, full)
+            return
+        except OSError:  # not every file system has it
+            pass
+    os.fsync(descriptor)

@@ -35,7 +35,7 @@ class Item:
     position: int = 0  # a message's place in its session
     speaker: str = ""
     at: float = 0.0  # when it happened, or was first stored
-    updated_at: float = 0.0  # when its value was last stated
+    updated_at: float = 0.0  # when it was last stated or changed
     details: Record
     text: str = ""  # last, so that reading the other columns never walks a long text's pages
 
@@ -49,6 +49,21 @@ class Item:
     @property
     def layer(self) -> str:
         return POLICIES[self.kind].layer
+
+    @property
+    def stated_at(self) -> float:
+        """When its text was last stated. A pin or a rating is no new text."""
+        moment = self.details.get(STATED_AT)
+        return min(moment, self.updated_at) if isinstance(moment, (int, float)) else self.updated_at
+
+    @property
+    def merged_keys(self) -> list[str]:
+        keys = self.details.get(MERGED)
+        return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
+
+    @property
+    def repeats(self) -> int:
+        return count if isinstance(count := self.details.get(REPEATS), int) else 1
 
     @property
     def is_placeholder(self) -> bool:
@@ -164,14 +179,22 @@ HISTORY_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer 
 # Items of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
 STANDING_CATEGORIES = ("preference", "preferences", "rule")
 
-# The details in which the engine keeps what it knows of an item's source.
+# The engine's bookkeeping among an item's details. Those that start with `_` are neither searched nor shown.
 ORIGIN = "_message"  # the key of the message from which it was extracted
 ASKED = "_asked"  # set if the user asked us to remember it
 CONVERSATIONS = "_conversations"  # a hash for each of the first conversations in which its value was stated
 PROMOTED = "_promoted"  # why it leads MEMORY.md
-ENOUGH_CONVERSATIONS = 3  # to promote it
+STATED_AT = "_stated_at"  # when its text was last stated, if it was pinned or rated since
+MERGED = "_merged"  # the keys that it has absorbed
+REPEATS = "repeats"  # of an event: how often it happened
+FIRST_AT = "_first_at"  # and when it first did
 BRANCH = "_branch"  # of a prompt: the git branch that was checked out when its turn ended
+IMPORTED_AT = "_imported_at"  # of a live prompt: its time in the transcript with which it was matched
+IMPORTED_ACTIONS = "_actions"  # of a prompt: how many of its turn's edits and commands an import has stored
+QUEUED = "_queued"  # of a prompt: an import has handed it to a model
+LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 
+ENOUGH_CONVERSATIONS = 3  # to promote an item
 REPLY = ".reply"  # added to the key of a prompt, for its reply
 
 # The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.

@@ -170,7 +170,7 @@ def test_after_real_use_an_export_imports_as_it_is(memory, home):
     decide(memory, "files", "wombat locks")
     decide(memory, "a server", "numbat costs")
     memory.link("staging.ip", "beelink", "hosted_on")
-    for key in ("noise", "noise.2"):
+    for key in ("noise", "beelink.noise"):
         memory.add(key, "The beelink is loud")
     memory.add_event("milestone", "Shipped the release", importance=0.9)
     memory.revert("staging.ip")

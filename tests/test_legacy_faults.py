@@ -88,8 +88,9 @@ def test_fifty_failing_conversations_do_not_starve_a_fresh_turn(memory, model):
 
 
 def test_consolidating_a_large_store_makes_few_and_small_requests(memory, model):
-    for text in ("Rack {} holds the nightly photo library backup", "The nightly photo library backup rack {} holds"):
-        memory.import_records(fact(f"{text[:3]}.{n}", text.format(n), source="model") for n in range(150))
+    texts = {"rack": "Rack {} holds the nightly photo backup", "backup": "The nightly photo backup rack {} holds"}
+    for key, text in texts.items():
+        memory.import_records(fact(f"{key}.{n}", text.format(n), source="model") for n in range(150))
     optimized(memory, consolidate=True)
     assert 0 < len(model.requests) <= 50
     assert max(len(json.dumps(request.body)) for request in model.requests) < 18_000

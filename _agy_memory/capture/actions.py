@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from zlib import crc32
 
 from ..action import EDITED, FAILED, FAILURE, RAN, SUCCESS, UNKNOWN, Action, from_event
 from ..item import LOGGED, Item, Record
-from ..records import checked, digest
+from ..records import checked
 from ..store import conversations, read, write
 from ..store.database import Store
 from ..text import inert, shell
@@ -15,6 +16,7 @@ from .cleaning import clean, clean_exchange
 IMPORTANCE = {SUCCESS: 0.2, UNKNOWN: 0.2, FAILURE: 0.3}
 LESSON = 0.5  # the importance of a failure whose fix is known
 LONGEST_COMMAND, LONGEST_STEP = 400, 160  # bytes
+LONGEST_NAME = 48  # characters of a conversation's or a call's name in a key
 MOST_FILES, MOST_NAMED = 200, 5
 LOOK_BACK = 40  # actions before a success, in which its failure is looked for
 MOST_STEPS = 4  # between a failure and its success; after more, nobody knows which one helped
@@ -29,7 +31,8 @@ def event_of(action: Action, origin: Record, *, is_private: bool) -> Record:
     command, error = ("a command", "") if is_private else clean_exchange(action.command, action.error)
     files = [clean(os.path.normpath(os.path.join(action.folder, file))) for file in action.files[:MOST_FILES]]
     text = EDITED + _named(files, action.folder) if files else RAN + inert.cut(_one_line(command), LONGEST_COMMAND)
-    key = f"action.{digest(origin['agent'], origin['session'], action.call or origin['at'], text)[:16]}"
+    call = action.call or f"{origin['at']:.6f}-{crc32(text.encode()):x}"
+    key = f"action.{origin['session'][-LONGEST_NAME:]}.{call[-LONGEST_NAME:]}".replace(" ", "-")
     if action.outcome == FAILURE:
         text = f"{text}{FAILED}: {inert.printable(shell.essence(error))}".removesuffix(": ")
     fields = {"kind": "event", "id": key, "category": "action", "source": LOGGED, "text": text}

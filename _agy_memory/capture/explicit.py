@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import clock
 from ..config import setting
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import KNOWLEDGE, POLICIES, TRUST, Item, Record
+from ..item import KNOWLEDGE, POLICIES, TRUST, Item, Record, trust
 from ..project import GLOBAL
 from ..records import as_key, check, checked, count_argument, text_argument
 from ..store import links, read, revisions, usage, write
@@ -42,8 +42,10 @@ def put(store: Store, fields: Record, *, confirms: bool = False) -> Item:
             fields = _implied(old, fields, confirms=confirms) | fields
         if old is None or any(getattr(old, name) != value for name, value in fields.items()):
             fields = checked({"agent": setting("AGY_MEMORY_AGENT")}) | fields
-        item = write.put(store, fields)[0]
-        if old and vouches:
+        item, outcome = write.put(store, fields)
+        if outcome == write.CONFLICT:
+            notice(f"{item.id!r} keeps its value, which has a more trusted source. This one waits for review.")
+        elif old and vouches:
             write.clear_conflicts(store, item)
             usage.use(store, [item], clock.now())
         elif not old:
@@ -86,7 +88,9 @@ def revert(store: Store, item: Item, to: int | None) -> Item:
             raise AgyMemoryError(f"{item.id!r} has no earlier value. `forget` removes it, and `update` corrects it.")
         if number > len(pasts):
             raise AgyMemoryError(f"{item.id!r} has {len(pasts)} earlier values. `show --history` lists them.")
-        past = pasts[number - 1].but(updated_at=max(clock.now(), item.updated_at + 1e-6))
+        past = write.stated(pasts[number - 1], max(clock.now(), item.updated_at + 1e-6))
+        if past.text != item.text:  # the user vouches for that text, and asked for no other change
+            past = past.but(pinned=item.pinned, source="" if trust(past) < trust(item) else past.source)
         item = write.replace(store, item, past)[0]
         links.add_mentions(store, item)
     return item
@@ -131,7 +135,7 @@ def _with_details(fields: Record, names: tuple[str, ...]) -> Record:
 
 def _implied(old: Item, fields: Record, *, confirms: bool) -> Record:
     """What follows from a write to an item: a stated or confirmed text is the user's word, and a story runs again."""
-    implied: Record = {"text": old.text} if old.is_placeholder else {}  # any change fills it, and needs a text
+    implied: Record = {"text": old.text} if old.is_placeholder or confirms else {}  # any change fills a placeholder
     if old.source in TRUST and (confirms or "text" in fields):
         implied |= {"source": "", "confidence": 1.0}
     if confirms:

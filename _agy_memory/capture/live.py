@@ -16,7 +16,6 @@ from .rules import learning
 from .turn import Turn, store_turn
 
 PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
-RENEWED = 100  # items of an earlier format whose terms each turn renews
 
 
 def sync(
@@ -39,7 +38,6 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
         spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
-            upgrade.catch_up(store, RENEWED)
             if turn.session:  # the agent has just read these words, so they need not be injected
                 new = [item for item, outcome in stored.learned if outcome == write.ADDED]
                 usage.note_given(store, turn.session, new, turn.at, matched=False)
@@ -53,7 +51,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
         report["changes"] += drained["changes"]
         if drained["waiting"] and drained["last_error"]:
             notice(f"The turn is stored, and still waits for a model. {drained['last_error']}")
-    if (turn.providers and not wait) or embedding.is_set():
+    if (turn.providers and not wait) or embedding.is_set() or upgrade.is_unfinished(store):
         worker.start(store)
     return report
 

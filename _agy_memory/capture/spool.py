@@ -14,18 +14,20 @@ from pathlib import Path
 from ..errors import AgyMemoryError, notice
 from ..files import sync, write_whole
 from ..item import Record
+from ..records import checked
 from ..store import legacy
 from ..store.database import PATIENCE, Store
+from . import actions
 from .turn import Turn, store_turn
 
 BATCH = 100  # turns a transaction
 
 
-def put(database: str, turn: Turn) -> None:
-    """Keep a cleaned turn, whole and on disk when this returns."""
-    folder = _folder(database)
+def put(database: str, kept: Turn | Record) -> None:
+    """Keep a cleaned turn, or the fields of an action, whole and on disk when this returns."""
+    folder, fields = _folder(database), asdict(kept) if isinstance(kept, Turn) else kept
     try:
-        write_whole(folder / f"{turn.at:020.6f}-{os.urandom(6).hex()}.json", json.dumps(asdict(turn)).encode())
+        write_whole(folder / f"{fields['at']:020.6f}-{os.urandom(6).hex()}.json", json.dumps(fields).encode())
         sync(str(folder))
     except OSError as error:
         raise AgyMemoryError(
@@ -44,8 +46,11 @@ def replay(store: Store, patience: float = PATIENCE) -> int:
     for start in range(0, len(paths), BATCH):
         batch = paths[start : start + BATCH]
         with store.writing(patience):
-            for turn in filter(None, map(_read, batch)):
-                store_turn(store, turn)
+            for kept in filter(None, map(_read, batch)):
+                if isinstance(kept, Turn):
+                    store_turn(store, kept)
+                else:
+                    actions.keep(store, kept)
         for path in batch:
             path.unlink(missing_ok=True)
     return len(paths)
@@ -65,9 +70,16 @@ def collect_strays(store: Store) -> Record:
     return found
 
 
-def _read(path: Path) -> Turn | None:
+def drop_notes(database: str) -> None:
+    """Remove the prompts that hooks noted here while the file was locked: they may quote what is forgotten."""
+    for path in _folder(database).glob("*.prompts"):
+        path.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> Turn | Record | None:
     try:
-        return Turn(**json.loads(path.read_bytes()))
+        fields = json.loads(path.read_bytes())
+        return checked(fields) if "kind" in fields else Turn(**fields)
     except FileNotFoundError:  # another process has stored it
         return None
     except (ValueError, TypeError):

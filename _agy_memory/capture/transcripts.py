@@ -9,7 +9,7 @@ from functools import lru_cache
 from ..config import is_own_prompt
 from ..formats.recognise import Conversations
 from ..hosts.transcript import ASSISTANT, Did
-from ..item import STATED, TRANSCRIPT, Item, Record
+from ..item import IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, markers, queue, read, write
@@ -21,7 +21,6 @@ from .turn import Stored, Turn, store_turn
 
 TURN, ACTION = "turn", "action"
 HOOK_DELAY = 1.0  # seconds by which a hook may log an action later than the transcript does
-_QUEUED = "_queued"  # the detail of a message that an import has handed to a model
 
 
 @dataclass
@@ -84,7 +83,7 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
     outcomes += [(item.kind, outcome) for item, outcome in stored.learned]
     if past.actions and stored.outcome != FORGOTTEN and not _was_logged_live(store, past, stored.user):
-        outcomes += [(ACTION, actions.keep(store, fields)) for fields in past.actions if _is_new(store, fields)]
+        outcomes += [(ACTION, actions.keep(store, fields)) for fields in _unseen(store, past.actions, stored.user)]
     for event in past.events:
         message = stored.assistant if event.speaker == ASSISTANT else stored.user
         if message and (outcome := _keep_event(store, event, message, is_answered=bool(stored.assistant))):
@@ -102,16 +101,25 @@ def _was_logged_live(store: Store, past: PastTurn, prompt: Item | None) -> bool:
     return any(event.text in texts and event.id not in keys for event in logged)
 
 
-def _is_new(store: Store, fields: Record) -> bool:
-    key, project = fields["id"], fields["project"]
-    return not read.holders_of_key(store, key) and not markers.bars(store, key, project, None)
+def _unseen(store: Store, done: list[Record], prompt: Item | None) -> list[Record]:
+    """The actions of a turn that no import has stored yet. Its prompt keeps their count, since repeats are merged."""
+    seen = int(prompt.details.get(IMPORTED_ACTIONS, 0)) if prompt else 0
+    if prompt and len(done) > seen:
+        prompt = read.afresh(store, prompt)
+        write.adjust(store, prompt, details=prompt.details | {IMPORTED_ACTIONS: len(done)})
+    keys = ((fields, fields["id"]) for fields in done[seen:])
+    return [
+        it
+        for it, key in keys
+        if not read.holders_of_key(store, key) and not markers.bars(store, key, it["project"], None)
+    ]
 
 
 def _queue_once(store: Store, stored: Stored, providers: str) -> None:
     """Also a turn that was imported before, without a model."""
-    if stored.user and _QUEUED not in stored.user.details:
+    if stored.user and QUEUED not in stored.user.details:
         queue.add(store, stored.user, stored.assistant, providers)
-        write.adjust(store, stored.user, details=stored.user.details | {_QUEUED: "yes"})
+        write.adjust(store, stored.user, details=stored.user.details | {QUEUED: "yes"})
 
 
 def _keep_event(store: Store, event: events.Event, message: Item, *, is_answered: bool) -> str:

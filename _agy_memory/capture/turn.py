@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import count
 
 from .. import clock
-from ..item import BRANCH, REPLY, STATED, TRANSCRIPT, Item, Record
+from ..item import BRANCH, IMPORTED_AT, REPLY, STATED, TRANSCRIPT, Item, Record
 from ..records import as_name, as_text, check, digest
 from ..store import conversations, markers, queue, read, usage, write
 from ..store.database import Store
@@ -136,13 +136,13 @@ def _imported_at(message: Item) -> float | None:
     """Its time in a transcript. Once a live turn is matched with one, a repeat in that transcript is a new turn."""
     if message.source == TRANSCRIPT:
         return message.at
-    return float(message.details["_imported_at"]) if "_imported_at" in message.details else None
+    return float(message.details[IMPORTED_AT]) if IMPORTED_AT in message.details else None
 
 
 def _complete(store: Store, turn: Turn, first: Item) -> Stored:
     """A later sighting may hold more of the reply."""
     if turn.source == TRANSCRIPT and _imported_at(first) is None:
-        first = write.adjust(store, first, details=first.details | {"_imported_at": str(turn.at)})
+        first = write.adjust(store, first, details=first.details | {IMPORTED_AT: str(turn.at)})
     if not turn.user:
         return Stored(write.UNCHANGED, assistant=first)
     key = first.id + REPLY

@@ -1,4 +1,5 @@
-"""The one worker of a file. It has a model read the queued turns, fills in missing vectors, and exits.
+"""The one worker of a file. It stores spooled turns, finishes an upgrade, has a model read the queued turns, fills in
+missing vectors, and exits.
 
 Whoever holds the lock beside the file is the worker. The system frees it when that process dies, and a turn leaves the
 queue in the transaction that applies its reply, so a worker may be killed at any moment.
@@ -15,7 +16,7 @@ from .. import clock, files
 from ..errors import AgyMemoryError, BusyError, ModelError, Unavailable, UsageError
 from ..item import Record
 from ..llm import providers
-from ..store import cache, queue, read
+from ..store import cache, queue, read, upgrade
 from ..store.database import Store
 from ..store.opening import File
 from . import spool
@@ -49,6 +50,7 @@ def main(path: str, descriptor: int) -> None:
     while lock:
         with lock:
             spool.replay(store)
+            upgrade.finish(store)
             _work(store, began)
             seen = _count(store)
             _fill_vectors(store)

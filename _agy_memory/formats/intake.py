@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import pickle
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import HISTORY, LINKED, POLICIES, Key, Record, Value
+from ..item import HISTORY, LINKED, POLICIES, TIMES, Key, Record, Value
 from ..records import as_key, as_name, check, checked, digest
 from ..store import markers, read
 from ..store.database import Store
@@ -39,14 +38,17 @@ def all_checked(store: Store, located: Iterable[Located], after: float | None = 
             try:
                 record = check_record(raw)
                 if record["kind"] == FORGOTTEN:
-                    keys.markers[record["hash"]] = max(record["at"], keys.markers.get(record["hash"], -math.inf))
+                    known = keys.markers.setdefault(record["hash"], record)
+                    known["at"] = max(known["at"], record["at"])
                 elif record["kind"] == LINK:
                     pickle.dump(record, link_spool)
                 elif keys.admit(record, after):
                     pickle.dump(record, item_spool)
             except UsageError as error:
                 raise AgyMemoryError(f"{place}: {error} Nothing was imported.") from error
-        yield from ({"kind": FORGOTTEN, "hash": hashed, "at": at} for hashed, at in keys.markers.items())
+        if keys.ahead:
+            notice(f"Records that are dated in the future: {keys.ahead:,}. They count as of now.")
+        yield from keys.markers.values()
         yield from _folded(_unspooled(item_spool), keys.undated)
         yield from filter(keys.admit_link, _unspooled(link_spool))
 
@@ -58,7 +60,8 @@ class _Keys:
         self._store = store
         with store.reading():
             self._is_empty = not read.after(store, 0, limit=1)
-        self.markers: dict[str, float] = {}
+        self.markers: dict[str, Record] = {}
+        self.ahead = 0  # records that lost a time in the future
         self.undated: set[Key] = set()  # the keys that came again in a record without a time
         self._kinds: dict[int, str] = {}  # by the hash of the key, which takes a third of its memory
         self._early: set[int] = set()
@@ -68,6 +71,11 @@ class _Keys:
     def admit(self, record: Record, after: float | None) -> bool:
         stated = stated_at(record)
         key = (record.get("id") or self._made_for(record), record.get("project", ""))
+        if ahead := [name for name in TIMES if clock.is_ahead(record.get(name, 0))]:
+            # Without them it is dated now, and yet does not become newer with each import.
+            self.ahead += 1
+            for name in TIMES if "updated_at" in ahead else ahead:
+                record.pop(name, None)
         if after is not None and stated is not None and stated < after:
             self._early.add(hash(key))
             return False
@@ -115,12 +123,12 @@ class _Keys:
             item = read.exactly(store, *key)
         if not item or item.is_placeholder:
             return ""
-        forgotten_at = self.markers.get(markers.marker(*key)) if self.markers else None
-        return item.kind if forgotten_at is None or forgotten_at < item.updated_at else ""
+        marker = self.markers.get(markers.of_item(*key)) if self.markers else None
+        return item.kind if marker is None or marker["at"] < item.stated_at else ""
 
     def _is_forgotten(self, key: Key, record: Record) -> bool:
         with self._store.reading() as store:
-            return "updated_at" in record and markers.bars(store, *key, record["updated_at"])
+            return "updated_at" in record and markers.bars(store, *key, stated_at(record))
 
     def _made_for(self, record: Record) -> str:
         """The same record gets the same key in every import; "yes" twice in one conversation gets two."""
@@ -172,6 +180,8 @@ def check_record(raw: Value) -> Record:
         names = [f"{end}_project" for end in _ENDS if kind == LINK]
         projects = {name: fields.get(name, fields.get("project", "")) for name in names}
         record = {name: check(name, fields[name], convert) for name, convert in shape.items()}
+        if kind == FORGOTTEN and fields.get("reason") in markers.REASONS and fields["reason"] != markers.RETIRED:
+            record["reason"] = fields["reason"]
         return {"kind": kind} | record | {name: check(name, value, as_name) for name, value in projects.items()}
     attached = {name: _attached(name, fields.pop(name)) for name in ("revisions", "conflicts") if name in fields}
     return checked(fields) | attached

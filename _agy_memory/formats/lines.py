@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import io
+import json
 from collections.abc import Iterator
 
 from ..errors import AgyMemoryError
 
 MAX_LINE = 100_000_000  # characters: room for the longest text, escaped
 HEAD = 65_536  # bytes by which a file's shape is judged
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def as_text_stream(stream: io.BufferedReader) -> io.TextIOWrapper:
@@ -62,6 +55,4 @@ def not_utf8(number: int) -> AgyMemoryError:
 
 
 def _encoding(start: bytes) -> str:
-    if marked := next((name for mark, name in _MARKS if start.startswith(mark)), None):
-        return marked
-    return "utf-16-be" if start[:1] == b"\0" else "utf-16-le" if start[1:2] == b"\0" else "utf-8-sig"
+    return encoding if (encoding := json.detect_encoding(start[:4])) != "utf-8" else "utf-8-sig"

@@ -1,16 +1,21 @@
-"""Memory as the hooks of one conversation use it. Each hook is a process, so what they share is kept in scratch."""
+"""Memory as the hooks of one conversation use it. Each hook is a process, so what they share is kept in `state`.
+
+A hook pays for every module that it loads, and each needs only a part, so the methods import theirs.
+"""
 
 from __future__ import annotations
 
+import json
+import os
+from collections.abc import Callable
+
 from .. import clock
 from ..action import FAILURE, Action
+from ..errors import BusyError
 from ..item import Record, Value
 from ..project import branch_of
-from ..recall import injection
-from ..recall.context import is_given
 from ..recall.hit import Context
-from ..recall.query import COMPACTED, IN_CONTEXT, Chat
-from ..store import scratch, usage
+from ..store import state, usage
 from ..store.database import Store
 from ..store.read import Filter
 from ..text.secrets import redact
@@ -34,6 +39,7 @@ class Conversation:
     def __init__(self, store: Store, project: str, host: str, session: str, folder: str = "") -> None:
         self._store, self._project, self._host, self._session, self._folder = store, project, host, session, folder
         self._only = Filter(project)
+        self._notes_file = f"{os.path.realpath(store.path)}.spool/{session.encode().hex()[-120:]}.prompts"
 
     def begin(self) -> list[str]:
         """What an empty context needs: the standing items, and where the project's work stands."""
@@ -47,27 +53,30 @@ class Conversation:
 
     def rules(self) -> str:
         """The standing items, for a subagent: it sees nothing of what its parent was given."""
+        from ..recall import injection
+
         return injection.standing(self._store, self._only, OPENING_BUDGET).text
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         from ..recall import brief
+        from ..recall.query import COMPACTED
 
         if not self.has_buffer():
-            self._store_prompts(self._get(_PROMPTS, []))
+            self._store_prompts(self._notes())
         with self._store.reading() as store:
             buffer = brief.of_session(store, self._session, self._only, BUFFER_BUDGET).text
 
         def note() -> None:
-            scratch.remove(self._store, self._session, _BUFFER)
-            scratch.put(self._store, self._session, COMPACTED, clock.now())
+            state.remove(self._store, _BUFFER, session=self._session)
+            state.put(self._store, COMPACTED, clock.now(), session=self._session)
 
         self._store.attempt(note, BRIEF_WAIT)
         return [self._standing(), buffer]
 
     def save_buffer(self) -> None:
         """Store the prompt that is being worked on. The text is made when it is due: a value may change until then."""
-        self._store_prompts(self._get(_PROMPTS, []))
+        self._store_prompts(self._notes())
         self._put(_BUFFER, True, WAIT)
 
     def has_buffer(self) -> bool:
@@ -75,6 +84,8 @@ class Conversation:
 
     def recall(self, prompt: str, spent: int = 0) -> str:
         """What matters for a prompt and is not yet in the context. `spent` bytes go with it."""
+        from ..recall import injection
+
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
         return injection.prefetch(
             self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
@@ -90,7 +101,7 @@ class Conversation:
 
     def last_prompt(self) -> Record | None:
         """Its `text`, `at` and `turn`, and whether it `had_secret`."""
-        return next(reversed(self._get(_PROMPTS, [])), None)
+        return next(reversed(self._notes()), None)
 
     def is_noted(self, prompt: str) -> bool:
         """Whether the last prompt had these words."""
@@ -104,26 +115,17 @@ class Conversation:
             return
         note = {"text": text, "at": clock.now(), "turn": turn, "had_secret": text != prompt, "is_stored": False}
 
-        def add() -> None:
-            waiting = [earlier for earlier in self._get(_PROMPTS, []) if not earlier["is_stored"]]
-            scratch.put(self._store, self._session, _PROMPTS, [*waiting, note][-MOST_PROMPTS:])
-
-        self._store.attempt(add, BRIEF_WAIT)
+        self._keep_notes(lambda notes: [*(earlier for earlier in notes if not earlier["is_stored"]), note])
 
     def end_turn(self, prompt: str, reply: str, at: float | None = None) -> None:
         """Store a turn, after the prompts that were interrupted or followed by another before an answer came."""
-        notes = self._get(_PROMPTS, [])
+        notes = self._notes()
         is_noted = bool(notes) and self.is_noted(prompt)
         self._store_prompts(notes[:-1] if is_noted else notes)
         self._store_turn(prompt, reply, notes[-1]["at"] if is_noted else at)
 
-        def tick_off() -> None:  # the last one stays, since a turn can end a second time
-            newer = [note for note in self._get(_PROMPTS, []) if note not in notes]
-            scratch.put(self._store, self._session, _PROMPTS, newer or [notes[-1] | {"is_stored": True}])
-            scratch.prune(self._store)
-
-        if notes:
-            self._store.attempt(tick_off, BRIEF_WAIT)
+        if notes:  # the last one stays, since a turn can end a second time
+            self._keep_notes(lambda now: [new for new in now if new not in notes] or [notes[-1] | {"is_stored": True}])
 
     def record_action(self, action: Action, at: float | None = None) -> str:
         """Store an edit or a command as an event. Returns what the past says about it, once in a conversation."""
@@ -133,34 +135,34 @@ class Conversation:
         # What the user kept private may come back in a command, without the words that gave it away.
         is_private = bool((self.last_prompt() or {}).get("had_secret"))
         fields = actions.event_of(action, origin | {"at": at or clock.now()}, is_private=is_private)
-        with self._store.writing(WAIT, durable=False) as store:  # an import brings back what a power cut takes
-            actions.keep(store, fields)
+        try:
+            with self._store.writing(WAIT, durable=False) as store:  # an import brings back what a power cut takes
+                actions.keep(store, fields)
+        except BusyError:
+            from ..capture import spool, worker
+
+            spool.put(self._store.path, fields)
+            worker.start(self._store)
         return self._hint(action) if action.files or action.outcome == FAILURE else ""
 
     def keep_for_later(self, name: str, value: Value) -> None:
         """Add to a list that a later hook takes."""
         self._store.attempt(
-            lambda: scratch.put(self._store, self._session, name, [*self._get(name, []), value][-MOST_PROMPTS:]), WAIT
+            lambda: state.put(self._store, name, [*self._get(name, []), value][-MOST_PROMPTS:], session=self._session),
+            WAIT,
         )
 
     def take(self, name: str) -> list[Value]:
         kept: list[Value] = self._get(name, [])
         if kept:
-            self._store.attempt(lambda: scratch.remove(self._store, self._session, name), BRIEF_WAIT)
+            self._store.attempt(lambda: state.remove(self._store, name, session=self._session), BRIEF_WAIT)
         return kept
 
     def _hint(self, action: Action) -> str:
         from ..recall import hints
 
-        now = clock.now()
         with self._store.reading() as store:
-            chat = Chat(store, self._session, now)
-            if action.files:
-                hint = hints.for_edit(store, action.files, self._only, chat)
-            else:
-                hint = hints.for_failure(store, action.error, self._only, chat)
-            if is_given(hint.hits, usage.given(store, self._session, now - IN_CONTEXT)):
-                return ""
+            hint = hints.for_action(store, action, self._only, self._session)
         self._note_given(hint)
         return hint.text
 
@@ -169,6 +171,8 @@ class Conversation:
             self._store.if_free(lambda: usage.note_given(self._store, self._session, given, clock.now(), matched=False))
 
     def _standing(self) -> str:
+        from ..recall import injection
+
         return injection.opening(self._store, self._session, self._only, OPENING_BUDGET, clock.now()).text
 
     def _store_prompts(self, notes: list[Record]) -> None:
@@ -183,9 +187,30 @@ class Conversation:
         origin = self._session, self._project, self._host, clock.now() if at is None else clock.parse(at)
         live.sync(self._store, Turn(prompt, reply, *origin, branch=branch_of(self._folder) if self._folder else ""))
 
+    def _notes(self) -> list[Record]:
+        """The prompts that wait for the end of their turn."""
+        if not os.path.exists(self._notes_file):
+            return list(self._get(_PROMPTS, []))
+        with open(self._notes_file, "rb") as file:
+            return list(json.load(file))
+
+    def _keep_notes(self, changed: Callable[[list[Record]], list[Record]]) -> None:
+        """Change the notes. While the database takes no write, a file beside it holds them."""
+
+        def write() -> None:
+            state.put(self._store, _PROMPTS, changed(self._notes())[-MOST_PROMPTS:], session=self._session)
+            state.drop_conversations(self._store, clock.now() - state.KEPT)
+
+        if not self._store.attempt(write, BRIEF_WAIT):
+            from ..files import write_whole
+
+            write_whole(self._notes_file, json.dumps(changed(self._notes())[-MOST_PROMPTS:]).encode(), durable=False)
+        elif os.path.exists(self._notes_file):
+            os.unlink(self._notes_file)
+
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:
-            return scratch.get(store, self._session, name, default)
+            return state.get(store, name, default, session=self._session)
 
     def _put(self, name: str, value: Value, patience: float) -> None:
-        self._store.attempt(lambda: scratch.put(self._store, self._session, name, value), patience)
+        self._store.attempt(lambda: state.put(self._store, name, value, session=self._session), patience)

@@ -164,7 +164,7 @@ def reference(hit: Hit) -> str:
         notes.append("gives a former value; ")
     if item.confidence < LOW_CONFIDENCE:
         notes.append(f"confidence {item.confidence:.1f}; ")
-    when = local_time(item.at) if item.layer == HISTORY else local_day(item.updated_at)
+    when = local_time(item.at) if item.layer == HISTORY else local_day(item.stated_at)
     return f"{''.join(notes)}{_field(item.id, 300)}, {when}"
 
 

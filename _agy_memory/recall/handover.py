@@ -101,9 +101,7 @@ class Story:
         edits = Counter[str]()
         for event in reversed(self._actions):
             done = action.from_event(event)
-            edits.update(
-                dict.fromkeys(done.files if done.outcome != action.FAILURE else (), event.details.get("repeats", 1))
-            )
+            edits.update(dict.fromkeys(done.files if done.outcome != action.FAILURE else (), event.repeats))
         names = [_short_path(path, self.last.project) for path, _ in edits.most_common(MOST_FILES)]
         return ", ".join(names) + (f" and {len(edits) - MOST_FILES} more" if len(edits) > MOST_FILES else "")
 

@@ -8,7 +8,7 @@ from itertools import chain
 
 from .. import action, clock
 from ..item import HISTORY, KNOWLEDGE, Item
-from ..store import conversations, index
+from ..store import conversations, index, usage
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import advice, inert, sentences, shell
@@ -17,7 +17,7 @@ from ..text.words import content_terms, words_of
 from . import context, exchanges, quoting, relevance
 from .hit import Context, Exchange, Hit
 from .prompt import Prompt
-from .query import Chat
+from .query import IN_CONTEXT, Chat
 
 FIXED, WARNED = "[💡 This error came up before]", "[💡 Said earlier about this file]"
 COMMANDS = "[🧭 Commands that worked here]"
@@ -26,6 +26,13 @@ MOST_READ = 12  # items that hold an error's words or a file's name
 MOST_FILES = 5  # of one edit
 COMMANDS_READ, MOST_COMMANDS = 200, 2
 NOTHING = Context("", [], [])
+
+
+def for_action(store: Store, done: action.Action, only: Filter, session: str) -> Context:
+    """What the past says about an edit or a failed command, unless the conversation was given that already."""
+    chat = Chat(store, session, now := clock.now())
+    hint = for_edit(store, done.files, only, chat) if done.files else for_failure(store, done.error, only, chat)
+    return NOTHING if context.is_given(hint.hits, usage.given(store, session, now - IN_CONTEXT)) else hint
 
 
 def for_failure(store: Store, output: str, only: Filter, chat: Chat) -> Context:
@@ -65,7 +72,7 @@ def for_purposes(store: Store, purposes: list[str], only: Filter) -> Context:
                 if shell.serves(step, purpose) and len(step) <= LONGEST // 2 and not step.endswith(inert.ELLIPSIS):
                     step = shell.located(step, ran.command)
                     last.setdefault(step, event)
-                    runs[step] += (ran.outcome == action.SUCCESS) * event.details.get("repeats", 1)
+                    runs[step] += (ran.outcome == action.SUCCESS) * event.repeats
         working = [
             step for step, count in runs.most_common() if count and last[step].details["outcome"] != action.FAILURE
         ]

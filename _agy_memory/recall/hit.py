@@ -26,6 +26,7 @@ class Hit:
         self.is_paraphrase = False  # by its vector, it stands out as what the prompt means
         self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction
+        self.rule = ""  # of a prompt: the user's sentence for which alone it is shown
         self.left_out = ""  # why it is not shown; only `relevance` and the budget say so
 
     @property
@@ -87,7 +88,6 @@ class Exchange(Hit):
         super().__init__(first.item, first.length + (reply.length if reply else 0), packed)
         self.first, self.reply = first, reply
         self.correction: Exchange | None = None  # the last turn of its thread, if that took it back
-        self.rule = ""  # the user's sentence for which alone it is shown
         self.is_lasting = False  # whether that sentence says that it is meant to last
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..clock import DAY
 from ..item import Item
-from ..store import conversations, index, scratch
+from ..store import conversations, index, state
 from ..store.database import Store
 from ..text import cues, lexicon
 from ..text.stems import german_stem, stem
@@ -13,7 +13,7 @@ from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
 from . import weights
 from .prompt import Concept, Prompt, frequency, worth_of
 
-COMPACTED = "compacted"  # in a conversation's scratch: when its context was last emptied
+COMPACTED = "compacted"  # in a conversation's state: when its context was last emptied
 IN_CONTEXT, MESSAGES_IN_CONTEXT = DAY, 100  # a host that tells of no compaction is taken to keep this much
 MESSAGES_IN_MIND = 6  # the last ones, which tell what the conversation is about
 PAUSE = DAY / 4  # after it, a prompt is like a conversation's first
@@ -36,7 +36,7 @@ class Chat:
         self.in_context: list[int] = []  # the rows of its messages that the agent still sees
         if self.last_turn:
             scrolled_out = conversations.time_before(store, session, MESSAGES_IN_CONTEXT)
-            self._horizon = max(self._horizon, scrolled_out, scratch.get(store, session, COMPACTED, 0))
+            self._horizon = max(self._horizon, scrolled_out, state.get(store, COMPACTED, 0, session=session))
             self.in_context = conversations.rows_since(store, session, self._horizon, MESSAGES_IN_CONTEXT)
 
     def has_in_context(self, item: Item) -> bool:

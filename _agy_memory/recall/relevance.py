@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from math import log2, sqrt
 
 from ..clock import DAY
@@ -207,7 +208,7 @@ def replaced_by(store: Store, message: Hit, only: read.Filter) -> str:
     for fact in read.numbered(store, list(former)[:MOST_TERMS], read.Filter(only.seen_from, kind=kind)):
         is_distinctive = any(len(term) > 4 and not term.isalpha() for term in former[fact.n])
         subject = set(content_terms(f"{fact.id.replace('.', ' ')} {fact.text}"))
-        is_older = message.item.at <= fact.updated_at + SAME_TURN
+        is_older = message.item.at <= fact.stated_at + SAME_TURN
         if is_distinctive or (is_older and _stand_together(message.body, set(former[fact.n]), subject)):
             return fact.id
     return ""
@@ -238,7 +239,7 @@ def _choose_knowledge(query: Query, ranked: list[Hit]) -> list[Hit]:
 def _updates(exchange: Hit, older: Hit) -> bool:
     """Whether an exchange is newer than a hit, and one of its statements has that hit's subject and something more."""
     is_exchange = isinstance(older, Exchange)
-    is_newer = exchange.item.at > older.item.at if is_exchange else exchange.item.at > older.item.updated_at + SAME_TURN
+    is_newer = exchange.item.at > older.item.at if is_exchange else exchange.item.at > older.item.stated_at + SAME_TURN
     subject = {concept for concept in older.own if concept.in_history}
     if (
         not is_newer
@@ -365,12 +366,16 @@ def _far_behind(hit: Hit, shown: list[Hit], bar: Bar) -> str:
 
 
 def _repeats(hit: Hit, shown: list[Hit]) -> str:
-    """Whether nearly all of its words are those of a better hit, and no identifier or number differs."""
-    terms = hit.wording
-    for better in shown[-50:]:
-        shared = len(terms & better.wording)
-        is_alike = shared and shared >= weights.DUPLICATE * (len(terms) + len(better.wording) - shared)
-        if is_alike and all(map(str.isalpha, terms ^ better.wording)):
+    """Whether a better hit says the same. Only one with the same terms can."""
+    for better in (each for each in shown[-50:] if each.wording == hit.wording):
+        from ..text import compare
+
+        pairs = zip_longest(hit.parts, better.parts)
+        if hit.rule or better.rule:
+            is_same = compare.says_the_same(hit.rule or hit.text, better.rule or better.text)
+        else:
+            is_same = all(one and other and compare.are_the_same(one.item, other.item) for one, other in pairs)
+        if is_same:
             return f"says the same as {better.id}"
     return ""
 

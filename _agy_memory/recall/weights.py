@@ -1,4 +1,7 @@
-"""The weights of ranking and the bars of relevance, each with its reason. `--explain` shows what they added."""
+"""The weights of ranking and the bars of relevance, each with its reason. `--explain` shows what they added.
+
+Limits of effort and of size stand beside the code that they bound.
+"""
 
 
 class Bar:
@@ -102,7 +105,6 @@ ALL_OVER = 0.8  # matches all over a long prompt, per root of the item's length
 ONE_WORD = 0.5  # an impersonal question shares one everyday word with it: "why does the moon have phases?"
 WHOLE_QUESTION = -0.3  # it has every word of a personal question, however small: "where do I live?"
 RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better ones miss
-DUPLICATE = 0.85  # share of terms that two items have in common if they take one place
 MOST_HITS = 8
 MOST_LINKED = 2  # items that come along with the best hit
 

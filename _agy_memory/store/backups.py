@@ -17,6 +17,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
+from .. import clock
 from ..clock import DAY
 from ..errors import AgyMemoryError, BusyError
 from ..files import create_private, sync
@@ -129,7 +130,8 @@ def newest_good(path: str) -> str | None:
 
 def surplus(path: str) -> list[str]:
     """The nightly backups that rotation does not keep, and what a killed process left unfinished."""
-    nightly = [copy for copy in copies(path) if copy.reason == NIGHTLY]
+    # One that a wrong clock has dated in the future must not take the place of today's.
+    nightly = [copy for copy in copies(path) if copy.reason == NIGHTLY and not clock.is_ahead(copy.made.timestamp())]
     kept = set[Copy]()
     for period, count in KEPT.items():
         last_of_each = {copy.made.strftime(period): copy for copy in reversed(nightly)}

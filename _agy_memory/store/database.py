@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     Self = TypeVar("Self", bound="Connection")
 
+QUICK_TO_UPGRADE = 2_000_000  # bytes
 PATIENCE = 30.0  # seconds that a write waits for another
 
 _POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
@@ -55,6 +56,7 @@ class Connection:
         self.connection: sqlite3.Connection
         self.is_stand_in = False
         self._is_known = False  # whether this connection's file was found to be ours
+        self._is_bridged = False  # whether it reads an earlier format through `schema.bridge`
         self._opened: object = None  # what `_identity` was when the connection was made
         self._turn = RLock()
 
@@ -97,7 +99,7 @@ class Connection:
     def _connect(self, target: str, *, frozen: bool = False) -> None:
         self.close()
         self.is_stand_in, self._is_known = frozen or target == ":memory:", False
-        identity = self._identity()
+        identity, self._is_bridged = self._identity(), False
         self.connection = connect(target, frozen=frozen)
         self._opened = identity
 
@@ -139,7 +141,7 @@ class Store(Connection):
     """One database file. All SQL runs inside `with store.reading():` or `with store.writing():`, which nest.
 
     Reading never creates or changes the file. While it is missing or still a legacy file, reads go to a stand-in in
-    memory. Threads may share a store: they take turns.
+    memory.
     """
 
     def __init__(self, path: str) -> None:
@@ -155,13 +157,14 @@ class Store(Connection):
         """All or nothing, and on disk when the block ends. Raises BusyError after `patience` seconds."""
         return Transaction(self, writes=True, patience=patience, durable=durable)
 
-    def attempt(self, write: Callable[[], object], patience: float) -> None:
-        """Bookkeeping that is worth a short wait and a new file, but no sync and no error."""
+    def attempt(self, write: Callable[[], object], patience: float) -> bool:
+        """Try bookkeeping that is worth a short wait and a new file, but no sync and no error."""
         try:
             with self.writing(patience, durable=False):
                 write()
         except AgyMemoryError:  # busy, read-only or full: the next real write will say so
-            return
+            return False
+        return True
 
     def if_free(self, write: Callable[[], object]) -> None:
         """Bookkeeping that is worth even less: no waiting, and no new or upgraded file."""
@@ -204,9 +207,15 @@ class Store(Connection):
             version = self._version()
         if version in (schema.EMPTY, schema.LEGACY):
             self._stand_in_for(version)
+        elif version < schema.VERSION:
+            self._is_bridged = True
+            schema.bridge(self.connection)
+        elif self._is_bridged:  # another process has upgraded it
+            self._connect(self.path)
+            self._begin_reading()
 
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
-        if self.is_stand_in or self._opened != self._identity():
+        if self.is_stand_in or self._is_bridged or self._opened != self._identity():
             if not os.path.exists(self.path):
                 from ..files import create_private
 
@@ -214,6 +223,8 @@ class Store(Connection):
                 create_private(self.path)
             self._connect(self.path)
         deadline = time.monotonic() + patience
+        if patience < PATIENCE and self._takes_long_to_upgrade():
+            raise BusyError(f"{self.path} is being upgraded. Try again when that has finished.")
         # WAL lets readers go on during a write. It is a property of the file, so first make sure that it is ours.
         if self.value("PRAGMA journal_mode") != "wal":
             self.run("BEGIN")
@@ -226,6 +237,12 @@ class Store(Connection):
         if (version := self._version()) < schema.VERSION:
             self._upgrade(version)
             self._insist("BEGIN IMMEDIATE", deadline + patience)
+
+    def _takes_long_to_upgrade(self) -> bool:
+        """Whether the file is of an earlier format, and so large that who cannot wait must leave it to the worker."""
+        if self.value("PRAGMA user_version") == schema.VERSION:
+            return False
+        return self._version() < schema.VERSION and os.path.getsize(self.path) > QUICK_TO_UPGRADE
 
     def _upgrade(self, version: int) -> None:
         """Bring the file from that format to ours, and commit. `opening.File` does, as it takes all of `store`."""
@@ -313,6 +330,7 @@ def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
         path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
     )
     connection.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten
+    connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves the data in the drive's cache
     return connection
 
 

@@ -15,7 +15,6 @@ from ..text.words import language_of, words_of
 from . import conversations, index, links, markers, queue, read, revisions, state, write
 from .database import Store
 from .links import PROMOTED_FROM
-from .markers import SESSIONS
 
 REMOVED = "removed"
 
@@ -29,31 +28,35 @@ SHARE = 0.75
 SHARE_BESIDE_IDENTIFIERS = 0.5
 
 
-def adopt_markers(store: Store, adopted: dict[str, float], count: Callable[[str, str], None]) -> int:
-    """Returns how many items lost a value; `forgetting.scrub` is then due. `count` hears each kind and outcome.
+def adopt_markers(store: Store, adopted: list[Record], count: Callable[[str, str], None]) -> int:
+    """Forget here what another machine has. Returns how many items lost a value; `scrub` is then due.
 
-    The markers are stored in the transaction that acts on them, so one that is known needs no second look.
+    `count` hears each kind and outcome. The markers are stored in the transaction that acts on them, so one that is
+    known needs no second look.
     """
     with store.reading():
-        known_since = "SELECT 1 FROM forgotten WHERE hash = ? AND at >= ?"
-        news = {hashed: at for hashed, at in adopted.items() if not store.value(known_since, hashed, at)}
+        news = {each["hash"]: each for each in adopted if _is_news(each["at"], markers.marked_at(store, each["hash"]))}
         keys = store.run("SELECT n, id, project FROM items") if news else []
-        marked = {n: news[hashed] for n, *key in keys if (hashed := markers.marker(*key)) in news}
+        marked = {n: news[hashed]["at"] for n, *key in keys if (hashed := markers.of_item(*key)) in news}
     losers: list[Item] = []
     if news:
         with store.writing():
-            for hashed, at in news.items():
-                markers.mark(store, hashed, at)
+            for hashed, each in news.items():
+                markers.mark(store, hashed, min(each["at"], clock.now() + clock.SKEW), each.get("reason", markers.ITEM))
             for n, at in marked.items():
                 losers += [item for item in read.numbered(store, [n]) if _forget_until(store, item, at)]
             for item in _of_forgotten_sessions(store):
                 erase(store, item, item.updated_at)
                 losers.append(item)
-    for hashed in adopted:
-        count("marker", write.ADDED if hashed in news else write.UNCHANGED)
+    for each in adopted:
+        count("marker", write.ADDED if each["hash"] in news else write.UNCHANGED)
     for item in losers:
         count(item.kind, REMOVED)
     return len(losers)
+
+
+def _is_news(at: float, known: float | None) -> bool:
+    return known is None or (known < at and not clock.is_ahead(at))
 
 
 def erase(store: Store, item: Item, at: float) -> None:
@@ -62,9 +65,9 @@ def erase(store: Store, item: Item, at: float) -> None:
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     _unteach(store, item, at)
     write.remove(store, item)
-    for key in (item.id, *write.absorbed_keys(item)):
+    for key in (item.id, *item.merged_keys):
         if not read.exactly(store, key, item.project):
-            markers.mark(store, markers.marker(key, item.project), max(at, item.updated_at))
+            markers.mark(store, markers.of_item(key, item.project), max(at, item.stated_at))
     drop_loose_ends(store, linked)
     for copy in copies:
         erase(store, copy, at)
@@ -107,7 +110,9 @@ def erase_conversation(store: Store, session: str, at: float) -> tuple[list[Item
             erase(store, item, at)
             gone.append(item)
     store.run("DELETE FROM recalled WHERE session = ?", session)
-    markers.mark(store, markers.marker(f"session {session}", SESSIONS), max([at, *(item.updated_at for item in gone)]))
+    markers.mark(
+        store, markers.of_conversation(session), max([at, *(item.updated_at for item in gone)]), markers.CONVERSATION
+    )
     _drop_traces(store)
     return gone, kept
 
@@ -162,7 +167,7 @@ def is_spent(store: Store, message: Item) -> bool:
 
 def _forget_until(store: Store, item: Item, at: float) -> bool:
     """A value that was stated after the forgetting stays, without its past. Says whether anything went."""
-    if item.updated_at <= at:
+    if item.stated_at <= at:
         erase(store, item, at)
         return True
     if not store.run("DELETE FROM revisions WHERE item = ? AND updated_at <= ?", item.n, at).rowcount:
@@ -225,9 +230,9 @@ def _keep_only(store: Store, item: Item, states: list[Item], at: float) -> Item:
     at = max(at, item.updated_at)
     for table in ("revisions", "replaced", "conflicts", "vectors"):
         store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
-    current = write.adjust(store, item, **_whole(states[-1]) | {"updated_at": round(at + 1e-3, 6)})
+    current = write.adjust(store, item, **_whole(write.stated(states[-1], round(at + 1e-3, 6))))
     revisions.keep(store, current, states[:-1])
-    markers.mark(store, markers.marker(item.id, item.project), at)
+    markers.mark(store, markers.of_item(item.id, item.project), at)
     return current
 
 
@@ -237,8 +242,9 @@ def _whole(item: Item) -> Record:
 
 def _drop_traces(store: Store) -> None:
     def drop() -> None:
-        for table in ("cache", "scratch", "signs"):  # they may hold traces of any item, and all can be made again
+        for table in ("cache", "signs"):  # they may hold traces of any item, and all can be made again
             store.run(f"DELETE FROM {table}")
+        state.drop_conversations(store)
         queue.clear_errors(store)
         state.put(store, _SCRUB_DUE, clock.now())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import clock
 from ..errors import UsageError
-from ..item import Record, Value
+from ..item import LEGACY_ROW, Record, Value
 from ..records import MAX_NAME, as_text, digest
 from . import links, markers, read, write
 from .database import Store
@@ -98,7 +98,7 @@ def _log_event(row: Record) -> Record:
     """The log of merges holds the only copy of the merged rows, which must not be recalled as current."""
     text = f"{row.get('action', 'merge')} of {row.get('target_id', 'memories')}: {row.get('rationale', '')}"
     record = {"kind": "event", "id": f"consolidation.{digest(row)[:12]}", "category": "consolidation", "text": text}
-    return record | _times(row, "timestamp") | {"details": {"_log": row}}
+    return record | _times(row, "timestamp") | {"details": {LEGACY_ROW: row}}
 
 
 def _times(row: Record, column: str) -> Record:

@@ -106,7 +106,12 @@ def where(store: Store, clause: str, *values: Value) -> list[Item]:
 
 
 def exactly(store: Store, key: str, project: str) -> Item | None:
-    return next(iter(where(store, "id = ? AND project = ?", key, project)), None)
+    """The item of that key in just that project, or the one into which it was merged."""
+    own, former = (
+        "SELECT n FROM items WHERE id = ? AND project = ?",
+        "SELECT item FROM former_keys WHERE id = ? AND project = ?",
+    )
+    return next(iter(where(store, f"n = coalesce(({own}), ({former}))", key, project, key, project)), None)
 
 
 def find(store: Store, key: str, project: str) -> Item | None:

@@ -28,7 +28,7 @@ SMALLEST_GAIN = 1_000_000  # bytes
 _READ_BY_SQLITE = ("links", "usage", "queue")
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
-_MARKER = (str, _NUMBER)
+_MARKER = (str, _NUMBER, str)  # that of format 1000 has no reason
 _REVISION = (int, _NUMBER, str)
 _CONFLICT = (int, str, str, _NUMBER)
 
@@ -108,7 +108,7 @@ def _item(rowid: int, values: list[Value]) -> Item | None:
 
 
 def _is_wanted(values: list[Value]) -> bool:
-    return any(_fits(values, shape) for shape in (_MARKER, _REVISION, _CONFLICT))
+    return any(_fits(values, shape) for shape in (_MARKER, _MARKER[:2], _REVISION, _CONFLICT))
 
 
 def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
@@ -116,9 +116,8 @@ def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
 
 
 def _attach(store: Store, found: dict[int, Item], values: list[Value]) -> None:
-    if _fits(values, _MARKER):
-        if markers.is_marker(values[0]):
-            markers.mark(store, *values)
+    if _fits(values, _MARKER) or _fits(values, _MARKER[:2]):
+        markers.salvage(store, *values)
     elif item := found.get(values[0]):
         if _fits(values, _CONFLICT):
             write.add_conflict(store, item, *values[1:])

@@ -95,12 +95,41 @@ CREATE TABLE scratch (  -- what a conversation's hooks keep between calls; may q
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 """
 
+_SECOND_FORMAT = f"""
+CREATE INDEX messages_by_project ON items (project, at, session, kind) WHERE kind = 'message';
+CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event';
+CREATE TABLE former_keys (  -- those that were merged away, each with the item that it leads to
+    id TEXT NOT NULL, project TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (id, project)
+) WITHOUT ROWID;
+CREATE INDEX former_keys_by_item ON former_keys (item);
+INSERT OR IGNORE INTO former_keys SELECT value, project, n FROM items, json_each(details, '$._merged')
+    WHERE instr(details, '"_merged"') AND category != 'action' AND type = 'text';
+ALTER TABLE forgotten ADD COLUMN reason TEXT NOT NULL DEFAULT 'item';
+UPDATE forgotten SET reason = 'retired', hash = substr(hash, 9) WHERE hash GLOB 'retired:*';
+INSERT INTO scratch SELECT '', name, 0, value FROM state;
+DROP TABLE state;
+CREATE TABLE state (  -- filled by copying, since renaming a table fails beside the legacy engine's triggers
+    session TEXT NOT NULL, name TEXT NOT NULL, at REAL NOT NULL, value TEXT NOT NULL, PRIMARY KEY (session, name)
+);
+INSERT INTO state SELECT * FROM scratch;
+DROP TABLE scratch;
+INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
+"""
+# Temporary views, through which a file of the first format is read as one of the second until it is upgraded.
+_BRIDGE = """
+former_keys AS SELECT '' AS id, '' AS project, 0 AS item WHERE 0;
+forgotten AS SELECT replace(hash, 'retired:', '') AS hash, at, iif(hash GLOB 'retired:*', 'retired', 'item') AS reason
+    FROM main.forgotten;
+state AS SELECT * FROM main.scratch UNION ALL SELECT '', name, 0, value FROM main.state
+"""
+
 
 # Every column that names an item's row, other than the index's: these rows go when the item goes.
 REFERENCES = {
     "links": ("source", "target"),
     "associations": ("item", "other"),
     "queue": ("item",),
+    "former_keys": ("item",),
     **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors", "names"), ("item",)),
 }
 
@@ -110,17 +139,18 @@ def _create(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
-def _index_work(connection: sqlite3.Connection) -> None:
-    """Format 1001 finds a project's last work at once. Its terms differ too: `soundness.catch_up` renews them."""
-    for index in (
-        "messages_by_project ON items (project, at, session, kind) WHERE kind = 'message'",
-        "events_by_type ON items (category, project, at) WHERE kind = 'event'",
-    ):
-        connection.execute(f"CREATE INDEX IF NOT EXISTS {index}")
-    connection.execute(f"INSERT OR REPLACE INTO state SELECT '{STALE}', n FROM items ORDER BY n DESC LIMIT 1")
+def _find_work_and_keys(connection: sqlite3.Connection) -> None:
+    """Format 1001. Its terms differ too: `upgrade.catch_up` renews them, from the row that STALE names downwards."""
+    # The legacy engine's `migrate` sets its own version without looking, so this may meet a file that it has done.
+    for statement in _SECOND_FORMAT.split(";\n") if _is_first_format(connection) else ():
+        connection.execute(statement)
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _index_work]
+def _is_first_format(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("SELECT 1 FROM main.sqlite_master WHERE name = 'scratch'").fetchone())
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _find_work_and_keys]
 VERSION = FIRST_VERSION + len(MIGRATIONS) - 1
 
 
@@ -148,3 +178,9 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
         migration(connection)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def bridge(connection: sqlite3.Connection) -> None:
+    """Let this connection read an earlier format as the present one. The file stays as it is."""
+    for view in _BRIDGE.split(";\n") if _is_first_format(connection) else ():
+        connection.execute(f"CREATE TEMP VIEW IF NOT EXISTS {view}")

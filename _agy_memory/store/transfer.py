@@ -14,8 +14,9 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import INFERRED, LINKED, LOGGED, NOTED, PROMOTED, TRUST, Item, Record, trust
-from ..records import to_record
+from ..item import LINKED, ORIGIN, PROMOTED, TRUST, Item, Key, Record
+from ..records import digest, to_record
+from ..text import values
 from . import forget, index, links, markers, read, revisions, schema, write
 from .database import Store, connect, explain
 from .forget import REMOVED, adopt_markers
@@ -26,6 +27,7 @@ BATCH_CHARACTERS = 1_000_000
 PAUSE = 0.008  # seconds between batches, longer than a waiting writer sleeps
 FORGOTTEN, LINK = "forgotten", "link"  # the kinds of record that are no items; the first is also an outcome
 
+_ENDS = ("source", "target")
 Thing = TypeVar("Thing")
 
 
@@ -46,8 +48,9 @@ def whole_record(store: Store, item: Item) -> Record:
 
 
 def stated_at(record: Record) -> float | None:
+    """When a record's text was stated; None if it does not say."""
     moment: float | None = record.get("updated_at", record.get("at"))
-    return moment
+    return moment and Item(updated_at=moment, details=record.get("details", {})).stated_at
 
 
 def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None]) -> None:
@@ -55,14 +58,16 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
     adopted: dict[str, float] = {}
     added = removed = 0
     barred: list[Record] = []
+    moved: dict[Key, str] = {}  # the keys that records got in place of their own
     for are_markers, group in groupby(records, lambda record: record["kind"] == FORGOTTEN):
         if are_markers:
-            adopted = {record["hash"]: record["at"] for record in group}
-            removed = adopt_markers(store, adopted, count)
+            listed = list(group)
+            adopted = {record["hash"]: record["at"] for record in listed}
+            removed = adopt_markers(store, listed, count)
             continue
         for batch in batches(group, lambda record: len(record.get("text", ""))):
             with store.writing():
-                outcomes = [(record["kind"], _merge(store, record, adopted)) for record in batch]
+                outcomes = [(record["kind"], _merge(store, record, adopted, moved)) for record in batch]
             for record, (kind, outcome) in zip(batch, outcomes, strict=True):
                 added += outcome == write.ADDED
                 if (kind, outcome) == (LINK, FORGOTTEN):
@@ -124,25 +129,45 @@ def rehearsal(store: Store) -> Iterator[Store]:
         yield copy
 
 
-def _merge(store: Store, record: Record, adopted: dict[str, float]) -> str:
+def _merge(store: Store, record: Record, adopted: dict[str, float], moved: dict[Key, str]) -> str:
     if record["kind"] == LINK:
-        return _merge_link(store, record)
+        return _merge_link(
+            store, record | {end: moved[key] for end, key in zip(_ENDS, _ends(record), strict=True) if key in moved}
+        )
     pasts, conflicts = record.pop("revisions", []), record.pop("conflicts", [])
     key, project, stated = record["id"], record.get("project", ""), stated_at(record)
     forgotten_at = markers.forgotten_at(store, key, project, restoring="updated_at" in record)
     is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
     if is_forgotten or markers.bars_session(store, record.get("session", ""), stated):
         return FORGOTTEN
+    if (old := read.exactly(store, key, project)) and _only_share_a_key(store, old, record, pasts):
+        if record["at"] > old.at:
+            record["id"] = moved[key, project] = _second_key(key, record["at"])
+        else:
+            write.adjust(store, old, id=_second_key(key, old.at))
     item, outcome = _merge_item(store, record)
     if pasts:
         states = [revisions.as_item(item, {"updated_at": item.at} | past) for past in pasts]
         # A machine that knows of the forgetting has only kept what may be kept.
-        if forgotten_at is not None and adopted.get(markers.marker(key, project)) != forgotten_at:
-            states = [past for past in states if past.updated_at > forgotten_at]
+        if forgotten_at is not None and adopted.get(markers.of_item(key, project)) != forgotten_at:
+            states = [past for past in states if past.stated_at > forgotten_at]
         revisions.keep(store, item, [past for past in states if to_record(past) != to_record(item)])
     for conflict in conflicts if outcome in (write.ADDED, write.UPDATED) else ():
         write.add_conflict(store, item, conflict["text"], conflict.get("source", ""), conflict.get("at", item.at))
     return outcome
+
+
+def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Record]) -> bool:
+    """Whether two machines each made this key for a thing of their own: "my car is red", "my car is a Tesla"."""
+    if not (ORIGIN in old.details and ORIGIN in record.get("details", ()) and record.get("at", old.at) != old.at):
+        return False
+    ours, theirs = ({each["text"] for each in states} for states in (revisions.of(store, old), pasts))
+    return {old.text, *ours}.isdisjoint({record["text"], *theirs}) and not values.share_a_sort(old.text, record["text"])
+
+
+def _second_key(key: str, first_stored: float) -> str:
+    """The key of the later one. Both machines come to the same."""
+    return f"{key}.{digest(first_stored)[:6]}"
 
 
 def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
@@ -153,20 +178,14 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
     if "updated_at" not in fields:
         if old and (outcome := _if_known(store, old, fields)):
             return old, outcome
-        return write.put(store, fields, guarded=fields.get("source") in (INFERRED, LOGGED, NOTED))
+        source = {"source": ""} if old and old.source in TRUST else {}  # a record that names none is the user's word
+        return write.put(store, source | fields)
     if old and old.kind == fields["kind"] and not old.is_placeholder:
         kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
         details = {name: value for name, value in fields.get("details", {}).items() if value != ""}  # as in any write
         new = Item(**fields | kept | {"details": details})
         if new.updated_at == old.updated_at and _as_stated(new) == _as_stated(old):
             return old, write.UNCHANGED
-        if (
-            new.source == INFERRED
-            and trust(new) < trust(old)
-            and new.text != old.text
-            and new.updated_at > old.updated_at
-        ):
-            return old, write.dispute(store, old, new)
         return write.replace(store, old, new)
     return write.put(store, {"category": "", "status": ""} | fields, is_copy=True)
 
@@ -200,7 +219,7 @@ def _merge_link(store: Store, record: Record) -> str:
 
 
 def _ends(link: Record) -> list[tuple[str, str]]:
-    return [(link[end], link.get(f"{end}_project", "")) for end in ("source", "target")]
+    return [(link[end], link.get(f"{end}_project", "")) for end in _ENDS]
 
 
 def _drop_loose_ends(store: Store, barred: list[Record]) -> list[Item]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ..errors import notice
 from ..text.terms import Terms
 from . import backups, index, legacy, read, revisions, schema, state
 from .database import Store
 
-FIRST_RENEWED = 1_000  # items whose terms an upgrade renews at once; a hook may be waiting for it
+AT_A_TIME = 200  # items whose terms one transaction renews; a hook may be waiting for it
+PAUSE = 0.01  # seconds between two, longer than a waiting writer sleeps
 
 
 def from_format(store: Store, version: int) -> None:
@@ -19,7 +21,7 @@ def from_format(store: Store, version: int) -> None:
     schema.migrate(store.connection, version)
     if version == schema.LEGACY:
         legacy.absorb(store)
-    catch_up(store, FIRST_RENEWED)
+    catch_up(store)
     store.settle()
     store.run("COMMIT")
     if os.stat(store.path).st_uid == os.geteuid():
@@ -29,7 +31,20 @@ def from_format(store: Store, version: int) -> None:
         notice(f"{store.path} now has this version's format. The file as it was is kept at {backup}")
 
 
-def catch_up(store: Store, limit: int) -> None:
+def is_unfinished(store: Store) -> bool:
+    with store.reading():
+        return bool(state.get(store, schema.STALE))
+
+
+def finish(store: Store) -> None:
+    """Renew all that is left, letting other writers in between."""
+    while is_unfinished(store):
+        with store.writing(durable=False):
+            catch_up(store)
+        time.sleep(PAUSE)
+
+
+def catch_up(store: Store, limit: int = AT_A_TIME) -> None:
     """Renew the terms of the newest items that an earlier format indexed. Until then, recall uses the old ones."""
     if not (last := state.get(store, schema.STALE)):
         return

@@ -115,9 +115,9 @@ def start_afresh(store: Store, session: str, now: float) -> None:
 
 def note_latency(store: Store, milliseconds: float) -> None:
     """Keeps the state "recall_ms", a JSON list, without the import of json."""
-    earlier = (store.value("SELECT value FROM state WHERE name = 'recall_ms'") or "").strip("[]")
+    earlier = (store.value("SELECT value FROM state WHERE session = '' AND name = 'recall_ms'") or "").strip("[]")
     latest = [*filter(None, earlier.split(",")), f"{milliseconds:.2f}"][-LATENCIES_KEPT:]
-    store.run("INSERT OR REPLACE INTO state VALUES ('recall_ms', ?)", f"[{','.join(latest)}]")
+    store.run("INSERT OR REPLACE INTO state VALUES ('', 'recall_ms', 0, ?)", f"[{','.join(latest)}]")
 
 
 def _associate(store: Store, numbers: list[int], recent: list[int], now: float) -> None:

@@ -5,8 +5,24 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..errors import AgyMemoryError
-from ..item import COLUMNS, FIELDS, HISTORY, LINKED, POLICIES, STANDING_CATEGORIES, TIMES, Item, Record, Value, trust
+from ..errors import AgyMemoryError, notice
+from ..item import (
+    COLUMNS,
+    FIELDS,
+    FIRST_AT,
+    HISTORY,
+    LINKED,
+    MERGED,
+    POLICIES,
+    REPEATS,
+    STANDING_CATEGORIES,
+    STATED_AT,
+    TIMES,
+    Item,
+    Record,
+    Value,
+    trust,
+)
 from . import index, links, markers, read, revisions, schema, usage
 from .database import Store, marks
 from .read import exactly
@@ -15,9 +31,9 @@ ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
 OUTDATED = "outdated"  # a newer value was there, so this one became a revision
 CONFLICT = "conflict"  # a more trusted value was there, so this one waits for review
 
-_CONTENT = tuple(name for name in FIELDS if name not in TIMES)
+_CONTENT = tuple(name for name in FIELDS if name not in (*TIMES, "details"))
+_STATEMENT = {"text", "title", "status", "details"}  # a write without these only pins, rates or files an item
 _WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
-MERGED = "_merged"  # the detail that lists the keys which an item has absorbed
 
 
 def link_end(store: Store, key: str, project: str) -> Item:
@@ -27,34 +43,64 @@ def link_end(store: Store, key: str, project: str) -> Item:
     return read.find(store, key, project) or put(store, placeholder)[0]
 
 
-def put(store: Store, fields: Record, *, guarded: bool = False, is_copy: bool = False) -> tuple[Item, str]:
+def put(store: Store, fields: Record, *, is_copy: bool = False) -> tuple[Item, str]:
     """Write checked fields to their key. Returns the item as it now stands, and what happened.
 
     Omitted fields keep their values. Details merge by name, and an empty one is removed. The value dates from
-    `updated_at`, else from `at`, else from now, and the newest stays current in whatever order they arrive.
-    With `guarded`, a text does not replace one from a more trusted source. The item is linked to the entities that it
-    names, unless it `is_copy` from an export, which brings its own links.
+    `updated_at`, else from `at`, else from now, and `replace` decides whether it stands. The item is linked to the
+    entities that it names, unless it `is_copy` from an export, which brings its own links.
     """
-    item, outcome = _put(store, fields, guarded=guarded)
+    old = exactly(store, fields["id"], fields.get("project", ""))
+    fields = fields if fields.get("kind") == "message" else _not_ahead(fields)  # its time tells a turn from its repeat
+    said = fields.get("updated_at", fields.get("at"))
+    if old is None or (old.is_placeholder and fields.get("source") != old.source):
+        item, outcome = _add(store, fields, old, clock.now() if said is None else said), ADDED
+    elif fields.get("kind", old.kind) != old.kind:
+        raise AgyMemoryError(
+            f"The key {old.id!r} holds {'an' if old.kind[0] == 'e' else 'a'} {old.kind}, so it cannot take this "
+            f"{fields['kind']}. Choose another key, or forget that one first."
+        )
+    else:
+        item, outcome = replace(store, old, _changed(old, fields, said))
     if outcome in (ADDED, UPDATED) and not is_copy:
         links.add_mentions(store, item)
     return item, outcome
 
 
+def may_replace(new: Item, old: Item) -> bool:
+    """Whether one text of an item may take another's place: the more trusted does, and among equals the newer."""
+    if old.kind != "message" and trust(new) != trust(old):
+        return trust(new) > trust(old)
+    return new.stated_at >= old.stated_at or clock.is_ahead(old.stated_at)
+
+
 def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
-    """Let the newer of two states of an item stand, and keep the other as a revision."""
-    if all(getattr(old, name) == getattr(new, name) for name in _CONTENT):
-        if new.updated_at > old.updated_at:  # said again: an older statement must not win later
-            store.run("UPDATE items SET updated_at = ? WHERE n = ?", new.updated_at, old.n)
-        return (new if new.updated_at > old.updated_at else old), UNCHANGED
-    if new.updated_at < old.updated_at or (new.updated_at == old.updated_at and revisions.has(store, new)):
-        return old, OUTDATED if revisions.keep(store, old, [new]) else UNCHANGED
-    _write(store, new, old)
-    revisions.keep(store, new, [old])
-    links.drop_stale_mentions(store, old, new)
-    if new.text != old.text:
-        clear_conflicts(store, new)
-    return new, UPDATED
+    """Let one of two states of an item stand. The other becomes a revision or, if it is the newer, a conflict."""
+    new = new.but(id=old.id)  # it may have come by a key that was merged away
+    if _content(new) == _content(old):
+        if new.stated_at > old.stated_at:  # said again: an older statement must not win later
+            return adjust(store, old, **vars(stated(old, new.stated_at))), UNCHANGED
+        return old, UNCHANGED
+    is_later = new.updated_at >= old.updated_at or clock.is_ahead(old.updated_at)
+    wins = is_later if new.text == old.text else may_replace(new, old)
+    wins = wins and not (new.updated_at <= old.updated_at and revisions.has(store, new))
+    winner, loser = (new, old) if wins else (old, new)
+    current = _with_what_lasts(winner, loser)
+    if vars(current) != vars(old):
+        _write(store, current, old)
+        links.drop_stale_mentions(store, old, current)
+    if current.text != old.text:
+        clear_conflicts(store, current)
+    if loser.text != winner.text and loser.stated_at > winner.stated_at and trust(loser) < trust(winner):
+        add_conflict(store, current, loser.text, loser.source, loser.stated_at)
+        return current, UPDATED if wins else CONFLICT
+    is_news = _content(loser) != _content(current) and revisions.keep(store, current, [loser])
+    return current, UPDATED if wins and vars(current) != vars(old) else OUTDATED if is_news else UNCHANGED
+
+
+def stated(item: Item, at: float) -> Item:
+    """The item with its text stated at that time."""
+    return item.but(updated_at=at, details=_merged(item.details, {STATED_AT: ""}))
 
 
 def adjust(store: Store, item: Item, **fields: Value) -> Item:
@@ -64,7 +110,7 @@ def adjust(store: Store, item: Item, **fields: Value) -> Item:
 
 
 def remove(store: Store, item: Item) -> None:
-    """Delete an item and all that refers to it. `forgetting.forget` also sees that it stays gone."""
+    """Delete an item and all that refers to it. `forget.erase` also sees that it stays gone."""
     index.remove(store, item)
     store.run("DELETE FROM items WHERE n = ?", item.n)
     for table, columns in schema.REFERENCES.items():
@@ -86,51 +132,24 @@ def clear_conflicts(store: Store, item: Item) -> None:
     store.run("DELETE FROM conflicts WHERE item = ?", item.n)
 
 
-def dispute(store: Store, held: Item, proposed: Item) -> str:
-    if proposed.updated_at < held.updated_at:
-        return UNCHANGED  # the user has spoken since
-    add_conflict(store, held, proposed.text, proposed.source, proposed.updated_at)
-    return CONFLICT
-
-
 def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None = None) -> Item:
-    """The keeper takes the twin's links, past and uses, and the twin itself as a revision."""
+    """Make two items one. The keeper takes the twin's key, links, past and uses, and the twin itself as a revision.
+
+    Of an agent's routine step only the count is kept, so that repeating one takes no more room.
+    """
     for end, other in (("source", "target"), ("target", "source")):
         store.run(f"UPDATE OR IGNORE links SET {end} = ? WHERE {end} = ? AND {other} != ?", keeper.n, twin.n, keeper.n)
-    for table in ("revisions", "conflicts", "replaced"):
+    for table in () if twin.is_logged_action else ("revisions", "conflicts", "replaced"):
         store.run(f"UPDATE OR IGNORE {table} SET item = ? WHERE item = ?", keeper.n, twin.n)
     for at, weight in usage.of(store, [twin.n]).get(twin.n, ([], 0.0))[0]:
         usage.use(store, [keeper], at, weight)
     remove(store, twin)
-    markers.retire(store, twin.id, twin.project, max(now, twin.updated_at))
     merged = adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
-    revisions.keep(store, merged, [twin] if merged.text == keeper.text else [twin, keeper])
+    if not twin.is_logged_action:
+        markers.retire(store, twin.id, twin.project, max(now, twin.updated_at))
+        twin = twin.but(details=_merged(twin.details, {MERGED: ""}))
+        revisions.keep(store, merged, [twin] if merged.text == keeper.text else [twin, keeper])
     return merged
-
-
-def absorbed_keys(item: Item) -> list[str]:
-    keys = item.details.get(MERGED)
-    return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
-
-
-def _put(store: Store, fields: Record, *, guarded: bool) -> tuple[Item, str]:
-    stated = fields.get("updated_at", fields.get("at"))
-    old = exactly(store, fields["id"], fields.get("project", ""))
-    if old is None or (old.is_placeholder and fields.get("source") != old.source):
-        return _add(store, fields, old, clock.now() if stated is None else stated), ADDED
-    if fields.get("kind", old.kind) != old.kind:
-        raise AgyMemoryError(
-            f"The key {old.id!r} holds {'an' if old.kind[0] == 'e' else 'a'} {old.kind}, so it cannot take this "
-            f"{fields['kind']}. Choose another key, or forget that one first."
-        )
-    moment = max(clock.now(), old.updated_at) if stated is None else stated
-    details = _merged(old.details, fields["details"]) if "details" in fields else old.details
-    new = old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
-    if guarded and trust(new) < trust(old):
-        if new.text != old.text:
-            return old, dispute(store, old, new)
-        new = new.but(source=old.source, confidence=old.confidence)
-    return replace(store, old, new)
 
 
 def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) -> Item:
@@ -154,6 +173,9 @@ def _write(store: Store, item: Item, old: Item | None) -> None:
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
     index.add(store, item)
     links.register_names(store, item, old)
+    if MERGED in item.details and not item.is_logged_action:
+        former = ((key, item.project, item.n) for key in item.merged_keys)
+        store.run_many("INSERT OR REPLACE INTO former_keys VALUES (?, ?, ?)", former)
 
 
 def _merged(details: Record, changes: Record) -> Record:
@@ -161,22 +183,71 @@ def _merged(details: Record, changes: Record) -> Record:
 
 
 def _joined(keeper: Item, twin: Item) -> Record:
-    keys = list(dict.fromkeys([*absorbed_keys(keeper), twin.id, *absorbed_keys(twin)]))
+    keys = list(dict.fromkeys([*keeper.merged_keys, twin.id, *twin.merged_keys]))
     tags = (tag.strip() for item in (keeper, twin) for tag in item.keywords.split(","))
     keywords = keeper.keywords if twin.keywords == keeper.keywords else ", ".join(dict.fromkeys(filter(None, tags)))
+    details = twin.details | keeper.details | {MERGED: "" if twin.is_logged_action else keys}
+    # A moment later than both, so that an export from before the merge does not undo it.
+    updated_at, stated_at = (
+        round(max(keeper.updated_at, twin.updated_at) + 1e-6, 6),
+        max(keeper.stated_at, twin.stated_at),
+    )
     fields: Record = {
         "keywords": keywords,
         "source": max(keeper, twin, key=trust).source,
-        "details": twin.details | keeper.details | {MERGED: keys},
         **{name: max(getattr(keeper, name), getattr(twin, name)) for name in ("importance", "confidence", "pinned")},
-        # A moment later than both, so that an export from before the merge does not undo it.
-        "updated_at": round(max(keeper.updated_at, twin.updated_at) + 1e-6, 6),
+        "updated_at": updated_at,
     }
     if keeper.layer == HISTORY:
-        return fields | {"details": fields["details"] | {"repeats": len(keys) + 1}}
+        return fields | {"details": _merged(details, _counted_together(keeper, twin))}
     leads = twin.category in STANDING_CATEGORIES and trust(twin) >= trust(keeper)
     category = twin.category if leads or keeper.category == "general" else keeper.category
-    return fields | {"at": min(keeper.at, twin.at), "category": category}
+    details[STATED_AT] = stated_at if STATED_AT in details else ""
+    return fields | {"at": min(keeper.at, twin.at), "category": category, "details": _merged(details, {})}
+
+
+def _counted_together(keeper: Item, twin: Item) -> Record:
+    """How often an event happened. A twin from within the keeper's time has come back from another machine."""
+    first, its_first = (each.details.get(FIRST_AT, each.at) for each in (keeper, twin))
+    is_counted = FIRST_AT in keeper.details and first <= its_first and twin.at < keeper.at
+    return {REPEATS: keeper.repeats + (0 if is_counted else twin.repeats), FIRST_AT: min(first, its_first)}
+
+
+def _changed(old: Item, fields: Record, said: float | None) -> Item:
+    """The item as a write would leave it."""
+    now = clock.now()
+    moment = said if said is not None else now if clock.is_ahead(old.updated_at) else max(now, old.updated_at)
+    text_from = {STATED_AT: old.stated_at if _STATEMENT.isdisjoint(fields) else ""}
+    details = _merged(old.details | text_from, fields.get("details", {}))
+    return old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
+
+
+def _content(item: Item) -> list[Value]:
+    return [_merged(item.details, {STATED_AT: ""}), *(getattr(item, name) for name in _CONTENT)]
+
+
+def _with_what_lasts(winner: Item, loser: Item) -> Item:
+    """The state that stands, with what the other knows: who vouched for the same text, or a later pin or rating."""
+    kept = winner.but()
+    if keys := list(dict.fromkeys(winner.merged_keys + loser.merged_keys)):
+        kept.details = kept.details | {MERGED: keys}
+    if loser.text == winner.text:
+        if trust(loser) > trust(winner) and winner.kind != "message":
+            kept.source, kept.confidence = loser.source, loser.confidence
+    elif STATED_AT in loser.details and loser.updated_at > winner.updated_at:
+        kept.pinned, kept.importance, kept.updated_at = loser.pinned, loser.importance, loser.updated_at
+        kept.details = kept.details | {STATED_AT: winner.stated_at}
+    return kept
+
+
+def _not_ahead(fields: Record) -> Record:
+    """A time in the future counts as now, or nothing could replace its value."""
+    ahead = [name for name in TIMES if name in fields and clock.is_ahead(fields[name])]
+    if ahead:
+        notice(
+            f"{fields['id']!r:.100} is dated {clock.local_day(fields[ahead[0]])}, in the future. It counts as of now."
+        )
+    return fields | dict.fromkeys(ahead, clock.now())
 
 
 def _drop_vector(store: Store, item: Item) -> None:

@@ -1,17 +1,19 @@
-"""Whether two items say the same, nearly the same, or the opposite. Pure functions, which err towards "different"."""
+"""The one judgement of whether two texts, or two items, say the same. When in doubt, they differ.
+
+It also tells which are nearly the same or may contradict each other, for the user to review.
+"""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-from ..item import HISTORY, Item, Record
-from . import dates
+from ..item import HISTORY, REPEATS, Item
+from . import dates, keys
 from .words import STOP, WORD, Word, content_terms, words_of
 
 SIMILAR = 0.7  # the share of their words that near duplicates have in common
 SAME_TOPIC = 0.6  # the same for a conflict, without the point on which the two differ
-FULL_STATEMENT = 4  # words from which a text is taken to say what it is about
 LONGEST = 4_000  # characters; longer texts are only compared as a whole
 
 FILLERS = frozenset("a an the is are of der die das den dem des ein eine einen einem einer ist sind".split())
@@ -29,61 +31,63 @@ _NUMBERS = """
     zwanzig hundert tausend halb erste zweite dritte daily weekly monthly yearly taglich wochentlich monatlich
 """
 _DECISIVE = NEGATIONS | dates.TIME_WORDS | {*_LIMITS.split(), *_NUMBERS.split()}
+# In a key, these file a text or name the sort of its value. They do not say whose it is, or which of several.
+_FILING = """
+    infra infrastructure network net home homelab device service server host system config setting info note general
+    misc user personal project tool preference pref rule health finance ip address port url name version date time
+"""
 _NOT = "not"  # stands for every negation
-# What reading words drops: the sign of a number, a currency, a comparison, and a letter that is a name ("plan A").
-_MARKS = re.compile(r"[<>=≠≤≥±%$€£¥]|(?<![\w-])[-−](?=\d)|(?<=\w )[A-HJ-Z]\b")
-_KEY_SEGMENTS = re.compile(r"[._/:\s]+")
-_DIGEST = re.compile(r"-[0-9a-f]{8}$")
+# What reading words drops: the sign of a number, a currency, a comparison, a letter that is a name ("plan A"), and
+# the capitals in a path or code.
+_MARKS = re.compile(r"[<>=≠≤≥±%$€£¥]|(?<![\w-])[-−](?=\d)|(?<=\w )[A-HJ-Z]\b|\w*[\d/][\w/]*[A-Z]\w*")
+
+
+_OWNER = re.compile(r"\w+(?=['’]s\b)")
 
 
 class Gist(NamedTuple):
     words: tuple[str, ...]  # in order, without fillers
-    specifics: tuple[str, ...]  # the identifiers, numbers, dates and negations among them
+    specifics: tuple[str, ...]  # the identifiers, numbers, dates, negations and owners among them
 
 
-class Naming(NamedTuple):
-    """What only an item's key says. Under `alice.allergy` and `bob.allergy`, the same text is two facts."""
+def says_the_same(one: str, other: str) -> bool:
+    """Whether two texts have the same words in the same order, with the same numbers, signs and negations."""
+    return one == other or (max(len(one), len(other)) <= LONGEST and gist(one) == gist(other))
 
-    subject: frozenset[str]
-    decisive: frozenset[str]  # also the last segment, if the text leans on it or it holds a number
+
+def goes_on_from(fuller: str, other: str) -> bool:
+    """Whether a text says the same as another and then some more, which is no number, negation or limit."""
+    ours, theirs = gist(fuller), gist(other)
+    return ours.specifics == theirs.specifics and ours.words[: len(theirs.words)] == theirs.words
+
+
+def are_the_same(one: Item, other: Item) -> bool:
+    """Whether two items say the same about the same thing, so that one of them is enough."""
+    return says_the_same(one.text, other.text) and have_one_subject(one, other)
+
+
+def have_one_subject(one: Item, other: Item) -> bool:
+    """Whether nothing but their texts could tell two items apart: not a project, a speaker, a detail or the key."""
+    return frame(one) == frame(other) and subject_of(one) == subject_of(other)
+
+
+def subject_of(item: Item) -> frozenset[str]:
+    """What only its key says. Under `vaccine.anna` and `vaccine.ben`, the same text is two facts."""
+    if item.layer == HISTORY or keys.is_generated(item):
+        return frozenset()
+    said = content_terms(f"{item.title} {item.text[:LONGEST]} {item.kind} {item.category} {_FILING}")
+    return keys.key_terms(item.id).difference(said)
 
 
 def gist(text: str) -> Gist:
     words = [word for word in words_of(text) if word.spelling not in FILLERS]
     specifics = [_term(word) for word in words if _is_specific(word)]
-    return Gist(tuple(map(_term, words)), (*specifics, *_MARKS.findall(text)))
+    return Gist(tuple(map(_term, words)), (*specifics, *_MARKS.findall(text), *_OWNER.findall(text.lower())))
 
 
-def naming(item: Item) -> Naming:
-    if item.layer == HISTORY or is_generated(item):
-        return Naming(frozenset(), frozenset())
-    *start, last = _KEY_SEGMENTS.split(item.id.strip("._-"))
-    said = content_terms(f"{item.title} {item.text[:LONGEST]}")
-    known = {*said, *content_terms(f"{item.kind} {item.category}")}
-    subject, ending = (key_terms(part) - known for part in (" ".join(start), last))
-    if len(said) >= FULL_STATEMENT:
-        ending = frozenset(term for term in ending if not term.isalpha())
-    return Naming(subject, subject | ending)
-
-
-def key_terms(key: str) -> frozenset[str]:
-    words = words_of(_KEY_SEGMENTS.sub(" ", key))
-    plain = [inner for word in words for inner in (word.parts if word.shape == WORD and word.parts else [word])]
-    return frozenset(word.term for word in plain if word.shape != STOP)
-
-
-def is_generated(item: Item) -> bool:
-    """Such a key is the kind, the start of the text and a hash, and so says nothing of its own."""
-    return item.id.startswith(f"{item.kind}.") and bool(_DIGEST.search(item.id))
-
-
-def frame(item: Item) -> Record:
-    """All but the text that two items must have in common to be one."""
-    names = ["kind", "project", "title", "status"]
-    if item.layer == HISTORY:
-        names += ["category", "session", "agent"]
-    details = {name: value for name, value in item.details.items() if not name.startswith("_") and name != "repeats"}
-    return {name: getattr(item, name) for name in names} | {"details": sorted(details.items())}
+def frame(item: Item) -> list[object]:
+    details = {name: value for name, value in item.details.items() if not name.startswith("_") and name != REPEATS}
+    return [item.project, item.title, item.status, item.speaker, sorted(details.items())]
 
 
 def similarity(one: tuple[str, ...], other: tuple[str, ...]) -> float:
@@ -93,12 +97,6 @@ def similarity(one: tuple[str, ...], other: tuple[str, ...]) -> float:
 
 def are_near(one: Gist, other: Gist) -> bool:
     return one.specifics == other.specifics and similarity(one.words, other.words) >= SIMILAR
-
-
-def includes(fuller: Gist, other: Gist) -> bool:
-    """Whether one has all the other's words, in their order."""
-    remaining = iter(fuller.words)
-    return all(word in remaining for word in other.words)
 
 
 def disagreement(one: Gist, other: Gist) -> set[str]:

@@ -10,15 +10,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ..capture.model import asking
+from ..clock import DAY
 from ..errors import ModelError, Unavailable
-from ..item import INFERRED, KNOWLEDGE_KINDS, TRUST, USER_TRUST, Item, Record, trust
+from ..item import INFERRED, KNOWLEDGE_KINDS, TRUST, Item, Record, trust
 from ..llm import providers
 from ..llm.prompt import strict_object
 from ..records import as_text
 from ..store import links, read, reports, write
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import compare
+from ..text import compare, keys
 from ..text.compare import Gist
 from .review import CONFLICT, DUPLICATE, Pair
 from .run import Run
@@ -43,14 +44,20 @@ SCHEMA = strict_object(ids={"type": "array", "items": {"type": "string"}}, text=
 
 
 def merge_exact(run: Run) -> list[Pair]:
-    """Returns each item that went, after the one that took it in."""
-    groups = defaultdict[int, list[int]](list)
+    """Merge the items that are worded alike and are the same. Returns each that went, after the one that took it in."""
+    groups, troubled = defaultdict[int, list[int]](list), _troubled_sessions(run.store)
     for item in read.walk(run.store, Filter(kind=(*KNOWLEDGE_KINDS, "event"))):
         if not item.is_placeholder:
-            groups[hash(_wording(item))].append(item.n)
-    alike = (list(read.fetch(run.store, group)) for group in groups.values() if len(group) > 1)
-    clusters = [cluster for items in alike for cluster in _clusters(run.store, items)]
-    return merge(run, [(keeper, twin, keeper.text) for keeper, *twins in clusters for twin in twins])
+            wording = item.text.strip() if "\n" in item.text else " ".join(item.text.split()).removesuffix(".")
+            place = _place(item, is_settled=item.at < run.now - DAY and item.session not in troubled)
+            groups[hash(repr((wording, place, compare.frame(item), sorted(compare.subject_of(item)))))].append(item.n)
+    plans = []
+    for group in (group for group in groups.values() if len(group) > 1):
+        keeper, *twins = sorted(read.fetch(run.store, group), key=_precedence, reverse=True) or [Item()]
+        with run.store.reading() as store:
+            twins = [twin for twin in twins if not links.are_linked(store, keeper, twin)]
+        plans += [(keeper, twin, keeper.text) for twin in twins if compare.have_one_subject(keeper, twin)]
+    return merge(run, plans)
 
 
 def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
@@ -84,20 +91,33 @@ def similar(store: Store) -> dict[str, list[Pair]]:
 
 
 def keeper_first(pair: Pair) -> Pair | None:
-    """None if their keys or other fields tell the two apart."""
+    """The one that would stay, and its twin. None if their keys or other fields tell the two apart."""
     keeper, twin = sorted(pair, key=_precedence, reverse=True)
-    is_covered = compare.naming(twin).decisive <= compare.naming(keeper).decisive
-    return (keeper, twin) if is_covered and compare.frame(keeper) == compare.frame(twin) else None
+    return (keeper, twin) if compare.have_one_subject(keeper, twin) else None
+
+
+def _place(item: Item, *, is_settled: bool) -> tuple[str, ...]:
+    """Within what it may merge. An event stays with its conversation, but for a routine command once that is over."""
+    if item.kind != "event":
+        return (item.kind,)
+    is_anywhere = is_settled and item.is_routine and "files" not in item.details
+    return item.kind, item.category, item.agent, "" if is_anywhere else item.session
+
+
+def _troubled_sessions(store: Store) -> set[str]:
+    """Those in which a command failed: there, a later success tells that it was fixed."""
+    logged = read.walk(store, Filter(kind="event", category="action"))
+    return {event.session for event in logged if event.details.get("outcome") == "failure"}
 
 
 def merge_near(run: Run, pairs: list[Pair]) -> list[Pair]:
-    """Merge where one text has all the other's words in their order, and is trusted no less. That text stands."""
+    """Merge where one text says the same as the other or goes on from it, and may replace it. That text stands."""
     plans, taken = [], set[int]()
     for keeper, twin in filter(None, map(keeper_first, pairs)):
         by_age = sorted((keeper, twin), key=lambda item: -item.updated_at)
         for fuller, other in (by_age, by_age[::-1]):
-            is_whole = compare.includes(compare.gist(fuller.text), compare.gist(other.text))
-            if is_whole and trust(fuller) >= trust(other) and taken.isdisjoint((keeper.n, twin.n)):
+            is_trusted = write.may_replace(write.stated(fuller, run.now), other)
+            if compare.goes_on_from(fuller.text, other.text) and is_trusted and taken.isdisjoint((keeper.n, twin.n)):
                 plans.append((keeper, twin, fuller.text))
                 taken |= {keeper.n, twin.n}
     return merge(run, plans)
@@ -135,33 +155,12 @@ def validated(group: tuple[Item, ...], reply: Record) -> str:
     return text
 
 
-def _wording(item: Item) -> str:
-    """Case counts, as in a path or a password, and so does the layout of several lines."""
-    text = item.text.strip()
-    return repr((compare.frame(item), text if "\n" in text else " ".join(text.split()).removesuffix(".")))
-
-
 def _precedence(item: Item) -> tuple[object, ...]:
-    """The key that says most stays, then one that the user chose."""
+    """The last event stays. Of knowledge, the key that says most does, then one that the user chose."""
     if item.kind == "event":
         return item.at, item.n
-    is_chosen = item.source not in TRUST and not compare.is_generated(item)
-    return len(compare.naming(item).decisive), item.pinned, is_chosen, trust(item), item.updated_at, -item.n
-
-
-def _clusters(store: Store, items: list[Item]) -> list[list[Item]]:
-    """Equal items, each under the first whose key says all that its own does."""
-    clusters: list[list[Item]] = []
-    with store.reading():
-        for item in sorted(items, key=_precedence, reverse=True):
-            for cluster in clusters[-NEIGHBOURS:]:
-                is_equal = _wording(cluster[0]) == _wording(item) and keeper_first((cluster[0], item))
-                if is_equal and not links.are_linked(store, cluster[0], item):
-                    cluster.append(item)
-                    break
-            else:
-                clusters.append([item])
-    return clusters
+    is_chosen = item.source not in TRUST and not keys.is_generated(item)
+    return is_chosen, len(keys.key_terms(item.id)), item.pinned, trust(item), item.updated_at, -item.n
 
 
 def _neighbours(gists: dict[int, Gist], homes: dict[int, int]) -> Iterator[tuple[int, int]]:
@@ -182,7 +181,8 @@ def _confirmed(store: Store, kind: str, pairs: set[tuple[int, int]]) -> Iterator
     with store.reading():
         unlinked = [pair for pair in present if not links.are_linked(store, *pair)]
     for one, other in unlinked:
-        ours, theirs = compare.naming(one).subject, compare.naming(other).subject
+        # A key's last part may name what is told, and not of whom.
+        ours, theirs = (compare.subject_of(each.but(id=each.id.rpartition(".")[0])) for each in (one, other))
         if (ours <= theirs or theirs <= ours) and (kind == DUPLICATE or _contradict(one, other)):
             yield one, other
 
@@ -192,11 +192,11 @@ def _contradict(one: Item, other: Item) -> bool:
     ours, theirs = compare.gist(one.text), compare.gist(other.text)
     point = compare.disagreement(ours, theirs)
     own = [
-        compare.key_terms(item.id) & (set(said.words) - set(unsaid.words))
+        keys.key_terms(item.id) & (set(said.words) - set(unsaid.words))
         for item, said, unsaid in ((one, ours, theirs), (other, theirs, ours))
-        if not compare.is_generated(item)
+        if not keys.is_generated(item)
     ]
-    numbers = [{term for term in compare.naming(item).decisive if not term.isalpha()} for item in (one, other)]
+    numbers = [{term for term in compare.subject_of(item) if not term.isalpha()} for item in (one, other)]
     is_one_thing = all(map(point.isdisjoint, own)) and sum(map(bool, own)) < 2 and numbers[0] == numbers[1]
     return one.kind in CLAIMS and is_one_thing
 
@@ -223,13 +223,13 @@ def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
 
 def _apply(run: Run, group: tuple[Item, ...], text: str) -> str:
     keeper = group[0]
-    if any(trust(item) == USER_TRUST for item in group) and not any(
-        item.text == text and trust(item) == USER_TRUST for item in group
-    ):
+    # Words that one of them has already are no more the model's than they were.
+    author = next((item for item in group if item.text == text), keeper.but(source=INFERRED))
+    if not all(write.may_replace(write.stated(author, run.now), item) for item in group):
         write.add_conflict(run.store, keeper, text, INFERRED, run.now)
         return "proposed"
     if len(group) > 1:
         write.merge(run.store, keeper, group[1], run.now, text=text)
     else:  # it stays as old as it was
-        write.replace(run.store, keeper, keeper.but(text=text, updated_at=round(keeper.updated_at + 1e-6, 6)))
+        write.replace(run.store, keeper, write.stated(keeper.but(text=text), round(keeper.updated_at + 1e-6, 6)))
     return "reworded"

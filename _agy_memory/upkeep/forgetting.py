@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from .. import clock
+from ..capture import spool
 from ..errors import AgyMemoryError, notice
 from ..item import Item
 from ..results import Forgotten
-from ..store import backups, forget, read, scratch
+from ..store import backups, forget, read, state
 from ..store.database import Store
 
 
@@ -25,7 +26,7 @@ def item(store: Store, doomed: Item, *, with_messages: bool) -> Forgotten:
 
 def conversation(store: Store, session: str) -> Forgotten:
     with store.reading():  # a mistyped name creates no file
-        if not forget.touched_by(store, session) and not scratch.holds(store, session):
+        if not forget.touched_by(store, session) and not state.knows(store, session):
             raise AgyMemoryError(f"Nothing is stored from the session {session!r:.200}. Check its name.")
     with store.writing():
         gone, reverted = forget.erase_conversation(store, session, clock.now())
@@ -33,6 +34,7 @@ def conversation(store: Store, session: str) -> Forgotten:
 
 
 def _scrubbed(store: Store, gone: list[Item], reverted: list[Item], left: list[Item]) -> Forgotten:
+    spool.drop_notes(store.path)
     if not forget.scrub(store):
         notice("Another process is using the file, so traces may stay in it until the next `agy-memory optimize`.")
     return {

@@ -14,7 +14,7 @@ from ..hosts import wiring
 from ..item import Record
 from ..llm.embedding import configured
 from ..results import LastRun, Optimized
-from ..store import backups, cache, forget, index, queue, read, repair, reports, state
+from ..store import backups, cache, forget, index, queue, read, repair, reports, state, upgrade
 from ..store.database import Store
 from . import aging, duplicates, promotion, pruning, review, status
 from .run import Run, exclusively
@@ -130,6 +130,8 @@ def _expire(run: Run) -> Record:
 
 def _index(run: Run) -> Record:
     """A rebuild keeps writers waiting, so it is only for an index that does not add up."""
+    if not run.dry_run:
+        upgrade.finish(run.store)
     with run.store.reading() as store:
         is_broken = not index.index_adds_up(store)
     if is_broken:

@@ -22,6 +22,7 @@ class Candidate(NamedTuple):
     """They go in this order."""
 
     is_knowledge: bool
+    is_last_of_conversation: bool
     is_promoted: bool
     worth: float
     n: int
@@ -49,7 +50,7 @@ def prune(run: Run) -> Record:
 
 
 def _candidates(run: Run) -> Iterator[Candidate]:
-    """All but what leads every prompt, what waits for a model, and the best entry of each conversation."""
+    """All items but those that lead every prompt or wait for a model."""
     with run.store.reading() as store:
         queued = reports.queued(store)
     best: dict[str, Candidate] = {}
@@ -61,12 +62,13 @@ def _candidates(run: Run) -> Iterator[Candidate]:
             if item.pinned or item.n in queued or (is_knowledge and item.category in STANDING_CATEGORIES):
                 continue
             worth = item.importance + ACTIVATION * levels[item.n]
-            candidate = Candidate(is_knowledge, PROMOTED in item.details, worth, item.n)
+            candidate = Candidate(is_knowledge, False, PROMOTED in item.details, worth, item.n)
             if is_knowledge or not item.session:
                 yield candidate
             elif best.setdefault(item.session, candidate) is not candidate:
                 worse, best[item.session] = sorted((best[item.session], candidate))
                 yield worse
+    yield from (candidate._replace(is_last_of_conversation=True) for candidate in best.values())
 
 
 def _archive(store: Store, numbers: list[int], path: str) -> dict[int, int]:

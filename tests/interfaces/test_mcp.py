@@ -151,3 +151,8 @@ def test_results_are_bounded_and_say_what_was_cut(memory):
 def test_the_eleven_tools_stay_under_8_kb():
     assert len(TOOLS) == 11
     assert len(json.dumps([tool.definition() for tool in TOOLS])) < 8_000
+
+
+def test_an_oversized_batch_is_refused():
+    served, refused = mcp_exchange([request("ping")] * 100, [request("ping")] * 101)
+    assert (len(served), refused["error"]["code"]) == (100, -32600)

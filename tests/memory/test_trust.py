@@ -1,7 +1,10 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from agy_memory import AgyMemoryError
-from tests.support import fact, ids, usage_of
+from agy_memory import AgyMemoryError, Memory
+from tests.support import days_ago, fact, ids, usage_of
 
 
 def test_a_verdict_moves_an_item_without_changing_it(memory, cli, call):
@@ -63,3 +66,77 @@ def test_a_write_is_tagged_with_its_agent(memory, monkeypatch):
     assert [memory.add("a", "One")["agent"], memory.add("b", "Two", agent="codex")["agent"]] == ["claude", "codex"]
     assert memory.add("b", "Two")["agent"] == "codex"  # saying it again changes nothing
     assert memory.update("b", text="Three")["agent"] == "claude"
+
+
+@pytest.mark.parametrize("source", ["note", "log", "model", "transcript"])
+@pytest.mark.parametrize("way", ["whole state", "record", "command"])
+def test_no_way_in_replaces_the_users_value_with_a_less_trusted_one(memory, source, way):
+    memory.import_records([fact("nas", "The NAS is at 10.0.0.5", at=days_ago(2))])
+    newer = fact("nas", "The NAS is at 10.0.0.6", source=source)
+    if way == "command":
+        memory.add("nas", newer["text"], source=source)
+    else:
+        memory.import_records([newer | {"updated_at" if way == "whole state" else "at": days_ago(1)}])
+    kept = memory.show("nas")
+    assert (kept["text"], [each["text"] for each in kept["conflicts"]]) == ("The NAS is at 10.0.0.5", [newer["text"]])
+
+
+def test_the_users_value_wins_in_whatever_order_they_arrive(memory):
+    memory.import_records([fact("nas", "The NAS is at 10.0.0.6", source="note", updated_at=days_ago(1))])
+    memory.import_records([fact("nas", "The NAS is at 10.0.0.5", updated_at=days_ago(2))])
+    assert (memory.show("nas")["text"], len(memory.show("nas")["conflicts"])) == ("The NAS is at 10.0.0.5", 1)
+
+
+def test_a_time_in_the_future_counts_as_now_also_when_it_is_imported_again(memory, capsys):
+    ahead = fact("nas", "The NAS is at 10.0.0.5", at=days_ago(-300))
+    memory.import_records([ahead])
+    assert "in the future" in capsys.readouterr().err
+    memory.sync_turn("The NAS moved to 10.0.0.6")
+    memory.import_records([ahead])
+    assert memory.show("nas")["text"] == "The NAS is at 10.0.0.6"
+
+
+@pytest.fixture
+def machines(home):
+    def merge():
+        for source, target in ((one, other), (other, one)):
+            target.import_records(list(source.export_records()))
+
+    with Memory(home / "one.db") as one, Memory(home / "other.db") as other:
+        yield one, other, merge
+
+
+def test_a_pin_on_one_machine_undoes_neither_a_change_nor_a_forget_on_the_other(machines):
+    one, other, merge = machines
+    one.add("nas", "The NAS is at 10.0.0.5")
+    one.add("locker", "My locker number is 4821")
+    merge()
+    one.add("nas", "The NAS is at 10.0.0.9")
+    one.forget("locker")
+    other.update("nas", pinned=True)
+    other.update("locker", importance="high")
+    merge()
+    for memory in (one, other):
+        assert [(each["text"], each["pinned"]) for each in memory.list()] == [("The NAS is at 10.0.0.9", True)]
+
+
+def test_a_key_that_two_machines_made_for_different_things_keeps_both(machines):
+    one, other, merge = machines
+    one.sync_turn("Remember that my car is a Tesla. The staging IP is 10.0.0.5")
+    other.sync_turn("Remember that my car is red. The staging IP is 10.0.0.6")
+    merge()
+    merge()
+    ours, theirs = ({each["id"]: each["text"] for each in memory.list()} for memory in (one, other))
+    assert ours == theirs
+    assert sorted(ours.values()) == ["My car is a Tesla", "My car is red", "The staging IP is 10.0.0.6"]
+
+
+def test_recall_does_not_wait_behind_a_thread_that_waits_to_write(memory):
+    memory.add("nas", "The NAS is at 10.0.0.5")
+    with Memory(memory.path) as holder, ThreadPoolExecutor(2) as threads:
+        with holder._store.writing():
+            write = threads.submit(memory.add, "tv", "The TV is at 10.0.0.6")
+            time.sleep(0.1)
+            assert ids(threads.submit(memory.prefetch, "Where is the NAS?").result(20)) == ["nas"]
+            assert not write.done()
+        assert write.result()["id"] == "tv"

@@ -1,7 +1,11 @@
 """The injected text: what leads it, its budget, and that stored text stays data."""
 
+import time
+
 import pytest
 
+from _agy_memory.recall import injection
+from _agy_memory.store.read import Filter
 from tests.support import fact, ids, link
 
 
@@ -57,16 +61,20 @@ def test_stored_text_stays_one_inert_entry(memory):
     assert (text.count("[🧠"), "</" in text, "\x1b" in text) == (1, False, False)
 
 
+def opening(memory):
+    return injection.opening(memory._store, "s", Filter(""), 4_000, time.time())
+
+
 def test_a_conversation_is_not_given_the_same_twice(standing):
     def given(session="s"):
         return ids(standing.prefetch("which kitchen scale?", session=session, only_new=True))
 
-    assert ids(standing._opening("s")) == ["z.name", "a.push", "b.units"]
+    assert ids(opening(standing)) == ["z.name", "a.push", "b.units"]
     assert (given(), given()) == (["scale"], [])
     assert len(given("another")) == 4
     standing.add("scale", "The kitchen scale is a Salter")
     assert given() == ["scale"]
-    standing._opening("s")  # after a compaction
+    opening(standing)  # after a compaction
     assert given() == ["scale"]
 
 

@@ -168,5 +168,5 @@ def test_status_importance_and_confidence_nudge(memory, better, worse):
 
 def test_near_duplicates_take_one_place_unless_a_number_differs(memory):
     texts = ["The gate code is 4711", "the gate code is 4711!", "The gate code is 4712"]
-    memory.import_records(fact(f"k{n}", text) for n, text in enumerate(texts))
+    memory.import_records(map(fact, ["gate", "gate.code", "home.gate"], texts))
     assert sorted(hit.text[-5:].strip("! ") for hit in memory.search("gate code")) == ["4711", "4712"]

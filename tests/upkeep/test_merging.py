@@ -42,10 +42,10 @@ def test_exact_duplicates_merge_and_keep_links_and_history(memory):
         [fact("host.pve-01", BASE), fact("host.pve-02", BASE)],
         [fact("order.12345678", BASE), fact("order.87654321", BASE)],
         [fact("note.20260508", BASE), fact("note.20260509", BASE)],
-        [fact("backup", BASE, project="one"), fact("backup.night", BASE, project="two")],
-        [fact("backup", BASE), fact("backup.night", BASE) | {"kind": "learning"}],
-        [fact("backup", BASE, details={"context": "at home"}), fact("backup.night", BASE, details={"context": "work"})],
-        [fact("backup", BASE), fact("backup.night", BASE), link("backup", "differs_from", "backup.night")],
+        [fact("backup", BASE, project="one"), fact("note.backup", BASE, project="two")],
+        [fact("backup", BASE), fact("note.backup", BASE) | {"kind": "learning"}],
+        [fact("backup", BASE, details={"context": "at home"}), fact("note.backup", BASE, details={"context": "work"})],
+        [fact("backup", BASE), fact("note.backup", BASE), link("backup", "differs_from", "note.backup")],
         [message("one", BASE), message("two", BASE)],
         [event("one", BASE, session="s1"), event("two", BASE, session="s2")],
     ],
@@ -77,7 +77,7 @@ def test_the_same_text_is_not_always_the_same_item(memory, records):
     ],
 )
 def test_items_that_differ_in_what_matters_never_merge(memory, one, other):
-    memory.import_records([fact("backup", f"{BASE} {one}"), fact("backup.night", f"{BASE} {other}")])
+    memory.import_records([fact("backup", f"{BASE} {one}"), fact("note.backup", f"{BASE} {other}")])
     optimized(memory, consolidate=True)
     assert len(stored(memory)) == 2
 
@@ -92,8 +92,8 @@ def test_repeated_events_become_the_last_with_a_count(memory):
 
 
 def test_near_duplicates_are_reported_and_merge_only_on_request(memory):
-    memory.import_records([fact("backup", f"{BASE} downstairs", at=ago(2)), fact("backup.night", BASE, at=ago(1))])
-    assert optimized(memory)["merge"]["near_duplicates"] == [["backup.night", "backup"]]
+    memory.import_records([fact("backup", f"{BASE} downstairs", at=ago(2)), fact("note.backup", BASE, at=ago(1))])
+    assert optimized(memory)["merge"]["near_duplicates"] == [["note.backup", "backup"]]
     assert memory.status()["to_review"] == 1
     assert optimized(memory, consolidate=True)["merge"]["near_duplicates"] == []
     (kept,) = stored(memory).values()
@@ -101,7 +101,7 @@ def test_near_duplicates_are_reported_and_merge_only_on_request(memory):
 
 
 def test_a_models_fuller_text_does_not_replace_the_users(memory):
-    memory.import_records([fact("backup", f"{BASE} downstairs", source="model"), fact("backup.night", BASE)])
+    memory.import_records([fact("backup", f"{BASE} downstairs", source="model"), fact("note.backup", BASE)])
     assert optimized(memory, consolidate=True)["merge"]["merged"] == []
 
 
@@ -140,9 +140,9 @@ def test_comparisons_grow_with_the_items_and_not_with_their_pairs(memory, monkey
 
 REORDERED = {
     "backup": f"{BASE} at 10.0.0.5",
-    "backup.night": "The storage server at 10.0.0.5 runs the nightly photo library backup",
+    "note.backup": "The storage server at 10.0.0.5 runs the nightly photo library backup",
 }
-WORDED = "The photo library's nightly backup runs on the storage server at 10.0.0.5"
+WORDED = "The nightly photo library backup runs on the storage server at 10.0.0.5"
 
 
 def ask(memory, model, source, **reply):
@@ -168,7 +168,7 @@ def test_for_the_users_own_words_it_only_proposes_and_only_once(memory, model):
     "reply",
     [
         {"ids": ["backup"]},
-        {"ids": [" backup ", "backup.night"]},
+        {"ids": [" backup ", "note.backup"]},
         {"text": BASE},
         {"text": WORDED + "0"},
         {"text": WORDED + " since 2026-05-08"},
@@ -198,3 +198,23 @@ def test_an_old_episode_is_summarised_and_stays_old(memory, model):
     old = stored(memory)["old"]
     assert (old["text"], old["status"]) == ("The shares moved slowly to 10.0.0.5.", "historic")
     assert (old["revisions"][0]["text"], len(model.requests)) == (story, 1)
+
+
+def test_a_key_that_was_merged_away_still_leads_to_the_item(memory):
+    memory.import_records([fact("nas.ip", "The NAS is at 10.0.0.5"), fact("infra.nas.ip", "The NAS is at 10.0.0.5")])
+    optimized(memory)
+    memory.add("nas.ip", "The NAS is at 10.0.0.9")
+    assert {key: each["text"] for key, each in stored(memory).items()} == {"infra.nas.ip": "The NAS is at 10.0.0.9"}
+    assert memory.forget("nas.ip")["forgotten"] == ["infra.nas.ip"]
+
+
+@pytest.mark.parametrize("session", ["the same", "number {}"])
+def test_a_command_that_is_repeated_takes_no_more_room(memory, session):
+    sizes = []
+    for night in range(8):
+        logged = {"category": "action", "source": "log", "session": session.format(night)}
+        memory.import_records(event(f"a{night}.{n}", "Ran make", 20 - night - n / 99, **logged) for n in range(10))
+        optimized(memory)
+        sizes.append(len(str(list(memory.export_records()))))
+    assert [each["details"]["repeats"] for each in stored(memory).values()] == [80]
+    assert max(sizes) - min(sizes) < 20

@@ -239,7 +239,7 @@ def test_pruning_takes_the_least_of_history_and_import_brings_it_back(memory, mo
     assert (stored(memory), memory.status()["links"]) == (before, 1)
     monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "1")
     optimized(memory)
-    assert set(stored(memory)) == {"pinned", "high", "alone"} and is_sound(memory)
+    assert set(stored(memory)) == {"pinned"} and is_sound(memory)
 
 
 def test_the_nightly_import_adds_what_is_new_and_nothing_that_was_pruned(home, memory, cli, monkeypatch):
@@ -319,3 +319,20 @@ def test_status_counts(memory, cli):
     optimized(memory)
     shown = cli("status", env={"AGY_MEMORY_EMBED": "builtin"}).stdout
     assert all(part in shown for part in ("2.0 ms median, 9.0 slowest", "0 of 3 items", "hit rate: 0%", "UTC, in"))
+
+
+def test_all_history_is_pruned_before_any_knowledge(memory, monkeypatch):
+    memory.import_records([fact("allergy", "Allergic to penicillin", importance=0.0, at=ago(900))])
+    memory.import_records(message(f"m{n}", "Look at the ticket", session=f"s{n}") for n in range(5))
+    monkeypatch.setenv("AGY_MEMORY_MAX_ITEMS", "2")
+    optimized(memory)
+    assert len(stored(memory)) == 2 and "allergy" in stored(memory)
+
+
+def test_a_new_backup_outlasts_those_that_a_wrong_clock_dated_in_the_future(memory, db):
+    memory.add("a", "One")
+    (db.parent / "archive").mkdir()
+    for month in range(1, 10):
+        (db.parent / f"archive/memory.db.2999{month:02}01T000000.000000Z.optimize.bak").touch()
+    first, second = (optimized(memory)["backup"]["path"] for _ in range(2))
+    assert os.path.exists(first) and os.path.exists(second)

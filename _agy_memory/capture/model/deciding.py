@@ -9,9 +9,8 @@ from ...project import GLOBAL
 from ...records import checked, to_record
 from ...store import links, markers, read, usage, write
 from ...store.database import Store
-from ...text import identifiers, words
+from ...text import compare, identifiers, words
 from ..rules import sentences, subjects
-from ..rules.languages import language_of
 from .proposals import Link, Proposal, Proposals, slug
 from .reading import Reading
 
@@ -60,7 +59,7 @@ def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
         fields |= {"text": said, "title": "", "source": TRANSCRIPT if message.source == TRANSCRIPT else INFERRED}
     if held and not held.is_placeholder and not _may_rewrite(reading, held, fields["text"], is_said=bool(said)):
         return _dispute(store, held, fields["text"], message)
-    return write.put(store, checked(fields), guarded=True)
+    return write.put(store, checked(fields))
 
 
 def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
@@ -161,13 +160,7 @@ def _overlaps(item: Item, proposal: Proposal) -> bool:
 
 
 def _adds_nothing(held: Item, proposal: Proposal) -> bool:
-    if held.is_placeholder or proposal.has_ended or _is_negated(held.text) != _is_negated(proposal.text):
-        return False
-    return _gist(proposal.text) == _gist(held.text)
-
-
-def _is_negated(text: str) -> bool:
-    return bool(language_of(text).negation.within(text))
+    return not (held.is_placeholder or proposal.has_ended) and compare.says_the_same(proposal.text, held.text)
 
 
 def _was_forgotten(store: Store, key: str, message: Item) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ...text.values import CHOICES, values_in
 from .languages import Language, part
-from .values import CHOICES, values_in
 
 LONGEST_SUBJECT = 7  # words
 # Of these a person has one, so "I drive a Golf" says the same as "my car is a Golf".

@@ -6,12 +6,12 @@ import re
 from functools import cached_property
 
 from ...item import STANDING_CATEGORIES, Item
+from ...text.values import CHOICES, MEASURES, are_akin, values_in
 from ...text.words import content_terms
 from .claims import CHANGED, PLACE, SINGLE, THING
 from .held import held
 from .statements import PREFERENCE, Statement
 from .topics import Vocabulary, has_name, is_distinctive, is_slight, subject_words, telling, topic_words
-from .values import CHOICES, MEASURES, are_akin, values_in
 
 RESTATED = 100.0  # the score of an item that says it already
 

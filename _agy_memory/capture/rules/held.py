@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...item import Item
+from ...text.values import values_in
 from .claims import PLACE, THING, Claim, read_claim, with_role
 from .languages import language_of
 from .topics import Vocabulary, subject_words, topic_words
-from .values import values_in
 
 
 class Held:

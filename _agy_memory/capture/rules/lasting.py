@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ...text.values import CHOICES, values_in
 from .claims import CHANGED, PLACE, SINGLE, THING, Claim
 from .topics import has_name
-from .values import CHOICES, values_in
 
 
 def is_personal(claim: Claim) -> bool:

@@ -11,11 +11,11 @@ from ...project import GLOBAL
 from ...records import digest
 from ...store import markers, read, usage, write
 from ...store.database import Store
+from ...text.values import CHOICES
 from . import subjects, wording
 from .comparison import Comparison
 from .languages import Phrases
 from .statements import DECISION, PREFERENCE, Statement, statements
-from .values import CHOICES
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
 
@@ -59,7 +59,7 @@ def _unwritten(fields: Record, old: Item | None) -> tuple[Item, str]:
 
 def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
     if old is None or "text" in fields:
-        return write.put(store, fields, guarded=True)
+        return write.put(store, fields)
     usage.use(store, [old], fields["updated_at"])
     return write.adjust(store, old, **fields), write.UNCHANGED
 

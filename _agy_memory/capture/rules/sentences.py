@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...text.values import MONTH
 from .languages import Language, language_of
-from .values import MONTH
 
 LONGEST_TYPED = 2_000  # characters; of a longer message only a short first and last paragraph count as typed
 LONGEST_SENTENCE = 400

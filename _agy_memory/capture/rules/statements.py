@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ...text.values import values_in
 from .claims import Claim, read_claim, with_role
 from .framing import Framing, asserted
 from .joining import joined
 from .languages import Language
 from .lasting import is_personal, is_specific, lasts
 from .topics import has_name, topic_words
-from .values import values_in
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
 LONGEST_FACT = 24  # words; more tell a story

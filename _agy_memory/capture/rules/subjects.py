@@ -5,13 +5,13 @@ from __future__ import annotations
 from ...item import KNOWLEDGE, Item
 from ...store import index, read
 from ...store.database import Store
+from ...text.values import CHOICES, values_in
 from ...text.words import content_terms
 from .claims import Claim, read_claim
 from .comparison import RESTATED, Comparison
 from .languages import language_of
 from .statements import Statement
 from .topics import search_terms, subject_words, topic_words
-from .values import CHOICES, values_in
 
 CANDIDATES = 20  # for each word
 MOST_WORDS = 8

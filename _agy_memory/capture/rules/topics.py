@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from ...text import lexicon
 from ...text.stems import german_stem
+from ...text.values import without_values
 from ...text.words import PLAIN, STOP, WORD, words_of
 from .claims import SINGLE, Claim
 from .languages import ENGLISH, GERMAN, Language, Phrases
-from .values import without_values
 
 # They say how something is stated, not what about.
 _EMPTY = Phrases(r"""user, users, nutzer, benutzer, use[sd]?, using, prefer\w*, pref, prefs, like[sd]?, wants?,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from ...item import Item
+from ...text.values import CHOICES, MEASURES, Value, are_akin, values_in
 from .claims import CHANGED, SINGLE, THING, Claim
 from .held import held
 from .statements import FACT, Statement
 from .topics import is_slight, subject_words, telling, topic_words
-from .values import CHOICES, MEASURES, Value, are_akin, values_in
 
 KEY_WORDS = 4
 LONGEST_WORD = 30

@@ -8,12 +8,12 @@ from ...errors import UsageError, did_you_mean
 from ..arguments import Command
 
 GROUPS = RECALL, WRITE, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Move", "Upkeep", "Connect"
-# Imported in this order until the command is found, so those that run before every prompt come first.
 _MODULES = ("recall", "connect", "write", "experience", "move", "upkeep")
 
 
 def named(name: str) -> Command:
-    for _, command in _every():
+    # They are imported in turn until the command is found, so those that run for every prompt must come first.
+    for _, command in _every(("connect",) if name == "hook" else _MODULES):
         if name and name in (command.name, command.alias):
             return command
     hint = did_you_mean(name, [command.name for _, command in _every()])
@@ -24,7 +24,7 @@ def by_group() -> dict[str, list[Command]]:
     return {group: [command for its, command in _every() if its == group] for group in GROUPS}
 
 
-def _every() -> Iterator[tuple[str, Command]]:
-    for name in _MODULES:
+def _every(modules: tuple[str, ...] = _MODULES) -> Iterator[tuple[str, Command]]:
+    for name in modules:
         for group, members in __import__(f"{__name__}.{name}", fromlist=["COMMANDS"]).COMMANDS.items():
             yield from ((group, command) for command in members)

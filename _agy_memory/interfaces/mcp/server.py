@@ -13,6 +13,7 @@ from .tools import INSTRUCTIONS, TOOLS
 
 STATELESS = "2026-07-28"  # it has no handshake: every request names it
 WITH_HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+MOST_BATCHED = 100
 MAX_LINE = 32_000_000  # bytes
 
 PARSE_ERROR, INVALID_REQUEST, UNKNOWN_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
@@ -55,6 +56,8 @@ def _answer_line(served: Served, line: bytes) -> Value:
         message = json.loads(line.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         return _failure(ProtocolError(PARSE_ERROR, "This line is not JSON. Send one JSON-RPC message a line."))
+    if isinstance(message, list) and len(message) > MOST_BATCHED:
+        return _failure(ProtocolError(INVALID_REQUEST, f"A batch may have {MOST_BATCHED} messages. Send fewer."))
     if isinstance(message, list) and message:
         return [reply for part in message if (reply := _answer(served, part))]
     return _answer(served, message)

@@ -88,3 +88,9 @@ def without_values(text: str) -> str:
 
 def are_akin(one: str, other: str) -> bool:
     return one == other or {one, other} in _AKIN
+
+
+def share_a_sort(one: str, other: str) -> bool:
+    """Whether two texts give values of one sort, so that the one could be the other's update."""
+    ours, theirs = ({value.sort for value in values_in(text[:1_000])} for text in (one, other))
+    return any(are_akin(sort, its) for sort in ours for its in theirs)
