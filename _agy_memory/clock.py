@@ -9,6 +9,7 @@ from .errors import UsageError
 
 DAY = 86_400.0
 SKEW = 300.0  # seconds
+_SPANS = {"m": 60, "h": 3_600, "d": DAY, "w": 7 * DAY}
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
@@ -46,6 +47,19 @@ def parse(value: object) -> float:
     except (ValueError, OverflowError) as error:
         raise _not_a_time(value) from error
     raise _not_a_time(value)
+
+
+def parse_end(value: object) -> float:
+    """Read when something ends: a time, a day with all its hours, or a span from now, such as `30m`, `2h` or `7d`."""
+    if isinstance(value, str) and (unit := _SPANS.get(value[-1:])) and value[:-1].replace(".", "", 1).isdecimal():
+        return parse(now() + float(value[:-1]) * unit)
+    is_day = isinstance(value, str) and len(value.strip()) <= len("2026-05-08")
+    return end_of_day(parse(value)) if is_day else parse(value)
+
+
+def end_of_day(moment: float, later: int = 0) -> float:
+    """The midnight after a moment's local day, or after the day that is so many days later."""
+    return parse((datetime.fromtimestamp(moment).date() + timedelta(later + 1)).isoformat())
 
 
 def _not_a_time(value: object) -> UsageError:

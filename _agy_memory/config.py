@@ -11,6 +11,11 @@ DEFAULT_DATABASE = "~/.gemini/memory.db"
 
 OWN_CALL = "AGY_INTERNAL_INVOCATION"  # the legacy engine's name, so that its hooks keep still too
 OWN_PROMPT = "[agy-memory internal request]"
+_LEGACY_PROMPTS = (
+    "You are the Multi-Layer Cognitive Memory Engine",
+    "You are an expert data curator and fact-consolidation engine",
+    "Analyze the conversation below. If persistent personal facts",
+)
 
 
 def setting(name: str, default: str = "") -> str:
@@ -40,7 +45,13 @@ def inside_own_call() -> bool:
 
 
 def is_own_prompt(text: str) -> bool:
-    return text.lstrip().removeprefix("<USER_REQUEST>").lstrip().startswith(OWN_PROMPT)
+    """Whether this engine, or the legacy one, wrote a prompt for a model."""
+    return text.lstrip().removeprefix("<USER_REQUEST>").lstrip().startswith((OWN_PROMPT, *_LEGACY_PROMPTS))
+
+
+def counted_as(speaker: str) -> str:
+    """Who a prompt's speaker counts as. Some people type through a program that runs its host headless."""
+    return "user" if speaker == "script" and setting("AGY_MEMORY_HEADLESS") == "user" else speaker
 
 
 def _settings_file() -> dict[str, str]:

@@ -65,6 +65,15 @@ class Item:
     def repeats(self) -> int:
         return count if isinstance(count := self.details.get(REPEATS), int) else 1
 
+    def has_ended(self, now: float) -> bool:
+        """Whether it has expired, or was taken out of recall."""
+        return isinstance(moment := self.details.get(EXPIRES), (int, float)) and moment <= now
+
+    @property
+    def is_drawn(self) -> bool:
+        """An event that the rules found in a message, and that says no more than the message does."""
+        return self.kind == "event" and DRAWN in self.id and self.source in (STATED, TRANSCRIPT)
+
     @property
     def is_placeholder(self) -> bool:
         """An entity that only a link created: any kind may fill it."""
@@ -192,9 +201,20 @@ BRANCH = "_branch"  # of a prompt: the git branch that was checked out when its 
 IMPORTED_AT = "_imported_at"  # of a live prompt: its time in the transcript with which it was matched
 IMPORTED_ACTIONS = "_actions"  # of a prompt: how many of its turn's edits and commands an import has stored
 QUEUED = "_queued"  # of a prompt: an import has handed it to a model
+PACKAGE = "_package"  # the folder of its repository in which it was said, if that was not the top
+RULES = "_rules"  # the edition of the rules that made it, or last checked it
+DOUBTED = "_doubted"  # today's rules would not have made it: the one project that it may still lead, or NOWHERE
+EXPIRES = "_expires"  # when it leaves recall; a record calls this `expires`
+ENDED = "_ended"  # why it has left recall, if not by its date
 LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 
+NOWHERE = "-"
+# Why something has ENDED. Only a search by the user still finds what is WITHHELD.
+TAKEN_BACK, WITHDRAWN, WITHHELD = "taken back", "withdrawn", "withheld"
 ENOUGH_CONVERSATIONS = 3  # to promote an item
+USER, ASSISTANT = "user", "assistant"
+SCRIPT, AGENT = "script", "agent"  # speakers who prompt in the user's place, and teach nothing
+DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
 REPLY = ".reply"  # added to the key of a prompt, for its reply
 
 # The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.

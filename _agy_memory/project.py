@@ -8,6 +8,24 @@ GLOBAL = ""
 EVERY = "*"
 
 
+class Place(str):
+    """A project's name, as seen from a folder. It also knows where in the project that folder is."""
+
+    package = ""  # the path from the top of the repository
+
+
+def package_in(project: str) -> str:
+    return project.package if isinstance(project, Place) else ""
+
+
+def are_apart(package: str, other: str) -> bool:
+    """Whether two folders of a repository are different packages: neither holds the other."""
+    return bool(package and other) and os.path.commonpath([package.lstrip("/"), other.lstrip("/")]) not in (
+        package,
+        other,
+    )
+
+
 def current_project() -> str:
     try:
         return project_of(os.getcwd())
@@ -34,7 +52,9 @@ def project_of(folder: str) -> str:
     while folder not in outside:
         if os.path.exists(marker := os.path.join(folder, ".git")):
             repository = _repository(marker)
-            return _remote(repository) or _printable(repository.removesuffix("/.git"))
+            place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))
+            place.package = _printable(start[len(folder) + 1 :])
+            return place
         folder = os.path.dirname(folder)
     return GLOBAL if start in outside else _printable(start)
 

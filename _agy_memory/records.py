@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from . import clock
 from .errors import UsageError, did_you_mean
-from .item import FIELDS, POLICIES, TIMES, Item, Record, Value, storable
+from .item import EXPIRES, FIELDS, POLICIES, TIMES, Item, Record, Value, storable
 
 MAX_TEXT = 16_000_000  # characters; a long book has 3 million
 MAX_NAME = 4_096  # characters in a key, category, project or other name
@@ -19,6 +19,9 @@ def to_record(item: Item) -> Record:
     blank = Item()
     changed = (name for name in FIELDS if getattr(item, name) != getattr(blank, name))
     record = {name: getattr(item, name) for name in ("kind", "id", "text", *changed)}
+    if isinstance(expires := item.details.get(EXPIRES), (int, float)):
+        others = {name: value for name, value in record.pop("details").items() if name != EXPIRES}
+        record |= {"expires": clock.iso(expires)} | ({"details": others} if others else {})
     return record | {name: clock.iso(getattr(item, name)) for name in TIMES}
 
 
@@ -30,6 +33,8 @@ def checked(fields: Record) -> Record:
             raise UsageError(f"{name!r:.60} is no field.{did_you_mean(str(name), list(_CHECKS))} Use details for more.")
         if value is not None:
             result[name] = check(name, value, _CHECKS[name])
+    if "expires" in result:
+        result["details"] = result.get("details", {}) | {EXPIRES: result.pop("expires")}
     return result
 
 
@@ -150,6 +155,7 @@ def _as_json(value: object, depth: int) -> Value:
 _CHECKS: dict[str, Callable[[Value], Value]] = {
     **dict.fromkeys(("project", "category", "status", "source", "agent", "session", "speaker"), as_name),
     **dict.fromkeys(TIMES, clock.parse),
+    "expires": lambda value: "" if value in ("", "never") else clock.parse_end(value),
     "kind": _as_kind,
     "id": as_key,
     "text": lambda value: _filled(as_text(value)),

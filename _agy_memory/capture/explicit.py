@@ -5,10 +5,10 @@ from __future__ import annotations
 from .. import clock
 from ..config import setting
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import KNOWLEDGE, POLICIES, TRUST, Item, Record, trust
+from ..item import DOUBTED, ENDED, EXPIRES, KNOWLEDGE, POLICIES, TRUST, Item, Record, trust
 from ..project import GLOBAL
 from ..records import as_key, check, checked, count_argument, text_argument
-from ..store import links, read, revisions, usage, write
+from ..store import endings, links, read, revisions, usage, write
 from ..store.database import Store
 from ..text import secrets
 
@@ -40,6 +40,7 @@ def put(store: Store, fields: Record, *, confirms: bool = False) -> Item:
         vouches = confirms or "text" in fields
         if old:
             fields = _implied(old, fields, confirms=confirms) | fields
+            fields |= _revived(store, old, fields, vouches=vouches)
         if old is None or any(getattr(old, name) != value for name, value in fields.items()):
             fields = checked({"agent": setting("AGY_MEMORY_AGENT")}) | fields
         item, outcome = write.put(store, fields)
@@ -131,6 +132,15 @@ def _with_details(fields: Record, names: tuple[str, ...]) -> Record:
     named = {name: fields[name] for name in names if fields.get(name) is not None}
     details = checked({"details": fields.get("details")}).get("details", {}) | named
     return {name: value for name, value in fields.items() if name not in names} | {"details": details or None}
+
+
+def _revived(store: Store, old: Item, fields: Record, *, vouches: bool) -> Record:
+    """The details after a write. An item that is stated or confirmed, or gets another date, is current again."""
+    given, cleared = fields.get("details", {}), [DOUBTED] if vouches else []
+    if EXPIRES in given or (vouches and old.has_ended(clock.now())):
+        endings.resume(store, old)
+        cleared += [EXPIRES, ENDED]
+    return {"details": dict.fromkeys(gone, "") | given} if (gone := old.details.keys() & cleared) else {}
 
 
 def _implied(old: Item, fields: Record, *, confirms: bool) -> Record:

@@ -12,7 +12,7 @@ from ..results import Synced
 from ..store import database, upgrade, usage, write
 from ..store.database import Store
 from . import spool, worker
-from .rules import learning
+from .rules import learning, recheck
 from .turn import Turn, store_turn
 
 PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
@@ -37,6 +37,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
     try:
         spool.replay(store, patience)
         with store.writing(patience):
+            recheck.leading(store)
             stored = store_turn(store, turn)
             if turn.session:  # the agent has just read these words, so they need not be injected
                 new = [item for item, outcome in stored.learned if outcome == write.ADDED]
@@ -45,7 +46,8 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
         spool.put(store.path, turn)
         worker.start(store)  # it waits for the file in our place
         return {"messages": [], "changes": [], "spooled": True}
-    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
+    todos = [(event, outcome) for event, outcome in stored.events if event.category == "todo"]
+    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned + todos)
     if wait and turn.providers:
         drained = worker.drain(store)
         report["changes"] += drained["changes"]
@@ -60,7 +62,7 @@ def preview(store: Store, turn: Turn) -> Synced:
     """What `keep` would learn. Nothing is written."""
     message = Item(text=turn.user, project=turn.project, agent=turn.agent, source=turn.source, at=turn.at)
     with store.reading():
-        return _report([], learning.preview(store, message))
+        return _report([], learning.preview(store, message, turn.extracted))
 
 
 def _report(messages: list[str], learned: list[tuple[Item, str]]) -> Synced:

@@ -1,4 +1,4 @@
-"""Stores past conversations like live turns, with their own times, and the events that they tell of."""
+"""Stores past conversations like live turns, with their own times and the agent's actions."""
 
 from __future__ import annotations
 
@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ..config import is_own_prompt
+from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
-from ..hosts.transcript import ASSISTANT, Did
-from ..item import IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, Item, Record
+from ..hosts.transcript import Did
+from ..item import ASSISTANT, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, markers, queue, read, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from ..text import secrets
-from . import actions, events
+from . import actions
 from .turn import Stored, Turn, store_turn
 
 TURN, ACTION = "turn", "action"
@@ -25,11 +25,10 @@ HOOK_DELAY = 1.0  # seconds by which a hook may log an action later than the tra
 
 @dataclass
 class PastTurn:
-    """`steps` is what the agent did in it. `prepared` makes `events` and, of the steps, `actions`."""
+    """`steps` is what the agent did in it. `prepared` makes `actions` of them."""
 
     turn: Turn
     steps: list[Did]
-    events: list[events.Event] = field(default_factory=list)
     actions: list[Record] = field(default_factory=list)
 
 
@@ -44,6 +43,7 @@ def turns_of(content: Conversations, providers: str) -> Iterator[PastTurn]:
         if not is_own_prompt(each.user):
             origin = each.session or unnamed, project_at(each.folder), content.agent
             turn = Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers, each.branch)
+            turn = replace(turn, speaker=counted_as(each.speaker))
             for done in each.actions:
                 done.action.folder = done.action.folder or each.folder
             yield PastTurn(turn, each.actions)
@@ -63,7 +63,7 @@ def prepared(past: PastTurn) -> PastTurn:
         actions.event_of(done.action, origin | {"at": max(done.at, turn.at)}, is_private=is_private)
         for done in past.steps
     ]
-    return replace(past, turn=turn, events=events.events_in(turn.user, turn.assistant), actions=logged)
+    return replace(past, turn=turn, actions=logged)
 
 
 def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[str, str]]:
@@ -78,16 +78,12 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     ):
         return [(TURN, write.UNCHANGED)]  # the conversation is known from a better source, with other times
     stored = store_turn(store, turn)
-    if turn.providers:
+    if turn.providers and turn.speaker == USER:
         _queue_once(store, stored, turn.providers)
     outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
-    outcomes += [(item.kind, outcome) for item, outcome in stored.learned]
+    outcomes += [(item.kind, outcome) for item, outcome in stored.learned + stored.events]
     if past.actions and stored.outcome != FORGOTTEN and not _was_logged_live(store, past, stored.user):
         outcomes += [(ACTION, actions.keep(store, fields)) for fields in _unseen(store, past.actions, stored.user)]
-    for event in past.events:
-        message = stored.assistant if event.speaker == ASSISTANT else stored.user
-        if message and (outcome := _keep_event(store, event, message, is_answered=bool(stored.assistant))):
-            outcomes.append(("event", outcome))
     return outcomes
 
 
@@ -120,20 +116,3 @@ def _queue_once(store: Store, stored: Stored, providers: str) -> None:
     if stored.user and QUEUED not in stored.user.details:
         queue.add(store, stored.user, stored.assistant, providers)
         write.adjust(store, stored.user, details=stored.user.details | {QUEUED: "yes"})
-
-
-def _keep_event(store: Store, event: events.Event, message: Item, *, is_answered: bool) -> str:
-    """Its key continues the message's, so that it is stored once and forgotten with it. Empty if it is no news."""
-    key = f"{message.id}.event.{event.type}"
-    # The reply may have been forgotten, and the resolution must not bring its words back.
-    resolved: Record = {"details": {"resolution": event.resolution}} if event.resolution and is_answered else {}
-    if known := read.exactly(store, key, message.project):
-        if not resolved or "resolution" in known.details:
-            return ""
-        write.adjust(store, known, details=known.details | resolved["details"])
-        return write.UPDATED
-    if markers.bars(store, key, message.project, None):
-        return ""
-    fields: Record = {name: getattr(message, name) for name in ("project", "session", "agent", "at")}
-    fields |= {"kind": "event", "id": key, "category": event.type, "text": event.text, "source": TRANSCRIPT}
-    return write.put(store, fields | resolved | {"importance": events.IMPORTANCE[event.type]})[1]

@@ -12,14 +12,16 @@ from functools import cached_property
 from itertools import count
 
 from .. import clock
-from ..item import BRANCH, IMPORTED_AT, REPLY, STATED, TRANSCRIPT, Item, Record
+from ..item import AGENT, ASSISTANT, BRANCH, IMPORTED_AT, PACKAGE, REPLY, STATED, TRANSCRIPT, USER, Item, Record
+from ..project import package_in
 from ..records import as_name, as_text, check, digest
 from ..store import conversations, markers, queue, read, usage, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
+from ..text import cues
 from .cleaning import clean_exchange
-from .rules.learning import learn
-from .rules.statements import Statement, statements
+from .rules.extraction import NOTHING, Extracted, extract
+from .rules.learning import keep_event, learn
 
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
 
@@ -43,17 +45,22 @@ class Turn:
     source: str = STATED  # or TRANSCRIPT
     providers: str = ""  # the models that are to read it later
     branch: str = ""
+    package: str = ""
+    speaker: str = USER  # or whoever prompted in the user's place
 
     @cached_property
-    def statements(self) -> list[Statement]:
-        return statements(self.user)
+    def extracted(self) -> Extracted:
+        """What the rules find in it. Only a person's turn teaches anything."""
+        return extract(self.user, self.assistant) if self.speaker == USER else NOTHING
 
     def cleaned(self) -> Turn:
         """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
         user, assistant = clean_exchange(*(check(side, getattr(self, side), as_text) for side in IMPORTANCE))
         names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent", "branch")}
+        names["package"] = self.package or package_in(self.project)
+        names["speaker"] = AGENT if cues.is_markup(user.lstrip()) else self.speaker
         turn = replace(self, user=user.strip() and user, assistant=assistant.strip() and assistant, **names)
-        _ = turn.statements  # read now, so that no lock is held meanwhile
+        _ = turn.extracted  # read now, so that no lock is held meanwhile
         return turn
 
 
@@ -65,12 +72,16 @@ class Stored:
     user: Item | None = None
     assistant: Item | None = None
     learned: list[tuple[Item, str]] = field(default_factory=list)
+    events: list[tuple[Item, str]] = field(default_factory=list)
 
 
 def store_turn(store: Store, turn: Turn) -> Stored:
     """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
     stored = _store(store, turn)
-    if stored.user and stored.outcome != write.UNCHANGED:
+    for event in turn.extracted.events:
+        if message := stored.assistant if event.speaker == ASSISTANT else stored.user:
+            stored.events += keep_event(store, event, message, is_answered=bool(stored.assistant))
+    if stored.user and stored.outcome != write.UNCHANGED and turn.speaker == USER:
         queue.add(store, stored.user, stored.assistant, turn.providers)
     return stored
 
@@ -99,7 +110,7 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
         return Stored(write.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
-    learned = learn(store, user, turn.statements)
+    learned = learn(store, user, turn.extracted)
     for item in (item for item, outcome in learned if outcome == write.ADDED):
         usage.note_written(store, item)
     return Stored(write.ADDED, user, reply, learned)
@@ -108,7 +119,8 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
 def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
     fields: Record = {name: getattr(turn, name) for name in ("session", "project", "agent", "source")}
     fields |= {"kind": "message", "id": key, "speaker": speaker, "importance": IMPORTANCE[speaker]}
-    fields |= {"details": {BRANCH: turn.branch}} if speaker == "user" and turn.branch else {}
+    if speaker == USER:
+        fields |= {"speaker": turn.speaker, "details": {BRANCH: turn.branch, PACKAGE: turn.package}}
     at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
     return write.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ..hosts.transcript import ASSISTANT, USER, Said, dig, listed, moment, string, text_of
-from ..item import Value
+from ..hosts.transcript import Said, dig, listed, moment, string, text_of
+from ..item import ASSISTANT, USER, Value
 
 _CLAUDE_SENDERS = {"human": USER, "assistant": ASSISTANT}
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")  # ChatGPT's marks for sources that the export leaves out

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
-from ..item import Record, Value
+from ..item import ASSISTANT, USER, Record, Value
 from .host import PROMPT, START, TOOL, TURN_END, Call, Host
 from .transcript import (
-    ASSISTANT,
     RECENT,
-    USER,
     Did,
     Said,
     dig,

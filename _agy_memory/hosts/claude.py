@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
-from ..item import Value
-from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Host
+from ..item import AGENT, ASSISTANT, SCRIPT, USER, Value
+from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import (
-    ASSISTANT,
-    USER,
+    RECENT,
     Did,
     Said,
     dig,
+    entries_in,
     listed,
     string,
+    tail,
     text_of,
 )
 
-_NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_NOT_CONVERSATION = ("isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What the program writes in the user's name.
 _COMMAND = ("<command-name>", "<command-message>")
 _NOT_TYPED = ("<local-command-", "<bash-", "<task-notification>", "[Request interrupted by user")
@@ -42,9 +44,15 @@ class Claude(Host):
         "SubagentStart": SUBAGENT,
     }
     tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
-    fields = USUAL_FIELDS | {"turn": "prompt_id", "error": "error"}
+    fields = USUAL_FIELDS | {"turn": "prompt_id", "error": "error", "scheduled": "session_crons"}
     project_variable = "CLAUDE_PROJECT_DIR"
     not_typed_from = ("<task-notification>",)
+
+    def speaker(self, call: Call) -> str:
+        turn = call.text("turn")
+        entries = entries_in(tail(call.transcript, RECENT), turn.encode()) if turn else ()
+        prompts = (entry for entry in entries if dig(entry, "promptId") == turn and dig(entry, "promptSource"))
+        return _speaker(next(prompts, {}), os.environ.get("CLAUDE_CODE_ENTRYPOINT"))
 
     def is_transcript(self, value: Value) -> bool:
         is_bookkeeping = dig(value, "type") in ("summary", "file-history-snapshot")
@@ -58,19 +66,32 @@ class Claude(Host):
         folder = None  # the first: the agent's own `cd` does not move a conversation to another project
         begun: dict[str, Action] = {}
         for entry in entries:
+            if dig(entry, "attachment", "commandMode") == "prompt":  # typed while the agent was at work
+                entry = entry | {"type": USER, "message": {"content": entry["attachment"].get("prompt")}}
             if dig(entry, "type") not in (USER, ASSISTANT) or any(map(entry.get, _NOT_CONVERSATION)):
                 continue
-            if dig(entry, "origin", "kind") not in (None, "human") or dig(entry, "message", "model") == "<synthetic>":
+            speaker = _speaker(entry, entry.get("entrypoint")) if entry["type"] == USER else ASSISTANT
+            is_notice = entry.get("isMeta") and entry.get("promptSource") != "system"
+            if is_notice or dig(entry, "message", "model") == "<synthetic>":
                 continue
             folder = folder or entry.get("cwd")
             content = dig(entry, "message", "content")
             yield from _actions(entry, begun)
-            said = Said(entry["type"], content, entry.get("timestamp"), entry.get("sessionId"), folder)
+            said = Said(speaker, content, entry.get("timestamp"), entry.get("sessionId"), folder)
             said.branch = string(entry.get("gitBranch")) if entry.get("gitBranch") != "HEAD" else ""
-            if said.speaker == USER and said.text.startswith(_COMMAND):
+            if speaker != ASSISTANT and said.text.startswith(_COMMAND):
                 yield Said(USER, "", said.at)
             elif said.text and (said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED)):
                 yield said
+
+
+def _speaker(entry: Value, entrypoint: Value) -> str:
+    """Who wrote a prompt, by its entry and by how the program was started."""
+    if entry.get("turnOrigin") == "scheduled":
+        return SCRIPT
+    if entry.get("promptSource") == "system" or dig(entry, "origin", "kind") not in (None, "human"):
+        return AGENT
+    return SCRIPT if string(entrypoint).startswith("sdk-") else USER
 
 
 def _actions(entry: Value, begun: dict[str, Action]) -> Iterator[Did]:

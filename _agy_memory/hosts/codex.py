@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action
-from ..item import Value
+from ..item import ASSISTANT, SCRIPT, USER, Value
 from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import (
-    ASSISTANT,
     RECENT,
-    USER,
     Did,
     Said,
     dig,
@@ -45,7 +43,13 @@ class Codex(Host):
     tools = ("Bash", "apply_patch")
     advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
     approvals = ("hooks", "state")
-    fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response"}
+    fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response", "subagent": "agent_id"}
+
+    def speaker(self, call: Call) -> str:
+        if not call.transcript:
+            return USER
+        with open(call.transcript, "rb") as file:
+            return _speaker(dig(next(entries_in(file.readline(RECENT)), None), "payload"))
 
     def ended(self, call: Call, action: Action) -> Action:
         """A command's exit code is only in the transcript."""
@@ -71,12 +75,17 @@ class Codex(Host):
                 event = dig(payload, "item") if dig(payload, "type") == "item_completed" else payload
                 if spoken := _SPOKEN.get(string(dig(event, "type"))):
                     speaker, field = spoken
+                    speaker = _speaker(meta) if speaker == USER else speaker
                     said = Said(speaker, event.get(field), entry.get("timestamp"), dig(meta, "id"), dig(meta, "cwd"))
                     said.branch = string(dig(meta, "git", "branch"))
                     yield said
                 elif action := _action(event):
                     action.call, action.folder = string(event.get("id")), string(dig(meta, "cwd"))
                     yield Did(action, entry.get("timestamp"), dig(meta, "id"))
+
+
+def _speaker(meta: Value) -> str:
+    return SCRIPT if dig(meta, "source") == "exec" else USER
 
 
 def _action(item: Value) -> Action | None:

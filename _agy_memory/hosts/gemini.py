@@ -6,11 +6,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
-from ..item import Record, Value
+from ..item import ASSISTANT, USER, Record, Value
 from .host import PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import (
-    ASSISTANT,
-    USER,
     Did,
     Said,
     dig,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action
 from ..errors import UsageError
-from ..item import Record, Value
+from ..item import USER, Record, Value
 from ..records import text_argument
 from .transcript import LONGEST_TAIL, LoggedTurn, Said, entries_in, tail, turns
 
@@ -90,6 +90,10 @@ class Host:
     def prompt(self, call: Call) -> tuple[str, str]:
         """The turn's prompt, and the host's name for the turn. Either may be empty."""
         return call.text("prompt"), call.text("turn")
+
+    def speaker(self, call: Call) -> str:
+        """Who wrote the turn's prompt: the USER, a SCRIPT or another AGENT."""
+        return USER
 
     def ended(self, call: Call, action: Action) -> Action:
         """The action of a tool's call, with its outcome."""

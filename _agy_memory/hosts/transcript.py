@@ -10,14 +10,13 @@ from collections.abc import Iterable, Iterator
 from .. import clock
 from ..action import Action
 from ..errors import UsageError
-from ..item import Value
+from ..item import ASSISTANT, USER, Value
 
 LONGEST_TAIL = 16_000_000  # bytes in which a hook looks for a turn or a compaction
 RECENT = 1_000_000  # the same for the entry of a command that has just ended
 _COMMAND = r"/[\w:-]+(?:\s|$)|!"  # a slash command or a shell line, but not /srv/backup
 _PASTE = r"\[Pasted text #(\d{1,9})[^\]]{0,40}\]"
 _MOST_PASTES = 100
-USER, ASSISTANT = "user", "assistant"
 _LEAST_MILLISECONDS = 1e11  # as seconds, this would be in the year 5138
 
 
@@ -42,7 +41,8 @@ class LoggedTurn:
     """A prompt and all of its answer. Either may be empty, and a time that is unknown is 0."""
 
     def __init__(self, first: Said) -> None:
-        self.user = first.text if first.speaker == USER else ""
+        self.user = first.text if first.speaker != ASSISTANT else ""
+        self.speaker = first.speaker if self.user else USER  # of the prompt
         self.replies = [first.text] if first.text and not self.user else []
         self.at, self.replied_at, self.session, self.folder = first.at, first.at, first.session, first.folder
         self.branch = first.branch
@@ -60,7 +60,7 @@ def turns(messages: Iterable[Said]) -> Iterator[LoggedTurn]:
     """
     current = None
     for said in messages:
-        if current and (said.speaker == USER or said.session not in ("", current.session)):
+        if current and (said.speaker != ASSISTANT or said.session not in ("", current.session)):
             yield current
             current = None
         if isinstance(said, Did):

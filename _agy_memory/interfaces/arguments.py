@@ -136,7 +136,8 @@ SOURCE = Argument("source", "where it comes from")
 PINNED = Argument("pinned", "show it before every prompt", bool)
 AGENT = Argument("agent", "the name of the agent that writes it")
 BELONGS_TO = Argument("project", "keep it to one project: a name, or a folder such as . (default: global)")
-ITEM_FIELDS = (KEYWORDS, IMPORTANCE, CONFIDENCE, SOURCE, PINNED, AGENT, BELONGS_TO)
+EXPIRES = Argument("expires", "when it leaves recall: a day, a time, a span such as 7d, or never")
+ITEM_FIELDS = (KEYWORDS, IMPORTANCE, CONFIDENCE, SOURCE, PINNED, EXPIRES, AGENT, BELONGS_TO)
 
 FILTERS = (
     Argument("kind", "only this kind", list, choices=tuple(POLICIES)),

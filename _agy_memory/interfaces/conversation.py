@@ -8,16 +8,18 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
+from zlib import crc32
 
 from .. import clock
 from ..action import FAILURE, Action
 from ..errors import BusyError
-from ..item import Record, Value
+from ..item import SCRIPT, USER, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
-from ..store import state, usage
+from ..store import read, state, usage
 from ..store.database import Store
 from ..store.read import Filter
+from ..text import advice
 from ..text.secrets import redact
 
 # In bytes.
@@ -30,7 +32,14 @@ ALL_BUDGETS = 7_900  # every host passes on 8,000 whole
 BRIEF_WAIT, WAIT = 0.05, 3.0  # seconds for the write lock: while the user waits, and otherwise
 MOST_PROMPTS = 20  # that wait for the end of a turn; `import` finds any others in the transcript
 
-_PROMPTS, _BUFFER, _READ = "prompts", "buffer", "read"
+MOST_REMINDERS = 3  # in one conversation
+_PROMPTS, _BUFFER, _READ, _SCHEDULED, _REMINDERS = "prompts", "buffer", "read", "scheduled", "reminders"
+
+_HOW_TO_STORE = """[💡 Keeping memory]
+• When the user corrects you or names a convention, or you find a root cause, store it in one sentence.
+• Call store_memory with a topic id; category 'rule' for how to work, and project '.' if it only holds here."""
+_REMINDER = """[💡 Keeping memory]
+• If this correction is meant to last, call store_memory with category 'rule' and project '.'."""
 
 
 class Conversation:
@@ -38,18 +47,18 @@ class Conversation:
 
     def __init__(self, store: Store, project: str, host: str, session: str, folder: str = "") -> None:
         self._store, self._project, self._host, self._session, self._folder = store, project, host, session, folder
-        self._only = Filter(project)
+        self._only = Filter(project, current=clock.now())
         self._notes_file = f"{os.path.realpath(store.path)}.spool/{session.encode().hex()[-120:]}.prompts"
 
     def begin(self) -> list[str]:
-        """What an empty context needs: the standing items, and where the project's work stands."""
+        """What an empty context needs: the standing items, where the project's work stands, and how to store."""
         from ..recall import brief
 
         standing = self._standing()
         with self._store.reading() as store:
             work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
         self._note_given(work)
-        return [standing, work.text]
+        return [standing, work.text, _HOW_TO_STORE]
 
     def rules(self) -> str:
         """The standing items, for a subagent: it sees nothing of what its parent was given."""
@@ -91,6 +100,27 @@ class Conversation:
             self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
         ).text
 
+    def recall_for_subagent(self, task: str) -> str:
+        """What matters for a subagent's task, whatever its parent was given."""
+        from ..recall import injection
+
+        return injection.prefetch(self._store, task, self._only, budget=PROMPT_BUDGET, peek=True).text
+
+    def reminder(self, prompt: str) -> str:
+        """A line that asks the agent to store a correction which the rules do not take, a few times at most."""
+        if not advice.corrections_in(prompt) or (given := self._get(_REMINDERS, 0)) >= MOST_REMINDERS:
+            return ""
+        from ..capture.rules.extraction import extract
+
+        if any(not statement.only_updates for statement in extract(prompt).statements):
+            return ""
+        self._put(_REMINDERS, given + 1, BRIEF_WAIT)
+        return _REMINDER
+
+    def note_scheduled(self, prompts: list[str]) -> None:
+        """The prompts that the agent has set a timer for. Nothing else tells them from the user's when they come."""
+        self._put(_SCHEDULED, [crc32(prompt.encode(errors="replace")) for prompt in prompts], WAIT)
+
     def transcript_read(self) -> int | None:
         """Up to which byte the transcript was searched for a compaction; None if this conversation is new to us."""
         position: int | None = self._get(_READ)
@@ -108,21 +138,24 @@ class Conversation:
         last = self.last_prompt()
         return last is not None and last["text"] in (prompt, redact(prompt))
 
-    def note_prompt(self, prompt: str, turn: str) -> None:
-        """Most hosts do not repeat the prompt when its turn ends. Storing it now would take too long."""
+    def note_prompt(self, prompt: str, turn: str, speaker: str) -> str:
+        """Keep a prompt for the end of its turn, when most hosts do not repeat it. Returns who wrote it."""
         text, last = redact(prompt), self.last_prompt()
-        if turn and last and (last["turn"], last["text"]) == (turn, text):  # a timer started the turn again
-            return
-        note = {"text": text, "at": clock.now(), "turn": turn, "had_secret": text != prompt, "is_stored": False}
+        speaker = SCRIPT if crc32(prompt.encode()) in self._get(_SCHEDULED, []) else speaker
+        if not (turn and last and (last["turn"], last["text"]) == (turn, text)):  # else a timer started the turn again
+            note = {"text": text, "at": clock.now(), "turn": turn, "speaker": speaker}
+            note |= {"had_secret": text != prompt, "is_stored": False}
+            self._keep_notes(lambda notes: [*(earlier for earlier in notes if not earlier["is_stored"]), note])
+        return speaker
 
-        self._keep_notes(lambda notes: [*(earlier for earlier in notes if not earlier["is_stored"]), note])
-
-    def end_turn(self, prompt: str, reply: str, at: float | None = None) -> None:
+    def end_turn(self, prompt: str, reply: str, at: float | None, speaker: str) -> None:
         """Store a turn, after the prompts that were interrupted or followed by another before an answer came."""
         notes = self._notes()
         is_noted = bool(notes) and self.is_noted(prompt)
         self._store_prompts(notes[:-1] if is_noted else notes)
-        self._store_turn(prompt, reply, notes[-1]["at"] if is_noted else at)
+        if is_noted:
+            at, speaker = notes[-1]["at"], notes[-1].get("speaker", USER) if speaker == USER else speaker
+        self._store_turn(prompt, reply, at, speaker)
 
         if notes:  # the last one stays, since a turn can end a second time
             self._keep_notes(lambda now: [new for new in now if new not in notes] or [notes[-1] | {"is_stored": True}])
@@ -173,19 +206,26 @@ class Conversation:
     def _standing(self) -> str:
         from ..recall import injection
 
+        with self._store.reading() as store:
+            is_unchecked = read.made_by_earlier_rules(store, only_standing=True)
+        if is_unchecked:
+            from ..capture.rules import recheck
+
+            self._store.attempt(lambda: recheck.leading(self._store), BRIEF_WAIT)
         return injection.opening(self._store, self._session, self._only, OPENING_BUDGET, clock.now()).text
 
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:
             if not note["is_stored"]:
-                self._store_turn(note["text"], "", note["at"])
+                self._store_turn(note["text"], "", note["at"], note.get("speaker", USER))
 
-    def _store_turn(self, prompt: str, reply: str, at: float | None) -> None:
+    def _store_turn(self, prompt: str, reply: str, at: float | None, speaker: str) -> None:
         from ..capture import live
         from ..capture.turn import Turn
 
         origin = self._session, self._project, self._host, clock.now() if at is None else clock.parse(at)
-        live.sync(self._store, Turn(prompt, reply, *origin, branch=branch_of(self._folder) if self._folder else ""))
+        branch = branch_of(self._folder) if self._folder else ""
+        live.sync(self._store, Turn(prompt, reply, *origin, branch=branch, speaker=speaker))
 
     def _notes(self) -> list[Record]:
         """The prompts that wait for the end of their turn."""

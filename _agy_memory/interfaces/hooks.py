@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from .. import clock
 from ..action import UNKNOWN, from_arguments
 from ..capture.cleaning import without_injected
-from ..config import database_path, inside_own_call, is_own_prompt
+from ..config import counted_as, database_path, inside_own_call, is_own_prompt
 from ..errors import AgyMemoryError, UsageError, notice
 from ..hosts import HOSTS, host_named
 from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
-from ..item import Record
+from ..hosts.transcript import dig, listed, string
+from ..item import USER, Record
 from ..project import GLOBAL, project_of
 from ..store.opening import File
 from ..text import inert
@@ -69,9 +70,13 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     if is_first_call or owed:
         prompt, turn = call.host.prompt(call)
         if (prompt := _typed(call.host, prompt)) and not is_own_prompt(prompt):
+            if call.text("subagent"):  # its task comes under the parent's name, and is no turn of that conversation
+                yield conversation.recall_for_subagent(prompt)
+                return
             yield conversation.recall(prompt, spent=inert.size("".join(owed)))
             if is_first_call:
-                conversation.note_prompt(prompt, turn)
+                speaker = conversation.note_prompt(prompt, turn, counted_as(call.host.speaker(call)))
+                yield conversation.reminder(prompt) if speaker == USER else ""
 
 
 def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
@@ -105,7 +110,9 @@ def _at_turn_end(call: Call, conversation: Conversation) -> None:
     if note and not prompt:  # only with the secret in hand could its echoes be found in the reply
         prompt, reply = note["text"], ""
     if prompt and not is_own_prompt(prompt):
-        conversation.end_turn(prompt, reply, at)
+        conversation.end_turn(prompt, reply, at, counted_as(call.host.speaker(call)))
+    if scheduled := listed(call.value("scheduled")):
+        conversation.note_scheduled([string(dig(each, "prompt")).strip() for each in scheduled])
 
 
 _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {

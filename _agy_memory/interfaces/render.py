@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..item import HISTORY, LISTED, ORIGIN, TIMES, Record, Value
+from ..item import ENDED, HISTORY, LISTED, ORIGIN, PACKAGE, TIMES, Record, Value
 from ..recall.hit import Hit
 from ..recall.quoting import passage
 from ..text.inert import one_line, printable
 from . import terminal
 
 _LEGACY_PAD = 25  # the legacy engine's width of a key
+_EXPLAINED = {ORIGIN: "stated in", PACKAGE: "package", ENDED: "left recall"}  # the bookkeeping that is shown
 
 
 def listing(records: list[Record], *, with_empty: bool) -> str:
@@ -42,7 +43,7 @@ def hits(found: list[Hit], *, explain: bool = False) -> str:
 def item(record: Record) -> str:
     apart = ("id", "text", "details", "links", "revisions", "conflicts", "turns")
     fields = {name: value for name, value in record.items() if name not in apart}
-    details = {"stated in" if name == ORIGIN else name: value for name, value in record.get("details", {}).items()}
+    details = {_EXPLAINED.get(name, name): value for name, value in record.get("details", {}).items()}
     fields |= {name: value for name, value in details.items() if not name.startswith("_")}
     rows = [f"  {one_line(name):11} {_value(name, value)}" for name, value in fields.items()]
     parts = [terminal.bold(one_line(record["id"])), printable(record["text"]), "", *map(terminal.dim, rows)]
@@ -83,11 +84,16 @@ def _listed(record: Record, pad: int) -> list[str]:
     elif record["kind"] == "procedure":
         text = shown.get("title", text)
     reasons = "".join(f" ({name.capitalize()}: {shown[name]})" for name in ("context", "why") if name in shown)
-    return [f"{key:{pad}} | {category:12} | {text}{_status(shown)}{reasons}"]
+    return [f"{key:{pad}} | {category:12} | {text}{_status(record)}{reasons}"]
 
 
 def _status(record: Record) -> str:
-    return f" [{record['status']}]" if "status" in record else ""
+    marks = [record["status"]] if "status" in record else []
+    if "expires" in record:
+        has_ended = clock.parse(record["expires"]) <= clock.now()
+        word = record.get("details", {}).get(ENDED, "expired") if has_ended else "until"
+        marks.append(f"{word} {_value('at', record['expires'])}")
+    return "".join(f" [{one_line(mark)}]" for mark in marks)
 
 
 def _summary(hit: Hit) -> str:
@@ -105,6 +111,6 @@ def _explanation(hit: Hit) -> str:
 
 
 def _value(name: str, value: Value) -> str:
-    if name in TIMES and isinstance(value, str) and value.endswith("Z"):
+    if name in (*TIMES, "expires") and isinstance(value, str) and value.endswith("Z"):
         return clock.local_time(clock.parse(value))
     return one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

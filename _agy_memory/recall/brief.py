@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
+from .. import clock
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE_KINDS, Item
 from ..store import conversations, index, read
@@ -28,6 +29,7 @@ Sections = dict[str, list[Item]]  # by title, the items in the order in which th
 
 def of_project(store: Store, only: Filter, now: float, budget: int, without: str = "") -> Context:
     """The handover from the last conversations other than `without`, then what was done lately and what is open."""
+    only = only.also(current=now)
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     yesterday = (midnight - timedelta(days=1)).timestamp()
     earliest = now - ERRORS_STAY_OPEN
@@ -59,7 +61,8 @@ def of_session(store: Store, session: str, only: Filter, budget: int) -> Context
         "Actions": _telling(conversations.stored_in(store, session, ("event",), 5 * MOST_ENTRIES)),
         "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
-    return _within_budget(store, sections, only, budget)
+    current = {title: [item for item in items if not item.has_ended(clock.now())] for title, items in sections.items()}
+    return _within_budget(store, current, only, budget)
 
 
 def _telling(events: list[Item]) -> list[Item]:

@@ -194,7 +194,7 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
             common.append(term)
     for term in common[:MOST_COMMON_TERMS] if seeds else ():
         credit(index.holders(store, matcher.layer, seeds[:SEEDS], [term], without=effort.without), values[term])
-    if common and (not seeds or values[common[0]] > values[seeds[0]] or only.conditions or len(promise) < effort.items):
+    if common and (not seeds or values[common[0]] > values[seeds[0]] or only.is_narrow or len(promise) < effort.items):
         # What tells most is held by too many: take the newest that hold as many of these terms as possible.
         for many in range(min(len(common), MOST_COMMON_TERMS), 0, -1):
             groups = [[term] for term in common[:many]]

@@ -7,7 +7,7 @@ two spaces, which is how `capture` recognises this text when it comes back.
 from __future__ import annotations
 
 from ..clock import local_day, local_time
-from ..item import HISTORY, LINKS, POLICIES, Item, Value
+from ..item import EXPIRES, HISTORY, LINKS, PACKAGE, POLICIES, Item, Value
 from ..text import inert
 from . import quoting, weights
 from .hit import Exchange, Hit
@@ -31,6 +31,7 @@ FAIR_SHARE = 400  # bytes that an entry may take, however many others wait
 SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
 _REPLY = "\n  Reply: "
 _NOTE = "• ({} more left out for lack of room; search finds them)"
+_NOTE_ROOM = inert.size(_NOTE) + 10
 
 
 def within_budget(
@@ -41,7 +42,7 @@ def within_budget(
     Standing items get at most half, and `unread` more of them exist. `given` has, by row, the dates of the values
     that the agent has already: those are not repeated.
     """
-    room = budget - inert.size(_NOTE) - 10
+    room = budget - _NOTE_ROOM
     opening = _Page()  # the same on every prompt, whatever that matches, so that a model's prompt cache stays warm
     missing = {hit.item.n for hit in standing if not opening.add(hit, room // 2, room // 4)}
     page = _Page()
@@ -64,6 +65,12 @@ def within_budget(
             missing.add(hit.item.n)
     note = _NOTE.format(len(missing) + unread) if missing or unread else ""
     return inert.cut("\n".join(filter(None, (page.text(), note))), budget), page.hits
+
+
+def do_all_lead(standing: list[Hit], budget: int) -> bool:
+    """Whether the standing items fit into their half of a budget."""
+    page, room = _Page(), budget - _NOTE_ROOM
+    return all(page.add(hit, room // 2, room // 4) for hit in standing)
 
 
 def is_given(hits: list[Hit], given: dict[int, float]) -> bool:
@@ -162,6 +169,10 @@ def reference(hit: Hit) -> str:
         notes.append(f"linked {'from' if hit.via[2] else 'to'} {_field(hit.via[0].id)}; ")
     if "outdated" in hit.signals:
         notes.append("gives a former value; ")
+    if package := item.details.get(PACKAGE):
+        notes.append(f"in {_field(package)}/; ")
+    if isinstance(expires := item.details.get(EXPIRES), (int, float)):
+        notes.append(f"until {local_time(expires)}; ")
     if item.confidence < LOW_CONFIDENCE:
         notes.append(f"confidence {item.confidence:.1f}; ")
     when = local_time(item.at) if item.layer == HISTORY else local_day(item.stated_at)

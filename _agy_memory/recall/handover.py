@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import action, clock
-from ..item import BRANCH, Item
+from ..item import AGENT, BRANCH, REPLY, SCRIPT, Item
 from ..store import conversations
 from ..store.database import Store
 from ..store.read import Filter
@@ -37,17 +37,16 @@ class Story:
 
     def __init__(self, store: Store, session: str, only: Filter, period: tuple[float, float] = FOREVER) -> None:
         self.session, self._store, self._only = session, store, only
-        ending = [
-            each for each in conversations.last_messages(store, session, LAST_READ, period[1]) if each.at >= period[0]
-        ]
-        self._actions = conversations.last_actions(store, session, ACTIONS_READ, *period)
-        self.last = max([*ending[-1:], *self._actions[-1:]], key=lambda item: item.at)
+        ending = [it for it in conversations.last_messages(store, session, LAST_READ, period[1]) if it.at >= period[0]]
+        done = conversations.last_actions(store, session, ACTIONS_READ, *period)
+        self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at)
+        ending, self._actions = _to_be_told(ending), _to_be_told(done)
         self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
         self._branch = next((str(each.details[BRANCH]) for each in reversed(ending) if BRANCH in each.details), "")
         # A conversation that lasts for weeks is not about what it began with.
         since = max(period[0], self.last.at - 2 * clock.DAY)
         beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
-        prompts = [each for each in beginning if each.speaker != "assistant" and each.at <= period[1]]
+        prompts = [each for each in _to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
         prompts = [each for each in prompts if not cues.is_markup(each.text)]
         self._goal = next(filter(_names_a_task, prompts), prompts[0] if prompts else None)
         self._asked, self._reply = _closing_turn(ending)
@@ -147,6 +146,12 @@ def told(found: list[Story], budget: int) -> Context:
             hits += map(Hit, story.quoted if story is found[0] else ())  # a line only points to its messages
             room -= inert.size(entry) + 1
     return Context("\n".join(lines) if lines[1:] else "", hits, [])
+
+
+def _to_be_told(entries: list[Item]) -> list[Item]:
+    """Without what has left recall, and without the turns that a script or another agent prompted."""
+    unasked = {entry.id for entry in entries if entry.speaker in (SCRIPT, AGENT)}
+    return [it for it in entries if it.id.removesuffix(REPLY) not in unasked and not it.has_ended(clock.now())]
 
 
 def _names_a_task(message: Item) -> bool:

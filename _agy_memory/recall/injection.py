@@ -6,7 +6,7 @@ import time
 
 from .. import clock
 from ..clock import DAY
-from ..item import HISTORY, KNOWLEDGE
+from ..item import HISTORY, KNOWLEDGE, STANDING_CATEGORIES
 from ..project import GLOBAL
 from ..records import count_argument, text_argument
 from ..store import read, usage
@@ -14,10 +14,11 @@ from ..store.database import Store
 from ..store.read import Filter
 from ..text import inert, shell
 from . import pipeline
-from .context import DEFAULT_BUDGET, is_given, within_budget
+from .context import DEFAULT_BUDGET, do_all_lead, is_given, within_budget
 from .hit import Context, Hit
 from .prompt import Prompt
 from .query import IN_CONTEXT, Query
+from .relevance import Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def prefetch(
     if prompt.is_trivial and not prompt.asks_for_recap:
         return Context("", [], [])
     meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE)
-    started, now = time.perf_counter(), prompt.now
+    started, now, only = time.perf_counter(), prompt.now, only.also(current=prompt.now)
     with store.reading():
         query = pipeline.understand(store, prompt, session, only)
         selection = pipeline.recall(store, query, only, meaning)
@@ -54,7 +55,7 @@ def prefetch(
         work = _of_the_work(store, query, only, budget // 2, given)
         given |= {hit.item.n: hit.item.updated_at for hit in work.hits}
         room = budget - inert.size(work.text) - 2 * bool(work.text)
-        text, shown = within_budget(*_standing(store, only, room), selection.shown, room, given)
+        text, shown = within_budget(*_standing(store, only, room, selection), selection.shown, room, given)
     shown += work.hits
     matched = [hit for hit in selection.shown if not hit.left_out and hit.item.layer == KNOWLEDGE]
     due = [hit.item for hit in matched if hit in shown and now - hit.last_used > COUNTS_AGAIN]
@@ -75,7 +76,7 @@ def prefetch(
 def standing(store: Store, only: Filter, budget: int) -> Context:
     """The standing items, for a context that is empty."""
     with store.reading():
-        return Context(*within_budget(*_standing(store, only, budget), [], budget, {}), [])
+        return Context(*within_budget(*_standing(store, only.also(current=clock.now()), budget), [], budget, {}), [])
 
 
 def opening(store: Store, session: str, only: Filter, budget: int, now: float) -> Context:
@@ -110,7 +111,15 @@ def _of_the_work(store: Store, query: Query, only: Filter, budget: int, given: d
     return Context("", [], []) if is_given(found.hits, given) or inert.size(found.text) > budget else found
 
 
-def _standing(store: Store, only: Filter, budget: int) -> tuple[list[Hit], int]:
-    """As many as could fit, and the number of the others."""
+def _standing(store: Store, only: Filter, budget: int, selection: Selection | None = None) -> tuple[list[Hit], int]:
+    """As many as could fit, and the number of the others. If some must go, those that fit the prompt stay."""
     items, total = read.standing(store, only, budget // (2 * SHORTEST_ENTRY) + 1)
-    return [Hit(item) for item in items], total - len(items)
+    hits = [Hit(item) for item in items]
+    if selection and (total > len(hits) or not do_all_lead(hits, budget)):
+        matched = (hit.item for hit in selection.shown + selection.near_misses)
+        fitting = {item.n: Hit(item) for item in matched if item.category in STANDING_CATEGORIES}
+        if fitting:
+            leading = read.standing(store, only.also(row=tuple(fitting)), len(fitting))[0]
+            first = [hit for hit in hits if hit.item.pinned] + [fitting[item.n] for item in leading]
+            hits = list({hit.item.n: hit for hit in first + hits}.values())
+    return hits, total - len(hits)

@@ -98,13 +98,14 @@ def search(
     prompt = Prompt(text_argument(text, "query"), clock.now() if now is None else now)
     meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE)
     with store.reading():
-        return best_items(store, Query(store, prompt), only, limit, weights.ANY, meaning)
+        return best_items(store, Query(store, prompt), only.also(findable=prompt.now), limit, weights.ANY, meaning)
 
 
 def dig(store: Store, text: str, only: Filter, limit: int) -> list[Hit]:
     """What is of use to an agent that searches: the best of each layer, unless they are far behind the best of all."""
     prompt = Prompt(text_argument(text, "query"), clock.now())
     meaning = meaning_of(store, prompt, None, SEARCH_DEADLINE)
+    only = only.also(current=prompt.now)
     kinds = [only.conditions["kind"]] if "kind" in only.conditions else [KNOWLEDGE_KINDS, HISTORY_KINDS]
     with store.reading():
         query = Query(store, prompt)

@@ -73,7 +73,7 @@ class Prompt:
     """Its clauses, the things that they name, and how it is meant."""
 
     def __init__(self, typed: str, now: float) -> None:
-        text = "" if cues.is_markup(typed) else cues.without_slash_command(typed)
+        text = "" if cues.is_markup(typed) else cues.without_slash_command(cues.without_time_stamp(typed))
         if len(text) > 2 * READ_AT_EACH_END:
             text = f"{text[:READ_AT_EACH_END].rpartition(' ')[0]}\n{text[-READ_AT_EACH_END:].partition(' ')[2]}"
         self.text = text

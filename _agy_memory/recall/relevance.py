@@ -6,7 +6,8 @@ from itertools import zip_longest
 from math import log2, sqrt
 
 from ..clock import DAY
-from ..item import HISTORY, ORIGIN
+from ..item import HISTORY, ORIGIN, PACKAGE
+from ..project import are_apart, package_in
 from ..store import index, read
 from ..store.database import Store
 from ..store.read import Filter
@@ -36,8 +37,9 @@ class Selection:
 
 def select(store: Store, query: Query, ranked: list[Hit], only: Filter) -> Selection:
     """What an agent is given unasked. Knowledge and exchanges each have their own places: neither crowds out."""
-    exchanges = [hit for hit in ranked if isinstance(hit, Exchange)]
-    known = _choose_knowledge(query, [hit for hit in ranked if not isinstance(hit, Exchange)])
+    nearby = _without_other_packages(ranked, package_in(only.seen_from))
+    exchanges = [hit for hit in nearby if isinstance(hit, Exchange)]
+    known = _choose_knowledge(query, [hit for hit in nearby if not isinstance(hit, Exchange)])
     told = _History(store, query, only, known).choose(exchanges) if exchanges else []
     newer = [hit for hit in told if "newer" in hit.signals and any(_updates(hit, fact) for fact in known)]
     shown = newer + known + [hit for hit in told if hit not in newer]
@@ -148,6 +150,8 @@ class _History:
             return "is from this conversation"
         if hit.item.is_routine:
             return "is one of an agent's routine steps"
+        if hit.item.is_drawn and hit.item.category != "todo":
+            return "only quotes a message"
         return ""
 
     def _too_weak(self, hit: Exchange, bar: Bar) -> str:
@@ -212,6 +216,16 @@ def replaced_by(store: Store, message: Hit, only: read.Filter) -> str:
         if is_distinctive or (is_older and _stand_together(message.body, set(former[fact.n]), subject)):
             return fact.id
     return ""
+
+
+def _without_other_packages(ranked: list[Hit], here: str) -> list[Hit]:
+    """In a monorepo, what was said in another package yields to a fact of this one that has all its matches."""
+    own = [hit for hit in ranked if here and hit.item.details.get(PACKAGE) == here and hit.item.layer != HISTORY]
+    for hit in ranked if own else ():
+        theirs = str(hit.item.details.get(PACKAGE, ""))
+        if are_apart(theirs, here) and any(hit.own.keys() <= fact.own.keys() for fact in own):
+            hit.left_out = f"is about {theirs}/"
+    return [hit for hit in ranked if not hit.left_out]
 
 
 def _choose_knowledge(query: Query, ranked: list[Hit]) -> list[Hit]:

@@ -66,7 +66,7 @@ def choices(store: Store, decision: Item) -> list[Item]:
 
 
 def _similar(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:
-    return pipeline.best_items(store, query, only, limit, weights.SIMILAR)
+    return pipeline.best_items(store, query, only.also(current=query.prompt.now), limit, weights.SIMILAR)
 
 
 def _linked_decisions(store: Store, hits: list[Hit], only: Filter) -> list[Hit]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 from .. import clock
-from ..item import LOGGED, REPLY, Item
+from ..item import AGENT, ASSISTANT, LOGGED, REPLY, SCRIPT, Item
 from ..project import EVERY
 from . import read
 from .database import Store, marks
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
 _IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
+_IS_TYPED = f"kind = 'message' AND speaker NOT IN {(ASSISTANT, SCRIPT, AGENT)}"
 _EVER = float("inf")
 _LATELY = 2_000  # messages, and actions, of a project in which its last conversations are looked for
 
@@ -111,17 +113,18 @@ def commands_with(store: Store, signs: Sequence[str], project: str, limit: int) 
 
 
 def latest(store: Store, projects: Sequence[str], limit: int, since: float, until: float) -> list[str]:
-    """The conversations that some projects had in a time, the last active first."""
+    """The conversations that a person had in some projects in a time, the last active first."""
     ends: dict[str, tuple[float, int]] = {}
     for project in projects:
-        for sort in ("kind = 'message'", f"kind = 'event' AND category = 'action' AND source = '{LOGGED}'"):
+        for sort in (_IS_TYPED, f"kind = 'event' AND category = 'action' AND source = '{LOGGED}'"):
             clause = f"{sort} AND {'? != 0' if project == EVERY else 'project = ?'} AND at BETWEEN ? AND ?"
             lately = f"SELECT session, at, n FROM items WHERE {clause} ORDER BY at DESC LIMIT {_LATELY}"
             for session, *end in store.all(
                 f"SELECT session, max(at), max(n) FROM ({lately}) GROUP BY 1", project, since, until
             ):
                 ends[session] = max((end[0], end[1]), ends.get(session, (-_EVER, 0)))
-    return sorted(filter(None, ends), key=ends.__getitem__, reverse=True)[:limit]
+    newest = sorted(filter(None, ends), key=ends.__getitem__, reverse=True)
+    return list(islice((session for session in newest if not _is_scripted(store, session)), limit))
 
 
 def last_spoken_in(store: Store, project: str, until: float, messages: int) -> list[str]:
@@ -167,3 +170,9 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Sess
         }
         for session, agent, project, messages, items, start, end in found
     ]
+
+
+def _is_scripted(store: Store, session: str) -> bool:
+    """Whether a conversation has messages, and none of them from a person."""
+    spoken = f"SELECT 1 FROM items WHERE {_IN_SESSION} AND position > 0"
+    return bool(store.value(spoken, session)) and not store.value(f"{spoken} AND +{_IS_TYPED}", session)

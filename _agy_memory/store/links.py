@@ -42,6 +42,10 @@ def are_linked(store: Store, one: Item, other: Item) -> bool:
     return bool(store.value(sql, one.n, other.n) or store.value(sql, other.n, one.n))
 
 
+def has_incoming(store: Store, target: Item, relation: str) -> bool:
+    return bool(store.value("SELECT 1 FROM links WHERE target = ? AND relation = ?", target.n, relation))
+
+
 def remove(store: Store, source: Item, target: Item, relation: str | None) -> int:
     """Without a relation, every link between the two goes, in both directions. Returns how many did."""
     sql = "DELETE FROM links WHERE source = ? AND target = ?"
@@ -72,6 +76,12 @@ def every(store: Store, only: Filter, limit: int = -1, *, mentions: bool = True)
     passes = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND {only.sql})"
     passes += "" if mentions else f" AND NOT {_IS_AUTOMATIC}"
     return _records(store, only.seen_from, f"{passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
+
+
+def entity_named(store: Store, name: str, project: str) -> Item | None:
+    """The entity of that name that a project sees, its own first."""
+    clause = "n IN (SELECT item FROM names WHERE name = ?) AND project IN ('', ?) ORDER BY project DESC, n LIMIT 1"
+    return next(iter(read.where(store, clause, " ".join(content_terms(name)), project)), None)
 
 
 def register_names(store: Store, item: Item, old: Item | None) -> None:

@@ -8,12 +8,18 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..item import (
     COLUMNS,
+    DOUBTED,
+    DRAWN,
+    ENDED,
+    EXPIRES,
     KNOWLEDGE_KINDS,
     LOGGED,
     POLICIES,
+    RULES,
     STANDING_CATEGORIES,
     STATED,
     TRANSCRIPT,
+    WITHHELD,
     Item,
     Record,
     Value,
@@ -28,13 +34,19 @@ MOST_CHOICES = 200  # of one filter; SQLite takes no expression that is 1,000 de
 
 SELECTED = ", ".join(f"items.{column}" for column in COLUMNS)
 _STANDING = f"(pinned OR category IN {STANDING_CATEGORIES})"  # as the index items_standing spells it
+_LEADING = "pinned DESC, project = '', updated_at DESC, id"
 _SPACED_KEYWORDS = "' ' || replace(lower(keywords), ',', ' ') || ' '"
+_IS_CURRENT = f"(NOT instr(details, '{EXPIRES}') OR coalesce(json_extract(details, '$.{EXPIRES}') > ?, 1))"
 _CONDITIONS = {
     "category": "(category = ? OR instr(category, ? || '/') = 1)",  # a category path includes those below it
     "tag": f"instr({_SPACED_KEYWORDS}, ' ' || lower(?) || ' ')",
     "file": "EXISTS (SELECT 1 FROM json_each(details, '$.files') WHERE value GLOB ? OR value GLOB '*/' || ?)",
     "since": "updated_at >= ?",
     "until": "updated_at < ?",
+    "row": "n = ?",
+    "current": _IS_CURRENT,
+    "findable": f"({_IS_CURRENT} OR json_extract(details, '$.{ENDED}') = '{WITHHELD}')",
+    "marked": "instr(details, '\"' || ? || '\"')",
     **{column: f"{column} = ?" for column in ("kind", "status", "project", "session", "agent", "source", "speaker")},
 }
 
@@ -44,6 +56,7 @@ _IS_OPEN = """(
 )"""
 
 _IS_TOOL_USE = f"(category = 'action' AND source = '{LOGGED}' AND session != '')"
+_IS_DRAWN = f"(instr(id, '{DRAWN}') AND category != 'todo')"  # the handover tells those better
 _IS_FROM_RULES = f"(source IN ('{STATED}', '{TRANSCRIPT}'))"
 
 PAGE = 1_000
@@ -53,7 +66,8 @@ class Filter:
     """Which items count: those seen from the project `seen_from` that meet every condition.
 
     A project sees its own items, and the global ones whose key it does not have itself. EVERY sees all.
-    A condition that is None is no condition, and a tuple is met by any of its values.
+    A condition that is None is no condition, and a tuple is met by any of its values. `current` is a time at which the
+    item must not have ended, and `findable` the same for a search by the user.
     """
 
     def __init__(self, seen_from: str = EVERY, **conditions: Value) -> None:
@@ -69,6 +83,7 @@ class Filter:
             clauses.append(f"({' OR '.join([_CONDITIONS[name]] * len(choices)) or 0})")
             self.values += [choice for choice in choices for _ in range(_CONDITIONS[name].count("?"))]
         self.sql = " AND ".join(clauses)
+        self.is_narrow = bool(self.conditions.keys() - {"current", "findable"})
 
     def also(self, **conditions: Value) -> Filter:
         return Filter(self.seen_from, **self.conditions | conditions)
@@ -173,17 +188,26 @@ def count(store: Store, only: Filter = ALL) -> int:
 
 
 def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
-    """The first items that lead every prompt, in a stable order, and how many there are in all."""
-    clause = f"{_STANDING} AND (pinned OR source != '{TRANSCRIPT}' AND kind NOT IN ('message', 'event')) AND {only.sql}"
-    found = where(store, f"{clause} ORDER BY pinned DESC, id LIMIT ?", *only.values, limit)
-    if len(found) < limit:
-        return found, len(found)
-    return found, store.value(f"SELECT count(*) FROM items WHERE {clause}", *only.values)
+    """The first items that lead every prompt, and how many there are in all: pinned, the project's, then the newest."""
+    is_trusted = f"source != '{TRANSCRIPT}' AND coalesce(json_extract(details, '$.{DOUBTED}') = ?, 1)"
+    is_rule = f"kind NOT IN ('message', 'event') AND {is_trusted}"
+    clause, values = f"{_STANDING} AND (pinned OR {is_rule}) AND {only.sql}", [only.seen_from, *only.values]
+    rows = store.column(f"SELECT n FROM items INDEXED BY items_standing WHERE {clause} ORDER BY {_LEADING}", *values)
+    found = {item.n: item for item in numbered(store, rows[:limit])}
+    return [found[n] for n in rows[:limit]], len(rows)
+
+
+def made_by_earlier_rules(store: Store, *, only_standing: bool) -> list[Item]:
+    """The facts and decisions that the rules made before they had editions, and that nobody has confirmed."""
+    unchecked = f"+kind IN ('fact', 'decision') AND {_IS_FROM_RULES} AND NOT instr(details, '\"{RULES}\"')"
+    return where(store, f"{_STANDING} AND {unchecked}" if only_standing else unchecked.lstrip("+"))
 
 
 def open_events(store: Store, only: Filter, since: float, limit: int) -> list[Item]:
     """Newest first."""
-    clause = f"kind = 'event' AND at >= ? AND {_IS_OPEN} AND {only.sql} ORDER BY at DESC, n DESC LIMIT ?"
+    clause = (
+        f"kind = 'event' AND at >= ? AND {_IS_OPEN} AND NOT {_IS_DRAWN} AND {only.sql} ORDER BY at DESC, n DESC LIMIT ?"
+    )
     return where(store, clause, since, *only.values, limit)
 
 
@@ -198,7 +222,8 @@ def pending_decisions(store: Store, only: Filter, said_since: float, limit: int)
 def done(store: Store, only: Filter, since: float, earliest: float, limit: int) -> list[Item]:
     """The events that happened or were resolved since then, weightiest first. None is older than `earliest`."""
     is_recent = "(at >= ? OR updated_at >= ? AND category IN ('error', 'todo'))"
-    clause = f"kind = 'event' AND at >= ? AND {is_recent} AND NOT {_IS_OPEN} AND NOT {_IS_TOOL_USE} AND {only.sql}"
+    clause = f"kind = 'event' AND at >= ? AND {is_recent} AND NOT ({_IS_OPEN} OR {_IS_TOOL_USE} OR {_IS_DRAWN})"
+    clause += f" AND {only.sql}"
     order = "importance DESC, at DESC, n DESC"
     return where(store, f"{clause} ORDER BY {order} LIMIT ?", earliest, since, since, *only.values, limit)
 

@@ -96,7 +96,7 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 """
 
 _SECOND_FORMAT = f"""
-CREATE INDEX messages_by_project ON items (project, at, session, kind) WHERE kind = 'message';
+CREATE INDEX messages_by_project ON items (project, at, session, speaker, kind) WHERE kind = 'message';
 CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event';
 CREATE TABLE former_keys (  -- those that were merged away, each with the item that it leads to
     id TEXT NOT NULL, project TEXT NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (id, project)

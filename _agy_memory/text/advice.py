@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import dropwhile
 
 from . import sentences
-from .cues import Phrases, spelt
+from .cues import CONTENT, OBJECTING, Phrases, spelt, without_time_stamp
 
 LONGEST_TYPED = 3_000  # characters; a longer prompt is a paste, a plan or a template
-LONGEST_SENTENCE = 400
+LONGEST_SENTENCE = LONGEST_CORRECTION = 400
 
 # An order opens its clause: "never push to main", but not "it never starts". These may stand before it.
 _LEAD_INS = frozenset(
@@ -44,6 +44,11 @@ _NO_ORDER = Phrases(
     right now
     """
 )
+_AS_BEFORE = Phrases("i told you, i said, i asked you, you keep, you forgot, again, hab dir gesagt, schon wieder")
+_OBJECTIONS = frozenset(["", *"no nope nah actually wait wrong but please pls ok and to nein bitte".split()])
+_CHOOSING = Phrases("use, only use, always, put, keep, write, run, nutze, benutze, verwende, nimm")
+_IN_PLACE_OF = Phrases("not, instead of, rather than, nicht, statt, anstatt")
+_BANNING = Phrases("don't, dont, do not, stop, never, avoid, hor auf, nie")
 _HANDS_OFF = Phrases(
     ", ".join(f"{no} {verb}" for no in ("don't", "dont", "not") for verb in "edit touch change modify delete".split())
 )
@@ -67,7 +72,7 @@ _TRAP_HINTS = """
 def rules_in(prompt: str) -> dict[str, bool]:
     """The user's sentences that order or forbid something, each with whether it says that it is meant to last."""
     found = {}
-    for sentence in _hinted(prompt, _HINTS) if len(prompt) <= LONGEST_TYPED else ():
+    for sentence in _hinted(without_time_stamp(prompt), _HINTS) if len(prompt) <= LONGEST_TYPED else ():
         words = spelt(sentence)
         if _NO_ORDER.within(words):
             continue
@@ -77,6 +82,39 @@ def rules_in(prompt: str) -> dict[str, bool]:
         elif _FORBIDDING.within(words) or any(map(_ORDER.opens, openings)):
             found[sentence] = False
     return found
+
+
+def corrections_in(prompt: str) -> list[str]:
+    """The sentences of a short prompt that set the agent right about how to work: "no, use pnpm", "stop doing that"."""
+    found, objects = [], False
+    for sentence in sentences.split(without_time_stamp(prompt)) if len(prompt) <= LONGEST_CORRECTION else ():
+        words = spelt(sentence)
+        objects = objects or (OBJECTING.opens(words) and not CONTENT.opens(words)) or _AS_BEFORE.within(words)
+        openings = [list(dropwhile(_LEAD_INS.__contains__, spelt(clause))) for clause in sentences.clauses(sentence)]
+        is_choice = any(map(_CHOOSING.opens, openings)) and (objects or _IN_PLACE_OF.within(words))
+        is_ban = any(map(_BANNING.opens, openings[: None if objects else 1])) and (
+            objects or prompt.strip() == sentence
+        )
+        if (
+            (is_choice or is_ban)
+            and len(words) > 2
+            and not (_NO_ORDER.within(words) or sentences.is_question(sentence))
+        ):
+            found.append(sentence)
+    return found
+
+
+def without_lead_in(correction: str) -> str:
+    """A correction as a rule: "No, I told you, use pnpm." is "Use pnpm"."""
+    words = correction.rstrip(".! ").split()
+    while len(words) > 2:
+        spellings = spelt(" ".join(words[:4]))
+        length = next((n for n in (1, 2, 3) if len(_AS_BEFORE.places(spellings[:n])) == n), 0)
+        if not (length := length or int(words[0].lower().strip(",.:!-") in _OBJECTIONS)):
+            break
+        words = words[length:]
+    text = " ".join(words)
+    return text[:1].upper() + text[1:]
 
 
 def forbids_changes(rule: str) -> bool:

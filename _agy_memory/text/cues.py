@@ -194,6 +194,16 @@ def without_slash_command(prompt: str) -> str:
 
 
 def is_markup(prompt: str) -> bool:
-    """Whether it is a notice that a host sent in the user's name, as `<agent-notification>…` is."""
-    tag = prompt[1:60].partition(">")[0]
-    return prompt.startswith("<") and tag.endswith("-notification") and f"</{tag}>" in prompt
+    """Whether it is a notice or an agent's message that a host sent in the user's name, like `<agent-message>`."""
+    tag = prompt[1:60].partition(">")[0].partition(" ")[0]
+    return (
+        prompt.startswith("<") and tag.endswith(("-notification", "_notification", "-message")) and "command" not in tag
+    )
+
+
+def without_time_stamp(prompt: str) -> str:
+    """A gateway may begin each message like `[Mon 2026-04-13 09:15 CEST]`. In a log, more lines than one do."""
+    stamp, closed, _ = prompt[:80].partition("]")
+    hour, _, minute = stamp.partition(":")
+    is_stamp = stamp.startswith("[") and closed and hour[-1:].isdecimal() and minute[:2].isdecimal()
+    return prompt[len(stamp) + 1 :].lstrip(" :") if is_stamp and f"\n{stamp[:3]}" not in prompt else prompt

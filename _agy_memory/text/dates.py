@@ -88,11 +88,11 @@ def _relative(around: dict[int, str], today: date) -> tuple[Days, int, int] | No
     if word in ("ago", "vor"):
         # "two days ago", "a couple of days ago", "vor zwei Tagen", "vor ein paar Tagen"
         first, unit = (-2 - (around[-2] == "of"), -1) if word == "ago" else (2, 3) if following == "ein" else (1, 2)
-        if (count := _count(around[first])) and (length := UNITS.get(around[unit])):
+        if (count := count_of(around[first])) and (length := UNITS.get(around[unit])):
             slack = min(length // 2, 90)  # "two months ago" is not meant to the day
             days = _days(today - timedelta(count * length + slack), 2 * slack + 1)
             return days, min(first, 0), max(unit, 0)
-    if word in _LAST and (count := _count(following)) and (length := UNITS.get(around[2])):
+    if word in _LAST and (count := count_of(following)) and (length := UNITS.get(around[2])):
         return _days(today - timedelta(count * length), count * length + 1), 0, 2
     if (word in _LAST or word in _THIS) and (named := _named(following, today, back=word in _LAST)):
         if word == "past" and following in UNITS:
@@ -155,7 +155,7 @@ def _months(year: int, month: int, count: int) -> Days:
     return date(first[0], first[1] + 1, 1), date(after[0], after[1] + 1, 1)
 
 
-def _count(word: str) -> int:
+def count_of(word: str) -> int:
     return int(word) if word.isdecimal() and len(word) <= 3 else _COUNTS.get(word, 0)
 
 

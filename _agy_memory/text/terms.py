@@ -13,7 +13,7 @@ SPEAKER = "@"  # marks the name of who wrote a message; no word starts with it
 # Marks by which recall finds, or passes over, a sort of item at the cost of one term. No word starts with `%`.
 RULE = "%rule"  # the user orders or forbids something
 TRAP = "%trap"  # it warns of something about a file
-STEP = "%step"  # an edit or a command that a hook logged, and that holds no lesson
+STEP = "%step"  # an event that holds no lesson: an edit or a command, or a sentence out of a message
 
 
 class Terms:
@@ -45,6 +45,8 @@ def is_english(word: Word) -> bool:
 def _marks(item: Item) -> list[str]:
     if item.is_logged_action:
         return [STEP] if item.is_routine else []
+    if item.is_drawn and item.category != "todo" and "resolution" not in item.details:
+        return [STEP]
     has_rule = item.speaker == "user" and advice.rules_in(item.text)
     has_trap = advice.traps_in("\n".join([item.text, *_strings(item.details)]))
     return [mark for mark, holds in ((RULE, has_rule), (TRAP, has_trap)) if holds]

@@ -20,8 +20,8 @@ from random import Random
 from types import FrameType
 
 from _agy_memory import clock
-from _agy_memory.capture import cleaning, events
-from _agy_memory.capture.rules import statements
+from _agy_memory.capture import cleaning
+from _agy_memory.capture.rules import events, statements
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import article, reader
 from _agy_memory.hosts import HOSTS, toml

@@ -1,6 +1,6 @@
 import pytest
 
-from _agy_memory.capture.events import events_in
+from _agy_memory.capture.rules.events import events_in
 
 
 def found(user, assistant=""):

@@ -10,7 +10,7 @@ from ...records import checked, to_record
 from ...store import links, markers, read, usage, write
 from ...store.database import Store
 from ...text import compare, identifiers, words
-from ..rules import sentences, subjects
+from ..rules import comparison, typed
 from .proposals import Link, Proposal, Proposals, slug
 from .reading import Reading
 
@@ -84,7 +84,7 @@ def _place(store: Store, reading: Reading, proposal: Proposal, message: Item) ->
         twins = (item for item in reading.known if _is_from_rules(item, message) and _overlaps(item, proposal))
         held = next((read.exactly(store, twin.id, twin.project) for twin in twins), None)
     if not held and proposal.kind == "fact":
-        holder = subjects.holder(store, proposal.text, message.project)
+        holder = comparison.holder(store, proposal.text, message.project)
         held = holder if holder and holder.kind == "fact" else None
     return (held.id if held else key), held
 
@@ -125,7 +125,7 @@ def _link(store: Store, reading: Reading, link: Link, proposed: dict[str, Item |
 def _said(message: Item, quote: str) -> str:
     """The user's own statements that hold the quote. Whole, since a part could lack its "never"."""
     quoted = _gist(quote)
-    own = {statement: _gist(statement) for statement in sentences.own_words(message.text)} if quoted else {}
+    own = {statement: _gist(statement) for statement in typed.own_words(message.text)} if quoted else {}
     return ". ".join(statement for statement, gist in own.items() if gist and (quoted in gist or gist in quoted))
 
 

@@ -1,1 +1,1 @@
-"""Finds knowledge in the user's words without a model: `statements` reads it, and `learning` writes it."""
+"""Finds knowledge and events in a turn without a model: `extraction` reads it, and `learning` writes it."""

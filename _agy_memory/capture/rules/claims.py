@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...text.values import CHOICES, values_in
-from .languages import Language, part
+from .phrases import Language, part
 
 LONGEST_SUBJECT = 7  # words
 # Of these a person has one, so "I drive a Golf" says the same as "my car is a Golf".
@@ -36,9 +36,8 @@ class Claim:
     def is_complete(self) -> bool:
         """Whether it has a value, and a subject that can be understood without the conversation."""
         is_short = 0 < len(self.noun.split()) <= LONGEST_SUBJECT and "," not in self.noun
-        is_noun = is_short and not self.language.not_in_subject.within(
-            self.language.this_project.removed_from(self.subject)
-        )
+        bare = self.language.this_project.removed_from(self.subject) or self.subject
+        is_noun = is_short and not self.language.not_in_subject.within(bare)
         return bool(self.value) and (self.is_own or is_noun)
 
     @cached_property
@@ -161,7 +160,7 @@ def _about_subject(claim: Claim, clause: str) -> Claim:
     start = opening.end() + 2 if opening and not language.pronoun.opens(clause) else 1  # a subject has a noun
     found = [(verb, relation) for relation, verbs in language.verbs.items() if (verb := verbs.within(clause, start))]
     label, colon, value = clause.partition(": ")
-    if not found and colon and len(value.split()) <= LONGEST_SUBJECT:
+    if not found and colon and len(value.split()) <= LONGEST_SUBJECT and not label.endswith("ing"):
         return replace(claim, subject=label, value=value)
     if not found and opening and (verb := language.any_verb.within(clause, start)):
         found = [(verb, "does")]

@@ -3,19 +3,55 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
-from ...item import STANDING_CATEGORIES, Item
+from ...item import KNOWLEDGE, PACKAGE, STANDING_CATEGORIES, Item
+from ...project import are_apart
+from ...store import index, read
+from ...store.database import Store
+from ...text import compare, sentences
 from ...text.values import CHOICES, MEASURES, are_akin, values_in
 from ...text.words import content_terms
-from .claims import CHANGED, PLACE, SINGLE, THING
-from .held import held
+from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
+from .phrases import language_of
 from .statements import PREFERENCE, Statement
-from .topics import Vocabulary, has_name, is_distinctive, is_slight, subject_words, telling, topic_words
+from .topics import Vocabulary, has_name, is_distinctive, is_slight, search_terms, subject_words, telling, topic_words
 
 RESTATED = 100.0  # the score of an item that says it already
 
 _MANY = {"has", "uses", "keeps", "does", "duty"}  # relations in which a second value need not replace the first
+
+CANDIDATES = 20  # for each word
+MOST_WORDS = 8
+LONGEST_ITEM = 600  # characters; a longer text is no single value, and one sentence must not replace it
+
+
+class Held:
+    def __init__(self, key: str, text: str, keywords: str) -> None:
+        self.claim = _claim_in(text)
+        self.current = text.replace(self.claim.former, "")  # "prefers tabs over spaces" does not hold spaces
+        language = self.claim.language
+        self.key = topic_words(re.sub(r"[._/:-]", " ", key), language, with_values=True)
+        self.subject = subject_words(self.claim)
+        self.topic = topic_words(text, language)
+        labels = self.key + self.subject + topic_words(keywords, language)
+        self.labels = Vocabulary(labels)  # what it is about
+        self.words = Vocabulary(labels + topic_words(text, language, with_values=True))  # all that it mentions
+        self.sorts = {value.sort for value in values_in(text) if value.text not in self.claim.subject}
+        self.sorts |= self.claim.sorts if self.claim.value else {PLACE, THING}
+
+    @property
+    def name(self) -> list[str]:
+        """The key's words without the first, which is mostly a category."""
+        return self.key[1:] or self.key
+
+
+def held(item: Item) -> Held:
+    return _remembered(item.id, item.text, item.keywords)
+
+
+_remembered = lru_cache(maxsize=2_000)(Held)
 
 
 class Comparison:
@@ -32,6 +68,8 @@ class Comparison:
         """0 if the item is about something else."""
         if self.is_restatement():
             return RESTATED
+        if self.statement.is_verbatim:
+            return 0
         if self.language.addition.within(self.claim.value or self.claim.text) or self._is_about_another():
             return 0
         if self._is_exception or (self.claim.is_withdrawal and not self._names_former):
@@ -44,7 +82,9 @@ class Comparison:
 
     def is_restatement(self) -> bool:
         claim, text = self.claim, self.held.current
-        if self.held.claim.is_negated != claim.is_negated:
+        if self.statement.is_verbatim:
+            return compare.says_the_same(self.statement.text, self.item.text)
+        if self.held.claim.is_negated != claim.is_negated or self._is_exception:
             return False
         if content_terms(self.statement.text) == content_terms(self.item.text):
             return True
@@ -117,6 +157,8 @@ class Comparison:
             return bool(common) and is_change and is_same_relation
         if "name" in relations:  # "our dog is a beagle" leaves its name alone
             return bool(common) and not claim.gives_a_kind and not theirs.gives_a_kind
+        if common == {PLACE} and _is_address(claim) != _is_address(theirs):  # the basement leaves the IP alone
+            return claim.relation == CHANGED and not _is_address(theirs)
         return self._replaces_description() if common == {THING} else bool(common)
 
     def _replaces_description(self) -> bool:
@@ -163,9 +205,12 @@ class Comparison:
 
     @property
     def _is_exception(self) -> bool:
-        """A rule that holds only "when we plan" stands beside the general one."""
-        conditional = {bool(each.language.condition.within(each.text)) for each in (self.claim, self.held.claim)}
-        return self.statement.nature == PREFERENCE and len(conditional) > 1 and not self._names_former
+        """A rule that holds only "when we plan" or "until Friday" stands beside the general one."""
+        claims = (self.claim, self.held.claim)
+        conditional = {bool(each.language.condition.within(each.text)) for each in claims}
+        limited = {bool(each.language.limit.within(each.text)) for each in claims}
+        is_rule = self.statement.nature == PREFERENCE
+        return is_rule and (len(limited) > 1 or (len(conditional) > 1 and not self._names_former))
 
     @property
     def _is_preference(self) -> bool:
@@ -187,6 +232,49 @@ class Comparison:
         return bool(words) and all(word in Vocabulary(in_text) for word in words)
 
 
+def holder(store: Store, text: str, project: str) -> Item | None:
+    """The item whose value a sentence would replace, if there is exactly one."""
+    claim = read_claim(text[:LONGEST_ITEM].rstrip("."), language_of(text))
+    best = holders(store, Statement(claim.text, claim, is_change=claim.tells_change), project)
+    return best[0] if len(best) == 1 else None
+
+
+def holders(store: Store, statement: Statement, project: str, package: str = "") -> list[Item]:
+    """The items that fit best. If there are several, nobody can tell which is meant."""
+    candidates = _candidates(store, statement.claim, project)
+    nearby = [item for item in candidates if not are_apart(str(item.details.get(PACKAGE, "")), package)]
+    scored = [(Comparison(statement, item).score(), item) for item in nearby]
+    best = max((score for score, _ in scored), default=0)
+    return [item for score, item in scored if score == best > 0][: 1 if best == RESTATED else None]
+
+
+def _claim_in(text: str) -> Claim:
+    language = language_of(text)
+    claim = read_claim("".join(sentences.split(text, (".", ";"))[:1]).rstrip(".;"), language)
+    if claim.is_complete:
+        return claim
+    unspoken = read_claim(f"user {claim.text}", language)  # "Lives in Bern"
+    return unspoken if unspoken.value else with_role(replace(claim, subject="", relation="", value=""))
+
+
+def _is_address(claim: Claim) -> bool:
+    """Whether the place that it gives is one in a network."""
+    return bool(claim.sorts & {"ip", "url"})
+
+
 def _attributes(text: str) -> set[str]:
     """The words that tell which of a thing's numbers is meant."""
     return set(re.findall(r"\b(?:port|version|ip|serial|vlan|floor|room|pin)\b", text.lower()))
+
+
+def _candidates(store: Store, claim: Claim, project: str) -> list[Item]:
+    """The newest items that hold all of the claim's words, each one of them, or a value that it may replace."""
+    store.settle()  # an earlier turn of this transaction may have written the item
+    words = (subject_words(claim) or topic_words(claim.text, claim.language))[:MOST_WORDS]
+    groups = [sorted(terms) for terms in map(search_terms, words) if terms]
+    rivals = [CHOICES[value.sort] for value in values_in(claim.text) if value.sort in CHOICES]
+    others = [content_terms(text) for text in (claim.former, claim.value or claim.text, *rivals)]
+    queries = [groups, *([terms] for terms in groups + others if terms)]
+    only = read.Filter(project, kind=("fact", "decision"))
+    numbers = {n for query in queries if query for n in index.newest_holders(store, KNOWLEDGE, query, only, CANDIDATES)}
+    return [item for item in read.numbered(store, sorted(numbers)) if len(item.text) <= LONGEST_ITEM]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 
-from ...text.values import values_in
-from .claims import Claim, read_claim, with_role
-from .framing import Framing, asserted
-from .joining import joined
-from .languages import Language
-from .lasting import is_personal, is_specific, lasts
+from ...text import sentences
+from ...text.secrets import REDACTED
+from ...text.values import CHOICES, values_in
+from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
+from .phrases import OTHERS, Language, part
 from .topics import has_name, topic_words
+from .typed import Clause, Framing, own_sentences
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
 LONGEST_FACT = 24  # words; more tell a story
+MOST_BESIDE = 2  # clauses; among more, a remark that is not marked in any way is part of a report
 MOST_STATEMENTS = 20  # of one message
 
 
@@ -26,34 +28,162 @@ class Statement:
     is_change: bool = False
     only_updates: bool = False  # too slight for a new item, yet enough to correct one
     is_local: bool = False  # it is said of "this repository"
+    is_verbatim: bool = False  # it is in a language that the rules cannot take apart
+
+    @property
+    def holds_everywhere(self) -> bool:
+        """Whether it is about the person, or about how to answer them."""
+        language = self.claim.language
+        if self.is_verbatim:
+            return bool(OTHERS["answering"].within(self.text))
+        is_about_answers = self.nature == PREFERENCE and language.answering.within(self.text)
+        is_about_person = self.nature != DECISION and language.personal.within(self.text)
+        return not self.is_local and bool(is_about_answers or is_about_person or is_personal(self.claim))
 
 
-def statements(message: str) -> list[Statement]:
-    found: list[Statement] = []
-    before, framing_before, was_kept = None, Framing.NONE, False
-    for clause, framing in asserted(message):
-        claim = read_claim(clause.text, clause.language)
-        both = before and joined(before, claim)
-        if both and (statement := _judged(both.text, both, clause.sentence, framing | framing_before)):
-            found[len(found) - was_kept :] = [statement]  # in place of the first clause's own
-            before, was_kept = both, True
-        else:
-            statement = _judged(clause.text, claim, clause.sentence, framing)
-            found += filter(None, [statement])
-            before, framing_before, was_kept = claim, framing, bool(statement)
+def statements(message: str, said: list[tuple[Clause, Framing]]) -> list[Statement]:
+    """What a user's message states for keeps, given the clauses that it asserts."""
+    found = _of_whole_sentences(message) or _beyond_the_task(_with_whole_rules(_by_clause(said), said), said)
     return [each for each in found if topic_words(each.text, each.claim.language, with_values=True)][:MOST_STATEMENTS]
 
 
-def assertions(message: str) -> list[str]:
-    """Every clause that plainly states something, also in a form that the rules do not know."""
-    return [clause.text for clause, _ in asserted(message) if _is_plain(clause.text, clause.language)]
+def _of_whole_sentences(message: str) -> list[Statement]:
+    """Those that are kept as they are: in another language, or meant for the agent's own instructions."""
+    found = []
+    for sentence, language in own_sentences(message):
+        text = sentence.rstrip(".!。！")
+        is_asked, is_rule = (bool(OTHERS[cue].within(text)) for cue in ("remember", "standing"))
+        if (is_asked or is_rule) and not sentences.is_question(text) and REDACTED not in text:
+            nature = PREFERENCE if is_rule else FACT
+            found.append(Statement(text, Claim(text, language, is_own=True), nature, is_asked, is_verbatim=True))
+        elif (request := language.to_write_down.opens(text)) and REDACTED not in text and "?" not in text:
+            text = text[part(request, "value")]  # no rule of ours: the host gives it to the agent
+            found.append(Statement(text, Claim(text, language, is_own=True), is_asked=True, is_local=True))
+    return found
 
 
-def _is_plain(text: str, language: Language) -> bool:
-    fleeting = (language.condition, language.passing, language.trouble, language.pointing)
-    if language.order.opens(text) or any(cue.within(text) for cue in fleeting):
+def _by_clause(said: list[tuple[Clause, Framing]]) -> list[tuple[Statement, Clause]]:
+    found: list[tuple[Statement, Clause]] = []
+    before, framing_before, was_kept = None, Framing.NONE, False
+    for clause, framing in said:
+        claim = read_claim(clause.text, clause.language)
+        both = before and joined(before, claim)
+        if both and (statement := _judged(both.text, both, clause.sentence, framing | framing_before)):
+            found[len(found) - was_kept :] = [(statement, clause)]  # in place of the first clause's own
+            before, was_kept = both, True
+        else:
+            statement = _judged(clause.text, claim, clause.sentence, framing)
+            found += [(statement, clause)] if statement else []
+            before, framing_before, was_kept = claim, framing, bool(statement)
+    return found
+
+
+def _with_whole_rules(
+    found: list[tuple[Statement, Clause]], said: list[tuple[Clause, Framing]]
+) -> list[tuple[Statement, Clause]]:
+    """A rule takes in the rest of its sentence, up to any question, task, or fact that stands by itself."""
+    whole: list[tuple[Statement, Clause]] = []
+    for sentence, group in groupby(found, lambda pair: pair[1].sentence):
+        pairs = list(group)
+        if not (rules := [(each, clause) for each, clause in pairs if each.nature == PREFERENCE]):
+            whole += pairs
+            continue
+        (rule, first), language = rules[0], rules[0][1].language
+        facts = [
+            (it, clause) for it, clause in pairs if it.nature != PREFERENCE and (it.holds_everywhere or not it.is_asked)
+        ]
+        parts = [each for each, _ in said if each.sentence == sentence and all(each is not it for _, it in facts)]
+        parts = [each for each in parts if any(each is it for _, it in rules) or not _is_task(each)]
+        text = sentence[sentence.find(parts[0].text) : sentence.rfind(parts[-1].text) + len(parts[-1].text)]
+        claim = rule.claim if len(parts) == 1 else Claim(text, language, is_own=True)
+        is_local = bool(language.this_project.within(text))
+        whole += [*facts, (replace(rule, text=text, claim=claim, is_local=is_local), first)]
+    return whole
+
+
+def _beyond_the_task(found: list[tuple[Statement, Clause]], said: list[tuple[Clause, Framing]]) -> list[Statement]:
+    """The statements that do not merely belong to the task or the trouble with which they come.
+
+    A rule outlasts a task if it says so, or first settles how to answer. A fact does if it is marked as the user's.
+    """
+    clauses, framings = [clause for clause, _ in said], dict(said)
+    others = [clause for clause in clauses if all(clause.text not in each.text for each, _ in found)]
+    tasks = [clauses.index(clause) for clause in others if _is_task(clause)]
+    is_report = len(others) > MOST_BESIDE or any(clause.language.trouble.within(clause.text) for clause in others)
+
+    def outlasts(statement: Statement, clause: Clause) -> bool:
+        claim, language = statement.claim, clause.language
+        if statement.is_asked or statement.only_updates or statement.nature == DECISION:
+            return True
+        if statement.nature == PREFERENCE:
+            is_first = not tasks or (clauses.index(clause) < tasks[0] and statement.holds_everywhere)
+            return is_first or bool(language.for_keeps.within(clause.sentence))
+        is_theirs = claim.is_own or language.possessive.within(claim.subject) or framings[clause]
+        is_exact = claim.exact_sorts - {"number", "code", "path"} and not is_report
+        return bool(is_theirs or is_exact or not (tasks or is_report))
+
+    return [statement for statement, clause in found if outlasts(statement, clause)]
+
+
+def _is_task(clause: Clause) -> bool:
+    language = clause.language
+    return bool(language.order.opens(clause.text)) and not language.manner.opens(clause.text)
+
+
+def joined(first: Claim, second: Claim) -> Claim | None:
+    pronoun = second.language.pronoun.opens(second.text)
+    if first.has_ended and not second.has_ended:
+        return _successor(first, second)
+    if second.has_ended and first.value and (pronoun or second.subject in ("", first.subject)):
+        return replace(first, former=second.what_ended) if second.relation in ("", first.relation) else None
+    if not _goes_on(first, second):
+        return None
+    if pronoun:  # it may have begun a sentence
+        second = replace(second, text=second.text[0].lower() + second.text[1:])
+    if first.value and (is_specific(first) or not first.tells_change):
+        return replace(first, text=f"{first.text}, {second.text}", value=f"{first.value}, {second.value}")
+    return _announced(first, second) if first.tells_change or second.tells_change else None
+
+
+def is_personal(claim: Claim) -> bool:
+    return claim.relation in (*SINGLE, "duty") or bool(claim.language.trait.within(claim.text))
+
+
+def is_specific(claim: Claim) -> bool:
+    return bool(values_in(claim.value)) or has_name(claim.value, claim.language)
+
+
+def lasts(claim: Claim, *, is_offered: bool) -> bool:
+    """The less a subject is marked as the user's, the more definite its value must be."""
+    language, value = claim.language, claim.value
+    is_definite = is_specific(claim)
+    is_opinion = bool(language.opinion.within(value)) and not claim.exact_sorts
+    if claim.is_own:
+        if claim.relation == "keeps":  # "I have a …" mostly opens a question
+            return bool(claim.exact_sorts & {"ip", "url", "code"}) or (is_offered and is_definite)
+        if claim.relation == "home":  # "in a quiet area" is no address
+            return is_definite or not language.article.within(value)
+        return _names_a_product(claim) if claim.relation == "uses" else is_definite or not is_opinion
+    if language.at_hand.covers(claim.noun):  # "the tests take 9 minutes" passes, "the tests use pytest" stays
+        return (claim.relation == "uses" and _names_a_product(claim)) or (not claim.relation and "path" in claim.sorts)
+    if _is_bare(claim) and not is_offered:
         return False
-    return len(topic_words(text, language, with_values=True)) > 1
+    if is_personal(claim):
+        return True
+    if is_opinion or (not claim.relation and language.ongoing.opens(value)):
+        return False
+    is_placed, is_a_kind = PLACE in claim.sorts, claim.gives_a_kind
+    if claim.relation == "does":  # of an unknown verb, only its value tells that it matters
+        is_theirs = is_offered or language.possessive.within(claim.subject)
+        return is_definite if is_theirs else bool(claim.exact_sorts - {"number"}) or (is_placed and is_definite)
+    if is_offered or language.possessive.within(claim.text) or language.this_project.within(claim.text):
+        # German gives a kind without an article: "meine Frau ist Hebamme".
+        return is_definite or is_placed or is_a_kind or value.istitle() or bool(claim.relation)
+    if claim.exact_sorts - {"number"} or (claim.exact_sorts and not _is_a_name(claim)):
+        return True
+    if _is_a_name(claim):  # "Berlin is in Germany" is nobody's memory, but "Immich runs on the NAS" is
+        return (is_placed and bool(language.hosted.within(claim.text))) or (is_definite and claim.relation == CHANGED)
+    return (is_definite and not is_a_kind) or (is_placed and (claim.noun != claim.subject or " " in claim.noun))
 
 
 def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Statement | None:
@@ -65,7 +195,8 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
     statement = Statement(text, claim, FACT, is_asked, is_change, is_local=is_local)
     unparsed = Claim(claim.text, language, former=claim.former, is_own=True)
     is_rule = bool(language.standing.within(text)) and not _gives_a_value(claim)
-    if not is_asked and (language.passing.within(text) or _leans_on_context(claim, is_rule=is_rule)):
+    is_passing = language.passing.within(language.limit.removed_from(text) if is_rule else text)
+    if not is_asked and (is_passing or _leans_on_context(claim, is_rule=is_rule)):
         return None
     if is_rule:
         return None if _is_requirement(claim) else replace(statement, nature=PREFERENCE, claim=unparsed)
@@ -130,3 +261,56 @@ def _gives_a_value(claim: Claim) -> bool:
     if not claim.is_complete or claim.is_own or language.order.opens(claim.subject):
         return False
     return not language.obligation.within(claim.text) and bool(claim.exact_sorts or has_name(claim.value, language))
+
+
+def _goes_on(first: Claim, second: Claim) -> bool:
+    language = second.language
+    if not second.value or second.relation == "has":
+        return False
+    if language.trouble.within(second.text) or language.opinion.within(second.value):
+        return False
+    is_left_open = first.is_own and first.tells_change and not is_specific(first)  # "I switched banks"
+    return bool(language.pronoun.opens(second.text)) or (is_left_open and second.is_own and second.relation == "uses")
+
+
+def _announced(first: Claim, second: Claim) -> Claim:
+    """The first names what changed: "I changed dentists, it is Dr. Rossi now", "update my address, it is …"."""
+    language = second.language
+    order, pronoun = language.order.opens(first.text), language.pronoun.opens(second.text)
+    lead = language.possessive.within(first.text) or order
+    subject = " ".join(topic_words(first.text[lead.end() if lead else 0 :], language))
+    text = subject + second.text[pronoun.end() :] if order and pronoun else f"{first.text}, {second.text}"
+    relation = second.relation if second.relation and not second.is_own else CHANGED
+    return Claim(text, language, subject, relation, second.value, second.former)
+
+
+def _successor(ended: Claim, claim: Claim) -> Claim | None:
+    """What takes the place of something that has ended."""
+    language = claim.language
+    if (pronoun := language.pronoun.opens(claim.text)) and ended.subject and not ended.is_own:
+        claim = read_claim(ended.subject + claim.text[pronoun.end() :], language)
+    if claim.is_own and ended.is_own and not claim.value:
+        claim = replace(claim, subject=ended.subject, relation=ended.relation, value=claim.text)
+    is_alike = claim.is_own if ended.is_own else claim.subject.lower() == ended.subject.lower()
+    if not claim.value or not (is_alike or (not ended.subject and (claim.tells_change or not ended.is_own))):
+        return None
+    return replace(claim, former=claim.former or ended.what_ended)
+
+
+def _is_bare(claim: Claim) -> bool:
+    """In "the limit is 100" or "the default is None", only the conversation tells of what."""
+    is_terse = " " not in claim.noun + claim.value and claim.noun != claim.subject
+    is_owned = claim.language.possessive.within(claim.subject)
+    return is_terse and not is_owned and not claim.relation and claim.sorts <= {"number", "code", THING}
+
+
+def _names_a_product(claim: Claim) -> bool:
+    return has_name(claim.value, claim.language) or any(
+        value.sort in (*CHOICES, "version", "code") for value in values_in(claim.value)
+    )
+
+
+def _is_a_name(claim: Claim) -> bool:
+    if claim.noun == claim.subject:
+        return claim.noun.istitle() or (" " not in claim.noun and has_name(claim.noun, claim.language))
+    return " " in claim.noun and claim.noun.istitle()

@@ -10,27 +10,36 @@ from ...text.stems import german_stem
 from ...text.values import without_values
 from ...text.words import PLAIN, STOP, WORD, words_of
 from .claims import SINGLE, Claim
-from .languages import ENGLISH, GERMAN, Language, Phrases
+from .phrases import ENGLISH, GERMAN, Language, Phrases
 
 # They say how something is stated, not what about.
-_EMPTY = Phrases(r"""user, users, nutzer, benutzer, use[sd]?, using, prefer\w*, pref, prefs, like[sd]?, wants?,
-    always, never, ever, decid\w+, decision, chose, agreed, settled, going, go, goes, went, take[sn]?, runs?,
-    called, named, daily, every, current, keep, make, sure, remember, stop, future, default, general, rule, team,
-    repo, repository, project, longer, anymore, one, immer, nie, niemals, stets, generell, grundsätzlich,
-    bevorzug\w+, lieber, mag, (?:be)?nutz(?:en?|t), verwende[nt]?, nehmen?, nimmt, entschieden, entscheidung,
-    beschlossen, läuft, liegt, heißt, täglich, zukunft, projekt, s, entry, record, notes?, eintrag, update,
-    change, got, retired, quit, left, renewed, expired""")
+_EMPTY = Phrases(
+    r"""
+    user users nutzer benutzer use[sd]? using prefer\w* pref prefs like[sd]? wants? always never ever decid\w+
+    decision chose agreed settled going go goes went take[sn]? runs? called named daily every current keep make
+    sure remember stop future default general rule team repo repository project longer anymore one immer nie
+    niemals stets generell grundsätzlich bevorzug\w+ lieber mag (?:be)?nutz(?:en?|t) verwende[nt]? nehmen? nimmt
+    entschieden entscheidung beschlossen läuft liegt heißt täglich zukunft projekt s entry entries record notes? eintrag
+    update change got retired quit left renewed expired loves? hates? enjoys? dislikes? liebe hasse need needs
+    """.split()
+)
 # A subject may have or lack these and be the same: "the staging server's IP address" is "the staging IP".
-_SLIGHT = Phrases("""server, host, machine, box, address, number, service, app, instance, job, time, day, date,
-    location, place, name, version, ip, port, url, weekly, nightly, monthly, annual, regular, usual, main, own,
-    little, family, whole, provider, amount, adresse, nummer, dienst, zeit, uhrzeit, tag, datum, ort,
-    wöchentliche?, monatliche?, nächtliche, anbieter, meeting, system, evening, morning, fee, plan, size, length,
-    dauer""")
+_SLIGHT = Phrases(
+    r"""
+    server host machine box address number service app instance job time day date location place name version ip
+    port url weekly nightly monthly annual regular usual main own little family whole provider amount adresse
+    nummer dienst zeit uhrzeit tag datum ort wöchentliche? monatliche? nächtliche anbieter meeting system
+    evening morning fee plan size length dauer
+    """.split()
+)
 # Whose something is, or which of several: these never go without saying.
-_DISTINCTIVE = Phrases(r"""wife, husband, partner, son, daughter, mother, father, mom, mum, dad, sister,
-    brother, parents, boss, friend, neighbou?r, colleague, grand\w+, kids?, dog, cat, work, guest, old, second,
-    test, dev, staging, frau, mann, sohn, tochter, mutter, vater, schwester, bruder, eltern, chef(?:in)?, oma,
-    opa, hund, katze, gäste""")
+_DISTINCTIVE = Phrases(
+    r"""
+    wife husband partner son daughter mother father mom mum dad sister brother parents boss friend neighbou?r
+    colleague grand\w+ kids? dog cat work guest old second test dev staging frau mann sohn tochter mutter vater
+    schwester bruder eltern chef(?:in)? oma opa hund katze gäste
+    """.split()
+)
 # Other names for what `claims.SINGLE` lists.
 _ALIASES = {
     "home": "home address city residence location live lives town wohnort adresse wohnt wohne",

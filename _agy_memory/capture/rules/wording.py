@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from ...item import Item
+from ...text import sentences
 from ...text.values import CHOICES, MEASURES, Value, are_akin, values_in
 from .claims import CHANGED, SINGLE, THING, Claim
-from .held import held
-from .statements import FACT, Statement
+from .comparison import held
+from .statements import FACT, PREFERENCE, Statement
 from .topics import is_slight, subject_words, telling, topic_words
 
 KEY_WORDS = 4
@@ -47,6 +48,8 @@ def new_text(statement: Statement) -> str:
 def updated_text(statement: Statement, item: Item) -> str:
     """The item's text with the new value and without the old. What else it tells about the subject is kept."""
     claim = statement.claim
+    if statement.nature == PREFERENCE and not claim.former:
+        return new_text(statement)
     if swapped := _with_values_swapped(claim, item) or _with_name_swapped(claim, item):
         return swapped
     if claim.is_amendment:
@@ -101,7 +104,7 @@ def _in_place_of(old: Value, new: Value) -> str:
 
 def _other_details(claim: Claim, item: Item) -> list[str]:
     """The further clauses of an item that hold values of other sorts than the claim gives."""
-    _, *others = re.split(r"(?<=\w{3})\. |[;,] | and | und ", item.text.rstrip("."))
+    _, *others = (each for it in sentences.split(item.text) for each in re.split("[;,] | and | und ", it.rstrip(".")))
     given = claim.sorts | {value.sort for value in values_in(claim.text)}
     return [
         other

@@ -90,7 +90,11 @@ def store(served: Served, fact: str, kind: str = "fact", **values: Value) -> str
         record = served.memory.add_procedure(title=values.pop("title", None), text=fact, **values)
     else:
         record = served.memory.add(fact=fact, **values)
-    return _warned(f"Successfully stored {kind} '{record['id']}'", record)
+    answer = f"Successfully stored {kind} '{record['id']}'"
+    with served.store.reading() as store:
+        if record.get("project") and read.exactly(store, record["id"], GLOBAL):
+            answer += ". In this project it shadows the global one, which stays. To correct that, give project ''."
+    return _warned(answer, record)
 
 
 def episode(served: Served, **values: Value) -> str:

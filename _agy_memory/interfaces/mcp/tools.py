@@ -74,6 +74,7 @@ TOOLS = [
         *_bare(ADD, "source"),
         Argument("kind", "procedure: fact is Markdown, id a path like deploy/docker", choices=("fact", "procedure")),
         Argument("title", ""),
+        Argument("expires", "a day, or a span like 7d"),
         _PROJECT,
     ),
     Tool(

@@ -1,30 +1,38 @@
-"""What a language must tell the rules, and the notation in which it does so."""
+"""What the rules know of English and German: the tables of phrases in english.txt and german.txt.
+
+`[name]` opens a table, and each line in it is a phrase of whole words in any case. A phrase may be a regular
+expression, and then has an example after `#`, which a test checks. `<NAME>` stands for what the file's head defines,
+`…` for up to six words with their spaces. An apostrophe may be left out, and `ü` may be typed `ue`.
+"""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
+from ...config import packaged
+from ...item import Value
+from ...text import lexicon, words
+from ...text.stems import german_stem
+
+EXAMPLE = "  # "
 _NOTATION = {"'": "['’]?", "ä": "(?:ä|ae)", "ö": "(?:ö|oe)", "ü": "(?:ü|ue)", "ß": "(?:ß|ss)"}
-_NOTATION |= {"…": r"(?:[^\s,]+ ){0,6}?", "¸": ","}
+_NOTATION |= {"…": r"(?:[^\s,]+ ){0,6}?"}
+_UMLAUT = re.compile(r"\b[a-z]*[äöüß]")  # in a word that is no name
 
 
 class Phrases:
-    """Whole-word phrases in any case, set apart by commas. Each is a regular expression, where:
+    """One table. It only sees clauses, whose length is bounded."""
 
-    `…` is up to six words with their spaces, `¸` is a comma, an apostrophe may be left out, and `ü` may be typed `ue`.
-    A line break is nothing. They only see clauses, whose length is bounded.
-    """
-
-    def __init__(self, listed: str) -> None:
-        self._listed = listed
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._phrases = [line.partition(EXAMPLE)[0] for line in lines]
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        phrases = filter(None, map(str.strip, re.sub(r"\n *", "", self._listed).split(",")))
-        pattern = "|".join(phrases).translate(str.maketrans(_NOTATION))
+        pattern = "|".join(self._phrases).translate(str.maketrans(_NOTATION)) or "(?!)"
         # Each phrase may have a group of the same name, so they are numbered. `part` finds them.
         numbers = count()
         pattern = re.sub(r"\(\?P<(\w+)>", lambda group: f"(?P<{group[1]}_{next(numbers)}>", pattern)
@@ -61,16 +69,20 @@ def _lowered(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """What a language must tell the rules. Each field is a table of its file."""
+
     # Whose words they are
     hands_over: Phrases  # what follows is material to work on, or make-believe
     material: Phrases  # names a text that is pasted
+    asks_about: Phrases  # the rest of the message is somebody else's sentence
     doubt: Phrases  # guesses, wishes and hearsay
     retraction: Phrases  # "just kidding"
     condition: Phrases
     question: Phrases  # how one begins
     order: Phrases  # how one begins
+    manner: Phrases  # how one begins that says how to work, and sets no task
     # How a sentence divides
-    rewrites: tuple[tuple[str, str], ...]  # contractions and word order, into the plain form
+    rewrites: list[tuple[re.Pattern[str], str]]  # contractions and word order, into the plain form
     joint: Phrases  # may stand between clauses
     clause_start: Phrases  # after a comma or a joint
     run_on: Phrases  # begins a clause even without either
@@ -116,10 +128,67 @@ class Language:
     trait: Phrases
     hosted: Phrases
     this_project: Phrases
-    # What does not
+    for_keeps: Phrases  # a rule with this outlasts the task that it comes with
+    personal: Phrases  # what has this is about the person, and holds everywhere
+    answering: Phrases  # so does a rule with this, which is about how to answer
+    to_write_down: Phrases  # asks to put a `value` into the agent's own instructions
+    limit: Phrases  # for how long a rule holds
+
+    # What else is worth a record
+    todo: Phrases
+    over: Phrases  # a running story has ended
+    links: dict[str, Phrases]  # by relation, a `source` and a `target`
+    events: dict[str, Phrases]  # by type; a sentence has the first that fits
+    unreal: Phrases  # makes an event a plan, a doubt or a denial
+
+    # What does not last
     passing: Phrases
     trouble: Phrases
     ongoing: Phrases
     opinion: Phrases
     at_hand: Phrases  # subjects that only mean something in the task at hand
     pointing: Phrases
+
+
+def tables_of(name: str) -> dict[str, list[str]]:
+    """By table, the lines of a language's file, with its definitions filled in."""
+    tables, lines, defined = dict[str, list[str]](), list[str](), dict[str, str]()
+    for line in packaged(f"capture/rules/{name}.txt").decode().splitlines():
+        if re.fullmatch(r"\[[a-z_.]{4,}\]", line):
+            lines = tables[line[1:-1]] = []
+        elif definition := re.fullmatch(r"<([A-Z_]+)> = (.*)", line):
+            defined[definition[1]] = definition[2]
+        elif line and not line.startswith("#"):
+            while "<" in line and line != (line := re.sub(r"<([A-Z_]+)>", lambda it: f"(?:{defined[it[1]]})", line)):
+                pass  # a definition may use another
+            lines.append(line)
+    return tables
+
+
+def _language(name: str) -> Language:
+    tables, fields = tables_of(name), dict[str, Value]()
+    rewrites = (line.rpartition(EXAMPLE)[0].split(" => ") for line in tables.pop("rewrites"))
+    fields["rewrites"] = [(re.compile(pattern, re.IGNORECASE), plain) for pattern, plain in rewrites]
+    for title, lines in tables.items():
+        field, is_one_of_several, member = title.partition(".")
+        fields[field] = fields.get(field, {}) | {member: Phrases(lines)} if is_one_of_several else Phrases(lines)
+    return Language(**fields)
+
+
+ENGLISH, GERMAN = _language("english"), _language("german")
+
+
+OTHERS = {title: Phrases(lines) for title, lines in tables_of("others").items()}
+
+
+def language_of(text: str, otherwise: Language = ENGLISH) -> Language:
+    """By its function words. If a terse text has none that tell: by umlauts, the dictionary, or a "new" or "neu"."""
+    found = words.words_of(text)
+    votes = sum(word.vote for word in found) or -len(_UMLAUT.findall(text)) or sum(map(_vote, found))
+    votes = votes or bool(ENGLISH.change.within(text)) - bool(GERMAN.change.within(text))
+    return ENGLISH if votes > 0 else GERMAN if votes < 0 else otherwise
+
+
+def _vote(word: words.Word) -> int:
+    is_english = lexicon.look_up(lexicon.ENGLISH_STEM + word.term) is not None
+    return is_english - (lexicon.look_up(lexicon.GERMAN_STEM + german_stem(word.spelling)) is not None)

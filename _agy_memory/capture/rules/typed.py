@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from enum import Flag, auto
 from typing import NamedTuple
 
-from ...text.values import MONTH
-from .languages import Language, language_of
+from ...text import cues, sentences
+from ...text.secrets import REDACTED
+from .phrases import Language, Phrases, language_of
 
 LONGEST_TYPED = 2_000  # characters; of a longer message only a short first and last paragraph count as typed
 LONGEST_SENTENCE = 400
@@ -24,12 +26,12 @@ _CODE = re.compile(r"==|=>|:=|\w ?= ?\S|\w\(\)")
 _INLINE_CODE = re.compile(r"`[^`]{1,200}`")
 _LETTER = re.compile(r"(?i)(?:from|subject|von|betreff|user|assistant|human|system): |(?:dear|sehr geehrte\w?) |-{3}")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_SENTENCE_END = re.compile(rf"(?i)(?<=[.!?;]) (?!(?<=\d\. ){MONTH}\b)")
-_ABBREVIATED = re.compile(
-    r"(?i)(?:\b(?:dr|mr|mrs|ms|prof|st|nr|hr|fr|ca|bzw|vs|approx|inkl|tel|evtl|e\.g|i\.e|z\. ?b|z|med)|str"
-    r"|\b(?:am|de[mnr]|die|das|vom|zum|im|ab|bis|jeden|ist) \d{1,2})\.$"
-)
+_LABELLED = re.compile(r"(?m)^\W{0,4}\w[\w ()/.-]{0,30}:\**[ \t]+\S.*$")  # a line such as `Total files: 9`
+# Where a terminal's output or a document begins.
+_PASTED_FROM = re.compile(r"(?m)^(?:#{1,4} \w|[➜❯⎿⏺●✓✗│┌╭] ?|\S+@\S+[: ].{0,60}[$%#] |PS \S+> )")
 _BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
+
+_SIGNS = " ,:;.!-–—"
 
 
 class Clause(NamedTuple):
@@ -39,17 +41,30 @@ class Clause(NamedTuple):
     is_question: bool
 
 
+class Framing(Flag):
+    NONE = 0
+    ASKED = auto()  # to be remembered
+    OFFERED = auto()  # as information
+    CORRECTS = auto()
+    DECIDED = auto()
+
+
 def own_words(text: str) -> list[str]:
     return [clause.text for clause in clauses(text) if not clause.is_question]
 
 
-def clauses(text: str) -> Iterator[Clause]:
-    typed = _typed(text)
+def own_sentences(text: str) -> list[tuple[str, Language]]:
+    """The sentences that the user typed, each with its language. Of a text that the user asks about, there are none."""
+    typed = _typed(cues.without_time_stamp(text))
     usual = language_of(typed)
-    for sentence in _sentences(typed, usual):
-        language = language_of(sentence, usual)
+    return [] if usual.asks_about.within(typed) else [(it, language_of(it, usual)) for it in _sentences(typed, usual)]
+
+
+def clauses(text: str) -> Iterator[Clause]:
+    """The clauses that the user typed, with contractions and word order made plain."""
+    for sentence, language in own_sentences(text):
         for pattern, plain in language.rewrites:
-            sentence = re.sub(pattern, plain, sentence, flags=re.IGNORECASE)
+            sentence = pattern.sub(plain, sentence)
         parts = _divided(sentence, language)
         ends_asking = "?" in sentence[-3:] and not _is_request(_without_filler(parts[0], language), language)
         for place, clause in enumerate(parts, 1):
@@ -59,6 +74,29 @@ def clauses(text: str) -> Iterator[Clause]:
             asks = bool(language.question.opens(bare)) or (place == len(parts) and ends_asking)
             if _QUOTED not in clause:
                 yield Clause(bare.rstrip(".!?;, "), language, sentence, asks and not _is_request(bare, language))
+
+
+def asserted(message: str) -> list[tuple[Clause, Framing]]:
+    """The user's clauses that are no question, guess or hearsay. One that is all framing lends it to the others."""
+    found: list[tuple[Clause, Framing]] = []
+    carried, doubted = Framing.NONE, ""
+    for clause in clauses(message):
+        language = clause.language
+        afterwords = (meaning for phrases, meaning in _afterwords(language).items() if phrases.covers(clause.text))
+        if found and (meaning := next(afterwords, None)):
+            found[-1] = (found[-1][0], found[-1][1] | meaning)
+            continue
+        text, framing = _unframed(clause.text, language)
+        if not text:
+            carried |= framing
+        elif language.doubt.within(text) and not language.standing.opens(text):
+            doubted = clause.sentence
+            if language.retraction.within(text):
+                found.clear()
+        elif not clause.is_question and clause.sentence != doubted and REDACTED not in text:
+            found.append((clause._replace(text=text), framing | carried))
+            carried &= ~Framing.DECIDED
+    return found
 
 
 def _is_request(clause: str, language: Language) -> bool:
@@ -83,12 +121,23 @@ def _typed(text: str) -> str:
         # The last paragraph may as well be the end of the paste, unless the user's own begins the message.
         return text if text or len(last) > LONGEST_SENTENCE or "?" not in last else last
     text = _QUOTATION.sub(lambda quoted: _QUOTED if quoted[0].count(" ") > 3 else quoted[0], _FENCED.sub("\n", text))
+    if pasted := _PASTED_FROM.search(text):
+        text = text[: pasted.start()]
+    if "\n" in text.strip() and not _is_framed(text):
+        text = _LABELLED.sub(lambda line: line[0] if _is_framed(line[0]) else "", text)
     *before, last = text.strip().split("\n\n")
     language = language_of(last)
     is_about_the_rest = (
         language.material.within(last) or language.hands_over.within(last) or language.pointing.within(last)
     )
     return last if before and is_about_the_rest and _asks_for_something(last, language) else text
+
+
+def _is_framed(text: str) -> bool:
+    """Whether it opens like "remember:", "fyi:" or "from now on:"."""
+    opening = _BULLET.sub("", text[:LONGEST_SENTENCE])
+    language = language_of(opening)
+    return bool(_unframed(opening, language)[1] or language.standing.opens(opening))
 
 
 def _asks_for_something(text: str, language: Language) -> bool:
@@ -103,7 +152,7 @@ def _sentences(text: str, language: Language) -> Iterator[str]:
             return
         if _is_technical(line, _NOT_PROSE, language):
             continue
-        for sentence in _split(" ".join(_BULLET.sub("", line).split())):
+        for sentence in sentences.split(_BULLET.sub("", line), (*sentences.ENDS, ";")):
             intro, colon, _ = f"{sentence} ".partition(": ")
             if colon and _introduces_paste(_without_filler(intro, language), language):
                 return
@@ -124,16 +173,6 @@ def _introduces_paste(intro: str, language: Language) -> bool:
     return bool(
         language.material.within(intro) or language.pointing.within(intro) or _asks_for_something(intro, language)
     )
-
-
-def _split(line: str) -> list[str]:
-    sentences: list[str] = []
-    for piece in filter(None, _SENTENCE_END.split(line)):
-        if sentences and _ABBREVIATED.search(sentences[-1][-12:]):
-            sentences[-1] += f" {piece}"
-        else:
-            sentences.append(piece)
-    return sentences
 
 
 def _divided(sentence: str, language: Language) -> list[str]:
@@ -164,3 +203,26 @@ def _begins_clause(sentence: str, start: int, language: Language) -> bool:
     cues = (language.clause_start, language.question, language.order)
     is_tag = sentence.endswith("?") and sentence.count(" ", start) < 2  # "…, isn't it?"
     return not is_tag and any(cue.opens(sentence, start) for cue in cues)
+
+
+def _afterwords(language: Language) -> dict[Phrases, Framing]:
+    return {language.remember_that: Framing.ASKED, language.settled: Framing.DECIDED}
+
+
+def _unframed(text: str, language: Language) -> tuple[str, Framing]:
+    openings = {
+        language.remember: Framing.ASKED,
+        language.aside: Framing.OFFERED,
+        language.correction: Framing.CORRECTS,
+        language.decided: Framing.DECIDED,
+        language.filler: Framing.NONE,
+    }
+    endings = _afterwords(language) | {language.aside: Framing.OFFERED, language.courtesy: Framing.NONE}
+    framing = Framing.OFFERED if language.aside.within(text) else Framing.NONE
+    while opening := next(filter(None, (phrases.opens(f"{text}:") for phrases in openings)), None):
+        framing |= next(meaning for phrases, meaning in openings.items() if phrases.opens(f"{text}:"))
+        text = text[opening.end() :].lstrip(_SIGNS)
+    for phrases, meaning in endings.items():
+        if ending := phrases.ends(text):
+            text, framing = text[: ending.start()].rstrip(_SIGNS), framing | meaning
+    return text, framing
