@@ -44,7 +44,12 @@ class Claude(Host):
         "SubagentStart": SUBAGENT,
     }
     tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
-    fields = USUAL_FIELDS | {"turn": "prompt_id", "error": "error", "scheduled": "session_crons"}
+    fields = USUAL_FIELDS | {
+        "turn": "prompt_id",
+        "error": "error",
+        "scheduled": "session_crons",
+        "subagent": "agent_id",
+    }
     project_variable = "CLAUDE_PROJECT_DIR"
     not_typed_from = ("<task-notification>",)
 
@@ -72,6 +77,7 @@ class Claude(Host):
                 continue
             speaker = _speaker(entry, entry.get("entrypoint")) if entry["type"] == USER else ASSISTANT
             is_notice = entry.get("isMeta") and entry.get("promptSource") != "system"
+            is_notice = is_notice or dig(entry, "origin", "kind") == "task-notification"
             if is_notice or dig(entry, "message", "model") == "<synthetic>":
                 continue
             folder = folder or entry.get("cwd")

@@ -60,11 +60,11 @@ class Conversation:
         self._note_given(work)
         return [standing, work.text, _HOW_TO_STORE]
 
-    def rules(self) -> str:
+    def rules(self, subagent: str) -> str:
         """The standing items, for a subagent: it sees nothing of what its parent was given."""
         from ..recall import injection
 
-        return injection.standing(self._store, self._only, OPENING_BUDGET).text
+        return injection.opening(self._store, self._of(subagent), self._only, OPENING_BUDGET, clock.now()).text
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
@@ -100,11 +100,14 @@ class Conversation:
             self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
         ).text
 
-    def recall_for_subagent(self, task: str) -> str:
+    def recall_for_subagent(self, subagent: str, task: str) -> str:
         """What matters for a subagent's task, whatever its parent was given."""
         from ..recall import injection
 
-        return injection.prefetch(self._store, task, self._only, budget=PROMPT_BUDGET, peek=True).text
+        session = self._of(subagent)
+        return injection.prefetch(
+            self._store, task, self._only, budget=PROMPT_BUDGET, session=session, only_new=True
+        ).text
 
     def reminder(self, prompt: str) -> str:
         """A line that asks the agent to store a correction which the rules do not take, a few times at most."""
@@ -190,6 +193,10 @@ class Conversation:
         if kept:
             self._store.attempt(lambda: state.remove(self._store, name, session=self._session), BRIEF_WAIT)
         return kept
+
+    def _of(self, subagent: str) -> str:
+        """The name under which it is noted what a subagent was given."""
+        return f"{self._session}/{subagent}"
 
     def _hint(self, action: Action) -> str:
         from ..recall import hints

@@ -70,8 +70,8 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     if is_first_call or owed:
         prompt, turn = call.host.prompt(call)
         if (prompt := _typed(call.host, prompt)) and not is_own_prompt(prompt):
-            if call.text("subagent"):  # its task comes under the parent's name, and is no turn of that conversation
-                yield conversation.recall_for_subagent(prompt)
+            if subagent := call.text("subagent"):  # its task comes under the parent's name, and is no turn there
+                yield conversation.recall_for_subagent(subagent, prompt)
                 return
             yield conversation.recall(prompt, spent=inert.size("".join(owed)))
             if is_first_call:
@@ -121,7 +121,7 @@ _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
     TOOL: _after_tool,
     TURN_END: _at_turn_end,
     COMPACTION: lambda call, conversation: conversation.save_buffer(),
-    SUBAGENT: lambda call, conversation: [conversation.rules()],
+    SUBAGENT: lambda call, conversation: [conversation.rules(call.text("subagent"))],
 }
 
 

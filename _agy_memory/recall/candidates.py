@@ -139,9 +139,12 @@ def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) 
     """The hits and the items that the best are linked to, each with credit for a link to a better one."""
     known = {hit.item.n: hit for hit in hits}
     for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:LINKED_FROM]:
-        neighbours = links.neighbours(store, seed.item.n, REACH)
-        if new := [n for n, _, _ in neighbours if n not in known]:
-            known |= {hit.item.n: hit for hit in matcher.read(store, new, only)}
+        neighbours = _neighbours(store, matcher, seed.item.n, known, only)
+        # A name that only a link has made says nothing itself, and leads on to what else names it.
+        names = [n for n, relation, _ in neighbours if relation == links.MENTIONS and n in known]
+        for name in [n for n in names if known[n].item.is_placeholder][:LINKED_FROM]:
+            further = _neighbours(store, matcher, name, known, only)
+            neighbours += [link for link in further if link[1] == links.MENTIONS and link[0] != seed.item.n]
         for n, relation, outward in neighbours:
             if n in known and n != seed.item.n:
                 _lend(seed, known[n], _named_by(relation, matcher), len(neighbours), (seed, relation, outward))
@@ -203,6 +206,16 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
             if len(found) == effort.items:
                 break
     return promise
+
+
+def _neighbours(
+    store: Store, matcher: Matcher, n: int, known: dict[int, Hit], only: Filter
+) -> list[tuple[int, str, bool]]:
+    """An item's links. Their other ends are added to what is `known`."""
+    found = links.neighbours(store, n, REACH)
+    if new := [other for other, _, _ in found if other not in known]:
+        known |= {hit.item.n: hit for hit in matcher.read(store, new, only)}
+    return found
 
 
 def _named_by(relation: str, matcher: Matcher) -> dict[Concept, float]:

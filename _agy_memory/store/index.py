@@ -24,62 +24,59 @@ _KINDS = {KNOWLEDGE: KNOWLEDGE_KINDS, HISTORY: HISTORY_KINDS}
 
 
 class _Changes:
-    """A transaction's changes, applied together: a term's count is then written once, and FTS5 flushes once."""
+    """A transaction's changes to a layer, applied together: a term's count is written once, and FTS5 flushes once."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self.entries: list[tuple[str, str | None, int, str]] = []
-        self.terms = {layer: Counter[str]() for layer in LAYERS}
-        self.totals = {layer: Counter[str]() for layer in LAYERS}
-        self.spellings = Counter[str]()
+    def __init__(self, store: Store, layer: str) -> None:
+        self.store, self.layer = store, layer
+        self.entries: list[tuple[str | None, int, str]] = []
+        self.terms, self.spellings = Counter[str](), Counter[str]()
+        self.items = self.length = 0
 
-    def note(self, item: Item, packed: str, length: int, spellings: set[str], change: int) -> None:
+    def note(self, n: int, packed: str, length: int, spellings: set[str], change: int) -> None:
         terms = set(packed.split()) - {"|"}
-        self.entries.append((item.layer, None if change > 0 else "delete", item.n, " ".join(terms)))
+        self.entries.append((None if change > 0 else "delete", n, " ".join(terms)))
         count = Counter.update if change > 0 else Counter.subtract
-        count(self.terms[item.layer], terms)
-        count(self.totals[item.layer], {"items": 1, "length": length})
+        count(self.terms, terms)
         count(self.spellings, spellings)
+        self.items, self.length = self.items + change, self.length + change * length
 
     def __call__(self) -> None:
-        for layer in LAYERS:
-            entries = (entry[1:] for entry in self.entries if entry[0] == layer)
-            self.store.run_many(f"INSERT INTO {layer} ({layer}, rowid, terms) VALUES (?, ?, ?)", entries)
-            self.store.run(
-                "INSERT INTO totals VALUES (?, ?, ?) "
-                "ON CONFLICT (layer) DO UPDATE SET items = items + excluded.items, length = length + excluded.length",
-                layer,
-                self.totals[layer]["items"],
-                self.totals[layer]["length"],
-            )
-        knowledge, history = self.terms.values()
-        terms = [(term, knowledge[term], history[term]) for term in sorted(knowledge.keys() | history.keys())]
-        self.store.run_many(
-            "INSERT INTO terms VALUES (?, ?, ?) ON CONFLICT (term) "
-            "DO UPDATE SET knowledge = knowledge + excluded.knowledge, history = history + excluded.history",
-            terms,
+        store, layer = self.store, self.layer
+        store.run_many(f"INSERT INTO {layer} ({layer}, rowid, terms) VALUES (?, ?, ?)", self.entries)
+        adding = "DO UPDATE SET items = items + excluded.items, length = length + excluded.length"
+        store.run(f"INSERT INTO totals VALUES (?, ?, ?) ON CONFLICT (layer) {adding}", layer, self.items, self.length)
+        counts = "?, 0" if layer == KNOWLEDGE else "0, ?"
+        adding = f"DO UPDATE SET {layer} = {layer} + excluded.{layer}"
+        store.run_many(
+            f"INSERT INTO terms VALUES (?, {counts}) ON CONFLICT (term) {adding}", sorted(self.terms.items())
         )
-        fewer = ((term,) for term, *changes in terms if min(changes) < 0 or max(changes) == 0)
-        self.store.run_many("DELETE FROM terms WHERE term = ? AND knowledge <= 0 AND history <= 0", fewer)
-        self.store.run_many(
+        fewer = ((term,) for term, change in self.terms.items() if change <= 0)
+        store.run_many("DELETE FROM terms WHERE term = ? AND knowledge <= 0 AND history <= 0", fewer)
+        store.run_many(
             "INSERT INTO spellings VALUES (?, ?, ?) ON CONFLICT (word) DO UPDATE SET items = items + excluded.items",
             ((word, word[::-1], change) for word, change in sorted(self.spellings.items()) if change),
         )
         fewer = ((word,) for word, change in self.spellings.items() if change < 0)
-        self.store.run_many("DELETE FROM spellings WHERE word = ? AND items <= 0", fewer)
+        store.run_many("DELETE FROM spellings WHERE word = ? AND items <= 0", fewer)
 
 
 def add(store: Store, item: Item) -> None:
     terms = Terms(item)
     store.run("INSERT INTO indexed VALUES (?, ?, ?)", item.n, terms.length, terms.packed)
-    _changes(store).note(item, terms.packed, terms.length, terms.spellings, +1)
+    _changes(store, item.layer).note(item.n, terms.packed, terms.length, terms.spellings, +1)
 
 
 def remove(store: Store, item: Item) -> None:
     # FTS5 must be told exactly the terms that it was given, whichever version of this program gave them.
     for length, packed in store.all("SELECT length, terms FROM indexed WHERE item = ?", item.n):
         store.run("DELETE FROM indexed WHERE item = ?", item.n)
-        _changes(store).note(item, packed, length, Terms(item).spellings, -1)
+        _changes(store, item.layer).note(item.n, packed, length, Terms(item).spellings, -1)
+
+
+def settle_knowledge(store: Store) -> None:
+    """Make the knowledge findable that this transaction has written."""
+    if changes := store.deferred.pop(KNOWLEDGE, None):
+        changes()
 
 
 def merge(store: Store) -> None:
@@ -228,10 +225,10 @@ def merge_all(store: Store) -> None:
     merge(store)
 
 
-def _changes(store: Store) -> _Changes:
-    changes = store.deferred.get("index")
+def _changes(store: Store, layer: str) -> _Changes:
+    changes = store.deferred.get(layer)
     if not isinstance(changes, _Changes):
-        changes = store.deferred["index"] = _Changes(store)
+        changes = store.deferred[layer] = _Changes(store, layer)
     return changes
 
 

@@ -107,7 +107,7 @@ def drop_stale_mentions(store: Store, old: Item, new: Item) -> None:
 
 def add_earlier_mentions(store: Store, entity: Item) -> None:
     """Link the newest knowledge that named an entity before it was known."""
-    store.settle()
+    index.settle_knowledge(store)
     for name in names_of(entity):
         groups = [[term] for term in name.split()]
         for item in read.numbered(store, index.newest_holders(store, KNOWLEDGE, groups, read.ALL, MOST_EARLIER)):

@@ -44,8 +44,8 @@ _NO_ORDER = Phrases(
     right now
     """
 )
-_AS_BEFORE = Phrases("i told you, i said, i asked you, you keep, you forgot, again, hab dir gesagt, schon wieder")
-_OBJECTIONS = frozenset(["", *"no nope nah actually wait wrong but please pls ok and to nein bitte".split()])
+_AS_BEFORE = Phrases("i told you, i said, i asked you, you keep, you forgot, hab dir gesagt, schon wieder")
+_OBJECTIONS = frozenset(["", *"no nope nah again actually wait wrong but please pls ok and to nein bitte".split()])
 _CHOOSING = Phrases("use, only use, always, put, keep, write, run, nutze, benutze, verwende, nimm")
 _IN_PLACE_OF = Phrases("not, instead of, rather than, nicht, statt, anstatt")
 _BANNING = Phrases("don't, dont, do not, stop, never, avoid, hor auf, nie")
@@ -89,7 +89,8 @@ def corrections_in(prompt: str) -> list[str]:
     found, objects = [], False
     for sentence in sentences.split(without_time_stamp(prompt)) if len(prompt) <= LONGEST_CORRECTION else ():
         words = spelt(sentence)
-        objects = objects or (OBJECTING.opens(words) and not CONTENT.opens(words)) or _AS_BEFORE.within(words)
+        objects = objects or (OBJECTING.opens(words) and not CONTENT.opens(words))
+        objects = objects or _AS_BEFORE.within(words) or words[:1] == ["again"]
         openings = [list(dropwhile(_LEAD_INS.__contains__, spelt(clause))) for clause in sentences.clauses(sentence)]
         is_choice = any(map(_CHOOSING.opens, openings)) and (objects or _IN_PLACE_OF.within(words))
         is_ban = any(map(_BANNING.opens, openings[: None if objects else 1])) and (

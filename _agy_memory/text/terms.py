@@ -6,7 +6,7 @@ from ..item import Item, Value
 from . import advice, lexicon
 from .memo import Memo
 from .stems import german_stem
-from .words import ENGLISH, PLAIN, WORD, Word, language_of, words_of
+from .words import ENGLISH, PLAIN, WORD, Word, language_of, without_stops, words_of
 
 SECTION = " | "
 SPEAKER = "@"  # marks the name of who wrote a message; no word starts with it
@@ -22,8 +22,7 @@ class Terms:
     def __init__(self, item: Item) -> None:
         body = words_of(" ".join([item.text, *_strings(item.details)]))
         language = language_of(body)
-        labels = [word for word in words_of(_labels(item)) if not word.is_stop(language)]
-        body = [word for word in body if not word.is_stop(language)]
+        labels, body = without_stops(words_of(_labels(item)), language), without_stops(body, language)
         inner = [part for word in labels + body if word.parts for part in word.within()]
         plain = [word for word in labels + body + inner if word.shape == WORD]
         other = [word.term for word in inner]

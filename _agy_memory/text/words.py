@@ -5,6 +5,8 @@ No regular expressions: importing and compiling them would cost more than the re
 
 from __future__ import annotations
 
+from itertools import chain
+
 from . import identifiers, stopwords
 from .folding import accented, fold, is_letter, is_spaceless, without_umlauts
 from .memo import Memo
@@ -37,21 +39,27 @@ class Word:
 
 
 def words_of(text: str) -> list[Word]:
-    return [word for chunk in text.split() for word in (CHUNKS[chunk] if len(chunk) <= LONGEST else _chunk(chunk))]
+    chunks = text.split()
+    is_worth_keeping = len(text) <= LONGEST or max(map(len, chunks), default=0) <= LONGEST
+    return list(chain.from_iterable(map(CHUNKS.__getitem__ if is_worth_keeping else _chunk, chunks)))
 
 
 def language_of(words: list[Word]) -> str:
-    if sum([word.romance_vote for word in words]) >= 2:
+    if sum([word.romance_vote for word in set(words)]) >= 2:  # "NAS" twice is no Portuguese
         return ROMANCE
     votes = sum([word.vote for word in words])
     return ENGLISH if votes > 0 else GERMAN if votes < 0 else UNKNOWN
 
 
+def without_stops(words: list[Word], language: str) -> list[Word]:
+    also = _ALSO_STOP[language]
+    return [word for word in words if word.shape != STOP and word.spelling not in also]
+
+
 def content_terms(text: str) -> list[str]:
     """The terms of a text's words in order, without stop words: enough to compare two texts."""
     words = words_of(text)
-    language = language_of(words)
-    return [word.term for word in words if not word.is_stop(language)]
+    return [word.term for word in without_stops(words, language_of(words))]
 
 
 def _chunk(chunk: str) -> tuple[Word, ...]:
@@ -59,8 +67,8 @@ def _chunk(chunk: str) -> tuple[Word, ...]:
     if chunk in ("IT", "US", "WHO"):
         return (Word(WORD, chunk.lower(), chunk.lower()),)
     folded = fold(chunk)
-    if chunk.isascii() and folded.isalpha() and len(folded) <= LONGEST:
-        return (PLAIN[folded],)
+    if chunk.isascii() and (bare := folded.lstrip('("*[').rstrip('.,;:!?)"*]')).isalpha() and len(bare) <= LONGEST:
+        return (PLAIN[bare],)
     runs = _without_thousands(folded).translate(_BOUNDARIES).replace("\t\t", "").split()
     words = tuple(word for run in runs for word in (_spaceless(run) if is_spaceless(run[0]) else _piece(run)))
     if chunk.isascii() or len(chunk) > LONGEST:

@@ -85,16 +85,18 @@ class Agent:
             (home / path).parent.mkdir(exist_ok=True)
             (home / path).write_text(text)
 
-    def ask(self, prompt, *answers, resume=False):
+    def ask(self, prompt, *answers, resume=False, headless="user"):
         """One turn. Returns the bodies of the model requests, as text.
 
         The stand-in gives the answers in order, then "OK". An answer has `text`, or `tool` (the end of a tool's name)
-        and `arguments`; `tokens` is the size of the context that it reports.
+        and `arguments`; `tokens` is the size of the context that it reports. The programs run headless here, so a
+        setting says whether the prompt counts as the user's.
         """
         path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath, "/usr/sbin", "/sbin"])
         job = {
             "command": self.command + self.program["resume"] * resume,
-            "environment": {"HOME": str(self.home), "PATH": path, **self.program["environment"]},
+            "environment": {"HOME": str(self.home), "PATH": path, "AGY_MEMORY_HEADLESS": headless}
+            | self.program["environment"],
             "prompt": prompt,
             "answers": answers,
         }

@@ -42,7 +42,7 @@ def test_only_unconfirmed_extracted_items_lose_confidence(memory):
         "young": {"source": "model", "at": ago(20)},
         "fetched": {"source": "model"},
         "pinned": {"source": "model", "pinned": True},
-        "stated": {"source": "conversation"},
+        "stated": {"source": "conversation", "details": {"_rules": 2}},
         "written": {},
     }
     memory.import_records(fact(key, key, confidence=0.9, at=ago(180)) | fields for key, fields in cases.items())
@@ -182,6 +182,7 @@ def in_three_conversations(text, **fields):
 def test_history_that_matters_becomes_knowledge_once(memory):
     memory.import_records(
         [
+            *in_three_conversations("No, use pnpm instead of npm."),
             *in_three_conversations("The bees swarm near the old orchard."),
             *in_three_conversations("Run the whole test suite again."),
             *in_three_conversations("Where do the wasps build their nest?"),
@@ -195,13 +196,13 @@ def test_history_that_matters_becomes_knowledge_once(memory):
     )
     assert [optimized(memory)["promote"]["from_history"] for _ in range(2)] == [3, 0]
     assert promoted(memory) == {
-        "The bees swarm near the old orchard": "repeated",
-        "the gate code is 4711": "asked",
+        "Use pnpm instead of npm": "repeated",
+        "The gate code is 4711": "asked",
         "Version one shipped (2026-03-01)": "important",
     }
     memory.forget("launch")
     memory.forget("asked")
-    assert list(promoted(memory)) == ["The bees swarm near the old orchard"]
+    assert list(promoted(memory)) == ["Use pnpm instead of npm"]
 
 
 def test_promotion_brings_back_no_forgotten_or_replaced_value(memory):

@@ -160,7 +160,7 @@ def _about_subject(claim: Claim, clause: str) -> Claim:
     start = opening.end() + 2 if opening and not language.pronoun.opens(clause) else 1  # a subject has a noun
     found = [(verb, relation) for relation, verbs in language.verbs.items() if (verb := verbs.within(clause, start))]
     label, colon, value = clause.partition(": ")
-    if not found and colon and len(value.split()) <= LONGEST_SUBJECT and not label.endswith("ing"):
+    if not found and colon and len(value.split()) <= LONGEST_SUBJECT and not label.endswith("ing") and "`" not in label:
         return replace(claim, subject=label, value=value)
     if not found and opening and (verb := language.any_verb.within(clause, start)):
         found = [(verb, "does")]

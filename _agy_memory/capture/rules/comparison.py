@@ -59,7 +59,8 @@ class Comparison:
         self.statement, self.claim, self.item, self.held = statement, statement.claim, item, held(item)
         self.language = self.claim.language
         self.subject = subject_words(self.claim)
-        self.topic = telling(topic_words(self.claim.text, self.language))
+        told = self.language.ended.removed_from(self.claim.text) if self.claim.is_withdrawal else self.claim.text
+        self.topic = telling(topic_words(told, self.language))
         self.said = Vocabulary(self.subject + topic_words(statement.text, self.language, with_values=True))
         self.shared = [word for word in self.topic if word in self.held.words]
         self.unsaid = [word for word in telling(self.held.subject) if word not in self.said]  # of the item's subject
@@ -269,7 +270,7 @@ def _attributes(text: str) -> set[str]:
 
 def _candidates(store: Store, claim: Claim, project: str) -> list[Item]:
     """The newest items that hold all of the claim's words, each one of them, or a value that it may replace."""
-    store.settle()  # an earlier turn of this transaction may have written the item
+    index.settle_knowledge(store)  # an earlier turn of an import may have written the item
     words = (subject_words(claim) or topic_words(claim.text, claim.language))[:MOST_WORDS]
     groups = [sorted(terms) for terms in map(search_terms, words) if terms]
     rivals = [CHOICES[value.sort] for value in values_in(claim.text) if value.sort in CHOICES]

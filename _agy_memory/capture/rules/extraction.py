@@ -9,9 +9,9 @@ from .events import Event, events_in
 from .phrases import part
 from .statements import Statement, statements
 from .topics import has_name
-from .typed import Clause, asserted
+from .typed import Clause, asserted, own_sentences
 
-LONGEST_REMARK = 240  # characters; a longer message is only parsed if it has a cue
+LONGEST_REMARK = 160  # characters; a longer message is only parsed if it has a cue
 
 # What a message says if it means something to last, or corrects a value.
 _CUE = re.compile(
@@ -46,11 +46,12 @@ def extract(user: str, assistant: str = "") -> Extracted:
     events = events_in(user, assistant)
     if len(user) > LONGEST_REMARK and not _CUE.search(user[:100_000].lower()):
         return NOTHING._replace(events=events)
-    said = asserted(user)
+    typed = own_sentences(user)
+    said = asserted(typed)
     plain = [clause for clause, _ in said if not clause.language.condition.within(clause.sentence)]
     relations = [relation for clause in plain for relation in _relations(clause)]
     finished = [it.text[: over.start()].strip() for it in plain if (over := it.language.over.within(it.text, 1))]
-    return Extracted(statements(user, said), relations, finished, events)
+    return Extracted(statements(typed, said), relations, finished, events)
 
 
 def _relations(clause: Clause) -> list[Relation]:

@@ -11,7 +11,7 @@ from ...text.values import CHOICES, values_in
 from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
 from .phrases import OTHERS, Language, part
 from .topics import has_name, topic_words
-from .typed import Clause, Framing, own_sentences
+from .typed import Clause, Framing, Sentence
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
 LONGEST_FACT = 24  # words; more tell a story
@@ -41,16 +41,16 @@ class Statement:
         return not self.is_local and bool(is_about_answers or is_about_person or is_personal(self.claim))
 
 
-def statements(message: str, said: list[tuple[Clause, Framing]]) -> list[Statement]:
-    """What a user's message states for keeps, given the clauses that it asserts."""
-    found = _of_whole_sentences(message) or _beyond_the_task(_with_whole_rules(_by_clause(said), said), said)
+def statements(typed: list[Sentence], said: list[tuple[Clause, Framing]]) -> list[Statement]:
+    """What a user's message states for keeps, given its sentences and the clauses that they assert."""
+    found = _of_whole_sentences(typed) or _beyond_the_task(_with_whole_rules(_by_clause(said), said), said)
     return [each for each in found if topic_words(each.text, each.claim.language, with_values=True)][:MOST_STATEMENTS]
 
 
-def _of_whole_sentences(message: str) -> list[Statement]:
+def _of_whole_sentences(typed: list[Sentence]) -> list[Statement]:
     """Those that are kept as they are: in another language, or meant for the agent's own instructions."""
     found = []
-    for sentence, language in own_sentences(message):
+    for sentence, language in typed:
         text = sentence.rstrip(".!。！")
         is_asked, is_rule = (bool(OTHERS[cue].within(text)) for cue in ("remember", "standing"))
         if (is_asked or is_rule) and not sentences.is_question(text) and REDACTED not in text:
@@ -119,7 +119,7 @@ def _beyond_the_task(found: list[tuple[Statement, Clause]], said: list[tuple[Cla
             is_first = not tasks or (clauses.index(clause) < tasks[0] and statement.holds_everywhere)
             return is_first or bool(language.for_keeps.within(clause.sentence))
         is_theirs = claim.is_own or language.possessive.within(claim.subject) or framings[clause]
-        is_exact = claim.exact_sorts - {"number", "code", "path"} and not is_report
+        is_exact = claim.exact_sorts - {"code", "path"} and not is_report
         return bool(is_theirs or is_exact or not (tasks or is_report))
 
     return [statement for statement, clause in found if outlasts(statement, clause)]

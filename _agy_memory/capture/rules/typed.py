@@ -34,6 +34,9 @@ _BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
 _SIGNS = " ,:;.!-–—"
 
 
+Sentence = tuple[str, Language]
+
+
 class Clause(NamedTuple):
     text: str
     language: Language
@@ -50,19 +53,19 @@ class Framing(Flag):
 
 
 def own_words(text: str) -> list[str]:
-    return [clause.text for clause in clauses(text) if not clause.is_question]
+    return [clause.text for clause in clauses(own_sentences(text)) if not clause.is_question]
 
 
-def own_sentences(text: str) -> list[tuple[str, Language]]:
+def own_sentences(text: str) -> list[Sentence]:
     """The sentences that the user typed, each with its language. Of a text that the user asks about, there are none."""
     typed = _typed(cues.without_time_stamp(text))
     usual = language_of(typed)
     return [] if usual.asks_about.within(typed) else [(it, language_of(it, usual)) for it in _sentences(typed, usual)]
 
 
-def clauses(text: str) -> Iterator[Clause]:
+def clauses(typed: list[Sentence]) -> Iterator[Clause]:
     """The clauses that the user typed, with contractions and word order made plain."""
-    for sentence, language in own_sentences(text):
+    for sentence, language in typed:
         for pattern, plain in language.rewrites:
             sentence = pattern.sub(plain, sentence)
         parts = _divided(sentence, language)
@@ -76,11 +79,11 @@ def clauses(text: str) -> Iterator[Clause]:
                 yield Clause(bare.rstrip(".!?;, "), language, sentence, asks and not _is_request(bare, language))
 
 
-def asserted(message: str) -> list[tuple[Clause, Framing]]:
+def asserted(typed: list[Sentence]) -> list[tuple[Clause, Framing]]:
     """The user's clauses that are no question, guess or hearsay. One that is all framing lends it to the others."""
     found: list[tuple[Clause, Framing]] = []
     carried, doubted = Framing.NONE, ""
-    for clause in clauses(message):
+    for clause in clauses(typed):
         language = clause.language
         afterwords = (meaning for phrases, meaning in _afterwords(language).items() if phrases.covers(clause.text))
         if found and (meaning := next(afterwords, None)):
@@ -124,7 +127,7 @@ def _typed(text: str) -> str:
     if pasted := _PASTED_FROM.search(text):
         text = text[: pasted.start()]
     if "\n" in text.strip() and not _is_framed(text):
-        text = _LABELLED.sub(lambda line: line[0] if _is_framed(line[0]) else "", text)
+        text = _LABELLED.sub(lambda line: line[0] if _LETTER.match(line[0]) or _is_framed(line[0]) else "", text)
     *before, last = text.strip().split("\n\n")
     language = language_of(last)
     is_about_the_rest = (

@@ -43,7 +43,7 @@ def test_doctor_shows_the_last_failure_even_of_a_damaged_file(chat, cli, db):
 
 def test_a_bug_costs_no_context_and_quotes_no_prompt(chat, memory, monkeypatch):
     memory.add("nas.ip", NAS)
-    monkeypatch.setattr(conversation.Conversation, "note_prompt", lambda self, prompt, turn: {}[prompt])
+    monkeypatch.setattr(conversation.Conversation, "note_prompt", lambda self, prompt, *rest: {}[prompt])
     assert NAS in chat.ask("Where is the NAS?")
     assert failures.last()["error"].startswith("KeyError in ") and "NAS" not in failures.last()["error"]
 

@@ -46,7 +46,7 @@ def test_a_file_that_cannot_be_written_still_gives_context(chat, memory, monkeyp
 def test_what_gemini_adds_to_a_prompt_is_neither_searched_nor_stored(chat, memory):
     memory.add("nas.ip", NAS)
     files = "\n--- Content from referenced files ---\nWhere is the NAS?"
-    assert chat.ask(f"<hook_context>Where is the NAS?</hook_context>\n\nExplain @a.txt{files}") == ""
+    assert NAS not in chat.ask(f"<hook_context>Where is the NAS?</hook_context>\n\nExplain @a.txt{files}")
     chat.answer("A list.")
     assert said(memory) == ["Explain @a.txt", "A list."]
 

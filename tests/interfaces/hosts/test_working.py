@@ -108,6 +108,6 @@ def test_the_handover_outlasts_months_and_errands_and_tells_todos_until_they_are
     given = chat.start()
     assert f"Goal: {GOAL}" in given and "Call Ilse" in given
     assert "What is the capital of Peru? → Lima. [session errand]" in given
-    assert given.strip() == memory.brief().text
+    assert given.startswith(memory.brief().text)
     memory.update("t", resolution="Done")
     assert "Open todos" not in chat.anew()

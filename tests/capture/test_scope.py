@@ -1,0 +1,164 @@
+"""What the rules learn holds for the right place and time, and only if it is explicit."""
+
+import time
+
+import pytest
+
+from _agy_memory import clock
+from tests.support import days_ago, fact, mcp_call, message
+
+
+def learned(memory, text, **arguments):
+    return memory.sync_turn(text, "OK", **arguments)["changes"]
+
+
+def later(monkeypatch, days):
+    moment = time.time() + days * clock.DAY
+    monkeypatch.setattr(time, "time", lambda: moment)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Total files: 9\nLines changed: 120\nDuration: 4s",
+        "Commit and push all changes",
+        "Fix the login form, and don't touch the tests",
+        'What does this mean: "always answer in French"?',
+        "The build is red right now",
+        "Here are the logs from the GitHub runner",
+        "I have updated @notes.md to say who is talking",
+    ],
+)
+def test_output_orders_and_passing_states_teach_nothing(memory, said):
+    assert learned(memory, said) == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never deploy on a Friday, unless it is a hotfix",
+        "Always run the linter before you commit",
+        "Nunca uses emojis",
+        "Responde siempre en español",
+        "N'utilise jamais d'emojis",
+        "Non usare mai le emoji",
+        "以后请用中文回答",
+        "常に日本語で答えてください",
+    ],
+)
+@pytest.mark.parametrize("stamp", ["", "[2026-05-08 14:02 UTC] "])
+def test_a_rule_is_kept_whole_in_the_users_words(memory, rule, stamp):
+    assert [change["text"] for change in learned(memory, stamp + rule)] == [rule]
+    assert rule in memory.prefetch("sort this list").text
+
+
+def test_a_rule_of_a_repository_stays_there_unless_it_is_about_answers(memory):
+    learned(memory, "Always run the linter before you commit", project="shop")
+    learned(memory, "Always answer in German", project="shop")
+    elsewhere = memory.prefetch("sort this list", project="blog").text
+    assert "German" in elsewhere and "linter" not in elsewhere
+
+
+def test_two_packages_of_a_monorepo_keep_their_own_values(memory, home):
+    (home / "mono/.git").mkdir(parents=True)
+    for package, port in (("api", 8080), ("web", 3000)):
+        (home / "mono" / package).mkdir()
+        learned(memory, f"The dev server runs on port {port}", project=str(home / "mono" / package))
+    given = memory.prefetch("Which port does the dev server run on?", project=str(home / "mono/api")).text
+    assert "8080" in given and "3000" not in given
+
+
+def test_a_rule_for_today_ends_and_leaves_the_standing_one(memory, monkeypatch):
+    learned(memory, "Always answer in German")
+    learned(memory, "For today, always answer in French")
+    assert "French" in memory.prefetch("sort this list").text
+    later(monkeypatch, 2)
+    given = memory.prefetch("sort this list").text
+    assert "German" in given and "French" not in given
+    assert len(memory.list()) == 2
+
+
+def test_an_item_expires_and_can_be_made_current_again(memory, cli, monkeypatch):
+    cli("add", "--id", "door", "--fact", "The door code is 4711", "--expires", "2d")
+    mcp_call("store_memory", id="gate", fact="The gate code is 1234", expires="2020-01-01")
+    assert "4711" in memory.prefetch("What is the door code?").text
+    assert "1234" not in memory.prefetch("What is the gate code?").text
+    later(monkeypatch, 3)
+    assert (memory.prefetch("What is the door code?").text, memory.search("door code")) == ("", [])
+    assert "expires" in memory.show("door")
+    memory.update("door", expires="never")
+    assert "4711" in memory.prefetch("What is the door code?").text
+
+
+def test_tomorrow_is_stored_with_its_date(memory):
+    [change] = learned(memory, "Remember that the plumber comes tomorrow")
+    assert clock.local_day(time.time() + clock.DAY) in change["text"]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "prompt", "gone"),
+    [
+        ("Always use tabs", "Forget the rule about tabs", "indent this file with tabs?", "Always use tabs"),
+        ("I love coriander", "I hate coriander", "Do I like coriander?", "love"),
+        ("I work at Initech", "I no longer work at Initech", "Where do I work?", "I work at Initech"),
+    ],
+)
+def test_what_was_taken_back_is_not_current(memory, first, then, prompt, gone):
+    learned(memory, first, session="a")
+    learned(memory, then, session="b")
+    assert gone not in memory.prefetch(prompt).text
+
+
+def test_a_reminder_is_a_todo(memory):
+    [todo] = learned(memory, "Remind me to renew the certificate")
+    assert todo["category"] == "todo" and "renew the certificate" in memory.brief().text
+
+
+def test_named_things_are_linked_so_that_one_leads_to_the_others_address(memory):
+    for said in ("The Beelink's IP is 100.114.118.47", "Immich is hosted on the Beelink", "The router IP is 10.0.0.1"):
+        learned(memory, said)
+    given = memory.prefetch("What is the IP for Immich?").text
+    assert "100.114.118.47" in given and "10.0.0.1" not in given
+    assert "hosted_on" in [record.get("relation") for record in memory.list()]
+
+
+def test_a_finished_story_is_resolved(memory):
+    memory.add_episode("nas.migration", "infra", "NAS migration", "The disks are ordered.")
+    learned(memory, "The NAS migration is finished")
+    assert memory.show("nas.migration")["status"] == "resolved"
+
+
+def test_the_rules_that_fit_the_prompt_and_the_newest_stay_when_not_all_do(memory):
+    rules = [fact(f"a{n}", f"Always water plant number {n} first", category="rule", at=days_ago(50)) for n in range(99)]
+    old = fact("z.old", "Never edit the invoices by hand", category="rule", at=days_ago(90))
+    memory.import_records([*rules, old, fact("z.new", "Always sign commits", category="rule")])
+    given = memory.prefetch("edit the invoices for March").text
+    assert "invoices" in given and "sign commits" in given
+
+
+def test_what_only_earlier_rules_made_stays_stored_stops_leading_and_awaits_review(memory):
+    made = {"category": "preference", "source": "conversation"}
+    memory.import_records(
+        [
+            message("m1", "Never deploy on a friday, unless it is a hotfix"),
+            message("m2", "Always answer in German"),
+            fact("friday", "Never friday", details={"_message": "m1"}, **made),
+            fact("german", "Always answer in German", details={"_message": "m2"}, **made),
+        ]
+    )
+    memory.optimize()
+    given = memory.prefetch("sort this list").text
+    assert "German" in given and "Never friday" not in given
+    assert "_doubted" in memory.show("friday")["details"]
+    memory.update("friday", confirm=True)
+    assert "Never friday" in memory.prefetch("sort this list").text
+
+
+def test_correcting_a_global_rule_for_a_project_says_that_it_only_shadows_it(memory, home, monkeypatch):
+    memory.add("indent", "Indent with spaces", category="rule")
+    (home / "shop").mkdir()
+    monkeypatch.chdir(home / "shop")
+    said, is_error = mcp_call("store_memory", id="indent", fact="Indent with tabs", category="rule", project=".")
+    assert "global" in said and not is_error
+    assert "tabs" in memory.prefetch("sort this list", project=".").text
+    assert "spaces" in memory.prefetch("sort this list", project="blog").text
