@@ -44,6 +44,11 @@ def inside_own_call() -> bool:
     return bool(os.environ.get(OWN_CALL))
 
 
+def is_off() -> bool:
+    """Whether this process is to record nothing."""
+    return setting("AGY_MEMORY_OFF").lower() not in ("", "0", "false", "no")
+
+
 def is_own_prompt(text: str) -> bool:
     """Whether this engine, or the legacy one, wrote a prompt for a model."""
     return text.lstrip().removeprefix("<USER_REQUEST>").lstrip().startswith((OWN_PROMPT, *_LEGACY_PROMPTS))

@@ -21,16 +21,16 @@ from .errors import UsageError
 from .formats.markdown import article
 from .item import POLICIES, Item, Record, Value
 from .llm.embedding import Function, configured
-from .project import GLOBAL, current_project, project_named
+from .project import EVERY, GLOBAL, current_project, project_named
 from .recall import brief, handover, injection, listing, pipeline, revisit
 from .recall.context import DEFAULT_BUDGET
 from .recall.hit import Context, Hit
 from .records import amount_argument, count_argument, text_argument, to_record
-from .results import Aged, Check, Exported, Forgotten, Imported, Optimized, Restored, Session, Status, Synced
+from .results import Aged, Check, Exported, Forgotten, Imported, Optimized, Paused, Restored, Session, Status, Synced
 from .store import cache, conversations, read, transfer, usage
 from .store.database import Store
 from .store.opening import File
-from .upkeep import aging, backing_up, forgetting
+from .upkeep import aging, backing_up, forgetting, pausing
 from .upkeep.run import Run
 
 MOST_HITS = 10_000
@@ -292,20 +292,39 @@ class Memory:
         messages: bool = False,
         session: str | None = None,
         project: str | None = None,
-        yes: bool = True,
+        dry_run: bool = False,
+        yes: bool = False,
     ) -> Forgotten:
         """Remove an item with its past and its links, or a whole conversation, for good. Rewrites the whole file.
 
-        With `messages`, those that stated the item go too. Returns the keys that were `forgotten`, those `reverted` to
-        a value from outside the conversation, those of the `messages` that still state the item, and the number of
-        `backups` and archives, which are left as they are. It never asks, whatever `yes` is.
+        With `messages`, the turns and tool events that tell the item go too; without, they only leave recall. A
+        `project` alone goes whole, and only that needs `yes`. Returns the keys that were `forgotten`, those `reverted`
+        to a value from outside the conversation, those of the `messages` that stay, any `mentions` of the value
+        elsewhere, and the number of `backups` and archives, which are left as they are.
         """
-        if (id is None) == (not session):
-            raise UsageError("Name either an item's key or a --session.")
+        is_project = id is None and session is None and project is not None
+        if (id is None) == (not session) and not is_project:
+            raise UsageError("Name either an item's key, a --session or a --project.")
+        if is_project and not (yes or dry_run):
+            raise UsageError("Without a key, the whole project goes. Name a key, or confirm with --yes.")
         spool.collect_strays(self._store)  # they would be out of reach
+        if is_project:
+            return forgetting.project(self._store, self._scope(project), dry_run=dry_run)
         if id is None:
-            return forgetting.conversation(self._store, text_argument(session, "session"))
-        return forgetting.item(self._store, self._item(id, project), with_messages=messages)
+            return forgetting.conversation(self._store, text_argument(session, "session"), dry_run=dry_run)
+        return forgetting.item(self._store, self._item(id, project), with_messages=messages, dry_run=dry_run)
+
+    def pause(self, *, project: str | None = None, for_: Value = None) -> builtins.list[Paused]:
+        """Record nothing, in one project or everywhere, until `resume` or `for_` a span such as "2h".
+
+        Returns the pauses that now hold.
+        """
+        return pausing.pause(self._store, EVERY if project is None else self._scope(project), for_)
+
+    def resume(self, *, project: str | None = None, session: str | None = None) -> builtins.list[Paused]:
+        """Record again: in one project, in one conversation, or else in all projects. Returns the pauses that stay."""
+        named = None if project is None else self._scope(project)
+        return pausing.resume(self._store, named, session and text_argument(session, "session"))
 
     def sync_turn(
         self,

@@ -13,11 +13,29 @@ class Synced(TypedDict):
     spooled: bool
 
 
-class Forgotten(TypedDict):
+class Named(TypedDict):
+    kind: str
+    project: str
+    text: str  # its start
+
+
+class _Forgotten(TypedDict):
     forgotten: list[str]
     reverted: list[str]
     messages: list[str]
     backups: int
+
+
+class Forgotten(_Forgotten, total=False):
+    mentions: list[str]
+    items: dict[str, Named]  # in a dry run, what each of the keys holds
+
+
+class Paused(TypedDict):
+    project: str | None  # "*" for everywhere
+    session: str | None
+    since: str
+    until: str | None
 
 
 class Session(TypedDict):
@@ -144,6 +162,8 @@ class Status(TypedDict):
     links: int
     mean_fan: float
     to_review: int
+    paused: list[Paused]
+    off: bool  # for this process
     spooled: int
     queue: QueueFigures
     model: ModelFigures

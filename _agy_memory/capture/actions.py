@@ -11,7 +11,8 @@ from ..records import checked
 from ..store import conversations, read, write
 from ..store.database import Store
 from ..text import inert, shell
-from .cleaning import clean, clean_exchange
+from ..text.secrets import Redactor
+from .cleaning import clean
 
 IMPORTANCE = {SUCCESS: 0.2, UNKNOWN: 0.2, FAILURE: 0.3}
 LESSON = 0.5  # the importance of a failure whose fix is known
@@ -22,14 +23,11 @@ LOOK_BACK = 40  # actions before a success, in which its failure is looked for
 MOST_STEPS = 4  # between a failure and its success; after more, nobody knows which one helped
 
 
-def event_of(action: Action, origin: Record, *, is_private: bool) -> Record:
-    """The checked fields of an action's item. `origin` has its `agent`, `session`, `project` and `at`.
-
-    A private one has neither the command's words nor the error's.
-    """
+def event_of(action: Action, origin: Record, redactor: Redactor) -> Record:
+    """The checked fields of an action's item. `origin` has its `agent`, `session`, `project` and `at`."""
     # Secrets go before anything is cut, which might leave half of one unknown.
-    command, error = ("a command", "") if is_private else clean_exchange(action.command, action.error)
-    files = [clean(os.path.normpath(os.path.join(action.folder, file))) for file in action.files[:MOST_FILES]]
+    command, error = clean(action.command, redactor), clean(action.error, redactor)
+    files = [clean(os.path.normpath(os.path.join(action.folder, file)), redactor) for file in action.files[:MOST_FILES]]
     text = EDITED + _named(files, action.folder) if files else RAN + inert.cut(_one_line(command), LONGEST_COMMAND)
     call = action.call or f"{origin['at']:.6f}-{crc32(text.encode()):x}"
     key = f"action.{origin['session'][-LONGEST_NAME:]}.{call[-LONGEST_NAME:]}".replace(" ", "-")

@@ -123,8 +123,8 @@ def secret_warning(fields: Record) -> str:
     """What to tell whoever stores a secret on purpose; empty if the fields hold none."""
     told = [fields.get(name, "") for name in ("text", "title", "keywords")]
     told += [f"{name}: {value}" for name, value in fields.get("details", {}).items()]
-    for secret in secrets.find("\n".join(told)):
-        return f"{fields['id']!r} seems to hold a secret ({secret.kind}). It is stored as given; forget removes it."
+    for kind, _, _ in secrets.find("\n".join(told)):
+        return f"{fields['id']!r} seems to hold a secret ({kind}). It is stored as given; forget removes it."
     return ""
 
 

@@ -16,7 +16,7 @@ from ..formats.markdown import reader as markdown
 from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
 from ..hosts import host_named
 from ..llm import embedding, providers
-from ..records import digest
+from ..records import digest, text_argument
 from ..results import Imported
 from ..store import schema, state, transfer, write
 from ..store.database import Store
@@ -68,7 +68,7 @@ class Import:
         self._store, self._after, self._providers, self._progress = store, after, models, progress
         self._kinds = defaultdict[str, Counter[str]](Counter)
         self._formats = Counter[str]()
-        self._sessions: set[str] = set()
+        self._secrets: dict[str, list[str]] = {}  # by conversation, the fingerprints of those that it has seen
         self._period: list[float] = []  # the times of the first turn and the last
         self._skipped: list[str] = []
         self._problems: list[str] = []
@@ -79,7 +79,7 @@ class Import:
             "outcomes": dict(sum(self._kinds.values(), Counter[str]())),
             "kinds": {kind: dict(outcomes) for kind, outcomes in self._kinds.items()},
             "formats": dict(self._formats),
-            "conversations": len(self._sessions - {""}),
+            "conversations": len(self._secrets.keys() - {""}),
             "period": [clock.iso(moment) for moment in self._period],
             "skipped": self._skipped,
             "problems": self._problems,
@@ -179,13 +179,19 @@ class Import:
         for past in turns:
             turn = past.turn
             try:
-                yield transcripts.prepared(past)
+                yield (past := transcripts.prepared(past, self._secrets_of(turn.session)))
             except UsageError as error:
                 self._skipped.append(f"{name}: the turn of {clock.local_time(turn.at)}: {error}")
             else:
-                self._sessions.add(turn.session)
+                self._secrets[turn.session] = past.turn.secrets
                 if turn.at:
                     self._period = [min([turn.at, *self._period]), max([turn.at, *self._period])]
+
+    def _secrets_of(self, session: str) -> list[str]:
+        if session in self._secrets:
+            return self._secrets[session]
+        with self._store.reading() as store:
+            return list(state.get(store, state.SECRETS, [], session=text_argument(session, "session")))
 
     def _count(self, kind: str, outcome: str, times: int = 1) -> None:
         self._kinds[kind][outcome] += times

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..config import is_off
 from ..errors import BusyError, UsageError, notice
 from ..item import Item
 from ..llm import embedding, providers
-from ..records import to_record
+from ..records import as_name, check, to_record
 from ..results import Synced
-from ..store import database, upgrade, usage, write
+from ..store import database, pauses, state, upgrade, usage, write
 from ..store.database import Store
+from ..text import off_record
 from . import spool, worker
 from .rules import learning, recheck
 from .turn import Turn, store_turn
@@ -22,6 +24,9 @@ def sync(
     store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False, agy_by_default: bool = False
 ) -> Synced:
     """Clean a turn and keep it, for the model that is configured, if any. A dry run only says what would be learned."""
+    turn = replace(turn, session=check("session", turn.session, as_name))
+    with store.reading():
+        turn = replace(turn, secrets=[*state.get(store, state.SECRETS, [], session=turn.session), *turn.secrets])
     try:
         turn = replace(turn, providers=providers.for_new_turn(agy_by_default=agy_by_default))
     except UsageError as error:  # a wrong setting must not cost the turn
@@ -31,8 +36,11 @@ def sync(
 
 def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
     """Commit a cleaned turn, then have a model read it: in the background, or with `wait` here."""
-    if not turn.user and not turn.assistant:
+    is_paused = not turn.switch and pauses.holds_now(store, turn.project, turn.session)
+    if is_off() or is_paused or not (turn.user or turn.assistant or turn.switch):
         return _report([], [])
+    if turn.switch == off_record.STOP:  # not even the spool is to hold its words
+        turn = Turn("", session=turn.session, at=turn.at, switch=turn.switch)
     patience = database.PATIENCE if wait else PATIENCE
     try:
         spool.replay(store, patience)

@@ -9,15 +9,16 @@ from functools import lru_cache
 from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
 from ..hosts.transcript import Did
-from ..item import ASSISTANT, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
+from ..item import ASSISTANT, EXPIRES, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, markers, queue, read, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
-from ..text import secrets
+from ..text.off_record import WITHHELD
+from ..text.secrets import Redactor
 from . import actions
-from .turn import Stored, Turn, store_turn
+from .turn import COPIED, PAUSED, Stored, Turn, store_turn
 
 TURN, ACTION = "turn", "action"
 HOOK_DELAY = 1.0  # seconds by which a hook may log an action later than the transcript does
@@ -54,15 +55,17 @@ def _project_at(folder: str) -> str:
     return project_of(as_text(folder[:MAX_NAME])) if folder.startswith("/") else folder
 
 
-def prepared(past: PastTurn) -> PastTurn:
-    """The slow part, for before the transaction. May raise UsageError."""
-    turn = past.turn.cleaned()
-    origin = {"project": turn.project, "session": turn.session, "agent": turn.agent}
-    is_private = bool(past.steps and secrets.find(past.turn.user))
-    logged = [
-        actions.event_of(done.action, origin | {"at": max(done.at, turn.at)}, is_private=is_private)
-        for done in past.steps
-    ]
+def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:
+    """The slow part, for before the transaction. `secrets` are its conversation's so far. May raise UsageError."""
+    turn = replace(past.turn, secrets=secrets).cleaned()
+    origin, redactor = (
+        {"project": turn.project, "session": turn.session, "agent": turn.agent},
+        Redactor(turn.session, turn.secrets),
+    )
+    steps = [] if turn.user.endswith(WITHHELD) else past.steps
+    logged = [actions.event_of(done.action, origin | {"at": max(done.at, turn.at)}, redactor) for done in steps]
+    if redactor.known != turn.secrets:  # the reply came after the commands, and may repeat their secrets
+        turn = replace(past.turn, secrets=redactor.known).cleaned()
     return replace(past, turn=turn, actions=logged)
 
 
@@ -80,9 +83,11 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     stored = store_turn(store, turn)
     if turn.providers and turn.speaker == USER:
         _queue_once(store, stored, turn.providers)
+    if stored.outcome in (FORGOTTEN, PAUSED, COPIED):
+        return [(TURN, write.UNCHANGED if stored.outcome == COPIED else stored.outcome)]
     outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
     outcomes += [(item.kind, outcome) for item, outcome in stored.learned + stored.events]
-    if past.actions and stored.outcome != FORGOTTEN and not _was_logged_live(store, past, stored.user):
+    if past.actions and not _was_logged_live(store, past, stored.user):
         outcomes += [(ACTION, actions.keep(store, fields)) for fields in _unseen(store, past.actions, stored.user)]
     return outcomes
 
@@ -107,12 +112,14 @@ def _unseen(store: Store, done: list[Record], prompt: Item | None) -> list[Recor
     return [
         it
         for it, key in keys
-        if not read.holders_of_key(store, key) and not markers.bars(store, key, it["project"], None)
+        if not read.holders_of_key(store, key)
+        and not markers.bars(store, key, it["project"], None)
+        and not markers.bars_text(store, it["text"], it["at"])
     ]
 
 
 def _queue_once(store: Store, stored: Stored, providers: str) -> None:
     """Also a turn that was imported before, without a model."""
-    if stored.user and QUEUED not in stored.user.details:
+    if stored.user and not stored.user.details.keys() & {QUEUED, EXPIRES}:
         queue.add(store, stored.user, stored.assistant, providers)
         write.adjust(store, stored.user, details=stored.user.details | {QUEUED: "yes"})

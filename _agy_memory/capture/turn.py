@@ -15,14 +15,16 @@ from .. import clock
 from ..item import AGENT, ASSISTANT, BRANCH, IMPORTED_AT, PACKAGE, REPLY, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import package_in
 from ..records import as_name, as_text, check, digest
-from ..store import conversations, markers, queue, read, usage, write
+from ..store import conversations, markers, pauses, queue, read, state, usage, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
-from ..text import cues
-from .cleaning import clean_exchange
+from ..text import cues, off_record
+from ..text.secrets import Redactor
+from .cleaning import clean, clean_prompt, without_injected
 from .rules.extraction import NOTHING, Extracted, extract
 from .rules.learning import keep_event, learn
 
+PAUSED, COPIED, WITHDRAWN = "paused", "copied", "withdrawn"  # outcomes
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
 
 # Seconds by which two sightings of one turn may differ.
@@ -47,6 +49,9 @@ class Turn:
     branch: str = ""
     package: str = ""
     speaker: str = USER  # or whoever prompted in the user's place
+    secrets: list[str] = field(default_factory=list)  # the fingerprints of those that its conversation has seen
+    forgets: str = ""  # the subject of what the user asks to forget
+    switch: str = ""  # whether the user asks to stop recording the conversation, or to go on
 
     @cached_property
     def extracted(self) -> Extracted:
@@ -55,18 +60,31 @@ class Turn:
 
     def cleaned(self) -> Turn:
         """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
-        user, assistant = clean_exchange(*(check(side, getattr(self, side), as_text) for side in IMPORTANCE))
+        typed, reply = (check(side, getattr(self, side), as_text) for side in IMPORTANCE)
         names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent", "branch")}
+        redactor, typed = Redactor(names["session"], self.secrets), without_injected(typed)
+        user = clean_prompt(typed, redactor)
+        reply = "" if user.endswith(off_record.WITHHELD) else clean(reply, redactor)  # it might retell the remark
         names["package"] = self.package or package_in(self.project)
         names["speaker"] = AGENT if cues.is_markup(user.lstrip()) else self.speaker
-        turn = replace(self, user=user.strip() and user, assistant=assistant.strip() and assistant, **names)
+        if names["speaker"] == USER:
+            names |= {
+                "forgets": self.forgets or off_record.subject_to_forget(typed),
+                "switch": off_record.switch(typed),
+            }
+        turn = replace(
+            self, user=user.strip() and user, assistant=reply.strip() and reply, secrets=redactor.known, **names
+        )
         _ = turn.extracted  # read now, so that no lock is held meanwhile
         return turn
 
 
 @dataclass
 class Stored:
-    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED or FORGOTTEN. `learned` has each item with its own."""
+    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED, FORGOTTEN, PAUSED or COPIED (from a fork's parent).
+
+    `learned` has each item with its own.
+    """
 
     outcome: str
     user: Item | None = None
@@ -77,13 +95,38 @@ class Stored:
 
 def store_turn(store: Store, turn: Turn) -> Stored:
     """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
+    if is_paused(store, turn):
+        return Stored(PAUSED)
+    state.add_secrets(store, turn.session, turn.secrets)
     stored = _store(store, turn)
+    if turn.forgets and stored.outcome == write.ADDED:
+        from .tellings import withdraw
+
+        stored.learned += [(item, WITHDRAWN) for item in withdraw(store, turn.forgets, turn.project, turn.at)]
     for event in turn.extracted.events:
         if message := stored.assistant if event.speaker == ASSISTANT else stored.user:
             stored.events += keep_event(store, event, message, is_answered=bool(stored.assistant))
-    if stored.user and stored.outcome != write.UNCHANGED and turn.speaker == USER:
+    if (
+        stored.user
+        and stored.outcome != write.UNCHANGED
+        and turn.speaker == USER
+        and not stored.user.has_ended(clock.now())
+    ):
         queue.add(store, stored.user, stored.assistant, turn.providers)
     return stored
+
+
+def is_paused(store: Store, turn: Turn) -> bool:
+    """Whether a pause holds during the turn. One that the turn itself begins or ends takes effect first."""
+    if turn.session and turn.switch == off_record.GO_ON:
+        pauses.end(store, pauses.CONVERSATION, turn.session, turn.at)
+    elif turn.switch == off_record.STOP:
+        if turn.session and pauses.CONVERSATION not in pauses.covering(
+            store, "", turn.session, turn.at, turn.at + SAME_CLOCK
+        ):
+            pauses.begin(store, pauses.CONVERSATION, turn.session, turn.at)
+        return True
+    return bool(pauses.covering(store, turn.project, turn.session, turn.at, turn.replied_at))
 
 
 def _store(store: Store, turn: Turn) -> Stored:
@@ -96,6 +139,10 @@ def _store(store: Store, turn: Turn) -> Stored:
     taken = conversations.keys_from(store, stem)
     if taken and (known := _earlier_sighting(store, turn, stem)):
         return _complete(store, turn, known)
+    if markers.bars_turn(store, turn.user, turn.at) or _retells_forgotten(store, turn):
+        return Stored(FORGOTTEN)
+    if turn.source == TRANSCRIPT and _is_copy(store, turn):
+        return Stored(COPIED)
     for number in count(1):
         key = stem if number == 1 else f"{stem}.{number}"
         if key not in taken and key + REPLY not in taken and markers.forgotten_at(store, key, turn.project) is None:
@@ -123,6 +170,21 @@ def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
         fields |= {"speaker": turn.speaker, "details": {BRANCH: turn.branch, PACKAGE: turn.package}}
     at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
     return write.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
+
+
+def _retells_forgotten(store: Store, turn: Turn) -> bool:
+    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at)
+
+
+def _is_copy(store: Store, turn: Turn) -> bool:
+    """Whether another conversation has this very turn. A fork begins with its parent's, under its own name."""
+    for first in conversations.said_elsewhere(store, turn.user, turn.session, turn.at, OTHER_CLOCK):
+        reply, imported_at = read.exactly(store, first.id + REPLY, first.project), _imported_at(first)
+        answer = reply.text if reply else ""
+        agrees = answer == turn.assistant or (bool(answer and turn.assistant) and answer in turn.assistant)
+        if agrees and (first.agent, first.project) == (turn.agent, turn.project) and imported_at in (None, turn.at):
+            return True
+    return False
 
 
 def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
@@ -159,7 +221,8 @@ def _complete(store: Store, turn: Turn, first: Item) -> Stored:
         return Stored(write.UNCHANGED, assistant=first)
     key = first.id + REPLY
     reply = read.exactly(store, key, first.project)
-    if turn.assistant in (reply.text if reply else "") or markers.bars(store, key, first.project, None):
+    is_barred = first.has_ended(clock.now()) or markers.bars(store, key, first.project, None)
+    if turn.assistant in (reply.text if reply else "") or is_barred or _retells_forgotten(store, turn):
         return Stored(write.UNCHANGED, first, reply)
     if not reply:
         return Stored(write.UPDATED, first, _put(store, replace(turn, project=first.project), key, "assistant"))

@@ -16,7 +16,7 @@ from .. import clock, files
 from ..errors import AgyMemoryError, BusyError, ModelError, Unavailable, UsageError
 from ..item import Record
 from ..llm import providers
-from ..store import cache, queue, read, upgrade
+from ..store import cache, pauses, queue, read, upgrade
 from ..store.database import Store
 from ..store.opening import File
 from . import spool
@@ -145,7 +145,8 @@ def _note_failure(store: Store, packed: str, entries: list[queue.Entry], error: 
 def _next_providers(store: Store, now: float) -> str:
     """Turns that this process may not send anywhere are left as they are."""
     with store.reading():
-        return next(filter(providers.for_queued_turn, queue.due_for(store, now)), "")
+        due = [] if pauses.holds_now(store) else queue.due_for(store, now)
+        return next(filter(providers.for_queued_turn, due), "")
 
 
 def _fill_vectors(store: Store) -> None:
@@ -153,7 +154,7 @@ def _fill_vectors(store: Store) -> None:
     from .embedding import fill
 
     try:
-        if embedder := configured():
+        if (embedder := configured()) and not pauses.holds_now(store):
             fill(store, embedder)
     except (ModelError, UsageError):  # `status` shows the gap and `doctor` its cause; the next worker goes on
         return

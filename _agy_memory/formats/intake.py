@@ -11,11 +11,12 @@ from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import HISTORY, LINKED, POLICIES, TIMES, Key, Record, Value
+from ..item import HISTORY, LINKED, POLICIES, TIMES, TRUST, Key, Record, Value
 from ..records import as_key, as_name, check, checked, digest
 from ..store import markers, read
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN, LINK, stated_at
+from ..text import secrets
 from ..text.keys import generated
 
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
@@ -25,6 +26,7 @@ _SHAPES: dict[str, dict[str, Callable[[Value], Value]]] = {
     FORGOTTEN: {"hash": as_key, "at": clock.parse},
 }
 _ENDS = ("source", "target")
+MEM0 = "mem0"  # the source of what that tool extracted
 
 
 def all_checked(store: Store, located: Iterable[Located], after: float | None = None) -> Iterator[Record]:
@@ -42,7 +44,7 @@ def all_checked(store: Store, located: Iterable[Located], after: float | None = 
                     known["at"] = max(known["at"], record["at"])
                 elif record["kind"] == LINK:
                     pickle.dump(record, link_spool)
-                elif keys.admit(record, after):
+                elif keys.admit(record := redacted(record) if _is_recorded(record) else record, after):
                     pickle.dump(record, item_spool)
             except UsageError as error:
                 raise AgyMemoryError(f"{place}: {error} Nothing was imported.") from error
@@ -141,6 +143,19 @@ class _Keys:
             return key
         self._repeats[key] += 1
         return f"{key}.{self._repeats[key] + 1}"
+
+
+def redacted(record: Record) -> Record:
+    """A checked record, or an item's fields, without secrets in what it tells."""
+    told = {name: secrets.redact(record[name]) for name in ("text", "title", "keywords") if record.get(name)}
+    details = {name: value for name, value in record.get("details", {}).items() if not name.startswith("_")}
+    return record | told | ({"details": record["details"] | secrets.redact_all(details)} if details else {})
+
+
+def _is_recorded(record: Record) -> bool:
+    """Whether nobody wrote it for us on purpose. A whole state, as exports hold it, was judged when it was stored."""
+    is_whole = "updated_at" in record and record.get("source") != MEM0
+    return not is_whole and (record["kind"] == "message" or record.get("source") in (*TRUST, MEM0))
 
 
 def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:

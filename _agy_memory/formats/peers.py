@@ -8,7 +8,8 @@ from ..errors import AgyMemoryError
 from ..hosts.transcript import dig, listed
 from ..item import Record, Value
 from ..records import digest
-from .intake import Located
+from ..text.secrets import redact
+from .intake import MEM0, Located
 
 _MEM0_LISTS = ("results", "memories")
 _MEM0_DETAILS = ("user_id", "actor_id", "run_id", "metadata")
@@ -29,7 +30,7 @@ def read_graph(located: Iterable[Located]) -> Iterator[Located]:
                 yield place, {"kind": "entity", "id": name, "category": part.get("entityType"), "text": str(name)}
                 for observation in filter(str.strip, map(str, observations)):
                     key = f"{name}.{digest(observation)[:8]}"
-                    yield place, {"kind": "fact", "id": key, "text": f"{name}: {observation}"}
+                    yield place, {"kind": "fact", "id": key, "text": redact(f"{name}: {observation}")}
                     yield place, _link(key, "about", name)
             else:
                 raise AgyMemoryError(f"{place}: expected an entity with a name and observations, or a relation.")
@@ -66,7 +67,7 @@ def _mem0_fact(memory: Value) -> Record:
         "text": dig(memory, "memory"),
         "category": "general",
         "keywords": dig(memory, "categories") or None,
-        "source": "mem0",
+        "source": MEM0,
         "agent": dig(memory, "agent_id"),
         "at": created,
         "updated_at": dig(memory, "updated_at") or created,

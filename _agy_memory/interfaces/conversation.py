@@ -12,15 +12,16 @@ from zlib import crc32
 
 from .. import clock
 from ..action import FAILURE, Action
+from ..capture.cleaning import clean_prompt
 from ..errors import BusyError
 from ..item import SCRIPT, USER, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
-from ..store import read, state, usage
+from ..store import pauses, read, state, usage
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import advice
-from ..text.secrets import redact
+from ..text import advice, off_record
+from ..text.secrets import Redactor
 
 # In bytes.
 OPENING_BUDGET = 4_000  # standing items take half of it at most
@@ -33,11 +34,16 @@ BRIEF_WAIT, WAIT = 0.05, 3.0  # seconds for the write lock: while the user waits
 MOST_PROMPTS = 20  # that wait for the end of a turn; `import` finds any others in the transcript
 
 MOST_REMINDERS = 3  # in one conversation
+# Seconds by which a host may log a prompt before its hook runs: usually, and while it starts.
+_LOGGED_EARLY, _LOGGED_BEFORE = 2.0, 120.0
+
 _PROMPTS, _BUFFER, _READ, _SCHEDULED, _REMINDERS = "prompts", "buffer", "read", "scheduled", "reminders"
 
 _HOW_TO_STORE = """[💡 Keeping memory]
 • When the user corrects you or names a convention, or you find a root cause, store it in one sentence.
 • Call store_memory with a topic id; category 'rule' for how to work, and project '.' if it only holds here."""
+_OFF_THE_RECORD = """[💡 Keeping memory]
+• From here on, this conversation is not recorded, until the user says "back on the record". Store no memory."""
 _REMINDER = """[💡 Keeping memory]
 • If this correction is meant to last, call store_memory with category 'rule' and project '.'."""
 
@@ -50,6 +56,34 @@ class Conversation:
         self._only = Filter(project, current=clock.now())
         self._notes_file = f"{os.path.realpath(store.path)}.spool/{session.encode().hex()[-120:]}.prompts"
 
+    def is_paused(self) -> bool:
+        """Whether nothing is to be recorded. A pause for a process is over once a hook runs without its setting."""
+        with self._store.reading() as store:
+            scopes = pauses.covering(store, self._project, self._session, clock.now())
+        if pauses.PROCESS in scopes:
+            self._store.attempt(
+                lambda: pauses.end(store, pauses.PROCESS, self._session, clock.now() - _LOGGED_EARLY), WAIT
+            )
+        return bool(set(scopes) - {pauses.PROCESS})
+
+    def stay_off(self) -> None:
+        """Note that the conversation runs with AGY_MEMORY_OFF, for a later import of its transcript."""
+        with self._store.reading() as store:
+            is_noted = pauses.PROCESS in pauses.covering(store, self._project, self._session, clock.now())
+        if not is_noted:
+            with self._store.writing(WAIT):
+                pauses.begin(store, pauses.PROCESS, self._session, clock.now() - _LOGGED_BEFORE)
+
+    def obey(self, prompt: str) -> str:
+        """Stop or go on recording, if the prompt asks for that. Returns what the agent must know of it."""
+        switch = off_record.switch(prompt)
+        if switch:
+            from ..capture import live
+            from ..capture.turn import Turn
+
+            live.keep(self._store, Turn("", session=self._session, switch=switch))
+        return _OFF_THE_RECORD * (switch == off_record.STOP)
+
     def begin(self) -> list[str]:
         """What an empty context needs: the standing items, where the project's work stands, and how to store."""
         from ..recall import brief
@@ -58,7 +92,7 @@ class Conversation:
         with self._store.reading() as store:
             work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
         self._note_given(work)
-        return [standing, work.text, _HOW_TO_STORE]
+        return [standing, work.text, "" if self.is_paused() else _HOW_TO_STORE]
 
     def rules(self, subagent: str) -> str:
         """The standing items, for a subagent: it sees nothing of what its parent was given."""
@@ -133,21 +167,22 @@ class Conversation:
         self._put(_READ, position, BRIEF_WAIT)
 
     def last_prompt(self) -> Record | None:
-        """Its `text`, `at` and `turn`, and whether it `had_secret`."""
+        """Its `text`, `at` and `turn`."""
         return next(reversed(self._notes()), None)
 
     def is_noted(self, prompt: str) -> bool:
         """Whether the last prompt had these words."""
         last = self.last_prompt()
-        return last is not None and last["text"] in (prompt, redact(prompt))
+        return last is not None and (last["text"] == prompt or last["text"] == clean_prompt(prompt, self._redactor()))
 
     def note_prompt(self, prompt: str, turn: str, speaker: str) -> str:
         """Keep a prompt for the end of its turn, when most hosts do not repeat it. Returns who wrote it."""
-        text, last = redact(prompt), self.last_prompt()
+        redactor, last = self._redactor(), self.last_prompt()
+        text = clean_prompt(prompt, redactor)
         speaker = SCRIPT if crc32(prompt.encode()) in self._get(_SCHEDULED, []) else speaker
         if not (turn and last and (last["turn"], last["text"]) == (turn, text)):  # else a timer started the turn again
-            note = {"text": text, "at": clock.now(), "turn": turn, "speaker": speaker}
-            note |= {"had_secret": text != prompt, "is_stored": False}
+            note = {"text": text, "at": clock.now(), "turn": turn, "speaker": speaker, "is_stored": False}
+            note |= {"secrets": redactor.known, "forgets": off_record.subject_to_forget(prompt) * (speaker == USER)}
             self._keep_notes(lambda notes: [*(earlier for earlier in notes if not earlier["is_stored"]), note])
         return speaker
 
@@ -156,10 +191,8 @@ class Conversation:
         notes = self._notes()
         is_noted = bool(notes) and self.is_noted(prompt)
         self._store_prompts(notes[:-1] if is_noted else notes)
-        if is_noted:
-            at, speaker = notes[-1]["at"], notes[-1].get("speaker", USER) if speaker == USER else speaker
-        self._store_turn(prompt, reply, at, speaker)
-
+        own = notes[-1] if is_noted else {"at": at}
+        self._store_turn(own | {"text": prompt} | ({} if speaker == USER else {"speaker": speaker}), reply)
         if notes:  # the last one stays, since a turn can end a second time
             self._keep_notes(lambda now: [new for new in now if new not in notes] or [notes[-1] | {"is_stored": True}])
 
@@ -168,12 +201,13 @@ class Conversation:
         from ..capture import actions
 
         origin = {"project": self._project, "session": self._session, "agent": self._host}
-        # What the user kept private may come back in a command, without the words that gave it away.
-        is_private = bool((self.last_prompt() or {}).get("had_secret"))
-        fields = actions.event_of(action, origin | {"at": at or clock.now()}, is_private=is_private)
+        if (self.last_prompt() or {}).get("text", "").endswith(off_record.WITHHELD):
+            return ""  # it may act on the remark
+        fields = actions.event_of(action, origin | {"at": at or clock.now()}, redactor := self._redactor())
         try:
             with self._store.writing(WAIT, durable=False) as store:  # an import brings back what a power cut takes
                 actions.keep(store, fields)
+                state.add_secrets(store, self._session, redactor.known)
         except BusyError:
             from ..capture import spool, worker
 
@@ -224,15 +258,28 @@ class Conversation:
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:
             if not note["is_stored"]:
-                self._store_turn(note["text"], "", note["at"], note.get("speaker", USER))
+                self._store_turn(note, "")
 
-    def _store_turn(self, prompt: str, reply: str, at: float | None, speaker: str) -> None:
+    def _store_turn(self, note: Record, reply: str) -> None:
         from ..capture import live
         from ..capture.turn import Turn
 
-        origin = self._session, self._project, self._host, clock.now() if at is None else clock.parse(at)
+        origin = (
+            self._session,
+            self._project,
+            self._host,
+            clock.now() if note["at"] is None else clock.parse(note["at"]),
+        )
+        told = {name: note[name] for name in ("speaker", "forgets") if name in note}
         branch = branch_of(self._folder) if self._folder else ""
-        live.sync(self._store, Turn(prompt, reply, *origin, branch=branch, speaker=speaker))
+        live.sync(
+            self._store, Turn(note["text"], reply, *origin, branch=branch, secrets=self._redactor().known, **told)
+        )
+
+    def _redactor(self) -> Redactor:
+        """It knows the conversation's secrets. Those of a prompt that found the file locked are only in its note."""
+        noted = (self.last_prompt() or {}).get("secrets", [])
+        return Redactor(self._session, dict.fromkeys([*self._get(state.SECRETS, []), *noted]))
 
     def _notes(self) -> list[Record]:
         """The prompts that wait for the end of their turn."""
@@ -245,7 +292,8 @@ class Conversation:
         """Change the notes. While the database takes no write, a file beside it holds them."""
 
         def write() -> None:
-            state.put(self._store, _PROMPTS, changed(self._notes())[-MOST_PROMPTS:], session=self._session)
+            state.put(self._store, _PROMPTS, notes := changed(self._notes())[-MOST_PROMPTS:], session=self._session)
+            state.add_secrets(self._store, self._session, notes[-1].get("secrets", []))
             state.drop_conversations(self._store, clock.now() - state.KEPT)
 
         if not self._store.attempt(write, BRIEF_WAIT):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from .. import clock
 from ..action import UNKNOWN, from_arguments
 from ..capture.cleaning import without_injected
-from ..config import counted_as, database_path, inside_own_call, is_own_prompt
+from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
 from ..errors import AgyMemoryError, UsageError, notice
 from ..hosts import HOSTS, host_named
 from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
@@ -18,7 +18,7 @@ from ..hosts.transcript import dig, listed, string
 from ..item import USER, Record
 from ..project import GLOBAL, project_of
 from ..store.opening import File
-from ..text import inert
+from ..text import inert, off_record
 from . import terminal
 from .conversation import Conversation
 
@@ -50,7 +50,10 @@ def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
     project = project_of(call.project_folder) if call.project_folder else GLOBAL
     with File(database_path(flags.get("--db"))) as store:
         conversation = Conversation(store, project, call.host.name, call.text("session"), call.text("folder"))
-        yield from _HOOKS[action](call, conversation) or ()
+        if is_off():
+            conversation.stay_off()
+        elif action in (START, PROMPT, SUBAGENT) or not conversation.is_paused():
+            yield from _HOOKS[action](call, conversation) or ()
 
 
 def _at_start(call: Call, conversation: Conversation) -> Iterator[str]:
@@ -73,8 +76,9 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
             if subagent := call.text("subagent"):  # its task comes under the parent's name, and is no turn there
                 yield conversation.recall_for_subagent(subagent, prompt)
                 return
-            yield conversation.recall(prompt, spent=inert.size("".join(owed)))
-            if is_first_call:
+            yield conversation.obey(prompt) if is_first_call else ""
+            yield "" if off_record.to_forget(prompt) else conversation.recall(prompt, spent=inert.size("".join(owed)))
+            if is_first_call and not conversation.is_paused():
                 speaker = conversation.note_prompt(prompt, turn, counted_as(call.host.speaker(call)))
                 yield conversation.reminder(prompt) if speaker == USER else ""
 
@@ -101,14 +105,12 @@ def _at_turn_end(call: Call, conversation: Conversation) -> None:
     prompt, reply, at = _typed(call.host, prompt), call.text("reply").strip(), None
     note = conversation.last_prompt()
     note = note if note and note["turn"] == name else None
-    if note and not note["had_secret"]:
+    if note:
         prompt = prompt or note["text"]
     if not (prompt and reply) and (logged := call.last_turn()):
         typed = _typed(call.host, logged.user)
-        if typed == prompt or (not prompt and (not note or conversation.is_noted(typed))):
+        if typed == prompt or (conversation.is_noted(typed) if note else not prompt):
             prompt, reply, at = typed, reply or logged.assistant, logged.at or None
-    if note and not prompt:  # only with the secret in hand could its echoes be found in the reply
-        prompt, reply = note["text"], ""
     if prompt and not is_own_prompt(prompt):
         conversation.end_turn(prompt, reply, at, counted_as(call.host.speaker(call)))
     if scheduled := listed(call.value("scheduled")):

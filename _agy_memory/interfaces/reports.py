@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from .. import clock
 from ..item import Record, Value
-from ..results import Check, LastRun, Optimized, Status
+from ..project import EVERY
+from ..results import Check, LastRun, Optimized, Paused, Status
 from ..text import inert
 
 MOST_LISTED = 10
@@ -37,6 +38,7 @@ def status(result: Status) -> str:
     vectors, recall, last, kept = result["vectors"], result["recall_ms"], result["last_optimize"], result["backups"]
     rows = {
         "File": f"{result['path']}, {_size(result['bytes'])}",
+        "Recording": "off for this process (AGY_MEMORY_OFF)" if result["off"] else recording(result["paused"]),
         "Items": f"{result['items']:,}, of which {result['active']:,} active, {result['dormant']:,} dormant",
         "Kinds": _figures(result["kinds"]),
         "Growth": _growth(result),
@@ -53,6 +55,18 @@ def status(result: Status) -> str:
         else "none",
     }
     return _aligned(list(rows.items()))
+
+
+def recording(pauses: list[Paused]) -> str:
+    """Where nothing is recorded. Conversations are only counted: one that was never resumed stays paused for good."""
+    told = [
+        ("everywhere" if each["project"] == EVERY else f"in {each['project'] or 'no project'}")
+        + (f" until {_time(each['until'])}" if each["until"] else "")
+        for each in pauses
+        if each["project"] is not None
+    ]
+    state = f"paused {', '.join(told)}" if told else "on"
+    return state + (f"; conversations off the record: {len(pauses) - len(told)}" if len(pauses) > len(told) else "")
 
 
 def doctor(results: list[Check]) -> str:

@@ -5,17 +5,22 @@ from __future__ import annotations
 import shlex
 import shutil
 
+from ..config import setting
 from ..errors import ModelError, Unavailable
 from ..item import Record, Value
 from . import http, programs, providers
 from .prompt import TEMPERATURE, TIMEOUT, Prompt, object_in
-from .providers import AGENTS, COMMAND, SERVERS, Provider
+from .providers import AGENTS, COMMAND, INFERENCE, SERVERS, Provider
 
 PROBE_TIMEOUT = 5.0
 
 MAX_TOKENS = 4_096
 OLLAMA_CONTEXT = 8_192  # tokens; Ollama cuts a longer prompt in silence, and its default is half of this
-_KEYS = {"openai": providers.openai_headers, "anthropic": providers.anthropic_headers}
+_KEYS = {
+    "openai": providers.openai_headers,
+    "anthropic": providers.anthropic_headers,
+    INFERENCE: providers.inference_headers,
+}
 _UNFINISHED = ("length", "max_tokens", "model_context_window_exceeded", "content_filter", "refusal")
 
 
@@ -31,24 +36,26 @@ def probe(provider: Provider) -> None:
     elif provider.name == COMMAND:
         if not shutil.which(program := shlex.split(provider.address)[0]):
             raise Unavailable(f"{program} is no program that can be run. Correct its path or make it executable.")
-    else:
+    elif provider.name != INFERENCE:  # of that, only the address for questions is known
         _probe_server(provider)
 
 
 def ollama(provider: Provider, prompt: Prompt) -> str:
+    """gpt-oss cannot stop thinking, only think less, and is reported to answer nothing when it is held to a schema."""
     options = {"temperature": TEMPERATURE, "num_predict": MAX_TOKENS, "num_ctx": OLLAMA_CONTEXT}
-    body = {"messages": _messages(prompt), "stream": False, "think": False, "options": options}
-    reply = _post(provider, "/api/chat", body | {"format": prompt.schema})
+    manner = {"think": "low"} if "gpt-oss" in provider.model else {"think": False, "format": prompt.schema}
+    reply = _post(provider, "/api/chat", {"messages": _messages(prompt), "stream": False, "options": options} | manner)
     return _text(_at(reply, "message", "content"), _at(reply, "done_reason"))
 
 
 def openai(provider: Provider, prompt: Prompt) -> str:
     body, schema = {"messages": _messages(prompt)}, {"name": "reply", "strict": True, "schema": prompt.schema}
     exact = {"response_format": {"type": "json_schema", "json_schema": schema}}
-    full = body | exact | {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}
+    full = body | exact | {"temperature": TEMPERATURE, "max_completion_tokens": MAX_TOKENS}
     plain = body | {"response_format": {"type": "json_object"}}  # reasoning models and older servers refuse the rest
-    choice = _at(_post(provider, "/chat/completions", full, plain), "choices", 0)
-    return _text(_at(choice, "message", "content"), _at(choice, "finish_reason"))
+    choice = _at(_post(provider, "" if provider.name == INFERENCE else "/chat/completions", full, plain), "choices", 0)
+    reason = "refusal" if _at(choice, "message", "refusal") else _at(choice, "finish_reason")
+    return _text(_at(choice, "message", "content"), reason)
 
 
 def anthropic(provider: Provider, prompt: Prompt) -> str:
@@ -89,7 +96,7 @@ def _post(provider: Provider, path: str, body: Record, fallback: Record | None =
         body = {"model": provider.model} | body
         return http.post(provider.address + path, body, timeout=TIMEOUT, headers=_headers(provider))
     except ModelError as error:
-        if fallback is None or error.status not in (400, 422):
+        if fallback is None or isinstance(error, Unavailable) or error.status not in (400, 422):
             raise
     return _post(provider, path, fallback)
 
@@ -97,7 +104,8 @@ def _post(provider: Provider, path: str, body: Record, fallback: Record | None =
 def _headers(provider: Provider) -> dict[str, str]:
     """A key goes only to the address that is set beside it. A turn may have been queued for an earlier one."""
     key = _KEYS.get(provider.name)
-    headers = key() if key and provider.address == SERVERS[provider.name]() else {}
+    is_set = provider.name != INFERENCE or setting("AGY_MEMORY_INFERENCE_URL")
+    headers = key() if key and is_set and provider.address == SERVERS[provider.name]() else {}
     return headers | {"anthropic-version": "2023-06-01"} if provider.name == "anthropic" else headers
 
 
@@ -123,5 +131,6 @@ _ASK = {
     COMMAND: programs.command,
     "ollama": ollama,
     "openai": openai,
+    INFERENCE: openai,
     "anthropic": anthropic,
 }

@@ -26,7 +26,7 @@ _UNAVAILABLE = {
     **dict.fromkeys((401, 403), "Check the API key."),
     402: "Check the account's balance.",
     **dict.fromkeys((404, 405), "Check the address and the model's name."),
-    **dict.fromkeys((429, 502, 503, 529), "Try again later."),
+    **dict.fromkeys((408, 409, 429, *range(500, 600)), "Try again later."),
 }
 
 Response = tuple[int, Message, bytes]
@@ -55,8 +55,9 @@ def _exchange(url: str, data: bytes | None, headers: dict[str, str], timeout: fl
         raise Unavailable(f"The address {url} or its key is malformed. Correct the setting.") from error
     if status >= 300:
         said = f"{url} answered {status}: {_complaint(content, headers)}."
-        if status in _UNAVAILABLE:
-            raise Unavailable(f"{said} {_UNAVAILABLE[status]}", status=status, pause=_pause(reply_headers))
+        meant = 402 if status == 400 and "credit balance" in said else status  # Anthropic's answer to an empty account
+        if meant in _UNAVAILABLE:
+            raise Unavailable(f"{said} {_UNAVAILABLE[meant]}", status=status, pause=_pause(reply_headers))
         raise ModelError(f"{said} Check the model and the server's log.", status=status)
     try:
         return json.loads(content)

@@ -33,6 +33,7 @@ tools: []
 mcpServers: []
 excludeDefaultComponents: true
 inheritCustomizations: false
+inheritMcp: false
 ---
 Answer the request with one JSON object. You have no tools.
 """

@@ -16,7 +16,9 @@ SETTING = "AGY_MEMORY_LLM"
 NONE = "none"
 AGENTS = ("agy", "claude")
 COMMAND = "command"
-_FORMS = "none, agy, claude, ollama:MODEL, openai:MODEL, anthropic:MODEL or command:PROGRAM"
+INFERENCE = "inference"  # the legacy engine's own server, as its settings name it
+_LEGACY_MODEL = "gemini-3.8-flash-low"
+_FORMS = "none, agy, claude, ollama:MODEL, openai:MODEL, anthropic:MODEL, inference or command:PROGRAM"
 
 _OLLAMA_PORTS = {"": 11434, "http": 80, "https": 443}
 _BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -45,9 +47,7 @@ def configured() -> list[Provider]:
 
 def for_new_turn(*, agy_by_default: bool = False) -> str:
     """What to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
-    if config.inside_own_call():
-        return ""
-    chosen = parse(setting(SETTING, "agy" if agy_by_default and program_of("agy") else NONE))
+    chosen = [] if config.inside_own_call() else parse(setting(SETTING, _legacy_default() if agy_by_default else NONE))
     return json.dumps(chosen) if chosen else ""
 
 
@@ -63,6 +63,8 @@ def for_queued_turn(packed: str) -> list[Provider]:
     for queued in (Provider(*fields) for fields in json.loads(packed)):
         if same := [provider for provider in current if provider.same_recipient(queued)]:
             allowed += same
+        elif queued.name == "agy" and setting("AGY_MEMORY_INFERENCE_URL"):  # queued before we knew that setting
+            allowed += current or [_provider(INFERENCE)]
         elif queued.name != COMMAND:
             allowed.append(queued if queued.name in SERVERS else _provider(queued.name))
     return list(dict.fromkeys(allowed))
@@ -110,10 +112,44 @@ def anthropic_headers() -> dict[str, str]:
     return {"x-api-key": key} if key else {}
 
 
+def where_turns_go() -> str:
+    """In words, for `doctor`."""
+
+    def named(chosen: list[Provider]) -> str:
+        told = (f"{each}{f' at {each.address}' if each.model and each.address else ''}" for each in chosen)
+        return ", or else ".join(told) or "no model"
+
+    of_hooks, of_command = named(configured()), named(parse(setting(SETTING, _legacy_default())))
+    told = (
+        f"Turns go to {of_hooks}."
+        if of_hooks == of_command
+        else f"Turns from `sync-turn` go to {of_command}, and others to {of_hooks}."
+    )
+    embedder = setting("AGY_MEMORY_EMBED", NONE)
+    return told if embedder == NONE else f"{told} Stored texts and prompts go to the embedder {embedder}."
+
+
+def inference_url() -> str:
+    """The whole address of the call, as the legacy engine took it."""
+    return _checked("AGY_MEMORY_INFERENCE_URL", setting("AGY_MEMORY_INFERENCE_URL"))
+
+
+def inference_headers() -> dict[str, str]:
+    key = setting("AGY_MEMORY_INFERENCE_KEY").strip()
+    return {"Authorization": f"Bearer {key}"} if key else {}
+
+
+def _legacy_default() -> str:
+    """Where the legacy engine's `sync-turn` sent a turn."""
+    return INFERENCE if setting("AGY_MEMORY_INFERENCE_URL") else "agy" if program_of("agy") else NONE
+
+
 def _provider(entry: str) -> Provider:
     name, _, rest = map(str.strip, entry.partition(":"))
     if entry in AGENTS:
         return Provider(name, _agy_model() if name == "agy" else "")
+    if entry == INFERENCE:
+        rest = setting("AGY_MEMORY_INFERENCE_MODEL", setting("AGY_MEMORY_MODEL", _LEGACY_MODEL))
     if name in SERVERS and rest:
         return Provider(name, rest, SERVERS[name]())
     if name == COMMAND and rest:
@@ -130,7 +166,9 @@ def _command_line(text: str) -> str:
 
 
 def _agy_model() -> str:
-    """Without the file, agy chooses."""
+    """Without the setting or the file, agy chooses."""
+    if named := setting("AGY_MEMORY_MODEL").strip():
+        return named
     path = os.path.expanduser(setting("AGY_MEMORY_CACHE", "~/.gemini/memory_model_cache.txt"))
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return ""
@@ -145,4 +183,4 @@ def _checked(name: str, url: str) -> str:
     return url
 
 
-SERVERS = {"ollama": ollama_url, "openai": openai_url, "anthropic": anthropic_url}
+SERVERS = {"ollama": ollama_url, "openai": openai_url, "anthropic": anthropic_url, INFERENCE: inference_url}

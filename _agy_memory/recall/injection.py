@@ -46,7 +46,7 @@ def prefetch(
     budget, session = count_argument(budget, "budget", 10**9), text_argument(session, "session")
     if prompt.is_trivial and not prompt.asks_for_recap:
         return Context("", [], [])
-    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE)
+    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE, only.seen_from, session)
     started, now, only = time.perf_counter(), prompt.now, only.also(current=prompt.now)
     with store.reading():
         query = pipeline.understand(store, prompt, session, only)

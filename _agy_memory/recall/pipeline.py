@@ -28,12 +28,17 @@ QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
 SEARCH_DEADLINE = 3.0  # seconds that a search waits for an embedder
 
 
-def meaning_of(store: Store, prompt: Prompt, embed: Function | None, deadline: float) -> Meaning | None:
+def meaning_of(
+    store: Store, prompt: Prompt, embed: Function | None, deadline: float, project: str, session: str = ""
+) -> Meaning | None:
     """The prompt's vector, if vectors are on. Call it outside any transaction."""
     if embed is None and setting("AGY_MEMORY_EMBED", "none") == "none":
         return None
+    from ..store import pauses
     from . import meaning
 
+    if pauses.holds_now(store, project, session):  # then no prompt goes to an embedder
+        return None
     return meaning.understand(store, prompt, embed, deadline)
 
 
@@ -96,7 +101,7 @@ def search(
 ) -> list[Hit]:
     """The best hits for a text, however weak."""
     prompt = Prompt(text_argument(text, "query"), clock.now() if now is None else now)
-    meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE)
+    meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE, only.seen_from)
     with store.reading():
         return best_items(store, Query(store, prompt), only.also(findable=prompt.now), limit, weights.ANY, meaning)
 
@@ -104,7 +109,7 @@ def search(
 def dig(store: Store, text: str, only: Filter, limit: int) -> list[Hit]:
     """What is of use to an agent that searches: the best of each layer, unless they are far behind the best of all."""
     prompt = Prompt(text_argument(text, "query"), clock.now())
-    meaning = meaning_of(store, prompt, None, SEARCH_DEADLINE)
+    meaning = meaning_of(store, prompt, None, SEARCH_DEADLINE, only.seen_from)
     only = only.also(current=prompt.now)
     kinds = [only.conditions["kind"]] if "kind" in only.conditions else [KNOWLEDGE_KINDS, HISTORY_KINDS]
     with store.reading():

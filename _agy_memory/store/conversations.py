@@ -40,6 +40,12 @@ def first_messages(store: Store, session: str, limit: int, after: int = 0, since
     return read.where(store, clause, session, after, since, limit)
 
 
+def said_elsewhere(store: Store, text: str, session: str, at: float, reach: float) -> list[Item]:
+    """The messages of other conversations that have this text, and a time within `reach` seconds."""
+    clause = "kind = 'message' AND at BETWEEN ? AND ? AND session != ? AND text = ?"
+    return read.where(store, clause, at - reach, at + reach, session, text) if at else []
+
+
 def last_messages(store: Store, session: str, limit: int, until: float = _EVER) -> list[Item]:
     """The end of a conversation, or of its part up to a time; oldest first."""
     clause = f"{_IN_SESSION} AND position > 0 AND +at <= ? ORDER BY position DESC LIMIT ?"

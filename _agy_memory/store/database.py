@@ -157,6 +157,10 @@ class Store(Connection):
         """All or nothing, and on disk when the block ends. Raises BusyError after `patience` seconds."""
         return Transaction(self, writes=True, patience=patience, durable=durable)
 
+    def rehearsing(self) -> Transaction:
+        """Like `writing`, but all is taken back when the block ends."""
+        return Transaction(self, writes=True, patience=PATIENCE, commits=False)
+
     def attempt(self, write: Callable[[], object], patience: float) -> bool:
         """Try bookkeeping that is worth a short wait and a new file, but no sync and no error."""
         try:
@@ -270,8 +274,11 @@ class Store(Connection):
 class Transaction:
     """Only the outermost one begins and commits. SQLite's errors leave it as AgyMemoryError."""
 
-    def __init__(self, store: Store, *, writes: bool, patience: float = 0, durable: bool = True) -> None:
+    def __init__(
+        self, store: Store, *, writes: bool, patience: float = 0, durable: bool = True, commits: bool = True
+    ) -> None:
         self._store, self._writes, self._patience, self._durable = store, writes, patience, durable
+        self._commits = commits
 
     def __enter__(self) -> Store:
         store = self._store
@@ -294,7 +301,7 @@ class Transaction:
         store = self._store
         try:
             if len(store._open_transactions) == 1:
-                self._end(commit=error is None)
+                self._end(commit=error is None and self._commits)
                 if isinstance(error, Exception) and store._opened is not None:
                     blame_damage(store.connection, error)
         except sqlite3.Error as failure:

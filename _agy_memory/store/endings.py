@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..item import DRAWN, ENDED, EXPIRES, Item
-from . import conversations, read, write
+from . import conversations, queue, read, write
 from .database import Store
 
 _MOMENT = 1e-6  # seconds; a state that is so much later is not undone by an earlier export
@@ -24,6 +24,7 @@ def with_partners(store: Store, entries: list[Item]) -> list[Item]:
 def end(store: Store, items: list[Item], reason: str, at: float) -> list[Item]:
     """End those that are still current. Their common time ties them together for `resume`."""
     current = [item for item in items if not item.has_ended(at)]
+    queue.drop_messages(store, current)
     return [_changed(store, item, item.details | {EXPIRES: at, ENDED: reason}) for item in current]
 
 

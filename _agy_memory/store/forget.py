@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import pairwise
-from math import ceil
 
 from .. import clock
 from ..errors import BusyError
-from ..item import COLUMNS, HISTORY, REPLY, TRUST, Item, Record
-from ..text.identifiers import EXACT_SHAPES, NUMBER
-from ..text.words import language_of, words_of
+from ..item import ASSISTANT, COLUMNS, DRAWN, HISTORY, REPLY, TRUST, Item, Record
 from . import conversations, index, links, markers, queue, read, revisions, state, write
 from .database import Store
 from .links import PROMOTED_FROM
@@ -19,13 +15,7 @@ from .links import PROMOTED_FROM
 REMOVED = "removed"
 
 CHECKPOINT_PATIENCE = 5.0  # seconds
-_DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
 _SCRUB_DUE = "scrub_due"
-
-MOST_TERMS = 200  # the start of a long text stands for it
-# The share of a text's terms that a message must hold. A question about a fact holds most of them too.
-SHARE = 0.75
-SHARE_BESIDE_IDENTIFIERS = 0.5
 
 
 def adopt_markers(store: Store, adopted: list[Record], count: Callable[[str, str], None]) -> int:
@@ -59,8 +49,10 @@ def _is_news(at: float, known: float | None) -> bool:
     return known is None or (known < at and not clock.is_ahead(at))
 
 
-def erase(store: Store, item: Item, at: float) -> None:
-    """Call `scrub` after the commit."""
+def erase(store: Store, item: Item, at: float) -> list[Item]:
+    """Returns it with all that the engine had made of it alone. Call `scrub` after the commit."""
+    if not read.numbered(store, [item.n]):  # it went with another
+        return []
     queue.drop_origin(store, item)
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     _unteach(store, item, at)
@@ -68,12 +60,12 @@ def erase(store: Store, item: Item, at: float) -> None:
     for key in (item.id, *item.merged_keys):
         if not read.exactly(store, key, item.project):
             markers.mark(store, markers.of_item(key, item.project), max(at, item.stated_at))
-    drop_loose_ends(store, linked)
-    for copy in copies:
-        erase(store, copy, at)
-    if item.kind == "message":  # what was proposed on its word has its time
-        store.run("DELETE FROM conflicts WHERE at = ?", item.at)
-    _drop_traces(store)
+    if item.kind == "message":
+        store.run("DELETE FROM conflicts WHERE at = ?", item.at)  # what was proposed on its word has its time
+    if item.kind == "message" and item.speaker != ASSISTANT and item.source in TRUST:
+        markers.mark(store, markers.of_turn(item.text, item.at), max(at, item.at), markers.TURN)
+    drop_traces(store)
+    return [item, *drop_loose_ends(store, linked), *(each for copy in copies for each in erase(store, copy, at))]
 
 
 def drop_loose_ends(store: Store, numbers: list[int]) -> list[Item]:
@@ -104,16 +96,18 @@ def erase_conversation(store: Store, session: str, at: float) -> tuple[list[Item
     """Returns the items that went, and those that only lost the conversation's values and keep their others."""
     gone, kept = [], []
     for item in touched_by(store, session):
+        if not read.numbered(store, [item.n]):  # it went with another
+            continue
         if others := [past for past in _states(store, item) if past.session != session]:
             kept.append(_keep_only(store, item, others, at))
         else:
-            erase(store, item, at)
-            gone.append(item)
-    store.run("DELETE FROM recalled WHERE session = ?", session)
+            gone += erase(store, item, at)
+    for table in ("recalled", "state"):
+        store.run(f"DELETE FROM {table} WHERE session = ?", session)
     markers.mark(
         store, markers.of_conversation(session), max([at, *(item.updated_at for item in gone)]), markers.CONVERSATION
     )
-    _drop_traces(store)
+    drop_traces(store)
     return gone, kept
 
 
@@ -146,25 +140,6 @@ def is_scrub_due(store: Store) -> bool:
     return bool(state.get(store, _SCRUB_DUE))
 
 
-def messages_stating(store: Store, item: Item) -> list[Item]:
-    """Oldest first. Events that were drawn from a conversation count as its messages."""
-    if item.layer == HISTORY:
-        return []
-    found: dict[int, Item] = {}
-    for value in (item, *revisions.states(store, item)):
-        found |= {entry.n: entry for entry in (*_origins(store, value), *_holders(store, value))}
-    return [entry for _, entry in sorted(found.items()) if entry.kind == "message" or entry.source in TRUST]
-
-
-def spend(store: Store, message: Item, at: float) -> None:
-    """A message that outlives the item which it stated must not be promoted in that item's place."""
-    markers.retire(store, f"{message.id} promoted", message.project, at)
-
-
-def is_spent(store: Store, message: Item) -> bool:
-    return markers.bars(store, f"{message.id} promoted", message.project, None)
-
-
 def _forget_until(store: Store, item: Item, at: float) -> bool:
     """A value that was stated after the forgetting stays, without its past. Says whether anything went."""
     if item.stated_at <= at:
@@ -190,7 +165,7 @@ def _copies(store: Store, entry: Item) -> list[Item]:
     """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
     if entry.layer != HISTORY:
         return []
-    starts = (entry.id + _DRAWN, entry.id.removesuffix(REPLY) + _DRAWN + "error")  # an error quotes the reply too
+    starts = (entry.id + DRAWN, entry.id.removesuffix(REPLY) + DRAWN + "error")  # an error quotes the reply too
     keys = {key for start in starts for key in conversations.keys_from(store, start)}
     events = (read.exactly(store, key, entry.project) for key in sorted(keys))
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
@@ -228,7 +203,8 @@ def _states(store: Store, item: Item) -> list[Item]:
 def _keep_only(store: Store, item: Item, states: list[Item], at: float) -> Item:
     """The last of the states stands. It counts as stated after the marker, which bars the others from imports."""
     at = max(at, item.updated_at)
-    for table in ("revisions", "replaced", "conflicts", "vectors"):
+    revisions.drop(store, item)
+    for table in ("conflicts", "vectors"):
         store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
     current = write.adjust(store, item, **_whole(write.stated(states[-1], round(at + 1e-3, 6))))
     revisions.keep(store, current, states[:-1])
@@ -240,50 +216,14 @@ def _whole(item: Item) -> Record:
     return {name: getattr(item, name) for name in COLUMNS}
 
 
-def _drop_traces(store: Store) -> None:
+def drop_traces(store: Store) -> None:
+    """At the commit, remove all that may quote an item, and note that a scrub is due."""
+
     def drop() -> None:
         for table in ("cache", "signs"):  # they may hold traces of any item, and all can be made again
             store.run(f"DELETE FROM {table}")
-        state.drop_conversations(store)
+        state.drop_quotations(store)
         queue.clear_errors(store)
         state.put(store, _SCRUB_DUE, clock.now())
 
     store.deferred["traces"] = drop
-
-
-def _origins(store: Store, value: Item) -> list[Item]:
-    """The message that a value was extracted from has its conversation and its time, in whatever words."""
-    if not value.session or value.source not in TRUST:
-        return []
-    moment: Record = {"since": value.updated_at - 1e-4, "until": value.updated_at + 1e-4}
-    return read.newest(store, read.Filter(kind="message", session=value.session, speaker="user", **moment))
-
-
-def _holders(store: Store, value: Item) -> Iterator[Item]:
-    words = words_of(value.text)
-    language = language_of(words)
-    words = [word for word in words if not word.is_stop(language)][:MOST_TERMS]
-    terms = {word.term for word in words}
-    exact = {word.term for word in words if word.shape in EXACT_SHAPES or word.shape == NUMBER}
-    if len(terms) < 2 and not any(word.shape in EXACT_SHAPES or len(word.term) > 3 for word in words if exact):
-        return  # a lone word or a small number says nothing without its key
-    needed = ceil(len(terms) * (SHARE_BESIDE_IDENTIFIERS if exact else SHARE))
-    counts = index.counts(store, list(terms))
-    rarest = sorted(terms, key=lambda term: counts.get(term, (0, 0))[1])[: len(terms) - needed + 1]
-    numbers = index.holders(store, HISTORY, [*rarest, *exact], *([term] for term in exact))
-    only = read.Filter(project=value.project or None)
-    for start in range(0, len(numbers), 1_000):
-        for entry, _, packed in index.fetch(store, numbers[start : start + 1_000], only):
-            if len(terms.intersection(packed.split())) >= needed:
-                yield entry
-            yield from _answers(store, entry, terms, exact, needed if exact else len(terms))
-
-
-def _answers(store: Store, entry: Item, terms: set[str], exact: set[str], needed: int) -> Iterator[Item]:
-    """The reply of the entry's turn, if it only gives what the prompt lacked of the text: "It is 10.0.0.5"."""
-    around = index.fetch(store, conversations.around(store, entry, 1), read.ALL) if entry.position else []
-    said = sorted(((it, terms.intersection(packed.split())) for it, _, packed in around), key=lambda at: at[0].position)
-    for (prompt, asked), (reply, told) in pairwise(said):
-        is_turn = (prompt.speaker, reply.speaker) == ("user", "assistant")
-        if is_turn and told - asked and told >= exact and len(asked | told) >= needed:
-            yield reply

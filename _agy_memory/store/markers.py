@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .. import clock
 from ..item import Record
 from ..records import digest
+from ..text.fingerprints import fingerprint
+from ..text.words import content_terms
 from .database import Store
 
 ITEM, CONVERSATION = "item", "conversation"  # the user had it forgotten
 # `optimize` merged it away or pruned it. Such a marker stays on this machine, and yields to an export or an archive:
 # it only keeps the same conversation, read again, from storing the item anew.
 RETIRED = "retired"
-REASONS = (ITEM, CONVERSATION, RETIRED)
+# These go with a forgotten item or prompt, so that it comes back under no other key.
+VALUE, TURN = "value", "turn"
+REASONS = (ITEM, CONVERSATION, RETIRED, VALUE, TURN)
+NEAR = 8  # terms between a subject and its value
+_MINUTE = 60
 _SHORT = 20  # characters of a RETIRED marker's hash, since there is one for every pruned item
 
 
@@ -24,6 +32,17 @@ def of_item(key: str, project: str) -> str:
 def of_conversation(session: str) -> str:
     """The hash for a conversation. Exports hold it, so its form is fixed."""
     return digest("forgotten", "\0", f"session {session}")
+
+
+def of_turn(prompt: str, at: float) -> str:
+    """The hash for a prompt in any conversation: a fork has its parent's turns and times under its own name."""
+    return digest("forgotten turn", int(at // _MINUTE), fingerprint(prompt, "turn"))
+
+
+@lru_cache(maxsize=20_000)
+def of_value(subject: str, value: str = "") -> str:
+    """The hash for a subject's term, alone or with the term of its value."""
+    return digest("forgotten value", subject, value and fingerprint(value, subject))
 
 
 def mark(store: Store, hashed: str, at: float, reason: str = ITEM) -> None:
@@ -58,6 +77,23 @@ def bars(store: Store, key: str, project: str, stated: float | None, *, restorin
 def bars_session(store: Store, session: str, stated: float | None) -> bool:
     """Whether what was said then in this conversation was forgotten with it, even if it had not been stored yet."""
     return bool(session) and _any(store) and _precedes(stated, marked_at(store, of_conversation(session)))
+
+
+def bars_turn(store: Store, prompt: str, at: float) -> bool:
+    """Whether this prompt was said at about this time in a conversation that has lost it."""
+    hashes = (of_turn(prompt, at + step * _MINUTE) for step in (-1, 0, 1))
+    return _any(store) and any(_precedes(at, marked_at(store, hashed)) for hashed in hashes)
+
+
+def bars_text(store: Store, text: str, stated: float | None) -> bool:
+    """Whether a text that was stated then gives a value, about its subject, that was forgotten since."""
+    sql = f"SELECT hash FROM forgotten WHERE reason = '{VALUE}' AND at >= ?"
+    if not (marked := set(store.column(sql, float("-inf") if stated is None else stated))):
+        return False
+    terms = content_terms(text)
+    subjects = {term for term in set(terms) if of_value(term) in marked}
+    around = ((term, terms[max(at - NEAR, 0) : at + NEAR + 1]) for at, term in enumerate(terms) if term in subjects)
+    return any(of_value(subject, value) in marked for subject, values in around for value in values)
 
 
 def exported(store: Store) -> list[Record]:

@@ -83,6 +83,11 @@ def drop_origin(store: Store, item: Item) -> None:
     store.run("DELETE FROM queue WHERE item IN (SELECT n FROM items WHERE id = ?)", origin)
 
 
+def drop_messages(store: Store, messages: list[Item]) -> None:
+    """No model is to read what has left recall."""
+    store.run_many("DELETE FROM queue WHERE item = ?", ((message.n,) for message in messages))
+
+
 def clear_errors(store: Store) -> None:
     """For `forget`: a provider's complaint may quote the prompt."""
     store.run("UPDATE queue SET error = ''")

@@ -46,6 +46,7 @@ _CONDITIONS = {
     "row": "n = ?",
     "current": _IS_CURRENT,
     "findable": f"({_IS_CURRENT} OR json_extract(details, '$.{ENDED}') = '{WITHHELD}')",
+    "ended": f"(instr(details, '{ENDED}') AND json_extract(details, '$.{ENDED}') = ?)",
     "marked": "instr(details, '\"' || ? || '\"')",
     **{column: f"{column} = ?" for column in ("kind", "status", "project", "session", "agent", "source", "speaker")},
 }

@@ -44,6 +44,12 @@ def keep(store: Store, current: Item, pasts: list[Item]) -> int:
     return kept
 
 
+def drop(store: Store, item: Item) -> None:
+    """Remove all of an item's past."""
+    for table in ("revisions", "replaced"):
+        store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
+
+
 def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
     """Record which terms an item no longer holds. A lesson is often reworded, so only its figures count."""
     if current.kind in ("fact", "decision", "learning"):

@@ -104,7 +104,11 @@ CREATE TABLE former_keys (  -- those that were merged away, each with the item t
 CREATE INDEX former_keys_by_item ON former_keys (item);
 INSERT OR IGNORE INTO former_keys SELECT value, project, n FROM items, json_each(details, '$._merged')
     WHERE instr(details, '"_merged"') AND category != 'action' AND type = 'text';
+CREATE TABLE pauses (  -- the times in which a project or a conversation was not recorded
+    scope TEXT NOT NULL, name TEXT NOT NULL, began REAL NOT NULL, ended REAL NOT NULL, PRIMARY KEY (scope, name, began)
+) WITHOUT ROWID;
 ALTER TABLE forgotten ADD COLUMN reason TEXT NOT NULL DEFAULT 'item';
+CREATE INDEX forgotten_values ON forgotten (at) WHERE reason = 'value';
 UPDATE forgotten SET reason = 'retired', hash = substr(hash, 9) WHERE hash GLOB 'retired:*';
 INSERT INTO scratch SELECT '', name, 0, value FROM state;
 DROP TABLE state;
@@ -118,6 +122,7 @@ INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 # Temporary views, through which a file of the first format is read as one of the second until it is upgraded.
 _BRIDGE = """
 former_keys AS SELECT '' AS id, '' AS project, 0 AS item WHERE 0;
+pauses AS SELECT '' AS scope, '' AS name, 0 AS began, 0 AS ended WHERE 0;
 forgotten AS SELECT replace(hash, 'retired:', '') AS hash, at, iif(hash GLOB 'retired:*', 'retired', 'item') AS reason
     FROM main.forgotten;
 state AS SELECT * FROM main.scratch UNION ALL SELECT '', name, 0, value FROM main.state

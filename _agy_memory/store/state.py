@@ -1,6 +1,6 @@
 """Small named values that are no memories: counters, when a job last ran, and what a conversation's hooks share.
 
-Those of a `session` may quote any item, so `forget` removes them. The others must hold no user's text.
+Those of a `session` may quote any item, so `forget` removes them, but for SECRETS. The others hold no user's text.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ from ..records import from_json, to_json
 from .database import Store
 
 KEPT = 14 * DAY  # of a conversation
+MOST_SECRETS = 200
+SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 
 
 def get(store: Store, name: str, default: Value = None, *, session: str = "") -> Value:
@@ -30,5 +32,15 @@ def knows(store: Store, session: str) -> bool:
     return bool(session and store.value("SELECT 1 FROM state WHERE session = ?", session))
 
 
-def drop_conversations(store: Store, before: float = float("inf")) -> None:
+def drop_conversations(store: Store, before: float) -> None:
     store.run("DELETE FROM state WHERE session != '' AND at < ?", before)
+
+
+def drop_quotations(store: Store) -> None:
+    store.run("DELETE FROM state WHERE session != '' AND name != ?", SECRETS)
+
+
+def add_secrets(store: Store, session: str, fingerprints: list[str]) -> None:
+    if session and fingerprints:
+        known = get(store, SECRETS, [], session=session)
+        put(store, SECRETS, list(dict.fromkeys(known + fingerprints))[-MOST_SECRETS:], session=session)

@@ -6,8 +6,9 @@ import os
 import time
 
 from ..errors import notice
+from ..item import WITHHELD
 from ..text.terms import Terms
-from . import backups, index, legacy, read, revisions, schema, state
+from . import backups, endings, index, legacy, markers, read, revisions, schema, state
 from .database import Store
 
 AT_A_TIME = 200  # items whose terms one transaction renews; a hook may be waiting for it
@@ -52,6 +53,9 @@ def catch_up(store: Store, limit: int = AT_A_TIME) -> None:
     for item, _, packed in index.fetch(store, numbers, read.ALL):
         if Terms(item).packed != packed:
             index.reindex(store, item.n)
+        # The first format only marked a message that had outlived the item which it stated.
+        if item.kind == "message" and markers.bars(store, f"{item.id} promoted", item.project, None):
+            endings.end(store, endings.with_partners(store, [item]), WITHHELD, item.at)
         if store.run("DELETE FROM replaced WHERE item = ?", item.n).rowcount:
             revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
     state.put(store, schema.STALE, numbers[-1] - 1 if len(numbers) == limit else 0)

@@ -14,19 +14,23 @@ from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
 from ..hosts import failures, wiring
+from ..llm import providers
 from ..llm.embedding import configured
 from ..results import Check
 from ..store import backups, forget, index, queue, repair
 from ..store.database import DamagedError, Store
 from ..store.opening import File
+from . import leaks
 from .run import Run, exclusively
 
+MOST_NAMED = 10
 STRAY = "~/.gemini/memory.db"  # below the working directory, where the legacy engine put it by not expanding the tilde
 
 
 class Finding(NamedTuple):
     problem: str
     repair: Callable[[], object] | None = None  # a text that it returns says what it did
+    is_fine: bool = False  # it is only worth knowing
 
 
 def examine(run: Run, *, fix: bool) -> list[Check]:
@@ -49,6 +53,8 @@ def _findings(check: Callable[[Run], Iterator[Finding]], run: Run) -> list[Findi
 
 
 def _handled(name: str, finding: Finding, *, fix: bool) -> Check:
+    if finding.is_fine:
+        return {"check": name, "state": "ok", "message": finding.problem}
     if not finding.repair or not fix:
         return {"check": name, "state": "fixable" if finding.repair else "problem", "message": finding.problem}
     try:
@@ -151,6 +157,20 @@ def _models(run: Run) -> Iterator[Finding]:
         yield Finding(problems[-1], lambda: run.write(queue.take_back))
 
 
+def _secrets(run: Run) -> Iterator[Finding]:
+    recorded, explicit = leaks.find(run.store)
+    if recorded:
+        problem = f"Recorded items that hold a secret: {len(recorded)}, such as {recorded[0].id}."
+        yield Finding(problem, lambda: leaks.redact(run, recorded))
+    if explicit:
+        keys = ", ".join(item.id for item in explicit[:MOST_NAMED])
+        yield Finding(f"Stored on purpose, with what seems a secret ({len(explicit)}): {keys}.", is_fine=True)
+
+
+def _destination(run: Run) -> Iterator[Finding]:
+    yield Finding(providers.where_turns_go(), is_fine=True)
+
+
 def _embedder(run: Run) -> Iterator[Finding]:
     try:
         if embedder := configured(run.embed):
@@ -183,7 +203,9 @@ CHECKS: dict[str, tuple[Callable[[Run], Iterator[Finding]], bool]] = {
     "integrity": (_integrity, True),
     "indexes": (_indexes, True),
     "unfinished work": (_unfinished, True),
+    "secrets": (_secrets, True),
     "models": (_models, True),
+    "where turns go": (_destination, False),
     "embedder": (_embedder, False),
     "hosts": (_hosts, False),
     "stray file": (_stray_file, False),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..item import DOUBTED, INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, Item
+from ..item import DOUBTED, INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, WITHDRAWN, Item
 from ..store import links, read, reports, state, write
 from ..store.database import Store
 
@@ -14,6 +14,7 @@ CONFLICT, DUPLICATE, PROPOSAL = "conflict", "duplicate", "proposal"
 DISTINCT = "differs_from"  # any link between two items says that both are wanted; this one says no more
 MOST_PAIRS = 200  # of each kind
 _AWAITED = {
+    "withdrawn": read.Filter(kind=KNOWLEDGE_KINDS, ended=WITHDRAWN),
     "doubted": read.Filter(kind=KNOWLEDGE_KINDS, marked=DOUBTED),
     "pending": read.Filter(kind="decision", status="pending"),
     "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),

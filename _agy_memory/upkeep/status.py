@@ -10,13 +10,14 @@ from statistics import median
 from .. import clock
 from ..capture import embedding, spool
 from ..capture.model import asking
+from ..config import is_off
 from ..item import POLICIES
 from ..llm.embedding import Embedder
 from ..recall import activation
 from ..results import Backups, Latency, Month, Status
 from ..store import backups, cache, queue, read, reports, state
 from ..store.database import Store
-from . import review
+from . import pausing, review
 
 LAST_RUN = "last_optimize"
 SIZES = "sizes"  # by day, as `optimize` found them
@@ -39,6 +40,8 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Status:
             "links": links,
             "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
             "to_review": sum(cases.total for cases in review.by_reason(store, 0).values()),
+            "paused": pausing.listed(store),
+            "off": is_off(),
             "spooled": len(spool.waiting(store.path)),
             "queue": queue.figures(store),
             "model": asking.figures(store),

@@ -26,6 +26,7 @@ from _agy_memory.hosts import HOSTS
 from _agy_memory.hosts.host import PROMPT, TURN_END, Host
 from _agy_memory.item import Record
 from _agy_memory.project import project_of
+from _agy_memory.text.secrets import Redactor
 from agy_memory import Memory
 
 from . import ROOT
@@ -158,5 +159,5 @@ def year_of_work(project: str) -> Iterator[Record]:
         origin = {"agent": "claude", "session": f"work{n // 100}", "project": project}
         action = Action("", [f"src/module{n % 300}.py"]) if n % 3 == 0 else Action(f"make check JOBS={n % 300}")
         action.ended(FAILURE if n % 10 == 1 else SUCCESS, TOOL_CALLS["failure"][3].format(n=n))
-        fields = event_of(action, origin | {"at": time.time() - 365 * DAY * (1 - n / YEAR)}, is_private=False)
+        fields = event_of(action, origin | {"at": time.time() - 365 * DAY * (1 - n / YEAR)}, Redactor(""))
         yield {name: value for name, value in fields.items() if value}

@@ -21,7 +21,7 @@ from types import FrameType
 
 from _agy_memory import clock
 from _agy_memory.capture import cleaning
-from _agy_memory.capture.rules import events, statements
+from _agy_memory.capture.rules import events, extraction
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import article, reader
 from _agy_memory.hosts import HOSTS, toml
@@ -111,8 +111,8 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "stored text": (samples.NOTE, with_memory(stored)),
         "redaction": (said, secrets.redact),
         "cleaning": (said, cleaning.clean),
-        "rule extractor": (said, statements.statements),
-        "rule extractor, at its bound": (said, lambda text: statements.statements(f"Remember that {text[:370]} is x.")),
+        "rule extractor": (said, extraction.extract),
+        "rule extractor, at its bound": (said, lambda text: extraction.extract(f"Remember that {text[:370]} is x.")),
         "events": (said, lambda text: events.events_in(text, text)),
         "differences": (said, lambda text: differences.between(text, text[::-1])),
         "times": (samples.WHEN, clock.parse),

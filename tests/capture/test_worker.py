@@ -106,7 +106,7 @@ def test_the_second_provider_gets_only_what_the_first_fails_at(memory, model, mo
 @pytest.mark.parametrize(
     ("failure", "error"),
     [
-        ((500, {"error": "out of memory"}), "out of memory"),
+        ((500, {"error": "out of memory"}, {"Retry-After": "0"}), "out of memory"),
         ((429, {"error": "slow down"}, {"Retry-After": "0"}), "slow down"),
         (None, "broke off"),
         ("", "is empty"),

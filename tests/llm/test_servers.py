@@ -53,6 +53,38 @@ def test_a_refused_option_is_dropped(model, setting):
     assert not model.requests[1].body.keys() & {"temperature", "output_config"}
 
 
+def test_an_account_without_credit_is_no_fault_of_the_turn(model):
+    model.says((400, {"error": {"message": "Your credit balance is too low to access the API"}}))
+    with pytest.raises(Unavailable, match="balance"):
+        complete("anthropic:m")
+    assert len(model.requests) == 1
+
+
+def test_gpt_oss_gets_a_thinking_level_and_no_schema(model):
+    model.says(CITY)
+    assert complete("ollama:gpt-oss:20b") == CITY
+    assert (model.requests[0].body["think"], "format" in model.requests[0].body) == ("low", False)
+
+
+def test_openai_gets_its_present_limit_and_a_refusal_is_named(model):
+    model.says((200, {"choices": [{"message": {"content": None, "refusal": "No."}, "finish_reason": "stop"}]}))
+    with pytest.raises(ModelError, match="refusal"):
+        complete("openai:m")
+    assert model.requests[0].body.keys() & {"max_tokens", "max_completion_tokens"} == {"max_completion_tokens"}
+
+
+def test_the_legacy_engines_server_gets_its_own_address_model_and_key(model, monkeypatch):
+    settings = {"URL": f"{model.url}/own/chat/completions", "MODEL": "private", "KEY": "i-key"}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AGY_MEMORY_INFERENCE_{name}", value)
+    monkeypatch.setenv("OPENAI_API_KEY", "o-key")
+    model.says(CITY)
+    assert complete("inference") == CITY
+    [request] = model.requests
+    assert (request.path, request.body["model"]) == ("/own/chat/completions", "private")
+    assert request.headers["Authorization"] == "Bearer i-key"
+
+
 def test_a_key_does_not_go_to_an_earlier_address(model, new_server, monkeypatch):
     (earlier,) = providers.parse("openai:m")
     monkeypatch.setenv("OPENAI_BASE_URL", new_server().url)
@@ -79,7 +111,7 @@ def test_a_failure_that_arrives_as_200_is_one(model, setting, body):
 
 
 @pytest.mark.parametrize(
-    ("status", "kind"), [(400, ModelError), (500, ModelError), *((n, Unavailable) for n in (401, 404, 429, 503))]
+    ("status", "kind"), [(400, ModelError), *((n, Unavailable) for n in (401, 404, 408, 409, 429, 500, 503, 599))]
 )
 @pytest.mark.parametrize("error", ["bad key sk-1\x1b[2J", {"message": "bad key\nsk-1"}])
 def test_an_error_has_the_servers_words_on_one_line_without_the_key(model, status, kind, error):

@@ -157,7 +157,7 @@ def test_what_was_forgotten_stays_forgotten_and_goes_from_the_other_machine(memo
     memory.import_records(records)
     other.import_records(memory.export_records())
     memory.forget("pin")
-    assert exchange(memory, other) == ({"forgotten": 2, "unchanged": 1}, {"added": 1, "removed": 1, "unchanged": 1})
+    assert exchange(memory, other) == ({"forgotten": 2, "unchanged": 1}, {"added": 3, "removed": 1, "unchanged": 1})
     other.import_records(records)
     assert [each["kind"] for each in everything(other)] == ["forgotten", "fact"]
     assert everything(memory) == everything(other)

@@ -1,11 +1,14 @@
-import itertools
 import re
 import string
 import sys
+from collections import Counter
 
 import pytest
 
-from _agy_memory.text import secrets
+from _agy_memory.capture.turn import Turn
+from _agy_memory.text import credentials, secrets
+from _agy_memory.text.fingerprints import fingerprint
+from scripts.benchmarks.secrets import tried
 
 # Put together here, so that no scanner takes this file for a leak.
 TAIL = "A1b2C3d4E5f6G7h8I9j0K1l2M3n4"
@@ -46,6 +49,18 @@ PEM = "-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{TAIL}\n{TAIL}\n-----END OPENS
         ("a {} b", "<private>one <private>two</private> three</private>"),
         ("a {}", "<PRIVATE>never closed\nat all"),
         ("a {} b", "&lt;private&gt;escaped&lt;/private&gt;"),
+        ("**Password:** {}", "Zq7vK2mXp9Lw"),
+        ("DB_PASSWORD_PROD={}", "Zq7vK2mXp9Lw"),
+        ("define('DB_PASSWORD', {});", "'swordfish'"),
+        ("<password>{}</password>", "Zq7vK2mXp9Lw"),
+        ("- name: DB_PASSWORD\n  value: {}", "Zq7vK2mXp9Lw"),
+        ("Server=db;Uid=sa;Pwd={};Encrypt=true", "Zq7vK2mXp9Lw"),
+        ("| User | Password |\n|---|---|\n| bob | {} |", "Zq7vK2mXp9Lw"),
+        ("curl https://api.example.org \\\n  -u admin:{}", "Zq7vK2mXp9Lw"),
+        ("docker login -u bob -p {} registry.example.org", "Zq7vK2mXp9Lw"),
+        ("echo {} | sudo -S true", "Zq7vK2mXp9Lw"),
+        ("Mi contraseña es {}", "Tr4mpol1n-verde88"),
+        ("here you go: {}", "0123456789abcdef0123456789abcdef.AbCdEfGh12345678"),
         ("İİİ\nAPI_TOKEN={}", "abc123"),
     ],
 )
@@ -74,6 +89,11 @@ def test_what_is_no_secret_stays(text):
     assert secrets.redact(text) == text
 
 
+def cleaned(prompt, reply):
+    turn = Turn(prompt, reply, "s").cleaned()
+    return turn.user, turn.assistant
+
+
 @pytest.mark.parametrize(
     ("prompt", "left"),
     [
@@ -81,34 +101,58 @@ def test_what_is_no_secret_stays(text):
         ("I earn 90k. Please don't store that.", "[withheld]"),
         ("Merk dir das nicht: ich kündige", "[withheld]"),
         ("Forget that my locker code is QX-4471", "[withheld]"),
+        ("Forget that the staging IP is 10.0.0.5. Thanks!", "[withheld]"),
     ],
 )
 def test_an_off_the_record_remark_takes_its_reply_along(prompt, left):
-    assert secrets.redact_exchange(prompt, "I will not keep what you said.") == (left, "")
-    assert secrets.redact_exchange(left, "A hook redacted the prompt earlier.") == (left, "")
+    assert cleaned(prompt, "I will not keep what you said.") == (left, "")
+    assert cleaned(left, "A hook redacted the prompt earlier.") == (left, "")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Forget that approach and use a queue instead",
+        "Forget my last message, use Postgres 16 on port 5433",
+        "Forget my previous question",
+        "Forget the tests for now",
+        "Open http://localhost:8080?email=bob@example.org",
+        "Don't record the audio in this session, only the screen",
+    ],
+)
+def test_an_ordinary_prompt_is_kept_with_its_reply(prompt):
+    assert cleaned(prompt, "Done.") == (prompt, "Done.")
+    assert not Turn(prompt).cleaned().switch
 
 
 def test_a_reply_does_not_repeat_a_secret():
     prompt = "DB_PASSWORD=swordfish <private>ask Zbigniew about the loan</private>"
-    assert secrets.redact_exchange(prompt, "I used swordfish, and will ask Zbigniew.")[1] == (
-        "I used [redacted], and will ask [redacted]."
+    assert (
+        cleaned(prompt, "I used swordfish, and will ask Zbigniew.")[1] == "I used [redacted], and will ask [redacted]."
     )
 
 
-def test_no_cue_keeps_a_pattern_from_a_line_that_it_matches():
-    names = "Passwort passwd passphrase passcode _pass pw _pwd Kennwort secret Token key credentials PIN PIN-Code"
-    names += " pincode puk cvv cvc --password --db-passphrase --token --secret --apikey Bearer x://me"
-    keys = map("".join, itertools.product(("API", "access"), ("", " ", "-"), ("key", "Schlüssel")))
-    signs, values = ("", " ", "=", ":", ": ", " => ", " is ", " for the NAS is "), ("4821", "0000", TAIL, "a@b")
-    lines = list(map("".join, itertools.product([*names.split(), *keys], signs, values)))
-    matched = [(shape, line) for shape in secrets._SHAPES for line in lines if re.search(shape.pattern, line)]
-    assert len(matched) > 500
-    assert [line for shape, line in matched if not shape.lines_in(line.lower())] == []
+def test_a_fingerprint_does_not_give_a_pin_away():
+    pins = Counter(fingerprint(f"{pin:04}", "s") for pin in range(10_000))
+    assert min(pins.values()) > 100
+
+
+def test_the_share_of_made_up_secrets_that_is_caught():
+    results = [is_caught for _, _, is_caught in tried(0)]
+    assert len(results) >= 300 and sum(results) / len(results) >= 0.92
+
+
+def test_no_cue_keeps_a_name_from_its_pattern():
+    lines = [line for _, text, _ in tried(0) for line in text.splitlines() if re.search(credentials._NAME, line)]
+    assert len(lines) > 200
+    assert [
+        it for it in lines if not any(cue in credentials.as_cues_are_spelt(it) for cue in credentials._NAME_CUES)
+    ] == []
 
 
 def test_a_cue_sees_every_character_that_a_pattern_takes_for_it():
     everything = "".join(map(chr, range(sys.maxunicode + 1)))
-    spelt = secrets._as_cues_are_spelt(everything)
+    spelt = credentials.as_cues_are_spelt(everything)
     assert len(spelt) == len(everything)
-    for pattern, wanted in {r"\d": string.digits, **{f"(?i){c}": c for c in string.ascii_lowercase + "ü"}}.items():
-        assert {spelt[match.start()] for match in re.finditer(pattern, everything)} == set(wanted)
+    for letter in string.ascii_lowercase + "ü":
+        assert {spelt[match.start()] for match in re.finditer(f"(?i){letter}", everything)} == {letter}

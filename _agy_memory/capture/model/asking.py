@@ -14,7 +14,7 @@ from ...llm import providers
 from ...llm.prompt import TEMPERATURE, Prompt, compact
 from ...llm.providers import SETTING, Provider
 from ...results import ModelFigures
-from ...store import cache, queue, state
+from ...store import cache, pauses, queue, state
 from ...store.database import Store
 from ...text import secrets
 
@@ -39,6 +39,8 @@ def ask(
     """What `validate` makes of the first reply for which it raises no ModelError. Call it outside a transaction."""
     from ...llm import chat  # urllib is slow to import, and `status` needs only the figures
 
+    if pauses.holds_now(store):
+        raise Unavailable("Memory is paused, so no model is asked. `agy-memory resume` ends that.")
     prompt = Prompt(instructions, compact(_redacted(data)), schema)
     keys = [cache.key(prompt.data, compact(provider), prompt.system, TEMPERATURE) for provider in providers]
     with store.reading():

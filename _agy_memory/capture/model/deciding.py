@@ -48,7 +48,7 @@ def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
     if held and held.kind != proposal.kind and not held.is_placeholder:
         return None, REFUSED
     project = held.project if held else GLOBAL if proposal.is_global else message.project
-    if _was_forgotten(store, key, message):
+    if _was_forgotten(store, key, message) or markers.bars_text(store, proposal.text, message.at):
         return None, REFUSED
     fields = _fields(proposal, message, held)
     fields |= {"id": key, "project": project, "confidence": CONFIDENCE[bool(said)]}

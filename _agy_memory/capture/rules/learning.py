@@ -91,7 +91,8 @@ def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tup
             fields = _placed(store, statement, message)
         if "text" in fields:
             fields["text"] = timing.dated(fields["text"], message.at)
-        if not markers.bars(store, fields["id"], fields["project"], message.at):
+        is_barred = markers.bars(store, fields["id"], fields["project"], message.at)
+        if not (is_barred or markers.bars_text(store, statement.text, message.at)):
             yield fields, read.exactly(store, fields["id"], fields["project"])
 
 

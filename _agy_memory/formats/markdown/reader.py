@@ -11,6 +11,7 @@ from pathlib import Path
 from ...errors import AgyMemoryError, notice
 from ...item import Record
 from ...text import inert
+from ...text.secrets import redact
 from .. import lines
 from ..intake import Located
 from ..sources import MARKDOWN
@@ -80,10 +81,11 @@ def _records(name: str, text: str, edited_at: float) -> Found:
         yield from ((1, record) for record in notes.from_json(_json(text), key))
     elif home in _PROCEDURES:
         own = entries.document(text, edited_at)
-        yield from [(1, own)] if own else notes.topic(text, key.partition("/")[2])
+        yield from [(1, own)] if own else notes.topic(redact(text), key.partition("/")[2])
     else:
         own_entries, text = entries.sections(text, edited_at)
         yield from own_entries
+        text = redact(text)  # as a whole, since a table's heading may give its cells away
         if not home and (day := journal.day_of(stem)):
             yield from journal.records(_body(text), day)
         elif parts or own_entries or is_index or home == "core":

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ...errors import UsageError, did_you_mean
 from ..arguments import Command
 
-GROUPS = RECALL, WRITE, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Move", "Upkeep", "Connect"
-_MODULES = ("recall", "connect", "write", "experience", "move", "upkeep")
+GROUPS = RECALL, WRITE, PRIVACY, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Privacy", "Move", "Upkeep", "Connect"
+_MODULES = ("recall", "connect", "write", "experience", "privacy", "move", "upkeep")
 
 
 def named(name: str) -> Command:

@@ -1,4 +1,4 @@
-"""Commands that store, change and forget items and links."""
+"""Commands that store and change items and links."""
 
 from __future__ import annotations
 
@@ -8,12 +8,10 @@ from collections.abc import Callable
 from ...capture import live
 from ...capture.turn import Turn
 from ...config import inside_own_call
-from ...errors import AgyMemoryError, UsageError, notice
+from ...errors import UsageError, notice
 from ...item import POLICIES, Record, Value
-from ...memory import Memory
 from ...project import seen_from
-from ...results import Forgotten, Synced
-from ...store import forget, read
+from ...results import Synced
 from ...store.database import Store
 from ...text import inert
 from .. import render, terminal
@@ -23,7 +21,6 @@ from . import WRITE
 SESSION = Argument("session", "the conversation that it belongs to")
 RESOLUTION = Argument("resolution", "what fixed it; this closes an error or a todo", is_long=True)
 
-MOST_SHOWN = 10
 
 _SIDES = (
     Argument("user", "what the user said (default: a JSON object with these names on standard input)", is_long=True),
@@ -126,62 +123,6 @@ REVERT = Command(
 )
 
 
-def _forget(store: Store, yes: bool = False, **given: Value) -> Forgotten:
-    key, session = given.get("id"), given.get("session")
-    if terminal.is_interactive() and not yes and bool(key) != bool(session):
-        if session:
-            _insist(f"Forget the conversation {session} and what was learned from it?")
-        else:
-            with store.reading():
-                item = read.named(store, given["id"], seen_from(given.get("project")))
-                stating = forget.messages_stating(store, item)
-            _insist(f"{_excerpt(item.text)}\nForget {key} with its history?")
-            if "messages" not in given and stating:
-                shown = "\n".join(f"  {_excerpt(message.text)}" for message in stating[:MOST_SHOWN])
-                given["messages"] = terminal.confirm(
-                    f"{shown}\nForget the messages that state it ({len(stating)}) too?"
-                )
-    with Memory(store.path) as memory:
-        return memory.forget(**given)
-
-
-def _insist(question: str) -> None:
-    if not terminal.confirm(f"{question} This cannot be undone."):
-        raise AgyMemoryError("Nothing was forgotten.")
-
-
-def _excerpt(text: str) -> str:
-    return inert.cut(inert.one_line(text), 200)
-
-
-def _keys(keys: list[str]) -> str:
-    return ", ".join(keys[:MOST_SHOWN]) + (f" and {len(keys) - MOST_SHOWN} more" if len(keys) > MOST_SHOWN else "")
-
-
-def _show_forgotten(result: Record, values: Record) -> str:
-    lines = {
-        "forgotten": f"Forgot {_keys(result['forgotten'])}",
-        "reverted": f"Only that conversation's values went from {_keys(result['reverted'])}",
-        "messages": f"These messages still state it, and can be forgotten by key: {_keys(result['messages'])}",
-        "backups": f"Earlier backups still hold it: there are {result['backups']} in `archive`, beside the database.",
-    }
-    return "\n".join(inert.one_line(line) for name, line in lines.items() if result[name])
-
-
-FORGET = Command(
-    "forget",
-    "Remove an item and its history, or a conversation, for good",
-    KEY.but(required=False),
-    Argument("messages", "take the messages that stated the item too", bool),
-    Argument("session", "forget this whole conversation, and what was learned from it"),
-    Argument("yes", "do not ask; it only asks on a terminal", bool),
-    SEEN_FROM,
-    examples=["forget nas.ip --messages", "forget --session 7f3a"],
-    plain=_forget,
-    show=_show_forgotten,
-)
-
-
 def _sync_turn(store: Store, dry_run: bool = False, wait: bool = False, **values: Value) -> Synced:
     if "user" not in values and "assistant" not in values:
         values = _turn_from_input() | values
@@ -237,4 +178,4 @@ SYNC_TURN = Command(
     plain=_sync_turn,
     show=_show_changes,
 )
-COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT, FORGET, SYNC_TURN]}
+COMMANDS = {WRITE: [ADD, ADD_EPISODE, ADD_LEARNING, UPDATE, LINK, UNLINK, REVERT, SYNC_TURN]}

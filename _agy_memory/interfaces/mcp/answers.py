@@ -18,6 +18,7 @@ from ...store import read
 from ...store.links import MENTIONS
 from ...text.inert import size
 from ..commands.experience import show_event, show_outcome
+from ..commands.privacy import show_forgotten
 from .tool import MAX_FIELD, MAX_RESULT, ROOM, Served, as_json, shortened
 
 MOST_HITS = 100
@@ -93,7 +94,7 @@ def store(served: Served, fact: str, kind: str = "fact", **values: Value) -> str
     answer = f"Successfully stored {kind} '{record['id']}'"
     with served.store.reading() as store:
         if record.get("project") and read.exactly(store, record["id"], GLOBAL):
-            answer += ". In this project it shadows the global one, which stays. To correct that, give project ''."
+            answer += ". In this project it shadows the global one, which stays. To correct that, give project '~'."
     return _warned(answer, record)
 
 
@@ -140,9 +141,8 @@ def add_link(served: Served, source_id: str, target_id: str, relation: str) -> s
 
 def forget(served: Served, id: str, messages: bool = False, session: bool = False) -> str:
     result = served.memory.forget(session=id) if session else served.memory.forget(id, messages=messages)
-    left = len(result["messages"])
-    advice = f" Messages that still state it: {left}. Forget them by their keys: {', '.join(result['messages'][:20])}."
-    return f"Forgot '{id}'. Backups that were made earlier still hold it." + (advice if left else "")
+    others = result | {"forgotten": [key for key in result["forgotten"] if key != id]}
+    return f"Forgot '{id}'.\n{show_forgotten(others, {})}".strip()
 
 
 def _place(record: Record, filters: Record) -> Record:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...errors import AgyMemoryError
 from ...formats.jsonl import to_line
 from ...item import Record, Value
 from ...memory import Memory
+from ...store import pauses
 from ...store.database import Store
 from ...text import inert
 from ..arguments import Argument, validated
@@ -45,6 +47,8 @@ class Tool:
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": annotations}
 
     def call(self, served: Served, given: Record) -> str:
+        if self.effect is WRITES and pauses.holds_now(served.store, served.project):
+            raise AgyMemoryError("The user has paused memory, so nothing was stored. Go on without it.")
         # Models fill optional arguments with "", which must not erase what is stored.
         optional = {argument.name for argument in self.arguments if not argument.required}
         given = {name: value for name, value in given.items() if value != "" or name not in optional}

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from ... import clock
-from ...capture import experience, explicit, spool
+from ...capture import experience, explicit, spool, tellings
 from ...errors import UsageError
 from ...item import KNOWLEDGE_KINDS, Item, Record, Value
 from ...llm.embedding import configured
@@ -19,8 +19,7 @@ from ...project import EVERY
 from ...recall import injection, pipeline
 from ...recall.context import DEFAULT_BUDGET
 from ...records import text_argument
-from ...results import Status
-from ...store import forget as store_forget
+from ...results import Forgotten, Status
 from ...store import read, reports
 from ...store.database import Store
 from ...text import inert
@@ -36,7 +35,11 @@ MOST_HITS = 10_000
 SPOKES = 12  # links in each direction, in one picture
 LARGEST_NUMBER = 2**53
 EDITABLE = ("text", "title", "category", "keywords", "status", "importance", "pinned", "confirm")
-_TYPES = dict.fromkeys(("n", "offset", "page", "budget", "to"), int) | {"fields": dict, "messages": bool}
+_TYPES = dict.fromkeys(("n", "offset", "page", "budget", "to"), int) | {
+    "fields": dict,
+    "messages": bool,
+    "dry_run": bool,
+}
 
 
 class Visit(NamedTuple):
@@ -183,7 +186,7 @@ def status(visit: Visit) -> Status:
 def stating(visit: Visit, id: str, project: str) -> Record:
     """The messages that `forget` can take along."""
     with visit.store.reading() as store:
-        found = store_forget.messages_stating(store, _item(visit, id, project))
+        found = tellings.of(store, _item(visit, id, project))
     return {"total": len(found), "texts": [shapes.excerpt(message.text) for message in found[:PAGE]]}
 
 
@@ -214,9 +217,9 @@ def dismiss(visit: Visit, id: str, project: str, other: str | None = None) -> No
 
 
 @route
-def forget(visit: Visit, id: str, project: str, messages: bool = False) -> None:
+def forget(visit: Visit, id: str, project: str, messages: bool = False, dry_run: bool = False) -> Forgotten:
     spool.collect_strays(visit.store)
-    forgetting.item(visit.store, _item(visit, id, project), with_messages=messages)
+    return forgetting.item(visit.store, _item(visit, id, project), with_messages=messages, dry_run=dry_run)
 
 
 def _item(visit: Visit, key: str, project: str) -> Item:

@@ -53,7 +53,7 @@ def test_a_secret_never_reaches_the_disk_nor_does_its_echo(chat, memory, db):
         chat.send("PostToolUse", tool_name=tool, tool_input={"command": "login tr0ub4dor"})
     chat.answer("I used tr0ub4dor.")
     assert said(memory)[0] == "Log in to the NAS with [redacted]"
-    assert [event["text"] for event in memory.list(kind="event")] == ["Ran a command"]
+    assert [event["text"] for event in memory.list(kind="event")] == ["Ran login [redacted]"]
     assert b"tr0ub4dor" not in stored_bytes(db)
 
 

@@ -1,0 +1,296 @@
+"""Finds credentials: a value beside a name that says secret, a command's password, or a token that looks random.
+
+Hooks run this before every prompt, so each pattern waits for a cue: a plain word without which it cannot match.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from . import lexicon
+from .stems import german_stem
+from .words import STOP, words_of
+
+Span = tuple[str, int, int]  # a noun for messages, such as "password", and where it starts and ends
+
+PASSWORD, TOKEN, PIN = "password", "token", "PIN"
+LOGIN, KEY = "credential", "key"  # these names have other meanings too, so their values must look the part
+REACH = 14  # words between a name and its value
+SHORTEST_RANDOM, LONGEST_RANDOM = 20, 400  # characters; anything longer is encoded data
+
+# By what they name, the words that say secret. In all but English they may be inflected.
+_NAMES = {
+    PASSWORD: r"""(?:pass(?:word|wd|phrase|code)s?|(?:(?<=[_.-])|(?<=db)|(?<=root|bind)|(?<=store|admin)|(?<=require))
+        (?:pass|pwd?)|(?-i:(?<=[a-z])P(?:ass|wd?))|\b(?:pwd?|psk|mdp))(?-i:(?![a-z]))|identified(?:\ with\ \w+)?\ by
+        |(?:pass|kenn)w[oö]rt(?:e?s|er)?(?-i:(?![a-z]))|zugangscode|contrase[ñn]a|senha|palavra-passe
+        |mot\ de\ passe|wachtwoord|hasł
+        |l[öo]senord|adgangskode|passord|salasana|heslo|jelszó|şifre|\bparola|парол|密[码碼]|口令|パスワード|비밀번호|비번|암호
+        |kata\ sandi|(?<=to-)securestring""",
+    PIN: r"(?<![a-z])(?:pin(?:\ ?code)?|puk|cv[vc])(?![a-z])|\bпин|暗証番号",
+    TOKEN: r"""(?:secrets?|token|bearer|authorization|(?:api|access|secret|private|auth|app|master|signing|encryption
+        |account|licen[sc]e|client|admin|shared|subscription)[-_ ]?key)(?-i:(?![a-z]))|api[ -]?schlüssel|geheimnis
+        |secreto|segre[dt]o|jeton|токен|секрет|密钥|金鑰|令牌|トークン|シークレット|토큰""",
+    LOGIN: r"(?:\bpass|credentials?|creds|log[-\ ]?in|auth|connect(?:ion)?(?=\()|\bclave|zugangsdaten)(?-i:(?![a-z]))",
+    KEY: r"(?:keys?|cookie)(?-i:(?![a-z]))|schlüssel|\b(?:chave|chiave|clé|clef)|sleutel|klucz|anahtar|ключ|キー|키",
+}
+_NAME_CUES = ["log in"]
+_NAME_CUES += """pass pw psk mdp identified kennw zugangs contrase senha wachtw hasł senord adgangs salasana heslo
+    jelszó şifre parola парол 密 口令 パスワード 비밀번호 비번 암호 sandi securestring pin puk cvv cvc пин 暗証
+    secret token bearer auth key schlüssel geheim segre jeton токен секрет 金鑰 令牌 トークン シークレット 토큰
+    cred login log-in cookie connect chave chiave clave clé clef sleutel klucz anahtar ключ キー 키""".split()
+_NAME = "(?ix)(?:{})".format("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()))
+_NAME += (
+    r"""(?=(?P<suffix>(?:[a-zà-ɏа-я]|[_.-](?=[a-z])|_?\d\d?(?!\w)){0,40})(?P<closed>[\\"'`*\])\[]{1,4}(?![\w$])|))"""
+)
+# A name that ends like this only says something about a secret.
+_ABOUT = r"""(?ix)(?:file|path|dir|ur[li]|endpoint|name|(?-i:[_.-]id|I[dD])s?|len(?:gth)?|size|ttl|expir\w+|count|limit
+    |type|header|env|field|var|usage|budget|hash|policy|prefix|label|error|required|min|max|timeout|enabled|ref|mode
+    |method|provider|host|user|version|stdin)$"""
+_QUOTED = r"""(?<!\w\w)(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|`[^`\s]{1,500}`|[“„«「][^“”»」\n]{1,500}[“”»」])"""
+_SPACELESS = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uff0f\uff1a-\uff20"
+_INSIDE = rf"""(?![;,&][\w ]{{1,30}}=)[^\s"'`<>|\\{_SPACELESS}]"""
+_WORD = rf"{_QUOTED}|(?![=:*(,;\])}}?–—→-])(?:(?i:value|default|content)(?==)|(?:{_INSIDE}){{1,2000}})"
+_COPULAS = frozenset(
+    "is was ist lautet heißt to auf es é è est era jest är er je это будет".split()  # and what follows "changed"
+)
+# These may stand between a name and its value without loosening the tie.
+_LINKS = frozenset(
+    "value default content str string text now still new jetzt nun neu basic bearer token b strong code td".split()
+)
+_WHOSE = frozenset(
+    "for of to on für fürs von vom zum zur der des de del do da du di della para pour per van voor от для".split()
+)
+_STAND_IN = r"""(?ix) $ | \$[{(]|\$(?-i:[A-Z_]+|[a-z_]+[A-Za-z]*)$ | [<{\[(…] | %\w+%|%s | .{0,12}(?:\*{3}|x{4}|\.{3}|…)
+    | your[-_ ]
+    | (?:true|false|none|null|nil|undefined|str|string|int|bytes|bool\w*|number|required|optional|redacted)\W*$"""
+_CODE = r"[A-Za-z_.$!?]+[(\[].*|[A-Za-z_$]+(?:[._?]+[A-Za-z_]+)+\W*|[A-Za-z][a-z]*(?:[A-Z]+[a-z]{2,})+[A-Z]*\W*"
+_PLACE = r"""(?x)(?:[~.@]{0,2}|\$\w+)/.*|\.\w+|\d{4}-\d\d-\d\dT.*|\w+://.*|[\w./@-]+\.[a-z]{2,5}(?:[:/].*)?
+    |[\d.:/,-]+[.:/,-]\d+|(?:[a-z.-]+/)+[\w.-]*"""
+# Commands, and the option after which each takes a password.
+_OPTIONS = {
+    r"mysql\w*|mariadb[\w-]*|7z[az]?|(?:un)?rar": r"-p",
+    r"sshpass|mongo\w*|\w+\ login|rabbitmqadmin|cqlsh|rdesktop|evil-winrm": r"-p\ ?",
+    r"security\ \S*keychain": r"-p\ ",
+    r"xfreerdp": r"/p:",
+    r"redis-cli|valkey-cli": r"-a\ ",
+    r"ldap\w+|security\ add-\S+": r"-w\ ",
+    r"(?:un)?zip|ipmitool|sqlcmd|bcp|mosquitto_[ps]ub": r"-P\ ?",
+    r"openssl": r"(?:-k\ |-pass\w*\ pass:)",
+    r"ssh-keygen": r"-[NP]\ ",
+    r"curl|https?|lftp|smbclient|rpcclient": r"""(?:-[uUa]\ ?|--(?:proxy-)?user[\ =])["']?[^\s:%,]{1,100}[:%,]""",
+    r"htpasswd|mosquitto_passwd": r"-\w*b\w*\ (?:-\w\ )?\S+\ \S+\ ",
+}
+_OPTION_CUES = """mysql mariadb 7z rar sshpass mongo login rabbitmq cqlsh rdp rdesktop winrm -cli ldap security zip ipmi
+    sqlcmd bcp mosquitto ssl keygen curl http lftp client passwd""".split()
+_ARGUMENT = rf"""(?P<secret>{_QUOTED}|[^\s"'-][^\s"']*)"""
+# Each has its cues, and its pattern with the `secret`. The last is that of the options.
+_SETTINGS = (
+    (["://"], r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<secret>[^\s\"']{1,200})@(?=[\w\[])"),
+    (["@tcp("], r"\w:(?P<secret>[^\s\"':]{1,200})@tcp\("),
+    (["<<<"], rf"(?:sudo -\w*S|passw|--with-token).{{0,200}}<<< ?{_ARGUMENT}"),
+    (["hooks"], r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
+    (
+        ["echo", "printf"],
+        rf"""(?x) \b(?:echo|printf)\ (?:-n\ |["']%s(?:\\n)?["']\ )?(?:["']?\w+:(?=.*chpasswd))? {_ARGUMENT}["']?\ *\|
+        (?=.{{0,200}}(?:sudo\ -\w*S|passw|passphrase|token|secret|login|cryptsetup))""",
+    ),
+    (
+        _OPTION_CUES,
+        "(?x)(?:{}){}".format(
+            "|".join(rf"\b(?:{names})(?=\ )[^|;&\n]{{0,300}}?\ {option}" for names, option in _OPTIONS.items()),
+            _ARGUMENT,
+        ),
+    ),
+)
+_RUN = rf"[A-Za-z0-9_.+/:-]{{{SHORTEST_RANDOM},}}=?=?"
+# Issuers' prefixes, by which a token is known even where it does not look random enough.
+_ISSUED = r"""(?x) (?<![\w-]) (?: (?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[bpas]-|xapp-
+    |AIza|AQ\.|ya29\.|GOCSPX-|hf_|npm_|pypi-|gsk_|xai-|pplx-|SG\.|dop_v1_|tskey-|hvs\.|shpat_|dckr_pat_
+    |AGE-SECRET-KEY-|eyJ)
+    (?=[\w.+/-]*[A-Z\d])[\w.+/-]{15,}[\w=-]=? | A[KS]IA[A-Z0-9]{16}\b ) | (?<!\d)\d{6,12}:AA[\w-]{30,}"""
+# What stands before a hash, an identifier or a public key.
+_HARMLESS = (
+    r"""(?i)(?:base64,|ssh-\w+ |nistp\d+ |public\W?key\W+|(?:id|hash|sha\d*|commit|digest|nonce|etag: W)s?\W{1,5})$"""
+)
+_PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
+_ODD_CASES = {"İ": "i", "ı": "i", "ſ": "s"}
+
+
+def find(text: str) -> Iterator[Span]:
+    """In no order, and they may overlap."""
+    text = text.replace("\\\n", "  ")  # a continued line is one line
+    lowered = as_cues_are_spelt(text)
+    if "PRIVATE KEY" in text:
+        yield from (("private key", *key.span()) for key in re.compile(_PRIVATE_KEY).finditer(text))
+    for start, end in _lines_with(_NAME_CUES, lowered):
+        for name in re.compile(_NAME).finditer(text, start, end):
+            if not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
+                kind = next(kind for kind in _NAMES if name[kind])
+                yield from _after(name, kind)
+                yield from _before(name, kind, start)
+                yield from _below(name, kind, start, end) if end - start < 300 else ()
+    for cues, pattern in _SETTINGS if " -" in text or " /p" in text else _SETTINGS[:-1]:
+        for start, end in _lines_with(cues, lowered):
+            matches = re.compile(pattern).finditer(text, start, end)
+            yield from ((PASSWORD, *it.span("secret")) for it in matches if _is_literal(_bare(it["secret"])))
+    if max(map(len, text.split()), default=0) >= SHORTEST_RANDOM:
+        yield from _tokens(text)
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether it is a word of English or German, as in "the password is wrong"."""
+    return word.replace("-", "").isalpha() and all(
+        part.shape == STOP
+        or part.spelling.endswith(("ed", "ing", "ly", "ive", "able", "ible", "less", "lich", "ig"))
+        or lexicon.look_up(lexicon.ENGLISH_STEM + part.term)
+        or lexicon.look_up(lexicon.GERMAN_STEM + german_stem(part.spelling))
+        for whole in words_of(word)
+        for part in whole.parts or [whole]
+    )
+
+
+def as_cues_are_spelt(text: str) -> str:
+    """Lower case, and ASCII for all else that a pattern takes for an ASCII letter. The length stays."""
+    for sign, plain in () if text.isascii() else _ODD_CASES.items():
+        text = text.replace(sign, plain)
+    return text.lower()
+
+
+def _lines_with(cues: list[str], lowered: str) -> set[tuple[int, int]]:
+    """Where the lines that hold a cue start and end. Finding a plain word is many times faster than any pattern."""
+    lines = set()
+    for cue in filter(lowered.__contains__, cues):
+        end = 0
+        while (place := lowered.find(cue, end)) >= 0:
+            end = lowered.find("\n", place) + 1 or len(lowered)
+            lines.add((lowered.rfind("\n", 0, place) + 1, end))
+    return lines
+
+
+def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
+    """The values that follow a name. The closer a sign or a verb ties one to it, the less odd it has to look."""
+    text, done, passed, tie = name.string, name.end("closed"), list[str](), ""
+    for word in islice(re.compile(_WORD).finditer(text, done, done + 2_500), REACH):
+        gap, value, done = text[done : word.start()], word[0], word.end()
+        plain = value.lower().rstrip(":")
+        is_last = not text[done : done + 1].strip("\r\n")
+        if "\n" in gap and not (plain in ("value", "default") or (is_last and not passed and _is_odd(_bare(value)))):
+            return
+        is_call = name["closed"] and "," in gap and not passed
+        tie = "=" if "=" in gap or is_call else ":" if set(gap) & set(":>|：→\t是は는은") else tie
+        if plain in _COPULAS or (plain in _LINKS and "=" not in gap):
+            tie = tie or (":" if value.endswith(":") else "is" * (plain in _COPULAS))
+            continue
+        is_tied = not passed or (passed[0] in _WHOSE and bool(tie))
+        value = value if value[0] in "\"'`“„«「" else value.rstrip(".,;:?)]}*")
+        if value and _is_value(value, kind, (tie or " ") if is_tied else "", name, is_last=is_last):
+            if is_tied or not re.compile(_HARMLESS).search(text, max(word.start() - 20, 0), word.start()):
+                yield kind, word.start(), word.start() + len(value)
+                if sum(map(str.isdecimal, value)) > 3 or not text.startswith(
+                    ",", done
+                ):  # else it may be the user's name
+                    return
+        elif word[0].endswith((".", "?", "!", ";")) and not text[done : done + 1].strip():
+            return
+        passed.append(plain)
+        tie = ":" if word[0].endswith(":") else ""
+
+
+def _before(name: re.Match[str], kind: str, start: int) -> Iterator[Span]:
+    """As in "use hunter22 as the password"."""
+    pattern = rf"(?P<secret>{_QUOTED}|(?<!\S)\S+) (?:is|as|for|ist|als|es|como|est|comme) (?:[^\s.,]+ ){{0,3}}\w*$"
+    match = re.compile(pattern).search(name.string, max(start, name.start() - 150), name.start())
+    if match and _is_value(match["secret"], kind, "", name):
+        yield kind, *match.span("secret")
+
+
+def _below(name: re.Match[str], kind: str, start: int, end: int) -> Iterator[Span]:
+    """The cells of a table's column that has the name for its heading."""
+    text, heading = name.string, name.string[start:end]
+    bar = next((sign for sign in "|\t;," if sign in heading), "")
+    if not bar or any(len(cell.split()) > 3 or set(cell) & set("=({:") for cell in heading.split(bar)):
+        return
+    column = text.count(bar, start, name.start())
+    while (
+        len(cells := text[end : (after := text.find("\n", end) + 1 or len(text))].split(bar)) == heading.count(bar) + 1
+    ):
+        value = cells[column].strip()
+        if value.strip("-: ") and _is_value(value, kind, ":", name):
+            at = end + sum(len(cell) + 1 for cell in cells[:column]) + cells[column].find(value)
+            yield kind, at, at + len(value)
+        end = after
+
+
+def _is_value(written: str, kind: str, tie: str, name: re.Match[str], *, is_last: bool = False) -> bool:
+    """`tie` is what joins it to its name: "=", ":", "is", a mere space, or nothing if other words stand between."""
+    value = _bare(written)
+    if kind == PIN:
+        return bool(tie) and value.isdecimal() and 4 <= len(value) <= 8
+    if len(value) < 4 or not _is_literal(value) or re.compile(_PLACE).fullmatch(value):
+        return False
+    if len(value) >= SHORTEST_RANDOM and (_looks_random(value) or re.compile(r"(?i)[0-9a-f]+").fullmatch(value)):
+        return True
+    if kind == KEY or (kind == TOKEN and not tie):
+        return False
+    if kind == LOGIN or not tie:
+        return len(value) >= 8 and _is_odd(value)
+    is_quoted = value != written and not (written[0] == "`" and re.compile(_CODE).fullmatch(value))
+    if tie in "=:" and (is_quoted or (tie == "=" and name[0].isupper())) and not value.isdecimal():
+        # "Password is required" and "test-token" speak of a secret, and are none.
+        is_reference = not is_quoted and re.compile(r"[A-Z_]+|.*[(\[].*|\w+\.[\w.!]+").fullmatch(value)
+        return _is_odd(value) or not (is_reference or re.compile(_NAME).search(value))
+    if kind == TOKEN:
+        return _is_odd(value) and len(value) >= (6 if tie in "=:" else 8)
+    if re.compile(_CODE).fullmatch(value) or (re.compile(_NAME).match(value) and not _is_odd(value)):
+        return False
+    if tie == " ":
+        is_whole = is_last or name.string.endswith("--", 0, name.start())
+        return is_quoted or _is_odd(value) or value.isdecimal() or (is_whole and not is_ordinary(value))
+    return is_quoted or not is_ordinary(value) or (is_last and tie != "is")
+
+
+def _tokens(text: str) -> Iterator[Span]:
+    """Those that no name gives away."""
+    for run in re.compile(_RUN).finditer(text):
+        if issued := re.compile(_ISSUED).search(text, *run.span()):
+            yield TOKEN, *issued.span()
+        elif not (value := run[0].rstrip(".:")).startswith(("sha", "SHA", "h1:")) and "://" not in value:
+            value = value.rpartition(":")[2]
+            start = run.start() + run[0].rfind(value)
+            is_token = SHORTEST_RANDOM <= len(value) <= LONGEST_RANDOM and _looks_random(value)
+            is_token = (
+                is_token and not re.compile(_PLACE).fullmatch(value) and not re.compile("/[a-z]{3,}/").search(value)
+            )
+            if is_token and not re.compile(_HARMLESS).search(text, max(start - 20, 0), start):
+                yield TOKEN, start, start + len(value)
+
+
+def _looks_random(value: str) -> bool:
+    """Whether it mixes letters and digits without being made of words, and is no hash, UUID or time."""
+    if not any(map(str.isdecimal, value)) or " " in value or value.isupper():
+        return False
+    if value.islower() or not any(map(str.isalpha, value)):
+        return bool(re.compile(r"(?=.*[g-z].*[g-z])(?=(?:.*?[a-z]\d){3})[a-z\d]{28,}").fullmatch(value))
+    words = re.compile(
+        r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2,}|[A-Z]{4,}(?=_)|(?<=_)[A-Z]{4,}|[-_./:]|(?<!\d)\d{4,8}(?![a-zA-Z\d])"
+    )
+    changes = len(re.compile(r"[a-z](?=\d?[A-Z])|[A-Z](?=\d?[a-z])").findall(value))
+    readable = [word for word in words.findall(value) if not re.compile("[^aeiouy\\d]{4}").search(word.lower())]
+    return changes >= 3 and sum(map(len, readable)) < 0.6 * len(value)
+
+
+def _is_odd(value: str) -> bool:
+    """Whether it looks like a password, and like no word or name in code."""
+    pattern = r"(?=.*[^\W\d_])(?=.*(?:\d.*\d|[a-z]\d(?:[a-z]|$)|\w[!@#$%^&*+~]\w))[^\s(){}\[\]=]+=*"
+    return bool(re.compile(pattern).fullmatch(value))
+
+
+def _is_literal(value: str) -> bool:
+    """A variable, a placeholder or a type only stands for a secret."""
+    return not re.compile(_STAND_IN).match(value)
+
+
+def _bare(value: str) -> str:
+    return value.strip("\"'`“”„«»「」")
