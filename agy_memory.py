@@ -4,6 +4,16 @@
 __all__ = ["AgyMemoryError", "Memory", "__version__"]
 
 if __name__ == "__main__":
+    import sys
+
+    if sys.version_info < (3, 10):  # noqa: UP036  (a hook may fall back on the system's Python, and macOS has 3.9)
+        import os
+        import shutil
+
+        newer = next(filter(None, (shutil.which(f"python3.{minor}") for minor in range(20, 9, -1))), None)
+        if not newer:
+            sys.exit("agy-memory needs Python 3.10 or later, and found none on the PATH. Install one.")
+        os.execv(newer, [newer, *sys.argv])
     from _agy_memory.interfaces import start
 
     start()

@@ -9,7 +9,7 @@ RAN, EDITED, FAILED = "Ran ", "Edited ", ", which failed"  # how an event's text
 
 # The hosts' names for the arguments of their tools.
 COMMAND_ARGUMENTS = ("command", "CommandLine")
-FILE_ARGUMENTS = ("file_path", "notebook_path", "TargetFile")
+FILE_ARGUMENTS = ("file_path", "notebook_path", "TargetFile", "Path", "path", "filePath")
 _PATCH = "*** Begin Patch"
 _PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 
@@ -33,10 +33,13 @@ class Action:
 
 def from_arguments(arguments: Value) -> Action | None:
     """What a tool's arguments ask for; None if it neither edits a file nor runs a command."""
+    if isinstance(arguments, str) and arguments.startswith(_PATCH):
+        arguments = {"patch": arguments}
     if not isinstance(arguments, dict):
         return None
     given = {name: value for name, value in arguments.items() if isinstance(value, str)}
-    command = next((given[name] for name in COMMAND_ARGUMENTS if name in given), "").strip()
+    patches = (value for value in given.values() if value.startswith(_PATCH))
+    command = next((given[name] for name in COMMAND_ARGUMENTS if name in given), next(patches, "")).strip()
     files = [given[name] for name in FILE_ARGUMENTS if given.get(name)]
     if command.startswith(_PATCH):
         marked = (line.partition(": ") for line in command.splitlines())

@@ -29,6 +29,10 @@ def number_setting(name: str, default: float) -> float:
     return float(value or default)
 
 
+def is_switched_on(name: str) -> bool:
+    return setting(name).lower() not in ("", "0", "false", "no")
+
+
 def database_path(given: str | os.PathLike[str] | None = None) -> str:
     return os.path.abspath(os.path.expanduser(given or setting("AGY_MEMORY_DB", DEFAULT_DATABASE)))
 
@@ -46,7 +50,7 @@ def inside_own_call() -> bool:
 
 def is_off() -> bool:
     """Whether this process is to record nothing."""
-    return setting("AGY_MEMORY_OFF").lower() not in ("", "0", "false", "no")
+    return is_switched_on("AGY_MEMORY_OFF")
 
 
 def is_own_prompt(text: str) -> bool:

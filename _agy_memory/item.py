@@ -185,7 +185,7 @@ LISTED = dict(sorted((POLICIES | {"link": LINKS}).items(), key=lambda pair: not 
 KNOWLEDGE_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == KNOWLEDGE)
 HISTORY_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == HISTORY)
 
-# Items of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
+# Facts of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
 STANDING_CATEGORIES = ("preference", "preferences", "rule")
 
 # The engine's bookkeeping among an item's details. Those that start with `_` are neither searched nor shown.
@@ -202,6 +202,7 @@ IMPORTED_AT = "_imported_at"  # of a live prompt: its time in the transcript wit
 IMPORTED_ACTIONS = "_actions"  # of a prompt: how many of its turn's edits and commands an import has stored
 QUEUED = "_queued"  # of a prompt: an import has handed it to a model
 PACKAGE = "_package"  # the folder of its repository in which it was said, if that was not the top
+FILE = "_file"  # of a note: its file, from the top of its repository if it has one
 RULES = "_rules"  # the edition of the rules that made it, or last checked it
 DOUBTED = "_doubted"  # today's rules would not have made it: the one project that it may still lead, or NOWHERE
 EXPIRES = "_expires"  # when it leaves recall; a record calls this `expires`
@@ -210,7 +211,7 @@ LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 
 NOWHERE = "-"
 # Why something has ENDED. Only a search by the user still finds what is WITHHELD.
-TAKEN_BACK, WITHDRAWN, WITHHELD = "taken back", "withdrawn", "withheld"
+TAKEN_BACK, WITHDRAWN, WITHHELD, REMOVED = "taken back", "withdrawn", "withheld", "removed from its file"
 ENOUGH_CONVERSATIONS = 3  # to promote an item
 USER, ASSISTANT = "user", "assistant"
 SCRIPT, AGENT = "script", "agent"  # speakers who prompt in the user's place, and teach nothing

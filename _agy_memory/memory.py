@@ -26,10 +26,24 @@ from .recall import brief, handover, injection, listing, pipeline, revisit
 from .recall.context import DEFAULT_BUDGET
 from .recall.hit import Context, Hit
 from .records import amount_argument, count_argument, text_argument, to_record
-from .results import Aged, Check, Exported, Forgotten, Imported, Optimized, Paused, Restored, Session, Status, Synced
-from .store import cache, conversations, read, transfer, usage
+from .results import (
+    Aged,
+    Check,
+    Exported,
+    Forgotten,
+    Imported,
+    Optimized,
+    Paused,
+    Project,
+    Restored,
+    Session,
+    Status,
+    Synced,
+)
+from .store import cache, conversations, project_names, read, transfer, usage
 from .store.database import Store
 from .store.opening import File
+from .store.projects import settled
 from .upkeep import aging, backing_up, forgetting, pausing
 from .upkeep.run import Run
 
@@ -342,7 +356,7 @@ class Memory:
         turn was `spooled` because the file was locked. A model reads the turn only if AGY_MEMORY_LLM names one: in the
         background, or with `wait` before this returns.
         """
-        turn = Turn(user, assistant, session or "", self._scope(project))
+        turn = Turn(user, assistant, session or "", self._place(project))
         return live.sync(self._store, turn, dry_run=dry_run, wait=wait)
 
     # Move
@@ -360,6 +374,7 @@ class Memory:
         path: Path | None = None,
         *,
         host: str | None = None,
+        project: str | None = None,
         after: Value = None,
         dry_run: bool = False,
         llm: bool = False,
@@ -368,6 +383,7 @@ class Memory:
     ) -> Imported:
         """Merge a file or folder of any known format, or all transcripts of a `host`. Only what is new is added.
 
+        What names no project goes to `project`. Without that, notes go to the repository that they lie in.
         `after` is a day or a time. With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
         `progress` is told the bytes read, the bytes in all, and how many things were merged.
 
@@ -378,7 +394,10 @@ class Memory:
 
         path = None if path is None else os.path.expanduser(path)
         since = self._filter({"since": after}).conditions.get("since")
-        return importing.run(self._store, path, host, after=since, dry_run=dry_run, llm=llm, progress=progress)
+        place = None if project is None else self._place(project)
+        return importing.run(
+            self._store, path, host, project=place, after=since, dry_run=dry_run, llm=llm, progress=progress
+        )
 
     def export_records(self) -> Iterator[Record]:
         """Everything, of all projects and of one moment, with revisions, links and forget markers."""
@@ -438,6 +457,20 @@ class Memory:
         historic = amount_argument(days_to_historic, "days_to_historic")
         return aging.age_episodes(Run(self._store, clock.now()), cooling, historic)
 
+    def projects(self, *, merge: str | None = None, into: str | None = None) -> builtins.list[Project]:
+        """The projects with their size and last use, after giving all of the one to `merge` to the one named `into`.
+
+        If there is none of that name, this renames it. The old name still leads to the project.
+        """
+        from .upkeep import projects
+
+        if (merge is None) != (into is None):
+            raise UsageError("Give both --merge and --into, or neither.")
+        if merge is not None:
+            names = {each["project"] for each in projects.listed(self._store)}
+            projects.merge(self._store, merge if merge in names else self._scope(merge), self._home(into))
+        return projects.listed(self._store)
+
     def status(self) -> Status:
         """Counts, size and growth, and the state of the queue, cache, vectors, backups and the last `optimize`."""
         from .upkeep import status
@@ -451,7 +484,7 @@ class Memory:
         """
         from .upkeep import doctor
 
-        return doctor.examine(Run(self._store, clock.now(), embed=self._embed), fix=fix)
+        return doctor.examine(Run(self._store, clock.now(), embed=self._embed, project=self._project), fix=fix)
 
     # The cache of model replies. A reply is any JSON value but None, `ttl` is in seconds, and `forget` empties it.
 
@@ -486,11 +519,14 @@ class Memory:
             self._own.store = store
         return store
 
-    def _scope(self, project: str | None) -> str:
+    def _place(self, project: str | None) -> str:
         return self._project if project is None else project_named(text_argument(project, "project"))
 
+    def _scope(self, project: str | None) -> str:
+        return project_names.known(self._store, self._place(project))
+
     def _home(self, project: str | None) -> str:
-        return GLOBAL if project is None else self._scope(project)
+        return GLOBAL if project is None else settled(self._store, self._place(project))
 
     def _homed(self, fields: Record) -> Record:
         return fields | {"project": self._home(fields.get("project"))}
@@ -499,7 +535,7 @@ class Memory:
         return read.named(self._store, key, self._scope(project))
 
     def _filter(self, given: Record) -> read.Filter:
-        return read.filter_from(given, self._scope(None))
+        return read.filter_from(self._store, given, self._scope(None))
 
     def _add(self, kind: str, key: str, text: str, fields: Record) -> Record:
         return to_record(explicit.add(self._store, kind, key, text, self._homed(fields), self._scope(None)))

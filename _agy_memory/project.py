@@ -9,13 +9,30 @@ EVERY = "*"
 
 
 class Place(str):
-    """A project's name, as seen from a folder. It also knows where in the project that folder is."""
+    """A project's name, as seen from a folder. It also knows what else that folder tells."""
 
     package = ""  # the path from the top of the repository
+    top = ""  # the folder at that top; empty without git
+    mark = ""  # tells its checkout from any other, wherever it moves and whatever its remote becomes
+    parents: tuple[str, ...] = ()  # the projects that it lies in, and whose memories it sees
+
+    def called(self, name: str) -> Place:
+        place = Place(name)
+        vars(place).update(vars(self))
+        return place
 
 
 def package_in(project: str) -> str:
     return project.package if isinstance(project, Place) else ""
+
+
+def parents_of(project: str) -> tuple[str, ...]:
+    return project.parents if isinstance(project, Place) else ()
+
+
+def made_at(mark: str) -> int:
+    """When the checkout that has a mark was made, in nanoseconds. A faithful copy has the same."""
+    return int(mark.partition(" ")[0] or 0)
 
 
 def are_apart(package: str, other: str) -> bool:
@@ -40,23 +57,20 @@ def project_named(given: str) -> str:
     return given
 
 
-def seen_from(given: str | None) -> str:
-    """The project that a caller names, or else the working directory's."""
-    return current_project() if given is None else project_named(given)
-
-
 def project_of(folder: str) -> str:
     """The git remote, else the main checkout's path, else the folder's. The home folder is no project."""
     start = folder = os.path.realpath(folder)
-    outside = (os.path.realpath(os.path.expanduser("~")), "/")
+    outside, above = (os.path.realpath(os.path.expanduser("~")), "/"), []
     while folder not in outside:
         if os.path.exists(marker := os.path.join(folder, ".git")):
-            repository = _repository(marker)
-            place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))
-            place.package = _printable(start[len(folder) + 1 :])
-            return place
+            return _checkout(marker, start)
+        above.append(_printable(folder))
         folder = os.path.dirname(folder)
-    return GLOBAL if start in outside else _printable(start)
+    if not above:
+        return GLOBAL
+    place = Place(above[0])
+    place.parents = tuple(above[1:])
+    return place
 
 
 def branch_of(folder: str) -> str:
@@ -67,6 +81,19 @@ def branch_of(folder: str) -> str:
             return ""
     _, is_branch, name = _read(os.path.join(_git_folder(marker), "HEAD")).strip().partition("ref: refs/heads/")
     return name if is_branch and name != ".invalid" else ""  # the placeholder of a repository that uses reftables
+
+
+def _checkout(marker: str, start: str) -> Place:
+    repository, top = _repository(marker), os.path.dirname(marker)
+    place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))
+    place.top, place.package = top, _printable(start[len(top) + 1 :])
+    # Git writes this file when it makes a repository, and never again.
+    if os.path.isfile(description := os.path.join(repository, "description")):
+        status = os.stat(description)
+        place.mark = f"{status.st_mtime_ns} {status.st_ino}"
+    if "/.git/modules/" in repository and (parent := project_of(os.path.dirname(top))):
+        place.parents = (parent, *parents_of(parent))
+    return place
 
 
 def _git_folder(marker: str) -> str:

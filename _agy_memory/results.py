@@ -31,6 +31,15 @@ class Forgotten(_Forgotten, total=False):
     items: dict[str, Named]  # in a dry run, what each of the keys holds
 
 
+class Project(TypedDict):
+    project: str
+    items: int
+    bytes: int  # of their texts
+    last_used: str
+    former_names: list[str]
+    is_gone: bool  # it is known by a folder that is no longer there
+
+
 class Paused(TypedDict):
     project: str | None  # "*" for everywhere
     session: str | None

@@ -25,8 +25,8 @@ def anchors(page):
 
 def test_the_references_are_current(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts/build-reference", tmp_path], check=True)
-    for name in ("commands.md", "mcp.md"):
-        is_current = (tmp_path / name).read_text() == (ROOT / "docs" / name).read_text()
+    for name in ("docs/commands.md", "docs/mcp.md", ".claude-plugin/plugin.json"):
+        is_current = (tmp_path / name).read_text() == (ROOT / name).read_text()
         assert is_current, "run scripts/build-reference"
 
 

@@ -10,20 +10,23 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from .. import clock
-from ..errors import AgyMemoryError, UsageError
+from ..errors import AgyMemoryError, BusyError, UsageError
 from ..formats import intake, sources
-from ..formats.markdown import reader as markdown
 from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
 from ..hosts import host_named
+from ..hosts.host import Host
 from ..llm import embedding, providers
+from ..project import GLOBAL, project_of
 from ..records import digest, text_argument
 from ..results import Imported
-from ..store import schema, state, transfer, write
+from ..store import projects, schema, state, transfer, write
 from ..store.database import Store
 from . import transcripts, worker
+from .notes import Notes
 from .transcripts import PastTurn
 
 STANDARD_INPUT = "-"
+ENDED = "no longer current"  # the outcome for a note that its file has lost
 TURNS_A_BATCH = 200
 ACTION_LENGTH = 1_000  # characters that take as long to store as one action
 
@@ -36,6 +39,7 @@ def run(
     path: str | None,
     host: str | None,
     *,
+    project: str | None = None,
     after: float | None = None,
     dry_run: bool = False,
     llm: bool = False,
@@ -50,9 +54,10 @@ def run(
     if llm and not models:
         raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
     with transfer.rehearsal(store) if dry_run else nullcontext(store) as target:
-        job = Import(target, after=after, models=models, progress=progress)
+        home = None if project is None else str(projects.settled(target, project))
+        job = Import(target, project=home, after=after, models=models, progress=progress)
         if path is None:
-            job.files(sources.in_order(host_named(str(host)).transcripts()))
+            job.host(host_named(str(host)))
         else:
             job.path(path)
     report = job.report()
@@ -63,9 +68,16 @@ def run(
 
 class Import:
     def __init__(
-        self, store: Store, *, after: float | None = None, models: str = "", progress: Progress | None = None
+        self,
+        store: Store,
+        *,
+        project: str | None = None,
+        after: float | None = None,
+        models: str = "",
+        progress: Progress | None = None,
     ) -> None:
         self._store, self._after, self._providers, self._progress = store, after, models, progress
+        self._project = project  # for all that names none
         self._kinds = defaultdict[str, Counter[str]](Counter)
         self._formats = Counter[str]()
         self._secrets: dict[str, list[str]] = {}  # by conversation, the fingerprints of those that it has seen
@@ -88,11 +100,32 @@ class Import:
     def records(self, located: Iterable[intake.Located]) -> None:
         transfer.merge_all(self._store, intake.all_checked(self._store, located, self._after), self._count)
 
+    def host(self, host: Host) -> None:
+        """Its transcripts, and the notes that it keeps for each project."""
+        self.files(sources.in_order(host.transcripts()))
+        for notes, folder in host.note_folders():
+            if not folder and self._project is None:
+                self._skipped.append(f"{notes}: its project is not known. Import it by its path, with --project.")
+                continue
+            try:
+                self._markdown(
+                    notes, str(projects.settled(self._store, project_of(folder))) if folder else self._project
+                )
+            except BusyError:
+                raise
+            except (AgyMemoryError, OSError) as error:
+                self._problems.append(f"{notes}: {error}")
+
+    def _homed(self, located: Iterable[intake.Located]) -> Iterator[intake.Located]:
+        for place, record in located:
+            is_homeless = self._project and isinstance(record, dict) and not record.get("project")
+            yield place, record | {"project": self._project} if is_homeless else record
+
     def path(self, path: str) -> None:
         if os.path.isdir(path):
             self._folder(path)
         elif path.lower().endswith(sources.MARKDOWN):
-            self._markdown(path)
+            self._markdown(path, self._project)
         else:
             self.files([path], are_named=True)
         if not self._formats and not self._problems:
@@ -115,19 +148,23 @@ class Import:
 
     def _folder(self, folder: str) -> None:
         if sources.has_notes(folder):
-            self._markdown(folder)
+            self._markdown(folder, self._project)
         self.files(sources.below(folder))
 
-    def _markdown(self, path: str) -> None:
-        self.records(markdown.read(path))
+    def _markdown(self, path: str, project: str | None) -> None:
+        notes = Notes(self._store, path, project)
+        self.records(notes.records())
+        for item in notes.end_removed():
+            self._count(item.kind, ENDED)
         self._formats["Markdown"] += 1
 
     def _file(self, path: str, done: int, *, is_named: bool) -> None:
         name, is_input = ("standard input", True) if path == STANDARD_INPUT else (path, False)
         with open(0 if is_input else path, "rb", closefd=not is_input) as file:
             is_lasting, status = not is_input and file.seekable(), os.fstat(file.fileno())
+            is_lasting = is_lasting and not path.endswith(".db")  # a database may have changed in its WAL alone
             # A new format may take more from a file than the last one did.
-            marks = status.st_size, status.st_mtime_ns, self._after, self._providers, schema.VERSION
+            marks = status.st_size, status.st_mtime_ns, self._after, self._providers, self._project, schema.VERSION
             version = digest(*marks) if is_lasting else ""
 
             def on_read() -> None:
@@ -150,7 +187,7 @@ class Import:
             raise _FileError(f"{source.name}: {error}") from error
         self._formats[content.format] += 1
         if isinstance(content, Records):
-            checked = intake.all_checked(self._store, content.located, self._after)
+            checked = intake.all_checked(self._store, self._homed(content.located), self._after)
             transfer.merge_all(self._store, _blaming(source.name, checked), self._count)
             return
         if bookmark.turns:
@@ -159,7 +196,7 @@ class Import:
             self._conversations(source.name, content, bookmark)
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
-        turns = transcripts.turns_of(content, self._providers)
+        turns = transcripts.turns_of(self._store, content, self._providers, self._project or GLOBAL)
         wanted = (past for past in turns if self._after is None or past.turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
             prepared = list(self._prepared(name, batch))

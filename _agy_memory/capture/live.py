@@ -10,7 +10,7 @@ from ..item import Item
 from ..llm import embedding, providers
 from ..records import as_name, check, to_record
 from ..results import Synced
-from ..store import database, pauses, state, upgrade, usage, write
+from ..store import database, pauses, project_names, projects, state, upgrade, usage, write
 from ..store.database import Store
 from ..text import off_record
 from . import spool, worker
@@ -26,12 +26,18 @@ def sync(
     """Clean a turn and keep it, for the model that is configured, if any. A dry run only says what would be learned."""
     turn = replace(turn, session=check("session", turn.session, as_name))
     with store.reading():
+        place, turn = turn.project, replace(turn, project=project_names.known(store, turn.project))
         turn = replace(turn, secrets=[*state.get(store, state.SECRETS, [], session=turn.session), *turn.secrets])
     try:
         turn = replace(turn, providers=providers.for_new_turn(agy_by_default=agy_by_default))
     except UsageError as error:  # a wrong setting must not cost the turn
         notice(f"No model will read this turn. {error}")
-    return preview(store, turn.cleaned()) if dry_run else keep(store, turn.cleaned(), wait=wait)
+    if dry_run:
+        return preview(store, turn.cleaned())
+    turn = turn.cleaned()
+    if (turn.user or turn.assistant) and not pauses.holds_now(store, turn.project, turn.session):
+        turn = replace(turn, project=str(projects.settled(store, place, patience=0.2)))
+    return keep(store, turn, wait=wait)
 
 
 def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:

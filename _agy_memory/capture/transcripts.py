@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache
 
 from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
@@ -12,7 +12,7 @@ from ..hosts.transcript import Did
 from ..item import ASSISTANT, EXPIRES, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
-from ..store import conversations, markers, queue, read, write
+from ..store import conversations, markers, projects, queue, read, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from ..text.off_record import WITHHELD
@@ -33,9 +33,12 @@ class PastTurn:
     actions: list[Record] = field(default_factory=list)
 
 
-def turns_of(content: Conversations, providers: str) -> Iterator[PastTurn]:
-    """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same."""
-    project_at = lru_cache(maxsize=None)(_project_at)
+def turns_of(store: Store, content: Conversations, providers: str, homeless: str = "") -> Iterator[PastTurn]:
+    """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same.
+
+    One without a folder goes to the project `homeless`.
+    """
+    project_at = cache(lambda folder: _project_at(store, folder) if folder else homeless)
     at, unnamed = 0.0, ""
     for each in content.turns:
         at = each.at or at
@@ -44,15 +47,15 @@ def turns_of(content: Conversations, providers: str) -> Iterator[PastTurn]:
         if not is_own_prompt(each.user):
             origin = each.session or unnamed, project_at(each.folder), content.agent
             turn = Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers, each.branch)
-            turn = replace(turn, speaker=counted_as(each.speaker))
+            turn = replace(turn, speaker=counted_as(each.speaker), is_dated=each.is_dated)
             for done in each.actions:
                 done.action.folder = done.action.folder or each.folder
             yield PastTurn(turn, each.actions)
 
 
-def _project_at(folder: str) -> str:
+def _project_at(store: Store, folder: str) -> str:
     """What cannot be a folder here, such as a path of Windows, is a project's name as it stands."""
-    return project_of(as_text(folder[:MAX_NAME])) if folder.startswith("/") else folder
+    return projects.settled(store, project_of(as_text(folder[:MAX_NAME]))) if folder.startswith("/") else folder
 
 
 def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:

@@ -50,6 +50,7 @@ class Turn:
     package: str = ""
     speaker: str = USER  # or whoever prompted in the user's place
     secrets: list[str] = field(default_factory=list)  # the fingerprints of those that its conversation has seen
+    is_dated: bool = True  # else `at` is only when its transcript was last written
     forgets: str = ""  # the subject of what the user asks to forget
     switch: str = ""  # whether the user asks to stop recording the conversation, or to go on
 
@@ -126,13 +127,15 @@ def is_paused(store: Store, turn: Turn) -> bool:
         ):
             pauses.begin(store, pauses.CONVERSATION, turn.session, turn.at)
         return True
-    return bool(pauses.covering(store, turn.project, turn.session, turn.at, turn.replied_at))
+    start = turn.at if turn.is_dated else turn.at - LONGEST_TURN
+    return bool(pauses.covering(store, turn.project, turn.session, start, max(turn.at, turn.replied_at)))
 
 
 def _store(store: Store, turn: Turn) -> Stored:
     if not turn.user and not turn.assistant:
         return Stored(write.UNCHANGED)
-    if markers.bars_session(store, turn.session, turn.at):
+    stated = turn.at if turn.is_dated else None
+    if markers.bars_session(store, turn.session, stated):
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
@@ -147,7 +150,7 @@ def _store(store: Store, turn: Turn) -> Stored:
         key = stem if number == 1 else f"{stem}.{number}"
         if key not in taken and key + REPLY not in taken and markers.forgotten_at(store, key, turn.project) is None:
             return _add(store, turn, key)
-        if key not in taken and markers.bars(store, key, turn.project, turn.at):
+        if key not in taken and markers.bars(store, key, turn.project, stated):
             break
     return Stored(FORGOTTEN)
 
@@ -173,7 +176,7 @@ def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
 
 
 def _retells_forgotten(store: Store, turn: Turn) -> bool:
-    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at)
+    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None)
 
 
 def _is_copy(store: Store, turn: Turn) -> bool:
@@ -188,7 +191,7 @@ def _is_copy(store: Store, turn: Turn) -> bool:
 
 
 def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
-    near = conversations.near(store, stem, turn.at, LONGEST_TURN)
+    near = conversations.near(store, stem, turn.at, LONGEST_TURN if turn.is_dated else float("inf"))
     return next((first for first in near if not first.id.endswith(REPLY) and _is_same(store, turn, first)), None)
 
 
@@ -197,6 +200,8 @@ def _is_same(store: Store, turn: Turn, first: Item) -> bool:
     reply = read.exactly(store, first.id + REPLY, first.project)
     answer, gap = reply.text if reply else "", abs(turn.at - first.at)
     agrees = not turn.user or answer in turn.assistant or turn.assistant in answer
+    if not turn.is_dated:
+        return agrees
     if turn.source == TRANSCRIPT and (imported_at := _imported_at(first)) is not None:
         return agrees and abs(turn.at - imported_at) <= SAME_CLOCK
     if TRANSCRIPT in (turn.source, first.source):

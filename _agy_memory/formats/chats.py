@@ -9,7 +9,8 @@ from ..hosts.transcript import Said, dig, listed, moment, string, text_of
 from ..item import ASSISTANT, USER, Value
 
 _CLAUDE_SENDERS = {"human": USER, "assistant": ASSISTANT}
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")  # ChatGPT's marks for sources that the export leaves out
+# ChatGPT's marks for sources that the export leaves out, and around the words that they back.
+_CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]| ?【[^【】†\n]{1,40}†[^【】\n]{0,200}】")
 
 
 def is_chatgpt(value: Value) -> bool:
@@ -54,7 +55,22 @@ def read_claude(conversations: Iterable[Value], path: str) -> Iterator[Said]:
     for conversation in conversations:
         at = dig(conversation, "created_at")
         session = dig(conversation, "uuid") or f"claude-{moment(at)}"
-        for message in listed(dig(conversation, "chat_messages")):
+        for message in _kept_branch(conversation):
             if speaker := _CLAUDE_SENDERS.get(string(dig(message, "sender"))):
                 at = message.get("created_at") or at
                 yield Said(speaker, text_of(message.get("content")) or message.get("text"), at, session)
+
+
+def _kept_branch(conversation: Value) -> list[Value]:
+    """The same for Claude.ai. Its older exports name no parents, and have only that branch."""
+    messages = listed(dig(conversation, "chat_messages"))
+    if not any(dig(message, "parent_message_uuid") for message in messages):
+        return messages
+    nodes, kept = {string(dig(message, "uuid")): message for message in messages}, []
+    key = string(dig(conversation, "current_leaf_message_uuid"))
+    if key not in nodes:
+        key = max(reversed(nodes), key=lambda node: moment(dig(nodes[node], "created_at")))
+    while message := nodes.pop(key, None):
+        kept.append(message)
+        key = string(dig(message, "parent_message_uuid"))
+    return kept[::-1]

@@ -7,13 +7,14 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import HISTORY, LINKED, POLICIES, TIMES, TRUST, Key, Record, Value
 from ..records import as_key, as_name, check, checked, digest
-from ..store import markers, read
+from ..store import markers, project_names, read
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN, LINK, stated_at
 from ..text import secrets
@@ -26,6 +27,7 @@ _SHAPES: dict[str, dict[str, Callable[[Value], Value]]] = {
     FORGOTTEN: {"hash": as_key, "at": clock.parse},
 }
 _ENDS = ("source", "target")
+_PROJECTS = ("project", "source_project", "target_project")
 MEM0 = "mem0"  # the source of what that tool extracted
 
 
@@ -34,11 +36,12 @@ def all_checked(store: Store, located: Iterable[Located], after: float | None = 
 
     Items from before `after` are left out. The records wait in a temporary file.
     """
-    keys = _Keys(store)
+    keys, present_name = _Keys(store), cache(partial(project_names.known, store))
     with tempfile.TemporaryFile() as item_spool, tempfile.TemporaryFile() as link_spool:
         for place, raw in located:
             try:
                 record = check_record(raw)
+                record |= {name: present_name(record[name]) for name in _PROJECTS if record.get(name)}
                 if record["kind"] == FORGOTTEN:
                     known = keys.markers.setdefault(record["hash"], record)
                     known["at"] = max(known["at"], record["at"])

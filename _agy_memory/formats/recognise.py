@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from ..errors import AgyMemoryError
-from ..hosts import HOSTS, transcript
+from ..hosts import every_host, transcript
 from ..hosts.transcript import LoggedTurn, Said, dig
 from ..item import POLICIES, Value
 from ..store import transfer
@@ -58,8 +58,8 @@ _RECORDS: list[tuple[str, Callable[[Value], bool], Callable[[Iterable[Located]],
 # The format, the agent that its messages are tagged with, the test of one value, and the reader.
 _CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable[Value], str], Iterable[Said]]]] = [
     *(
-        (f"{host.title} {sort}", name, fits, read)
-        for name, host in HOSTS.items()
+        (f"{host.title} {sort}", host.name, fits, read)
+        for host in every_host()
         for sort, fits, read in (
             ("history", host.is_history, transcript.read_history),
             ("transcript", host.is_transcript, host.read),
@@ -73,7 +73,7 @@ _CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable
 def content_of(source: Source) -> Records | Conversations:
     stream = source.stream
     if stream.peek(16).startswith(_SQLITE):
-        return Records("database", _database(source))
+        return _hosts_database(source) or Records("database", _database(source))
     if stream.peek(4).startswith(_ZSTANDARD):
         raise UnknownFormatError("it is packed with Zstandard. Unpack it with `zstd -d` first.")
     if not (start := lines.first_lines(stream)):
@@ -135,3 +135,14 @@ def _database(source: Source) -> Iterator[Located]:
                 shutil.copyfileobj(source.stream, copy)
         for number, record in enumerate(transfer.records_of(path), 1):
             yield f"record {number}", record
+
+
+def _hosts_database(source: Source) -> Conversations | None:
+    """The conversations in a host's own file, which is known by the query that it can answer."""
+    for host in (host for host in every_host() if host.query and os.path.isfile(source.name)):
+        if transfer.can_answer(source.name, host.query):
+            content = Conversations(f"{host.title} transcript", host.name)
+            rows = ((source.name, row) for row in transfer.rows_of(source.name, host.query))
+            content.turns = transcript.turns(host.read(_sound(rows, content), source.name))
+            return content
+    return None

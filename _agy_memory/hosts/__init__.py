@@ -1,16 +1,20 @@
 """The agent programs: one module for each, with its settings, payloads and transcripts, and what they share."""
 
+from __future__ import annotations
+
 from ..errors import UsageError, did_you_mean
-from .agy import Agy
-from .claude import Claude
-from .codex import Codex
-from .gemini import Gemini
 from .host import Host
 
-HOSTS = {host.name: host for host in (Agy(), Claude(), Gemini(), Codex())}
+NAMES = ("agy", "claude", "gemini", "codex", "copilot", "opencode", "hermes", "cursor")
 
 
 def host_named(name: str) -> Host:
-    if name not in HOSTS:
-        raise UsageError(f"{name!r:.60} is no host.{did_you_mean(name, list(HOSTS))} Use one of {', '.join(HOSTS)}.")
-    return HOSTS[name]
+    """Only its own module is loaded, since a hook pays for each."""
+    if name not in NAMES:
+        raise UsageError(f"{name!r:.60} is no host.{did_you_mean(name, list(NAMES))} Use one of {', '.join(NAMES)}.")
+    host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
+    return host
+
+
+def every_host() -> list[Host]:
+    return list(map(host_named, NAMES))

@@ -13,6 +13,7 @@ from .transcript import (
     RECENT,
     Did,
     Said,
+    decoded,
     dig,
     entries_in,
     listed,
@@ -22,6 +23,8 @@ from .transcript import (
 )
 
 _RESPONSES = ("PLANNER_RESPONSE", "MODEL_RESPONSE")
+_TOOL_STEPS = ("RUN_COMMAND", "CODE_ACTION")
+_WITH_PATH = ("write_file", "edit_file")
 _BLOCK = 65_536
 _LONGEST_TAIL = 64_000_000  # bytes in which a hook looks for the last prompt
 
@@ -47,9 +50,23 @@ class Agy(Host):
         "tool": "toolCall.name",
         "arguments": "toolCall.args",
         "error": "error",
+        "parent": "parentConversationId",
     }
-    hints_wait = True
+    ends_late = True
+    loads = ("GEMINI.md", "AGENTS.md")
+    deaf_events = ("PostToolUse",)
     compaction_sign = b'"CHECKPOINT"'
+
+    def is_compacted(self, logged: bytes) -> bool:
+        """Some versions open each conversation with a checkpoint of the number 0."""
+        steps = (step for step in entries_in(logged, self.compaction_sign) if dig(step, "type") == "CHECKPOINT")
+        return any(not text_of(step.get("content")).lstrip().startswith("{{ CHECKPOINT 0 }}") for step in steps)
+
+    def action(self, call: Call) -> Action | None:
+        return _asked_for(call.text("tool"), call.value("arguments"))
+
+    def subagent(self, call: Call) -> str:
+        return call.text("session") if call.text("parent") not in ("", call.text("session")) else ""
 
     def hook_entry(self, event: str, command: str) -> Record:
         """Only the handlers for tools stand in a group."""
@@ -77,7 +94,7 @@ class Agy(Host):
         return action.ended(logged.outcome, logged.error) if logged and logged.command == action.command else action
 
     def logged_commands(self, call: Call) -> dict[int, Action]:
-        steps, asked = filter(_is_step, entries_in(tail(call.transcript, RECENT))), list[Action]()
+        steps, asked = _in_order(entries_in(tail(call.transcript, RECENT))), list[Action]()
         return {step["step_index"]: done for step in steps if (done := _ended_by(step, asked)) and done.command}
 
     def is_transcript(self, value: Value) -> bool:
@@ -89,7 +106,7 @@ class Agy(Host):
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         conversation, asked = _conversation_of(path), list[Action]()
         folder = _workspace_of(conversation, path)
-        for step in entries:
+        for step in _in_order(_from_a_person_on(entries)):
             if _is_prompt(step):
                 yield Said(USER, _request(text_of(step.get("content"))), step.get("created_at"), conversation, folder)
             elif dig(step, "type") in _RESPONSES:
@@ -107,6 +124,38 @@ def _is_prompt(step: Value) -> bool:
     return dig(step, "type") == "USER_INPUT" and dig(step, "source") in ("USER_EXPLICIT", None)
 
 
+def _from_a_person_on(steps: Iterable[Value]) -> Iterator[Value]:
+    """A subagent's conversation opens with a system message, and has no prompt."""
+    is_subagents = False
+    for step in steps:
+        opens = dig(step, "step_index") == 0 and dig(step, "type") == "SYSTEM_MESSAGE"
+        if not (is_subagents := (is_subagents or opens) and not _is_prompt(step)):
+            yield step
+
+
+def _in_order(steps: Iterable[Value]) -> Iterator[Value]:
+    """A quick tool's step may be written just before the response that asked for it."""
+    held: list[Value] = []
+    for step in filter(_is_step, steps):
+        if step["type"] in _TOOL_STEPS:
+            held.append(step)
+            continue
+        calls = len(listed(step.get("tool_calls")))
+        early = [each for each in held if 0 < each["step_index"] - step["step_index"] <= calls]
+        yield from [*(each for each in held if each not in early), step, *early]
+        held = []
+    yield from held
+
+
+def _asked_for(tool: Value, arguments: Value) -> Action | None:
+    """Reading a file has a `Path` too. Some versions give the arguments, or each of them, as JSON in a string."""
+    if not isinstance(arguments := decoded(arguments), dict):
+        return None
+    wanted = (name for name in arguments if name.lower() != "path" or tool in _WITH_PATH)
+    texts = {name: arguments[name] for name in wanted}
+    return from_arguments({name: it if isinstance(it := decoded(text), str) else text for name, text in texts.items()})
+
+
 def _request(content: str) -> str:
     _, opened, rest = content.partition("<USER_REQUEST>")
     return rest.rsplit("</USER_REQUEST>", 1)[0] if opened else content
@@ -116,10 +165,12 @@ def _ended_by(step: Value, asked: list[Action]) -> Action | None:
     """A response asks for tools, whose results follow in steps of their own, in order. `asked` has those that wait."""
     kind = dig(step, "type")
     if kind in _RESPONSES:
-        asked[:] = filter(None, (from_arguments(dig(call, "args")) for call in listed(step.get("tool_calls"))))
+        asked[:] = filter(
+            None, (_asked_for(dig(call, "name"), dig(call, "args")) for call in listed(step.get("tool_calls")))
+        )
     is_command = kind == "RUN_COMMAND"
     action = next((each for each in asked if bool(each.command) == is_command), None)
-    if not action or kind not in ("RUN_COMMAND", "CODE_ACTION"):
+    if not action or kind not in _TOOL_STEPS:
         return None
     asked.remove(action)
     action.call, report = f"step {step.get('step_index')}", text_of(step.get("content"))
@@ -158,3 +209,6 @@ def _steps_backwards(path: str) -> Iterator[Value]:
             lines = (file.read(length) + unfinished).split(b"\n")
             unfinished = lines.pop(0) if start else b""
             yield from filter(_is_step, entries_in(b"\n".join(reversed(lines))))
+
+
+HOST = Agy()

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Value
-from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
+from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host, literal
 from .transcript import (
+    LONGEST_TAIL,
     RECENT,
     Did,
     Said,
@@ -20,6 +23,7 @@ from .transcript import (
     text_of,
 )
 
+_MOST_FOLDERS = 2_000  # entries in which a project's folder is looked for
 _NOT_CONVERSATION = ("isCompactSummary", "isSidechain", "isApiErrorMessage")
 # What the program writes in the user's name.
 _COMMAND = ("<command-name>", "<command-message>")
@@ -49,9 +53,55 @@ class Claude(Host):
         "error": "error",
         "scheduled": "session_crons",
         "subagent": "agent_id",
+        "stranger": "cursor_version",
     }
     project_variable = "CLAUDE_PROJECT_DIR"
     not_typed_from = ("<task-notification>",)
+    loads = ("CLAUDE.md", "CLAUDE.local.md")
+    notice_field = "systemMessage"
+
+    def loaded_files(self, folder: str) -> list[str]:
+        return [*super().loaded_files(folder), f"{literal(self.folder)}/projects/*/memory/MEMORY.md"]
+
+    def is_not_for_us(self, call: Call) -> bool:
+        """Cursor runs Claude Code's hooks too. The plugin's yield to those that `setup` wrote."""
+        return bool(call.value("stranger")) or self.plugin_yields(
+            self.path(self.hook_file), f" hook claude {call.event}"
+        )
+
+    def plugin_yields(self, settings: str, words: str) -> bool:
+        """Whether this process runs for the plugin, and a file of settings has the words that start us as well."""
+        return (
+            "CLAUDE_PLUGIN_ROOT" in os.environ
+            and os.path.isfile(settings)
+            and words.encode() in tail(settings, LONGEST_TAIL)
+        )
+
+    def note_folders(self) -> list[tuple[str, str]]:
+        """Its auto memory. A folder's name is its project's path with dashes, which only a transcript spells out."""
+        from glob import escape, glob
+
+        found = []
+        for notes in sorted(glob(f"{escape(self.folder)}/projects/*/memory")):
+            home = os.path.dirname(notes)
+            entries = (
+                it
+                for path in sorted(glob(f"{escape(home)}/*.jsonl"))
+                for it in entries_in(tail(path, RECENT), b'"cwd"')
+            )
+            folders = [string(dig(entry, "cwd")) for entry in islice(entries, _MOST_FOLDERS)]
+            listed_in_history = (string(dig(it, "project")) for it in self._history())
+            spelt = (
+                it
+                for it in chain(folders, listed_in_history)
+                if re.sub(r"[^A-Za-z0-9]", "-", it) == os.path.basename(home)
+            )
+            found += [(notes, next(spelt, "".join(folders[:1])))] * bool(os.listdir(notes))
+        return found
+
+    def _history(self) -> Iterator[Value]:
+        path = self.path("history.jsonl")
+        yield from entries_in(tail(path, LONGEST_TAIL)) if os.path.isfile(path) else ()
 
     def speaker(self, call: Call) -> str:
         turn = call.text("turn")
@@ -111,3 +161,6 @@ def _actions(entry: Value, begun: dict[str, Action]) -> Iterator[Did]:
             if not report.startswith(_NOT_RUN):
                 action.ended(FAILURE if block.get("is_error") else SUCCESS, report)
                 yield Did(action, entry.get("timestamp"), entry.get("sessionId"))
+
+
+HOST = Claude()

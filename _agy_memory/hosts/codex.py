@@ -44,6 +44,8 @@ class Codex(Host):
     advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
     approvals = ("hooks", "state")
     fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response", "subagent": "agent_id"}
+    loads = ("AGENTS.md",)
+    notice_field = "systemMessage"
 
     def speaker(self, call: Call) -> str:
         if not call.transcript:
@@ -99,3 +101,6 @@ def _action(item: Value) -> Action | None:
     if item.get("type") == "CommandExecution" and command.strip():
         return Action(command.strip()).exited(item.get("exit_code"), string(item.get("aggregated_output")))
     return None
+
+
+HOST = Codex()

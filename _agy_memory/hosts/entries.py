@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shlex
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from .host import TURN_END, Host
+from .host import PROMPT, TURN_END, Host
 
 SERVER = "agy-memory"  # not "memory", which is the usual name of the MCP reference server
 # Python starts sooner without site-packages, and a project's PYTHONPATH is none of our business.
@@ -34,17 +35,33 @@ def server(database: str) -> Record:
     return {"command": python, "args": [*arguments, "mcp", *_flag("--db", database)]}
 
 
-def hook(host: Host, event: str, database: str, llm: str) -> Record:
-    """An entry for the event's list."""
-    words = [*launcher(), "hook", host.name, event, *_flag("--db", database)]
+def hook_command(host: Host, event: str, database: str, llm: str) -> str:
+    """The command line of a hook. It ends with 0 whatever happens, since any other code may block the user's prompt.
+
+    Our hook never fails, so the later commands only run if its Python is gone or too old.
+    """
+    python, *words = launcher()
+    words += ["hook", host.name, event, *_flag("--db", database)]
     words += _flag("--llm", llm if host.events[event] == TURN_END else "")
-    # Python exits with 2 if the script is gone, and that would block the user's prompt.
-    return host.hook_entry(event, f"{shlex.join(words)} || true")
+    line = f"{shlex.join([python, *words])} || {shlex.join(['python3', *words])} || {last_resort(host, event)}"
+    return line if host.has_shell else shlex.join(["/bin/sh", "-c", line])
+
+
+def last_resort(host: Host, event: str, fix: str = "Run its setup again.") -> str:
+    """The command that tells the user, once for each prompt, that no Python could start us."""
+    message = f"agy-memory cannot start: Python 3.10 or later, or its own file, is gone. {fix}"
+    if host.events[event] != PROMPT:
+        return "true"
+    return (
+        f"echo {shlex.quote(json.dumps({host.notice_field: message}))}"
+        if host.notice_field
+        else f"echo {shlex.quote(message)} >&2"
+    )
 
 
 def words_of(entry: Value) -> list[str]:
     """The command line of a server or a hook's handler; empty if it is neither."""
-    if not isinstance(entry, dict) or not isinstance(command := entry.get("command"), str):
+    if not isinstance(entry, dict) or not isinstance(command := entry.get("command", entry.get("bash")), str):
         return []
     if isinstance(arguments := entry.get("args"), list):
         return [command, *map(str, arguments)]

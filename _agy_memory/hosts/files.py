@@ -135,3 +135,20 @@ class TomlFile(SettingsFile):
 
     def _written(self) -> str:
         return self._text
+
+
+class TextFile(SettingsFile):
+    """One that we do not parse. Saved without a `text`, it is removed."""
+
+    def save(self) -> Path | None:
+        backup = super().save()
+        if not self.text:
+            self.path.unlink()
+        return backup
+
+    def _parsed(self) -> Record:
+        self.text = self._text
+        return {}
+
+    def _written(self) -> str:
+        return self.text

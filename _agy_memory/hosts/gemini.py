@@ -41,6 +41,8 @@ class Gemini(Host):
         "output": "tool_response.returnDisplay",
     }
     not_typed_from = ("--- Content from referenced files ---",)
+    loads = ("GEMINI.md",)
+    notice_field = "systemMessage"
     compaction_sign = _SUMMARY.encode()
 
     def ended(self, call: Call, action: Action) -> Action:
@@ -138,3 +140,6 @@ def _as_reported(action: Action, report: str, output: str) -> Action:
     codes = [line.removeprefix("Exit Code: ") for line in report.splitlines() if line.startswith("Exit Code: ")]
     has_failed = any(code.lstrip("-").isdecimal() for code in codes[-1:] if code != "0")
     return action.ended(FAILURE if has_failed else SUCCESS, output)
+
+
+HOST = Gemini()

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from ..action import FAILURE, SUCCESS, Action
+from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..errors import UsageError
 from ..item import USER, Record, Value
 from ..records import text_argument
@@ -45,21 +45,29 @@ class Host:
     former_mcp_file = ""  # where the legacy engine was registered
     hook_file: str
     transcript_patterns: tuple[str, ...]
+    query = ""  # for a host that keeps its transcripts in SQLite: what reads them
 
     # What setup writes
     server_fields: Record = {}
     hook_section = "hooks"
+    hook_file_fields: Record = {}  # what else that file must hold
+    has_shell = True  # whether one runs a hook's command
     events: dict[str, str]  # by the host's name for it, what the hook does
-    tools: tuple[str, ...] = ()  # those that edit files or run commands; without, their arguments tell
+    tools: tuple[str, ...] = ()  # those that edit files or run commands
     timeout = 10
     advice = ""
     approvals: tuple[str, ...] = ()  # the table of the MCP file that lists the hooks that the user approved
 
-    # What a hook reads. A field is a path into the payload.
+    # What a hook reads. A field is a path into the payload, or several with `|` between them.
     fields: dict[str, str]
     project_variable = ""  # names the project's folder, wherever the agent has gone since
     not_typed_from: tuple[str, ...] = ()  # marks in a prompt, from which on the host wrote it
-    hints_wait = False  # it takes no answer after a tool, so a hint comes with the next call of the prompt hook
+    ends_late = False  # it may log a command's end only after the hook for that has run
+    loads: tuple[str, ...] = ()  # the files of a project, or of its own folder, that it gives its model by itself
+
+    # What a hook answers
+    deaf_events: tuple[str, ...] = ()  # it takes no text from these, so theirs comes with the next of another
+    notice_field = ""  # holds a line for the user, which the model does not get
 
     @property
     def folder(self) -> str:
@@ -78,6 +86,31 @@ class Host:
         """An entry for the event's list in the settings."""
         matcher = {"matcher": "|".join(self.tools) or "*"} if self.events[event] == TOOL else {}
         return matcher | {"hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
+
+    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
+        """For a host that loads a script of ours: all of `hook_file`, given the hooks' commands."""
+        return ""
+
+    def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
+        """For a host whose settings we cannot edit safely: what the user must add to `hook_file`."""
+        return ""
+
+    def loaded_files(self, folder: str) -> list[str]:
+        """Patterns for the notes that it loads in a folder, as an item names its file."""
+        places = ("", "[^/]*/", literal(f"{self.folder}/"), literal(f"{folder}/"))
+        return [place + name for name in self.loads for place in places]
+
+    def is_not_for_us(self, call: Call) -> bool:
+        """Whether to do nothing, because another program calls this hook, or another hook does the same."""
+        return False
+
+    def subagent(self, call: Call) -> str:
+        """The name of the subagent for which a hook is called; empty for the conversation itself."""
+        return call.text("subagent")
+
+    def action(self, call: Call) -> Action | None:
+        """What a tool was asked to do; None if it neither edits a file nor runs a command."""
+        return from_arguments(call.value("arguments")) if call.text("tool") in self.tools else None
 
     def answer(self, event: str, text: str) -> Record:
         """What a hook prints to give the model a text. One key more, and Codex would discard it."""
@@ -99,12 +132,18 @@ class Host:
         """The action of a tool's call, with its outcome."""
         return action.ended(FAILURE, error) if (error := call.text("error")) else action.ended(SUCCESS)
 
+    def await_transcript(self, call: Call) -> None:
+        """Return when the transcript has the turn that has just ended."""
+
     def logged_commands(self, call: Call) -> dict[int, Action]:
         """By step, the last commands, for a host that tells their outcome only in its transcript, and late."""
         return {}
 
     # For a host without an event for a compaction: what one leaves in the transcript.
     compaction_sign = b""
+
+    def is_compacted(self, logged: bytes) -> bool:
+        return bool(self.compaction_sign) and self.compaction_sign in logged
 
     def transcripts(self) -> list[str]:
         from glob import escape, glob
@@ -114,35 +153,36 @@ class Host:
 
     def is_transcript(self, value: Value) -> bool:
         """Whether a file that holds this value is one of its transcripts."""
-        raise NotImplementedError
+        return False
+
+    def note_folders(self) -> list[tuple[str, str]]:
+        """The folders of notes that it keeps, each with its project's folder, if that is known."""
+        return []
 
     def is_history(self, value: Value) -> bool:
         """The same for its list of prompts."""
         return False
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
-        """What was said and done in a transcript."""
+        """What was said and done in a transcript: in its lines, or in the rows that `query` gives."""
         raise NotImplementedError
 
 
 class Call:
     """What a host sent to a hook, under our names. A field that is missing or of the wrong type is empty."""
 
-    def __init__(self, host: Host, sent: str) -> None:
-        self.host = host
+    def __init__(self, host: Host, sent: str, event: str = "") -> None:
+        self.host, self.event = host, event
         try:
             self._payload = json.loads(sent)
         except (ValueError, RecursionError):
             self._payload = None
-        if not self.text("session"):
+        if not self.text("session") and not self.value("stranger"):
             raise UsageError(f"The input is no JSON object with {host.fields['session']}. Is {host.title} the caller?")
 
     def value(self, field: str) -> Value:
-        value = self._payload
-        for step in self.host.fields.get(field, "").split("."):
-            members = dict(enumerate(value)) if isinstance(value, list) else value
-            value = members.get(int(step) if step.isdecimal() else step) if isinstance(members, dict) else None
-        return value
+        found = (self._at(path) for path in self.host.fields.get(field, "").split("|"))
+        return next((value for value in found if value not in (None, "")), None)
 
     def text(self, field: str) -> str:
         value = self.value(field)
@@ -167,8 +207,21 @@ class Call:
         """Whether the transcript shows one after the byte `start`, and where it ends."""
         end = self.transcript_size
         unread = end - start if start <= end else end  # a transcript that has shrunk was written anew
-        return self.host.compaction_sign in tail(self.transcript, min(unread, LONGEST_TAIL)), end
+        return self.host.is_compacted(tail(self.transcript, min(unread, LONGEST_TAIL))), end
 
     def last_turn(self) -> LoggedTurn | None:
+        self.host.await_transcript(self)
         said = self.host.read(entries_in(tail(self.transcript, LONGEST_TAIL)), self.transcript)
         return next(reversed([turn for turn in turns(said) if turn.user]), None)
+
+    def _at(self, path: str) -> Value:
+        value = self._payload
+        for step in path.split("."):
+            members = dict(enumerate(value)) if isinstance(value, list) else value
+            value = members.get(int(step) if step.isdecimal() else step) if isinstance(members, dict) else None
+        return value
+
+
+def literal(path: str) -> str:
+    """A pattern that fits only this path."""
+    return "".join(f"[{sign}]" if sign in "[*?" else sign for sign in path)

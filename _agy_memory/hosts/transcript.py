@@ -27,6 +27,7 @@ class Said:
         self.speaker, self.text, self.at = speaker, text_of(text).strip(), moment(at)
         self.session, self.folder = string(session), string(folder)
         self.branch = ""
+        self.is_dated = True  # else `at` is only when its transcript was last written
 
 
 class Did(Said):
@@ -45,7 +46,7 @@ class LoggedTurn:
         self.speaker = first.speaker if self.user else USER  # of the prompt
         self.replies = [first.text] if first.text and not self.user else []
         self.at, self.replied_at, self.session, self.folder = first.at, first.at, first.session, first.folder
-        self.branch = first.branch
+        self.branch, self.is_dated = first.branch, first.is_dated
         self.actions: list[Did] = []
 
     @property
@@ -88,6 +89,14 @@ def string(value: Value) -> str:
 
 def listed(value: Value) -> list[Value]:
     return value if isinstance(value, list) else []
+
+
+def decoded(value: Value) -> Value:
+    """The value that a text holds as JSON. Anything else stays as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) and value.startswith(("{", "[", '"')) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def text_of(content: Value) -> str:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
+import shlex
 import shutil
 from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from . import HOSTS, entries
-from .files import JsonFile, SettingsFile, TomlFile
+from . import entries, every_host
+from .files import JsonFile, SettingsFile, TextFile, TomlFile
 from .host import SUBAGENT, Host
+from .transcript import decoded
 
 
 class Wiring:
@@ -19,6 +22,7 @@ class Wiring:
     def __init__(self, host: Host) -> None:
         self.host = host
         self.changes: dict[SettingsFile, list[str]] = {}
+        self.by_hand = ""  # what the user must do to the settings
         self._hook_file = JsonFile(host.path(host.hook_file))
         self._mcp_file = self._hook_file if host.mcp_file == host.hook_file else _opened(host.mcp_path)
         self._server_files = [self._mcp_file]
@@ -32,7 +36,10 @@ class Wiring:
         database = database or next(filter(None, map(entries.database_of, servers)), "")
         llm = llm or next(filter(None, (entries.flag_in(handler, "--llm") for handler in self._handlers())), "")
         self._set_server(self.host.server_fields | entries.server(database))
-        self._set_hooks({event: entries.hook(self.host, event, database, llm) for event in self.host.events})
+        commands = _commands(self.host, database, llm)
+        self._set_hooks({event: self.host.hook_entry(event, command) for event, command in commands.items()})
+        if self._hook_file in self.changes:
+            self._hook_file.data = self.host.hook_file_fields | self._hook_file.data
         return database, llm
 
     def disconnect(self) -> None:
@@ -116,27 +123,81 @@ class Wiring:
         self.changes.setdefault(file, []).append(change)
 
 
+class WholeWiring:
+    """The same for a host whose settings we do not parse: it loads a script of ours, or the user pastes our lines."""
+
+    def __init__(self, host: Host) -> None:
+        self.host, self._file = host, TextFile(host.path(host.hook_file))
+        self.changes: dict[SettingsFile, list[str]] = {}
+        self.by_hand = ""
+        # Each of our commands stands in the file as a JSON string, unless the host has written it anew.
+        strings = (decoded(it) for it in re.findall(r'"(?:[^"\\\n]|\\.)*"', self._file.text))
+        lines = (entries.words_of({"command": text}) for text in strings if f" hook {host.name} " in text)
+        self._commands = [{"command": words[-1] if words[:1] == ["/bin/sh"] else shlex.join(words)} for words in lines]
+        self._is_set_up = f"hook {host.name} " in " ".join(self._file.text.split())
+
+    def connect(self, database: str, llm: str) -> tuple[str, str]:
+        database, llm = database or self._flag("--db"), llm or self._flag("--llm")
+        server = entries.server(database) | {"env": {"AGY_MEMORY_AGENT": self.host.name}}
+        commands = _commands(self.host, database, llm)
+        if (script := self.host.own_script(server, commands)) and script != self._file.text:
+            self.changes[self._file] = [f"{'replace' if self._file.text else 'add'} the plugin"]
+            self._file.text = script
+        elif (lines := self.host.lines_to_paste(server, commands)) and not _holds(self._file.text, lines):
+            self.by_hand = f"Add this to {self._file.path}. Where it has a section already, add to that:\n\n{lines}\n"
+        return database, llm
+
+    def disconnect(self) -> None:
+        if self._is_set_up and self.host.hook_file.endswith(".js"):
+            self.changes[self._file], self._file.text = ["remove the plugin"], ""
+        elif self._is_set_up:
+            ours = f"the server {entries.SERVER}, and the hooks that run `hook {self.host.name}`"
+            self.by_hand = f"Take {ours}, out of {self._file.path}."
+
+    def legacy_hooks(self) -> list[str]:
+        return []
+
+    def problems(self) -> list[str]:
+        gone = {path for command in self._commands for path in entries.missing_files(entries.words_of(command))}
+        return [f"{self.host.title}: {path} is gone. Run `agy-memory setup {self.host.name}`." for path in sorted(gone)]
+
+    def _flag(self, name: str) -> str:
+        return next(filter(None, (entries.flag_in(command, name) for command in self._commands)), "")
+
+
+def of(host: Host) -> Wiring | WholeWiring:
+    return Wiring(host) if host.hook_file.endswith(".json") else WholeWiring(host)
+
+
+def _commands(host: Host, database: str, llm: str) -> dict[str, str]:
+    return {event: entries.hook_command(host, event, database, llm) for event in host.events}
+
+
+def _holds(text: str, lines: str) -> bool:
+    return set(map(str.strip, lines.splitlines())) <= set(map(str.strip, text.splitlines()))
+
+
 def installed() -> list[Host]:
     return [
         host
-        for host in HOSTS.values()
+        for host in every_host()
         if shutil.which(host.name) or any(os.path.exists(host.path(sign)) for sign in host.signs)
     ]
 
 
 def set_up() -> list[str]:
     """The names of the hosts that run our hooks. It takes no parsing, so a slip elsewhere in a file changes nothing."""
-    return [name for name, host in HOSTS.items() if _mentions(host.path(host.hook_file), f" hook {name} ")]
+    return [host.name for host in every_host() if _mentions(host.path(host.hook_file), f" hook {host.name} ")]
 
 
 def problems() -> list[str]:
     """What is wrong with our entries in the hosts' settings, each with its fix."""
     found = []
-    for name, host in HOSTS.items():
+    for host in every_host():
         try:
-            found += Wiring(host).problems()
+            found += of(host).problems()
         except AgyMemoryError as error:
-            if name in set_up():  # else the file is none of our business
+            if host.name in set_up():  # else the file is none of our business
                 found.append(str(error))
     return found
 

@@ -13,14 +13,16 @@ from zlib import crc32
 from .. import clock
 from ..action import FAILURE, Action
 from ..capture.cleaning import clean_prompt
+from ..config import is_switched_on
 from ..errors import BusyError
-from ..item import SCRIPT, USER, Record, Value
+from ..hosts.host import Host
+from ..item import KNOWLEDGE, REPLY, SCRIPT, USER, Item, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
-from ..store import pauses, read, state, usage
+from ..store import pauses, project_names, read, state, usage
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import advice, off_record
+from ..text import advice, inert, off_record
 from ..text.secrets import Redactor
 
 # In bytes.
@@ -28,6 +30,7 @@ OPENING_BUDGET = 4_000  # standing items take half of it at most
 BRIEF_BUDGET = 1_900
 BUFFER_BUDGET = 3_000
 PROMPT_BUDGET = 4_000
+LONGEST_NOTICE = 240
 ALL_BUDGETS = 7_900  # every host passes on 8,000 whole
 
 BRIEF_WAIT, WAIT = 0.05, 3.0  # seconds for the write lock: while the user waits, and otherwise
@@ -39,6 +42,7 @@ _LOGGED_EARLY, _LOGGED_BEFORE = 2.0, 120.0
 
 _PROMPTS, _BUFFER, _READ, _SCHEDULED, _REMINDERS = "prompts", "buffer", "read", "scheduled", "reminders"
 
+_DONE = {"added": "learned", "updated": "updated", "withdrawn": "withdrew"}  # by outcome
 _HOW_TO_STORE = """[💡 Keeping memory]
 • When the user corrects you or names a convention, or you find a root cause, store it in one sentence.
 • Call store_memory with a topic id; category 'rule' for how to work, and project '.' if it only holds here."""
@@ -51,9 +55,12 @@ _REMINDER = """[💡 Keeping memory]
 class Conversation:
     """What one conversation of a host is given, and what is kept of it."""
 
-    def __init__(self, store: Store, project: str, host: str, session: str, folder: str = "") -> None:
-        self._store, self._project, self._host, self._session, self._folder = store, project, host, session, folder
-        self._only = Filter(project, current=clock.now())
+    def __init__(self, store: Store, place: str, host: Host, session: str, folder: str = "") -> None:
+        self._store, self._host, self._session, self._folder = store, host.name, session, folder
+        self._place, self._project = place, project_names.known(store, place)
+        self._only = Filter(self._project, current=clock.now(), unloaded=json.dumps(host.loaded_files(folder)))
+        self._recalled: list[Item] = []  # for the user to know: what this hook has given, beyond the standing items
+        self._learned: list[Record] = []
         self._notes_file = f"{os.path.realpath(store.path)}.spool/{session.encode().hex()[-120:]}.prompts"
 
     def is_paused(self) -> bool:
@@ -130,9 +137,11 @@ class Conversation:
         from ..recall import injection
 
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
-        return injection.prefetch(
+        context = injection.prefetch(
             self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
-        ).text
+        )
+        self._recalled += [hit.item for hit in context.hits if hit.signals]
+        return context.text
 
     def recall_for_subagent(self, subagent: str, task: str) -> str:
         """What matters for a subagent's task, whatever its parent was given."""
@@ -153,6 +162,17 @@ class Conversation:
             return ""
         self._put(_REMINDERS, given + 1, BRIEF_WAIT)
         return _REMINDER
+
+    def notice(self) -> str:
+        """A line for the user on what this hook has recalled or learned; empty if there is nothing to say."""
+        known = [item.id for item in self._recalled if item.layer == KNOWLEDGE]
+        turns = len({item.id.removesuffix(REPLY) for item in self._recalled if item.layer != KNOWLEDGE})
+        recalled = known + [f"{turns} earlier turn{'s' * (turns > 1)}"] * bool(turns)
+        told = [f"recalled {', '.join(recalled)}"] * bool(recalled)
+        told += [f"{_DONE[it['outcome']]} “{it['text']}”" for it in self._learned if it["outcome"] in _DONE]
+        if not told or is_switched_on("AGY_MEMORY_QUIET"):
+            return ""
+        return inert.cut(inert.one_line(f"agy-memory {'; '.join(told)}"), LONGEST_NOTICE)
 
     def note_scheduled(self, prompts: list[str]) -> None:
         """The prompts that the agent has set a timer for. Nothing else tells them from the user's when they come."""
@@ -242,7 +262,7 @@ class Conversation:
 
     def _note_given(self, context: Context) -> None:
         if given := [hit.item for hit in context.hits]:
-            self._store.if_free(lambda: usage.note_given(self._store, self._session, given, clock.now(), matched=False))
+            self._store.if_free(lambda: usage.note_handed(self._store, self._session, given, clock.now()))
 
     def _standing(self) -> str:
         from ..recall import injection
@@ -266,15 +286,14 @@ class Conversation:
 
         origin = (
             self._session,
-            self._project,
+            self._place,
             self._host,
             clock.now() if note["at"] is None else clock.parse(note["at"]),
         )
         told = {name: note[name] for name in ("speaker", "forgets") if name in note}
         branch = branch_of(self._folder) if self._folder else ""
-        live.sync(
-            self._store, Turn(note["text"], reply, *origin, branch=branch, secrets=self._redactor().known, **told)
-        )
+        turn = Turn(note["text"], reply, *origin, branch=branch, secrets=self._redactor().known, **told)
+        self._learned += live.sync(self._store, turn)["changes"]
 
     def _redactor(self) -> Redactor:
         """It knows the conversation's secrets. Those of a prompt that found the file locked are only in its note."""

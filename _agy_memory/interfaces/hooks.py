@@ -8,14 +8,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 
 from .. import clock
-from ..action import UNKNOWN, from_arguments
+from ..action import UNKNOWN
 from ..capture.cleaning import without_injected
 from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
 from ..errors import AgyMemoryError, UsageError, notice
-from ..hosts import HOSTS, host_named
+from ..hosts import every_host, host_named
 from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
 from ..hosts.transcript import dig, listed, string
-from ..item import USER, Record
+from ..item import USER, Record, Value
 from ..project import GLOBAL, project_of
 from ..store.opening import File
 from ..text import inert, off_record
@@ -23,8 +23,8 @@ from . import terminal
 from .conversation import Conversation
 
 _FLAGS = ("--db", "--llm")
-# What is kept for a later hook, where a host takes no answer after a tool and may log a command's end only afterwards.
-_HINTS, _UNSETTLED = "hints", "unsettled"
+# What is kept for a later hook: text that a host did not take, and commands whose end it had not logged yet.
+_WAITING, _UNSETTLED = "hints", "unsettled"
 
 
 def main(words: list[str]) -> int:
@@ -33,73 +33,83 @@ def main(words: list[str]) -> int:
     try:
         sent = "" if sys.stdin.isatty() else terminal.read_input()
         host, event, action = _named(names)
-        parts = []
-        for part in () if inside_own_call() else _run(Call(host, sent), action, flags):
-            if part:  # answered as they come, so that a later failure does not cost them
-                parts.append(part)
-                answer = host.answer(event, "\n\n".join(parts))
+        if not inside_own_call() and not host.is_not_for_us(call := Call(host, sent, event)):
+            for so_far in _answers(call, action, flags):  # a later failure does not cost what is ready
+                answer = so_far
     except (Exception, KeyboardInterrupt) as error:
         _report(" ".join(names), error)
     terminal.write(json.dumps(answer))
     return 0
 
 
-def _run(call: Call, action: str, flags: dict[str, str]) -> Iterator[str]:
+def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]:
+    """Do the hook's work. Each answer holds the one before it."""
     if llm := flags.get("--llm"):
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
-    project = project_of(call.project_folder) if call.project_folder else GLOBAL
+    host, place = call.host, project_of(call.project_folder) if call.project_folder else GLOBAL
     with File(database_path(flags.get("--db"))) as store:
-        conversation = Conversation(store, project, call.host.name, call.text("session"), call.text("folder"))
+        conversation = Conversation(store, place, host, call.text("session"), call.text("folder"))
         if is_off():
-            conversation.stay_off()
-        elif action in (START, PROMPT, SUBAGENT) or not conversation.is_paused():
-            yield from _HOOKS[action](call, conversation) or ()
+            return conversation.stay_off()
+        parts, answer = list[str](), dict[str, Value]()
+        for part in filter(None, _parts(call, action, conversation)):
+            parts.append(part)
+            yield (answer := host.answer(call.event, "\n\n".join(parts)))
+        if host.notice_field and (line := conversation.notice()):
+            yield answer | {host.notice_field: line}
+
+
+def _parts(call: Call, action: str, conversation: Conversation) -> Iterator[str]:
+    """What the model is to get now. What an event cannot hand over waits for the next one that can."""
+    is_paused = action not in (START, PROMPT, SUBAGENT) and conversation.is_paused()
+    own = () if is_paused else _HOOKS[action](call, conversation) or ()
+    if call.event not in call.host.deaf_events:
+        yield from own
+        yield from conversation.take(_WAITING)[-2:] if call.host.deaf_events and action in (PROMPT, TOOL) else ()
+    elif text := "\n\n".join(filter(None, own)):
+        conversation.keep_for_later(_WAITING, text)
 
 
 def _at_start(call: Call, conversation: Conversation) -> Iterator[str]:
     source = call.text("source")
-    if source != "resume":  # then it still has all that it was given
+    if subagent := call.host.subagent(call):
+        yield conversation.rules(subagent)
+    elif source != "resume":  # then it still has all that it was given
         yield from conversation.go_on() if source == "compact" else conversation.begin()
     if call.host.compaction_sign:
         conversation.note_transcript_read(call.transcript_size)
 
 
 def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
-    is_first_call = not call.value("invocation")
-    owed = _owed(call, conversation, is_first_call)
-    yield from owed
-    if call.host.hints_wait and not is_first_call:
-        yield from [*conversation.take(_HINTS), *_settle(call, conversation)][:2]
-    if is_first_call or owed:
-        prompt, turn = call.host.prompt(call)
-        if (prompt := _typed(call.host, prompt)) and not is_own_prompt(prompt):
-            if subagent := call.text("subagent"):  # its task comes under the parent's name, and is no turn there
-                yield conversation.recall_for_subagent(subagent, prompt)
-                return
-            yield conversation.obey(prompt) if is_first_call else ""
-            yield "" if off_record.to_forget(prompt) else conversation.recall(prompt, spent=inert.size("".join(owed)))
-            if is_first_call and not conversation.is_paused():
-                speaker = conversation.note_prompt(prompt, turn, counted_as(call.host.speaker(call)))
-                yield conversation.reminder(prompt) if speaker == USER else ""
+    is_first_call, subagent = not call.value("invocation"), call.host.subagent(call)
+    owed = [] if subagent else _owed(call, conversation, is_first_call)
+    yield from owed if is_first_call else [*owed, *_settle(call, conversation)[:1]]
+    prompt, turn = call.host.prompt(call) if is_first_call or owed else ("", "")
+    if not (prompt := _typed(call.host, prompt)) or is_own_prompt(prompt):
+        return
+    if subagent:  # its task is no turn of the conversation
+        yield conversation.recall_for_subagent(subagent, prompt)
+        return
+    yield conversation.obey(prompt) if is_first_call else ""
+    yield "" if off_record.to_forget(prompt) else conversation.recall(prompt, spent=inert.size("".join(owed)))
+    if is_first_call and not conversation.is_paused():
+        speaker = conversation.note_prompt(prompt, turn, counted_as(call.host.speaker(call)))
+        yield conversation.reminder(prompt) if speaker == USER else ""
 
 
 def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
     """Keep an edit or a command, and hand over what the past says about it. Other tools are passed over."""
-    action = from_arguments(call.value("arguments"))
-    if not action or (call.host.tools and call.text("tool") not in call.host.tools):
-        return
-    action.call, action.folder, at = call.text("call"), call.text("folder"), clock.now()
-    hint = conversation.record_action(call.host.ended(call, action), at)
-    if not call.host.hints_wait:
-        yield hint
-    elif hint:
-        conversation.keep_for_later(_HINTS, hint)
-    if action.outcome == UNKNOWN and isinstance(step := call.value("step"), int):
-        conversation.keep_for_later(_UNSETTLED, {"step": step, "call": action.call, "at": at})
+    if action := call.host.action(call):
+        action.call, action.folder, at = call.text("call"), call.text("folder"), clock.now()
+        yield conversation.record_action(call.host.ended(call, action), at)
+        if action.outcome == UNKNOWN and isinstance(step := call.value("step"), int):
+            conversation.keep_for_later(_UNSETTLED, {"step": step, "call": action.call, "at": at})
 
 
 def _at_turn_end(call: Call, conversation: Conversation) -> None:
     """Keep the turn. Its prompt comes from the host, else from our note of it, else from the transcript."""
+    if call.host.subagent(call):
+        return
     _settle(call, conversation)
     prompt, name = call.host.prompt(call)
     prompt, reply, at = _typed(call.host, prompt), call.text("reply").strip(), None
@@ -129,8 +139,10 @@ _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
 
 def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[str]:
     """What the context lacks because no hook has run since it began or was compacted."""
-    if not call.host.compaction_sign:
-        return conversation.go_on() if conversation.has_buffer() else []
+    if COMPACTION in call.host.events.values() and conversation.has_buffer():
+        return conversation.go_on()
+    if START in call.host.events.values() and not call.host.compaction_sign:
+        return []
     read = conversation.transcript_read()
     is_compacted, size = call.find_compaction(read or 0)
     is_new = read is None and is_first_call
@@ -142,7 +154,7 @@ def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[s
 
 def _settle(call: Call, conversation: Conversation) -> list[str]:
     """Give the commands whose end the transcript has logged by now their outcomes. Returns any hints."""
-    unsettled = conversation.take(_UNSETTLED) if call.host.hints_wait else []
+    unsettled = conversation.take(_UNSETTLED) if call.host.ends_late else []
     logged = call.host.logged_commands(call) if unsettled else {}
     hints = []
     for note in unsettled:
@@ -180,7 +192,7 @@ def _named(names: list[str]) -> tuple[Host, str, str]:
             "hook takes a host and an event, and only --db and --llm with a value. Run `agy-memory setup`."
         )
     host, event = host_named(names[0]), names[1]
-    for its in (host, *HOSTS.values()):  # hooks that were written by hand may use another host's name for it
+    for its in [host] if event in host.events else every_host():  # a hook may use another host's name for it
         if event in its.events:
             return host, event, its.events[event]
     raise UsageError(f"{event!r:.60} is no event. Use one of {', '.join(host.events)}.")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import re
+from difflib import get_close_matches
 
 from ..config import database_path
-from ..errors import AgyMemoryError, UsageError, did_you_mean
-from ..hosts import HOSTS, entries, wiring
+from ..errors import AgyMemoryError, UsageError
+from ..hosts import NAMES, entries, host_named, wiring
 from ..hosts.host import Host
 from ..item import Record
 from ..llm import providers
@@ -19,13 +21,15 @@ def run(path: str, host: str = "", dry_run: bool = False, remove: bool = False, 
     """`hosts` has a report for each host. For a client that we do not know, `snippet` is what its settings need."""
     # A host does not inherit this shell's environment, but it does read memory.env.
     database = path if os.environ.get("AGY_MEMORY_DB") or path != database_path() else ""
-    if host and host not in HOSTS and (remove or llm):
-        raise UsageError(f"--remove and --llm work for {', '.join(HOSTS)}.{did_you_mean(host, list(HOSTS))}")
+    if host and host not in NAMES and (meant := _meant(host)):
+        raise UsageError(f"{host!r:.60} is no host. Did you mean {meant}? For another MCP client, run `setup other`.")
+    if host and host not in NAMES and (remove or llm):
+        raise UsageError(f"--remove and --llm work for {', '.join(NAMES)}.")
     try:
         providers.parse(llm)
     except UsageError as error:
         raise UsageError(str(error).replace(providers.SETTING, "--llm", 1)) from error
-    chosen = [HOSTS[host]] if host in HOSTS else [] if host else wiring.installed()
+    chosen = [host_named(host)] if host in NAMES else [] if host else wiring.installed()
     if not chosen and not remove:
         return {"hosts": [], "snippet": {"mcpServers": {entries.SERVER: entries.server(database)}}}
     return {"hosts": [_set_up(one, database, llm, dry_run=dry_run, remove=remove) for one in chosen]}
@@ -34,8 +38,8 @@ def run(path: str, host: str = "", dry_run: bool = False, remove: bool = False, 
 def show(result: Record, given: Record) -> str:
     if "snippet" in result:
         name = given.get("host", "")
-        known = f"setup writes the settings of {', '.join(HOSTS)}{'' if name else ', and found none of them'}."
-        terminal.warn(f"{known}{did_you_mean(name, list(HOSTS))} For another MCP client, add this to its settings:")
+        known = f"setup writes the settings of {', '.join(NAMES)}{'' if name else ', and found none of them'}."
+        terminal.warn(f"{known} For another MCP client, add this to its settings:")
         return json.dumps(result["snippet"], indent=2, ensure_ascii=False)
     reports = [_told(report, given) for report in result["hosts"] if report["files"] or "error" not in report]
     if given.get("dry_run") and any(report["files"] for report in result["hosts"]):
@@ -43,16 +47,24 @@ def show(result: Record, given: Record) -> str:
     return "\n\n".join(reports) if result["hosts"] else "No host was found, so there is nothing to remove."
 
 
+def _meant(name: str) -> str:
+    """The host of which this is a misspelling or a longer name; empty if it may be another program."""
+    plain = re.sub(r"^github\W?|[\W_]?(?:cli|agent)$|(?<=claude)[\W_]?code$", "", name.lower())
+    close = get_close_matches(plain, [*NAMES, "antigravity"], 1, 0.75)
+    return "".join(close).replace("antigravity", "agy") or next((it for it in NAMES if sorted(it) == sorted(plain)), "")
+
+
 def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool) -> Record:
     """A host that fails does not keep the others from being set up."""
     report: Record = {"host": host.name, "files": [], "notes": []}
     try:
-        wired = wiring.Wiring(host)
+        wired = wiring.of(host)
         if remove:
             wired.disconnect()
         else:
             report["notes"] = _choices(*wired.connect(database, llm)) + wired.legacy_hooks()
-            report["notes"] += _next_steps(host) if wired.changes else []
+            report["notes"] += _next_steps(host) if wired.changes or wired.by_hand else []
+        report |= {"by_hand": wired.by_hand} if wired.by_hand else {}
         for file, changes in wired.changes.items():
             backup = None if dry_run else file.save()
             report["files"].append({"path": str(file.path), "changes": changes, "backup": backup and str(backup)})
@@ -78,9 +90,10 @@ def _next_steps(host: Host) -> list[str]:
 
 
 def _told(report: Record, given: Record) -> str:
-    title = HOSTS[report["host"]].title
+    title = host_named(report["host"]).title
     unchanged = "is not set up" if given.get("remove") else "is set up already"
-    lines = [title if report["files"] else f"{title} {unchanged}: nothing to change."]
+    lines = [title if report["files"] or "by_hand" in report else f"{title} {unchanged}: nothing to change."]
+    lines += [f"  {report['by_hand']}"] if "by_hand" in report else []
     for file in report["files"]:
         lines += [f"  {file['path']}", *(f"    {change}" for change in file["changes"])]
         if file["backup"]:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from .. import clock
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE_KINDS, Item
+from ..project import parents_of
 from ..store import conversations, index, read
 from ..store.database import Store
 from ..store.read import Filter
@@ -49,6 +50,7 @@ def of_project(store: Store, only: Filter, now: float, budget: int, without: str
         "Open errors": read.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
     }
     stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without)
+    stories = stories or handover.stories(store, only, parents_of(only.seen_from), (handover.FOREVER[0], now), without)
     work = handover.told(stories, int(budget * HANDOVER_SHARE) if any(sections.values()) else budget)
     rest = _within_budget(store, sections, only, budget - inert.size(work.text) - 2 * bool(work.text))
     return Context("\n\n".join(filter(None, (work.text, rest.text))), work.hits + rest.hits, [])

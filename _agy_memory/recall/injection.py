@@ -64,7 +64,7 @@ def prefetch(
         usage.use(store, due, now, usage.INJECTED)
         usage.note_latency(store, 1000 * (time.perf_counter() - started))
         if session:
-            usage.note_given(store, session, [hit.item for hit in shown], now, matched=False)
+            usage.note_handed(store, session, [hit.item for hit in shown], now)
             usage.note_given(store, session, [hit.item for hit in matched if not hit.via], now, matched=True)
 
     if not peek and (due or (session and (shown or matched))):
@@ -85,7 +85,7 @@ def opening(store: Store, session: str, only: Filter, budget: int, now: float) -
 
     def note() -> None:
         usage.start_afresh(store, session, now)
-        usage.note_given(store, session, [hit.item for hit in context.hits], now, matched=False)
+        usage.note_handed(store, session, [hit.item for hit in context.hits], now)
 
     store.if_free(note)
     return context

@@ -108,7 +108,9 @@ class Prompt:
         # In a long prompt, what its questions name is looked for first.
         self.asked = {concept for clause in self.clauses if clause.asks and self.is_long for concept in clause.concepts}
         for clause in self.clauses if self.asks_how_to else ():  # in "how do I run the tests", the verb says nothing
-            clause.concepts = {each: stress for each, stress in clause.concepts.items() if each.word.spelling != "run"}
+            for verb in [each for each in clause.concepts if each.word.spelling == "run" and len(clause.concepts) > 1]:
+                clause.worth -= verb.worth
+                del clause.concepts[verb]
         self.asks_when = "when" in spellings[:3] or "wann" in spellings[:3] or "ago" in spellings
         self.asks_assistant = cues.asks_what_assistant_said(spellings)
 

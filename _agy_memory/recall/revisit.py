@@ -14,7 +14,11 @@ from .query import Query
 MOST_SIMILAR = 3  # earlier errors that a new one brings up
 MOST_LINKS = 20
 
-_STATUSES = (("failure",), ("success",), ("partial", "pending", ""))
+_STATUSES = (
+    ("failure",),
+    ("success",),
+    ("partial", "pending", "", "accepted", "proposed", "superseded", "deprecated", "rejected"),
+)
 _GROUP_OF_STATUS = {"failure": "warnings", "success": "worked"}
 _GROUP_OF_KIND = {"learning": "lessons", "event": "events", "episode": "episodes", "procedure": "procedures"}
 GROUPS = (*_GROUP_OF_STATUS.values(), "decisions", *_GROUP_OF_KIND.values())

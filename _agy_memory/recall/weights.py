@@ -69,6 +69,7 @@ OPENER = 0.12  # a conversation's first message says what it is about
 ONLY_ASKS = -0.1  # it ends in a question; not for the user, who tells and asks in one breath
 RESOLVED = 0.3  # an error whose fix is known teaches more than the same error without
 STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12}
+STATUS |= dict.fromkeys(("superseded", "deprecated", "rejected"), -0.25)  # as a decision record says
 IMPORTANCE = 0.2  # per unit away from 0.5
 DOUBT = -0.25  # per unit of confidence below 1
 DISTRUST = -0.04  # per step of trust below the user's word

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from .. import clock
 from ..errors import BusyError
 from ..item import ASSISTANT, COLUMNS, DRAWN, HISTORY, REPLY, TRUST, Item, Record
-from . import conversations, index, links, markers, queue, read, revisions, state, write
+from . import conversations, index, links, markers, project_names, queue, read, revisions, state, write
 from .database import Store
 from .links import PROMOTED_FROM
 
@@ -27,7 +28,9 @@ def adopt_markers(store: Store, adopted: list[Record], count: Callable[[str, str
     with store.reading():
         news = {each["hash"]: each for each in adopted if _is_news(each["at"], markers.marked_at(store, each["hash"]))}
         keys = store.run("SELECT n, id, project FROM items") if news else []
-        marked = {n: news[hashed]["at"] for n, *key in keys if (hashed := markers.of_item(*key)) in news}
+        names = cache(lambda project: [project, *project_names.former(store, project)])
+        hashes = ((n, markers.of_item(key, name)) for n, key, project in keys for name in names(project))
+        marked = {n: news[hashed]["at"] for n, hashed in hashes if hashed in news}
     losers: list[Item] = []
     if news:
         with store.writing():
@@ -102,7 +105,7 @@ def erase_conversation(store: Store, session: str, at: float) -> tuple[list[Item
             kept.append(_keep_only(store, item, others, at))
         else:
             gone += erase(store, item, at)
-    for table in ("recalled", "state"):
+    for table in ("recalled", "handed", "state"):
         store.run(f"DELETE FROM {table} WHERE session = ?", session)
     markers.mark(
         store, markers.of_conversation(session), max([at, *(item.updated_at for item in gone)]), markers.CONVERSATION

@@ -9,7 +9,8 @@ from ..item import Record
 from ..records import digest
 from ..text.fingerprints import fingerprint
 from ..text.words import content_terms
-from .database import Store
+from . import project_names
+from .database import Store, marks
 
 ITEM, CONVERSATION = "item", "conversation"  # the user had it forgotten
 # `optimize` merged it away or pruned it. Such a marker stays on this machine, and yields to an export or an archive:
@@ -63,9 +64,9 @@ def forgotten_at(store: Store, key: str, project: str, *, restoring: bool = Fals
     """When the key was last forgotten or, unless one is `restoring` an exported item, retired."""
     if not _any(store):
         return None
-    hashed = of_item(key, project)
-    sql = "SELECT max(at) FROM forgotten WHERE hash IN (?, ?)"
-    at: float | None = store.value(sql, hashed, hashed if restoring else hashed[:_SHORT])
+    hashes = [of_item(key, name) for name in (project, *project_names.former(store, project))]
+    hashes += [] if restoring else [hashed[:_SHORT] for hashed in hashes]
+    at: float | None = store.value(f"SELECT max(at) FROM forgotten WHERE hash IN ({marks(hashes)})", *hashes)
     return at
 
 

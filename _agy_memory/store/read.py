@@ -12,6 +12,7 @@ from ..item import (
     DRAWN,
     ENDED,
     EXPIRES,
+    FILE,
     KNOWLEDGE_KINDS,
     LOGGED,
     POLICIES,
@@ -24,9 +25,10 @@ from ..item import (
     Record,
     Value,
 )
-from ..project import EVERY, GLOBAL, project_named
+from ..project import EVERY, GLOBAL, parents_of
 from ..records import from_json, text_argument
 from ..text import dates, words
+from . import project_names
 from .database import Store, marks
 
 FILTERS = ("kind", "category", "tag", "status", "project", "session", "agent", "file", "since", "until")
@@ -47,6 +49,9 @@ _CONDITIONS = {
     "current": _IS_CURRENT,
     "findable": f"({_IS_CURRENT} OR json_extract(details, '$.{ENDED}') = '{WITHHELD}')",
     "ended": f"(instr(details, '{ENDED}') AND json_extract(details, '$.{ENDED}') = ?)",
+    "unloaded": f"""(NOT instr(details, '"{FILE}"') OR NOT EXISTS (
+        SELECT 1 FROM json_each(?) WHERE json_extract(details, '$.{FILE}') GLOB value
+    ))""",  # not from a file that fits one of a JSON list of patterns
     "marked": "instr(details, '\"' || ? || '\"')",
     **{column: f"{column} = ?" for column in ("kind", "status", "project", "session", "agent", "source", "speaker")},
 }
@@ -66,7 +71,8 @@ PAGE = 1_000
 class Filter:
     """Which items count: those seen from the project `seen_from` that meet every condition.
 
-    A project sees its own items, and the global ones whose key it does not have itself. EVERY sees all.
+    A project sees its own items, and those global ones and those of its parents whose key it does not have itself.
+    EVERY sees all.
     A condition that is None is no condition, and a tuple is met by any of its values. `current` is a time at which the
     item must not have ended, and `findable` the same for a search by the user.
     """
@@ -77,14 +83,15 @@ class Filter:
         clauses, self.values = ["1"], list[Value]()
         if seen_from != EVERY:
             shadowed = "EXISTS (SELECT 1 FROM items AS own WHERE own.id = items.id AND own.project = ?)"
-            clauses.append(f"(items.project = ? OR items.project = '' AND NOT {shadowed})")
-            self.values += [seen_from, seen_from]
+            beyond = (GLOBAL, *parents_of(seen_from))
+            clauses.append(f"(items.project = ? OR +items.project IN ({marks(beyond)}) AND NOT {shadowed})")
+            self.values += [seen_from, *beyond, seen_from]
         for name, wanted in self.conditions.items():
             choices = wanted if isinstance(wanted, tuple) else (wanted,)
             clauses.append(f"({' OR '.join([_CONDITIONS[name]] * len(choices)) or 0})")
             self.values += [choice for choice in choices for _ in range(_CONDITIONS[name].count("?"))]
         self.sql = " AND ".join(clauses)
-        self.is_narrow = bool(self.conditions.keys() - {"current", "findable"})
+        self.is_narrow = bool(self.conditions.keys() - {"current", "findable", "unloaded"})
 
     def also(self, **conditions: Value) -> Filter:
         return Filter(self.seen_from, **self.conditions | conditions)
@@ -93,11 +100,14 @@ class Filter:
 ALL = Filter()
 
 
-def filter_from(given: Record, here: str) -> Filter:
+def filter_from(store: Store, given: Record, here: str) -> Filter:
     """The items that a caller means by the keyword arguments of `list` and `search`, standing in the project `here`."""
     conditions = {name: _condition(name, value) for name, value in given.items() if value is not None}
-    if conditions.get("project") == EVERY:
+    if (named := conditions.get("project")) == EVERY:
         return Filter(EVERY, **conditions | {"project": None})
+    if named is not None:
+        names = tuple(project_names.meant(store, name) for name in (named if isinstance(named, tuple) else [named]))
+        conditions["project"] = names if isinstance(named, tuple) else names[0]
     # Naming a project or a conversation is asking for it, wherever one stands.
     return Filter(EVERY if conditions.keys() & {"project", "session"} else here, **conditions)
 
@@ -131,8 +141,8 @@ def exactly(store: Store, key: str, project: str) -> Item | None:
 
 
 def find(store: Store, key: str, project: str) -> Item | None:
-    """The project's item of that key, else the global one."""
-    return exactly(store, key, project) or exactly(store, key, GLOBAL)
+    """The project's item of that key, else a parent's, else the global one."""
+    return next(filter(None, (exactly(store, key, name) for name in (project, *parents_of(project), GLOBAL))), None)
 
 
 def named(store: Store, key: str, project: str) -> Item:
@@ -191,7 +201,7 @@ def count(store: Store, only: Filter = ALL) -> int:
 def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     """The first items that lead every prompt, and how many there are in all: pinned, the project's, then the newest."""
     is_trusted = f"source != '{TRANSCRIPT}' AND coalesce(json_extract(details, '$.{DOUBTED}') = ?, 1)"
-    is_rule = f"kind NOT IN ('message', 'event') AND {is_trusted}"
+    is_rule = f"kind = 'fact' AND {is_trusted}"
     clause, values = f"{_STANDING} AND (pinned OR {is_rule}) AND {only.sql}", [only.seen_from, *only.values]
     rows = store.column(f"SELECT n FROM items INDEXED BY items_standing WHERE {clause} ORDER BY {_LEADING}", *values)
     found = {item.n: item for item in numbered(store, rows[:limit])}
@@ -271,7 +281,7 @@ def _choice(name: str, value: Value) -> Value:
         return _moment(value, end=name == "until")
     if name == "kind" and text_argument(value, name) not in POLICIES:
         raise UsageError(f"kind: {value!r:.60} is unknown. Use one of {', '.join(POLICIES)}.")
-    return project_named(text_argument(value, name)) if name == "project" else text_argument(value, name)
+    return text_argument(value, name)
 
 
 def _moment(value: Value, *, end: bool) -> float:

@@ -25,7 +25,7 @@ WORTH_VACUUM = 0.25  # the share of the file that must be unused
 SMALLEST_GAIN = 1_000_000  # bytes
 
 # Their rows cannot be known by their shape: on the page, a link looks like its reverse in the index.
-_READ_BY_SQLITE = ("links", "usage", "queue", "pauses")
+_READ_BY_SQLITE = ("links", "usage", "queue", "pauses", "project_names")
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
 _MARKER = (str, _NUMBER, str)  # that of format 1000 has no reason

@@ -104,6 +104,13 @@ CREATE TABLE former_keys (  -- those that were merged away, each with the item t
 CREATE INDEX former_keys_by_item ON former_keys (item);
 INSERT OR IGNORE INTO former_keys SELECT value, project, n FROM items, json_each(details, '$._merged')
     WHERE instr(details, '"_merged"') AND category != 'action' AND type = 'text';
+CREATE TABLE project_names (  -- each name that a project has had, with the mark of the checkout that bore it
+    name TEXT NOT NULL, mark TEXT NOT NULL, project TEXT NOT NULL, since REAL NOT NULL, PRIMARY KEY (name, mark)
+) WITHOUT ROWID;
+CREATE TABLE handed (  -- what the agent was given in a conversation, and when
+    session TEXT NOT NULL, at REAL NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (session, at, item)
+) WITHOUT ROWID;
+CREATE INDEX handed_by_item ON handed (item);
 CREATE TABLE pauses (  -- the times in which a project or a conversation was not recorded
     scope TEXT NOT NULL, name TEXT NOT NULL, began REAL NOT NULL, ended REAL NOT NULL, PRIMARY KEY (scope, name, began)
 ) WITHOUT ROWID;
@@ -122,6 +129,8 @@ INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 # Temporary views, through which a file of the first format is read as one of the second until it is upgraded.
 _BRIDGE = """
 former_keys AS SELECT '' AS id, '' AS project, 0 AS item WHERE 0;
+project_names AS SELECT '' AS name, '' AS mark, '' AS project, 0 AS since WHERE 0;
+handed AS SELECT '' AS session, 0 AS at, 0 AS item WHERE 0;
 pauses AS SELECT '' AS scope, '' AS name, 0 AS began, 0 AS ended WHERE 0;
 forgotten AS SELECT replace(hash, 'retired:', '') AS hash, at, iif(hash GLOB 'retired:*', 'retired', 'item') AS reason
     FROM main.forgotten;
@@ -135,6 +144,7 @@ REFERENCES = {
     "associations": ("item", "other"),
     "queue": ("item",),
     "former_keys": ("item",),
+    "handed": ("item",),
     **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors", "names"), ("item",)),
 }
 

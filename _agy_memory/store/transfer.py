@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import LINKED, ORIGIN, PROMOTED, TRUST, Item, Key, Record
+from ..item import FILE, LINKED, NOTED, ORIGIN, PROMOTED, TRUST, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
 from . import forget, index, links, markers, read, revisions, schema, write
@@ -106,16 +106,36 @@ def tidy_after(store: Store, added: int) -> None:
 
 def records_of(path: str) -> Iterator[Record]:
     """All that a database of ours or of the legacy engine holds."""
+    with _only_read(path) as source:
+        is_legacy = _version(source, path) == schema.LEGACY
+        with _copy(source) as store:
+            # A legacy file's placeholders are made on reading, and would pass for newer than any forgetting.
+            unwanted = ("entity", LINKED) if is_legacy else None
+            yield from (each for each in export(store) if (each["kind"], each.get("source")) != unwanted)
+
+
+def rows_of(path: str, query: str) -> Iterator[tuple[Value, ...]]:
+    """What another program's database answers."""
+    with _only_read(path) as source:
+        yield from source.execute(query)
+
+
+def can_answer(path: str, query: str) -> bool:
+    """Whether a database has the tables and columns of a query."""
+    try:
+        return bool(list(rows_of(path, f"EXPLAIN {query}")))
+    except AgyMemoryError:  # if it is damaged, reading it as one of ours says so
+        return False
+
+
+@contextmanager
+def _only_read(path: str) -> Iterator[sqlite3.Connection]:
     path = os.path.realpath(path)
     # Closing an ordinary connection would fold the WAL into the file, and a read-only one would leave a new WAL.
     mode = "mode=ro" if os.path.exists(f"{path}-wal") or os.path.exists(f"{path}-journal") else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True)) as source:
-            is_legacy = _version(source, path) == schema.LEGACY
-            with _copy(source) as store:
-                # A legacy file's placeholders are made on reading, and would pass for newer than any forgetting.
-                unwanted = ("entity", LINKED) if is_legacy else None
-                yield from (each for each in export(store) if (each["kind"], each.get("source")) != unwanted)
+            yield source
     except sqlite3.Error as error:
         raise explain(error, path) from error
 
@@ -205,6 +225,8 @@ def _if_known(store: Store, old: Item, fields: Record) -> str:
     if fields["text"] == old.text:
         written = fields | {"details": old.details | fields.get("details", {})}
         return write.UNCHANGED if stated is None and vars(old.but(**written)) == vars(old) else ""
+    if old.source == NOTED and old.details.get(FILE, "") == fields.get("details", {}).get(FILE):
+        return ""  # its own file has gone back to an earlier text
     sql = "SELECT 1 FROM revisions WHERE item = ? AND updated_at >= ? AND json_extract(record, '$.text') = ?"
     if not store.value(sql, old.n, float("-inf") if stated is None else stated, fields["text"]):
         return ""

@@ -21,6 +21,7 @@ MOST_TOGETHER = 5
 MOST_ASSOCIATIONS = 12  # of one item
 HALF_LIFE = 30 * DAY  # of an association
 SESSIONS_KEPT = 30 * DAY
+HANDED_KEPT = 180 * DAY
 LATENCIES_KEPT = 50
 
 
@@ -91,6 +92,21 @@ def note_given(store: Store, session: str, items: Sequence[Item], now: float, *,
         "DO UPDATE SET at = excluded.at, matched = max(matched, excluded.matched), shown = excluded.shown",
         ((session, item.n, now, now if matched else 0, item.updated_at) for item in items),
     )
+
+
+def note_handed(store: Store, session: str, items: Sequence[Item], now: float) -> None:
+    """Note what the agent of a conversation was just given."""
+    note_given(store, session, items, now, matched=False)
+    store.run_many("INSERT OR IGNORE INTO handed VALUES (?, ?, ?)", ((session, now, item.n) for item in items))
+
+
+def handed(store: Store, session: str) -> list[tuple[float, int]]:
+    """When the agent of a conversation was given which row, oldest first."""
+    return store.all("SELECT at, item FROM handed WHERE session = ? ORDER BY at, item", session)
+
+
+def drop_handed(store: Store, now: float) -> None:
+    store.run("DELETE FROM handed WHERE at < ?", now - HANDED_KEPT)
 
 
 def given(store: Store, session: str, since: float) -> dict[int, float]:

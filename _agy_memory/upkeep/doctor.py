@@ -17,10 +17,10 @@ from ..hosts import failures, wiring
 from ..llm import providers
 from ..llm.embedding import configured
 from ..results import Check
-from ..store import backups, forget, index, queue, repair
+from ..store import backups, forget, index, project_names, queue, repair
 from ..store.database import DamagedError, Store
 from ..store.opening import File
-from . import leaks
+from . import leaks, projects
 from .run import Run, exclusively
 
 MOST_NAMED = 10
@@ -187,6 +187,12 @@ def _hosts(run: Run) -> Iterator[Finding]:
         )
 
 
+def _projects(run: Run) -> Iterator[Finding]:
+    for name in projects.orphans(run.store, project_names.known(run.store, run.project)):
+        merging = f"agy-memory projects --merge {shlex.quote(name)} --into ."
+        yield Finding(f"The project {name} may be this folder's under an earlier name. If so, run `{merging}`.")
+
+
 def _stray_file(run: Run) -> Iterator[Finding]:
     folders = {os.getcwd(), os.path.expanduser("~")}
     for file in filter(os.path.isfile, sorted(os.path.join(folder, STRAY) for folder in folders)):
@@ -208,5 +214,6 @@ CHECKS: dict[str, tuple[Callable[[Run], Iterator[Finding]], bool]] = {
     "where turns go": (_destination, False),
     "embedder": (_embedder, False),
     "hosts": (_hosts, False),
+    "projects": (_projects, True),
     "stray file": (_stray_file, False),
 }

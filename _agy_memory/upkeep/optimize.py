@@ -14,7 +14,7 @@ from ..hosts import wiring
 from ..item import Record
 from ..llm.embedding import configured
 from ..results import LastRun, Optimized
-from ..store import backups, cache, forget, index, queue, read, repair, reports, state, upgrade
+from ..store import backups, cache, forget, index, queue, read, repair, reports, state, upgrade, usage
 from ..store.database import Store
 from . import aging, duplicates, promotion, pruning, review, status
 from .run import Run, exclusively
@@ -125,6 +125,7 @@ def _expire(run: Run) -> Record:
     with run.store.reading() as store:
         expired = reports.expired_replies(store, run.now)
     run.write(lambda store: cache.prune(store, run.now))
+    run.write(lambda store: usage.drop_handed(store, run.now))
     return {"expired": expired}
 
 

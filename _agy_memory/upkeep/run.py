@@ -32,6 +32,7 @@ class Run:
     imports: bool = False  # whether the transcripts of the hosts that are set up come in first
     embed: Function | None = None
     progress: Callable[[int, int], None] | None = None  # of embedding
+    project: str = ""  # the one in which it was started
     data_version: object = None  # tells whether another process has written since the run began
 
     def write(self, change: Callable[[Store], object]) -> None:

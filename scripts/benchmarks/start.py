@@ -22,7 +22,7 @@ from statistics import median
 from _agy_memory.action import FAILURE, SUCCESS, Action
 from _agy_memory.capture.actions import event_of
 from _agy_memory.clock import DAY
-from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts import host_named
 from _agy_memory.hosts.host import PROMPT, TURN_END, Host
 from _agy_memory.item import Record
 from _agy_memory.project import project_of
@@ -119,13 +119,13 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
     run(str(ROOT / "scripts/build-single-file"), single := str(folder / "single"))
     (project := folder / "project").joinpath(".git").mkdir(parents=True)
     (project / ".git/config").write_text('[remote "origin"]\nurl = git@example.org:team/project.git\n')
-    cases = [(f"{name} hook", host, QUESTION) for name, host in HOSTS.items()]
-    cases += [(f"claude hook, {name}", HOSTS["claude"], question) for name, question in SPECIAL.items()]
+    cases = [(f"{name} hook", host_named(name), QUESTION) for name in ("agy", "claude", "gemini", "codex")]
+    cases += [(f"claude hook, {name}", host_named("claude"), question) for name, question in SPECIAL.items()]
     chats = {name: (Chat(run, host, name, project), question) for name, host, question in cases}
     stores = {"new store": folder / "new.db", "after a year": shutil.copyfile(database, folder / "year.db")}
     with Memory(stores["after a year"]) as memory:
         memory.import_records(year_of_work(project_of(str(project))))
-    worker = Chat(run, HOSTS["claude"], "tools", project)
+    worker = Chat(run, host_named("claude"), "tools", project)
     unused, words = map(address, count(0, 2)), iter(world.words)
 
     def one_round() -> Iterator[tuple[str, float, float]]:

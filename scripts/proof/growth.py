@@ -24,7 +24,7 @@ from _agy_memory.capture import cleaning
 from _agy_memory.capture.rules import events, extraction
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import article, reader
-from _agy_memory.hosts import HOSTS, toml
+from _agy_memory.hosts import host_named, toml
 from _agy_memory.llm.prompt import object_in
 from _agy_memory.text import differences, secrets
 from agy_memory import Memory
@@ -102,7 +102,7 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
 
     def tool_call(memory: Memory, text: str) -> None:
         sent = {"session_id": "s1", "tool_name": "Bash", "tool_input": {"command": text}, "error": text}
-        call_hook(HOSTS["claude"], "PostToolUseFailure", json.dumps(sent).encode(), memory)
+        call_hook(host_named("claude"), "PostToolUseFailure", json.dumps(sent).encode(), memory)
 
     said = " ".join(noise.SENTENCES[::2])
     return {

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts import host_named
 from _agy_memory.hosts.files import JsonFile, TomlFile
 from agy_memory import Memory
 
@@ -69,8 +69,11 @@ def _cases(memory: Memory, file: Path) -> dict[str, tuple[str, Callable[[], obje
         "files in a zip": ("100,000 files", lambda: imported(zipped(dict.fromkeys(map(str, range(100_001)), b"")))),
         "an MCP message": ("32,000,000 bytes", lambda: call_server(b"x" * 32_000_001, memory)),
         "a nested MCP message": ("not JSON", lambda: call_server(_DEEP, memory)),
-        "a hook's input": ("64,000,000 bytes", lambda: call_hook(HOSTS["claude"], "Stop", bytes(64_000_001), memory)),
-        "a hook's nested input": ("no JSON object", lambda: call_hook(HOSTS["claude"], "Stop", _DEEP, memory)),
+        "a hook's input": (
+            "64,000,000 bytes",
+            lambda: call_hook(host_named("claude"), "Stop", bytes(64_000_001), memory),
+        ),
+        "a hook's nested input": ("no JSON object", lambda: call_hook(host_named("claude"), "Stop", _DEEP, memory)),
         "nested JSON settings": ("too deep", lambda: JsonFile(str(write(file, _DEEP)))),
         "nested TOML settings": ("too deep", lambda: TomlFile(str(write(file, b"a = " + _DEEP)))),
         "a TOML key": ("100 parts", lambda: TomlFile(str(write(file, b"a." * 100 + b"a = 1")))),

@@ -19,7 +19,7 @@ from _agy_memory import clock
 from _agy_memory.capture.model import deciding, proposals, reading
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import writer
-from _agy_memory.hosts import HOSTS, toml, wiring
+from _agy_memory.hosts import every_host, toml, wiring
 from _agy_memory.hosts.host import Host
 from _agy_memory.interfaces import arguments, cli, commands, setup
 from _agy_memory.interfaces import hooks as hook
@@ -140,7 +140,7 @@ def legacy_rows(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def hooks(random: Random, memory: Memory, folder: Path) -> None:
-    host = random.choice(list(HOSTS.values()))
+    host = random.choice([host for host in every_host() if hasattr(shapes("transcripts"), host.name)])
     entries = getattr(shapes("transcripts"), host.name)(samples.TURNS)
     lines = [noise.as_json(random, entry) if random.random() < 0.2 else json.dumps(entry) for entry in entries]
     transcript = write(folder / "s1.jsonl", noise.encoded(random, "\n".join(lines) + "\n"))
@@ -149,7 +149,7 @@ def hooks(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def host_settings(random: Random, memory: Memory, folder: Path) -> None:
-    host = random.choice(list(HOSTS.values()))
+    host = random.choice(every_host())
     with patch.dict("os.environ", HOME=str(folder)):
         for path in map(Path, (host.mcp_path, host.path(host.hook_file))):
             is_toml = path.suffix == ".toml"

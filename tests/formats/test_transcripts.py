@@ -4,7 +4,7 @@ import random
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts import host_named
 from _agy_memory.hosts.host import Call
 from tests import transcripts
 from tests.transcripts import START, install, iso, stored, write
@@ -193,7 +193,33 @@ def test_the_tail_of_an_agy_transcript(home):
     steps[10] |= {"type": "CHECKPOINT"}
     with write(home / "t", steps).open("a") as file:
         file.write('{"step_index": 18, "type": "USER_IN')
-    call = Call(HOSTS["agy"], json.dumps({"conversationId": "s1", "transcriptPath": str(home / "t")}))
+    call = Call(host_named("agy"), json.dumps({"conversationId": "s1", "transcriptPath": str(home / "t")}))
     assert (call.host.prompt(call), call.last_turn().assistant[-8:]) == (("three", "12"), "long end")
     write(home / "t", [])
     assert (call.host.prompt(call), call.last_turn()) == (("", ""), None)
+
+
+def test_only_the_branch_that_was_kept_comes_from_claude_ai(memory, home):
+    said = [("1", "0", "human", "I am vegan"), ("2", "1", "assistant", "Noted"), ("3", "0", "human", "My son is vegan")]
+    said += [("4", "3", "assistant", "First try"), ("5", "3", "assistant", "Second try")]
+    names = ("uuid", "parent_message_uuid", "sender", "text")
+    messages = [dict(zip(names, each, strict=True)) | {"created_at": f"2026-03-01T10:00:0{each[0]}Z"} for each in said]
+    memory.import_path(write(home / "c.json", [{"uuid": "c", "chat_messages": messages}]))
+    assert stored(memory) == ["My son is vegan", "Second try"]
+
+
+def test_chatgpts_citation_marks_are_left_out(memory, home):
+    reply = "\ue203It is fast.\ue204 \ue200cite\ue202turn0search3\ue201 It is cheap【4†source】."
+    memory.import_path(write(home / "c.json", [transcripts.chatgpt([("How is it?", reply)])]))
+    assert stored(memory) == ["How is it?", "It is fast. It is cheap."]
+
+
+def test_a_step_of_agy_that_is_written_before_its_request_is_found(memory, home):
+    asked = {"type": "PLANNER_RESPONSE", "tool_calls": [{"name": "write_file", "args": {"Path": "a.txt"}}]}
+    steps = [
+        *transcripts.agy([("Write it", "")])[:1],
+        {"step_index": 2, "type": "CODE_ACTION"},
+        asked | {"step_index": 1},
+    ]
+    memory.import_path(write(home / "t.jsonl", steps))
+    assert [event["text"] for event in memory.list(kind="event")] == ["Edited a.txt"]

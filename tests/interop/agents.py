@@ -33,8 +33,24 @@ base_url = "{URL}/v1"
 env_key = "FAKE_KEY"
 wire_api = "responses"
 """
+OPENCODE_SETTINGS = {
+    "model": "fake/fake",
+    "provider": {
+        "fake": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
+            "models": {"fake": {}},
+        }
+    },
+}
+HERMES_SETTINGS = f"""\
+model: {{provider: custom, default: fake, base_url: "{URL}/v1", api_key: dummy, context_length: 200000}}
+hooks_auto_accept: true
+"""
+MORE = "../../more-hosts/node_modules"
+PROMPT = "PROMPT"  # stands for it in the command of a program that does not read it from standard input
 # Each program may run the few tools that the tests have the stand-in call, without asking.
-CLAUDE_TOOLS = "Agent,Bash,Write,mcp__agy-memory"
+CLAUDE_TOOLS = "Agent,Bash,Write,mcp__agy-memory,mcp__plugin_agy-memory_agy-memory"
 PROGRAMS = {
     "claude": {
         "command": [
@@ -70,6 +86,41 @@ PROGRAMS = {
         "environment": {"FAKE_KEY": "dummy"},
         "settings": {".codex/config.toml": CODEX_SETTINGS},
     },
+    "copilot": {
+        "command": [
+            f"{MORE}/@github/copilot-linux-{{arch}}/copilot",
+            "--allow-all-tools",
+            "--no-auto-update",
+            "-p",
+            PROMPT,
+        ],
+        "resume": ["--continue"],
+        "environment": {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "fake",
+        },
+        "settings": {},
+    },
+    "opencode": {
+        "command": [f"{MORE}/opencode-linux-{{arch}}/bin/opencode", "run", "--title", "Test"],
+        "resume": ["--continue"],
+        "environment": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+        "settings": {".config/opencode/opencode.json": json.dumps(OPENCODE_SETTINGS)},
+    },
+    "hermes": {
+        "command": ["../../hermes/bin/hermes", "chat", "-Q", "-q", PROMPT],
+        "resume": ["--continue"],
+        "environment": {},
+        "settings": {".hermes/config.yaml": HERMES_SETTINGS},
+    },
+    "agy": {  # only its engine, which loads no hooks
+        "command": ["../../antigravity/bin/python", str(Path(__file__).with_name("agy_engine.py")), URL],
+        "resume": [],
+        "environment": {},
+        "settings": {},
+    },
 }
 
 
@@ -82,10 +133,14 @@ class Agent:
         self.folder = home / "my project"
         self.folder.mkdir(exist_ok=True)
         for path, text in self.program["settings"].items():
-            (home / path).parent.mkdir(exist_ok=True)
+            (home / path).parent.mkdir(exist_ok=True, parents=True)
             (home / path).write_text(text)
+        if name == "opencode":  # it would fetch its plugin package
+            (home / ".config/opencode/node_modules").symlink_to(modules / MORE)
+            for file in ("package.json", "package-lock.json"):
+                shutil.copy(modules / MORE / ".." / file, home / ".config/opencode")
 
-    def ask(self, prompt, *answers, resume=False, headless="user"):
+    def ask(self, prompt, *answers, resume=False, headless="user", command=None):
         """One turn. Returns the bodies of the model requests, as text.
 
         The stand-in gives the answers in order, then "OK". An answer has `text`, or `tool` (the end of a tool's name)
@@ -94,10 +149,11 @@ class Agent:
         """
         path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath, "/usr/sbin", "/sbin"])
         job = {
-            "command": self.command + self.program["resume"] * resume,
+            "command": command
+            or [prompt if it == PROMPT else it for it in self.command] + self.program["resume"] * resume,
             "environment": {"HOME": str(self.home), "PATH": path, "AGY_MEMORY_HEADLESS": headless}
             | self.program["environment"],
-            "prompt": prompt,
+            "prompt": "" if PROMPT in self.command else prompt,
             "answers": answers,
         }
         namespace = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid())]
@@ -156,11 +212,26 @@ def openai(answer, number):
     ]
 
 
+def chat(answer, number):
+    if "tool" in answer:
+        function = {"name": answer["tool"]["name"], "arguments": json.dumps(answer["arguments"])}
+        delta = {"tool_calls": [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]}
+    else:
+        delta = {"content": answer["text"]}
+    usage = {"prompt_tokens": answer.get("tokens", 1), "completion_tokens": 1, "total_tokens": answer.get("tokens", 1)}
+    chunk = {"id": f"c{number}", "object": "chat.completion.chunk", "created": 0, "model": "fake"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool" in answer else "stop"}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": None}]},
+        chunk | {"choices": [end], "usage": usage},
+    ]
+
+
 def offered(request):
     """The tools in a request, each with the fields that a call of it needs."""
     for tool in request.get("tools", []):
         namespace = {"namespace": tool["name"]} if "tools" in tool else {}
-        for member in tool.get("functionDeclarations") or tool.get("tools") or [tool]:
+        for member in tool.get("functionDeclarations") or tool.get("tools") or [tool.get("function", tool)]:
             yield {"name": member.get("name", ""), **namespace}
 
 
@@ -171,21 +242,23 @@ class Model(BaseHTTPRequestHandler):
         protocols = {
             "messages": anthropic,
             "responses": openai,
+            "completions": chat,
             "streamGenerateContent": google,
             "generateContent": google,
         }
-        if action not in protocols:
+        if action not in protocols or (action == "completions" and not request.get("tools")):  # such as for a title
             return self.send_error(404)
         self.server.requests.append(request)
         answer = self.server.answers.pop(0) if self.server.answers else {"text": "OK"}
         if "tool" in answer:
-            answer["tool"] = next(tool for tool in offered(request) if tool["name"].endswith(answer["tool"]))
+            fitting = (tool for tool in offered(request) if tool["name"].endswith(answer["tool"]))
+            answer["tool"] = min(fitting, key=lambda tool: len(tool["name"]))
         events = protocols[action](answer, os.urandom(6).hex())
         if action == "generateContent":
             return self.answer("application/json", json.dumps(events[0]))
         named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         stream = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True))
-        return self.answer("text/event-stream", stream)
+        return self.answer("text/event-stream", stream + "data: [DONE]\n\n" * (action == "completions"))
 
     def answer(self, content_type, text):
         self.send_response(200)

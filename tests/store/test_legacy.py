@@ -109,3 +109,9 @@ def test_a_failed_adoption_changes_nothing(db, memory, monkeypatch):
     monkeypatch.undo()
     assert memory.add("new", "A new fact")["id"] == "new"
     assert memory.show("nas")["links"]
+
+
+def test_only_facts_lead_in_the_category_of_preferences(memory):
+    memory.add("style", "Answer briefly", category="preferences")
+    memory.add_learning("tea", "Green tea turns bitter", category="preferences")
+    assert [hit.id for hit in memory.prefetch("sort this list").hits] == ["style"]

@@ -24,6 +24,7 @@ _TOPIC_TYPES: dict[str, Record] = {  # by the `type` in the front matter of Clau
     "project": {"kind": "fact", "category": "project"},
     "reference": {"kind": "fact", "category": "reference"},
 }
+_NESTED_TYPE = re.compile(r"""(?m)(?:^|[{,] ?)type: *["']?(\w+)""")  # below `metadata:`
 _POINTER = re.compile(r"\[\[|\[[^\]]*\]\([^):]*\.md[#)]")  # an entry of an index
 _TEXT_NAMES = ("text", "lesson", "insight", "strategy", "preference", "fact", "content", "description", "value")
 _BOOKKEEPING = ("version", "$schema", "created", "created_at", "updated", "updated_at", "last_updated", "lastupdated")
@@ -77,7 +78,9 @@ def topic(text: str, name: str) -> Iterator[tuple[int, Record]]:
     """A whole note as one item: an article under its path, unless its front matter gives it a type."""
     fields: Record = article.fields_of(text) | {"source": NOTED}
     details: Record = fields.get("details", {})
-    shape = _TOPIC_TYPES.get(str(details.get("type")))
+    nested = details.get("metadata")
+    given = nested.get("type") if isinstance(nested, dict) else next(iter(_NESTED_TYPE.findall(str(nested))), None)
+    shape = _TOPIC_TYPES.get(str(details.get("type") or given))
     if fields["text"] and shape:
         yield 1, {"title": details.get("name")} | fields | shape | {"id": _key(name)}
     elif fields["text"]:

@@ -15,30 +15,32 @@ from ...text.secrets import redact
 from .. import lines
 from ..intake import Located
 from ..sources import MARKDOWN
-from . import article, entries, journal, notes, pages
+from . import article, decisions, entries, journal, notes, pages
 
 MAX_FILE = 500_000_000  # bytes
 
 _PROCEDURES = ("procedural", "procedures")
 _LEARNINGS = ("learnings", "lessons")
 _PLACES = (*_PROCEDURES, *_LEARNINGS, "semantic", "core")
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _NO_MEMORIES = ("node_modules", "templates", "_templates", "_template.md")
 
 Found = Iterator[tuple[int, Record]]  # each record with its line
 
 
-def read(path: str | os.PathLike[str]) -> Iterator[Located]:
-    """The records of a folder, or of one file."""
+def read(path: str | os.PathLike[str], top: str = "") -> Iterator[tuple[str, Located]]:
+    """The records of a folder, or of one file, each with its file. `top` is that of the repository that they go to."""
     given = Path(os.path.abspath(os.path.expanduser(path)))
     files = list(_files(given)) if given.is_dir() else [given]
     root = given if given.is_dir() else given.parent
     if root.name.lower() in _PLACES and not (root / pages.INDEX).exists():
         root = root.parent  # a part of a memory folder gets the same keys alone as with the whole
     for file in files:
-        name = unicodedata.normalize("NFC", os.fsencode(file.relative_to(root)).decode(errors="replace"))
+        start = Path(top) if top and file.name in _INSTRUCTIONS else root  # each package may have one of that name
+        name = unicodedata.normalize("NFC", os.fsencode(file.relative_to(start)).decode(errors="replace"))
         try:
             for line, record in _records(name, _text(file), file.stat().st_mtime):
-                yield from ((f"{name}, line {line}", each) for each in entries.with_links(record))
+                yield from ((str(file), (f"{name}, line {line}", each)) for each in entries.with_links(record))
         except AgyMemoryError as error:
             raise AgyMemoryError(f"{name}: {error} Nothing was imported.") from error
 
@@ -48,8 +50,8 @@ def _files(root: Path) -> Iterator[Path]:
         raise error
 
     for folder, folders, names in os.walk(root, onerror=fail):
-        folders[:] = sorted(filter(_may_hold_memories, folders))
-        for path in (Path(folder, name) for name in [*folders, *sorted(filter(_may_hold_memories, names))]):
+        folders[:] = sorted(filter(may_hold_memories, folders))
+        for path in (Path(folder, name) for name in [*folders, *sorted(filter(may_hold_memories, names))]):
             suffix = path.suffix.lower()
             is_note = suffix in MARKDOWN or (suffix == ".json" and path.parent.name.lower() == "core")
             if path.is_symlink() and (is_note or path.is_dir()):
@@ -58,7 +60,7 @@ def _files(root: Path) -> Iterator[Path]:
                 yield path
 
 
-def _may_hold_memories(name: str) -> bool:
+def may_hold_memories(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in _NO_MEMORIES
 
 
@@ -90,6 +92,8 @@ def _records(name: str, text: str, edited_at: float) -> Found:
             yield from journal.records(_body(text), day)
         elif parts or own_entries or is_index or home == "core":
             yield from notes.statements(_body(text), key)
+        elif decision := decisions.record_of(text, key):
+            yield 1, decision
         else:
             yield from notes.learnings(text, key) if home in _LEARNINGS else notes.topic(text, key)
 

@@ -6,9 +6,10 @@ import os
 import sys
 
 from ...errors import notice
+from ...hosts import NAMES
 from ...item import Record, Value
 from ...project import current_project
-from ...store import read
+from ...store import project_names, read
 from ...store.database import Store
 from .. import terminal
 from ..arguments import Argument, Command
@@ -33,17 +34,16 @@ def _hook(words: list[str]) -> int:
     return hooks.main(words)
 
 
+_HOSTS = ", ".join(NAMES)
 LLM = Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns")
 SETUP = Command(
     "setup",
     "Register the MCP server and the hooks with an agent program",
-    Argument(
-        "host", "agy, claude, gemini or codex (default: those found); any other name prints a snippet", positional=True
-    ),
+    Argument("host", f"{_HOSTS} (default: those found); `other` prints what any MCP client needs", positional=True),
     Argument("dry_run", "print the changes, and make none", bool),
     Argument("remove", "take our entries out again", bool),
     LLM,
-    examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup cursor"],
+    examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup other"],
     plain=_setup,
     show=_show_setup,
     failed=lambda result: any("error" in report for report in result["hosts"]),
@@ -51,7 +51,7 @@ SETUP = Command(
 HOOK = Command(
     "hook",
     "Answer an agent program's hook from its JSON on standard input; never fails",
-    Argument("host", "agy, claude, gemini or codex", required=True, positional=True),
+    Argument("host", _HOSTS, required=True, positional=True),
     Argument("event", "the host's name for it, such as UserPromptSubmit", required=True, positional=True),
     LLM,
     examples=["hook claude UserPromptSubmit < payload.json"],
@@ -60,9 +60,12 @@ HOOK = Command(
 
 
 def _mcp(store: Store) -> None:
+    from ...hosts import claude
     from ...memory import Memory
-    from ..mcp import server, tool
+    from ..mcp import server, tool, tools
 
+    if claude.HOST.plugin_yields(claude.HOST.mcp_path, '"AGY_MEMORY_AGENT"'):
+        tools.TOOLS.clear()  # the server that `setup` registered offers them already
     with Memory(store.path) as memory:
         server.serve(tool.Served(memory, store, current_project()), sys.stdin.buffer, sys.stdout.buffer)
 
@@ -75,7 +78,7 @@ def _ui(store: Store, port: int = 0, no_browser: bool = False) -> None:
 
     with store.reading():  # a file that cannot be read is reported here, not on the page
         read.after(store, 0, limit=1)
-    with Server(store.path, current_project(), port) as server:
+    with Server(store.path, project_names.meant(store, None), port) as server:
         try:
             terminal.write(server.access.address())
             sys.stdout.flush()

@@ -8,7 +8,7 @@ import time
 from ... import clock
 from ...errors import UsageError, notice
 from ...formats import dot, jsonl
-from ...hosts import HOSTS
+from ...hosts import NAMES, host_named
 from ...item import Record, Value
 from ...memory import Memory
 from ...results import Imported
@@ -48,7 +48,7 @@ def _import(memory: Memory, **options: Value) -> Imported:
 def _show_report(report: Imported, values: Record) -> str:
     lines = [f"{'Would import' if values.get('dry_run') else 'Imported'}: {_counts(report['outcomes']) or 'nothing'}"]
     if "from" in values and not report["formats"] and not report["skipped"]:
-        lines.append(inert.one_line(f"No transcripts were found below {HOSTS[values['from']].folder}."))
+        lines.append(inert.one_line(f"No transcripts were found below {host_named(values['from']).folder}."))
     if not values.get("stats"):
         if report["skipped"]:
             lines.append(f"Skipped: {len(report['skipped'])}. --stats says why.")
@@ -93,7 +93,8 @@ IMPORT = Command(
         "export, the MCP server's memory.jsonl, mem0's JSON, a database, CSV of facts, or Markdown",
         positional=True,
     ),
-    Argument("from", "all transcripts of this host, instead of a path", choices=tuple(HOSTS)),
+    Argument("from", "all transcripts and notes of this host, instead of a path", choices=NAMES),
+    Argument("project", "for all that names none; ~ for global (default: for notes, the repository that they lie in)"),
     Argument("after", "only what dates from this day or time on, such as 2026-05-08 or 'last week'"),
     Argument("dry_run", "say what would happen, and store nothing", bool),
     Argument("stats", "also print the counts by format and kind, and what was skipped", bool),

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ...item import Record, Value
-from ...project import seen_from
 from ...recall import injection
 from ...recall.context import DEFAULT_BUDGET
 from ...recall.hit import Context, Hit
 from ...records import text_argument
+from ...store import project_names
 from ...store.database import Store
 from ...store.read import Filter
 from .. import terminal
@@ -25,9 +25,7 @@ def _prefetch(
     agent: str | None = None,
     **values: Value,
 ) -> Context:
-    only = Filter(
-        seen_from(project and text_argument(project, "project")), agent=agent and text_argument(agent, "agent")
-    )
+    only = Filter(project_names.meant(store, project), agent=agent and text_argument(agent, "agent"))
     context = injection.prefetch(store, prompt, only, peek=explain, **values)
     return context if explain else Context(context.text, context.hits, [])
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 
+from ... import clock
 from ...item import Record, Value
 from ...memory import Memory
-from ...results import Optimized, Restored
+from ...results import Optimized, Project, Restored
 from ...text import inert
 from .. import reports, terminal
 from ..arguments import Argument, Command
@@ -26,6 +27,22 @@ def _show_progress(embedded: int, items: int) -> None:
 def _show_restored(result: Restored, values: Record) -> str:
     kept = f"\nWhat it replaced is kept at {result['kept']}" if result["kept"] else ""
     return inert.printable(f"Restored {result['restored']}{kept}")
+
+
+def _show_projects(projects: list[Project], values: Record) -> str:
+    if not projects:
+        terminal.hint("No project has memories yet. They come with the first turn in a folder.")
+    rows = [
+        (
+            each["project"],
+            f"{each['items']:,} item{'s' * (each['items'] != 1)}",
+            f"{each['bytes'] / 1e3:,.0f} kB",
+            clock.local_day(clock.parse(each["last_used"])),
+            "its folder is gone" if each["is_gone"] else ", ".join(f"was {name}" for name in each["former_names"]),
+        )
+        for each in projects
+    ]
+    return terminal.table(rows)
 
 
 OPTIMIZE = Command(
@@ -64,6 +81,15 @@ DOCTOR = Command(
     show=lambda result, values: reports.doctor(result),
     failed=lambda results: any(result["state"] not in ("ok", "fixed") for result in results),
 )
+PROJECTS = Command(
+    "projects",
+    "List the projects with their size and last use, or merge or rename one",
+    Argument("merge", "the project that is to join another, or to get a new name"),
+    Argument("into", "that other project or new name; a folder such as . stands for its project"),
+    examples=["projects", "projects --merge /home/me/old-shop --into ."],
+    show=_show_projects,
+)
+
 BACKUP = Command(
     "backup",
     "Make a verified copy in the archive folder, and print its path",
@@ -77,4 +103,4 @@ RESTORE = Command(
     examples=["restore memory.db.20260508T040000.000000Z.optimize.bak"],
     show=_show_restored,
 )
-COMMANDS = {MOVE: [BACKUP, RESTORE], UPKEEP: [OPTIMIZE, AGE_EPISODES, STATUS, DOCTOR]}
+COMMANDS = {MOVE: [BACKUP, RESTORE], UPKEEP: [OPTIMIZE, AGE_EPISODES, STATUS, PROJECTS, DOCTOR]}

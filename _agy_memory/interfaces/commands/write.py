@@ -10,7 +10,7 @@ from ...capture.turn import Turn
 from ...config import inside_own_call
 from ...errors import UsageError, notice
 from ...item import POLICIES, Record, Value
-from ...project import seen_from
+from ...project import current_project, project_named
 from ...results import Synced
 from ...store.database import Store
 from ...text import inert
@@ -129,7 +129,9 @@ def _sync_turn(store: Store, dry_run: bool = False, wait: bool = False, **values
     if inside_own_call():
         return {"messages": [], "changes": [], "spooled": False}
     user, assistant, session = (values.get(name, "") for name in ("user", "assistant", "session"))
-    turn = Turn(user, assistant, session, seen_from(values.get("project")))
+    turn = Turn(
+        user, assistant, session, project_named(values["project"]) if "project" in values else current_project()
+    )
     result = live.sync(store, turn, dry_run=dry_run, wait=wait, agy_by_default=True)
     if result["spooled"]:
         notice("The file is locked, so the turn waits beside it. It is stored when the file is free.")

@@ -31,7 +31,7 @@ def search(served: Served, query: str, limit: int = 5, revisit: bool = False, **
         groups = {name: list(map(_found, hits)) for name, hits in found.items() if hits}
         return as_json(groups, [] if groups else ["Nothing like this is on record."])
     groups, links = _empty_groups(), dict[str, Record]()
-    only = read.filter_from(filters | {"kind": filters.get("kind") or None}, served.project)
+    only = read.filter_from(served.store, filters | {"kind": filters.get("kind") or None}, served.project)
     for hit in pipeline.dig(served.store, query, only, 4 * most):
         name = LISTED[hit.kind].group
         if len(groups.get(name, ())) < most:

@@ -9,7 +9,7 @@ from ...errors import AgyMemoryError
 from ...formats.jsonl import to_line
 from ...item import Record, Value
 from ...memory import Memory
-from ...store import pauses
+from ...store import pauses, project_names
 from ...store.database import Store
 from ...text import inert
 from ..arguments import Argument, validated
@@ -29,7 +29,12 @@ class Served(NamedTuple):
 
     memory: Memory
     store: Store
-    project: str
+    place: str
+
+    @property
+    def project(self) -> str:
+        """Its name may change while the server runs."""
+        return project_names.known(self.store, self.place)
 
 
 class Tool:

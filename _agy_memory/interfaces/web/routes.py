@@ -86,7 +86,7 @@ def search(
     project: str | None = None,
     since: str | None = None,
 ) -> Record:
-    only = _filter(kind=kind, category=category, status=status, project=project, since=since)
+    only = _filter(visit, kind=kind, category=category, status=status, project=project, since=since)
     if query.strip():
         hits = pipeline.search(visit.store, query, only, min(offset + PAGE + 1, MOST_HITS))
         return shapes.page(list(map(shapes.hit, hits[offset:])), PAGE)
@@ -98,7 +98,7 @@ def search(
 @route
 def choices(visit: Visit, kind: str | None = None) -> Record:
     """For each filter, the values that it can take, with their counts."""
-    every, listed = _filter(kind=kind), read.without_history(_filter(kind=kind))
+    every, listed = _filter(visit, kind=kind), read.without_history(_filter(visit, kind=kind))
     among = {"kind": every, "project": every, "category": listed, "status": listed}
     with visit.store.reading() as store:
         return {column: reports.commonest(store, column, only) for column, only in among.items()}
@@ -108,7 +108,10 @@ def choices(visit: Visit, kind: str | None = None) -> Record:
 def events(
     visit: Visit, offset: int = 0, category: str | None = None, project: str | None = None, until: str | None = None
 ) -> Record:
-    only, end = _filter(kind="event", category=category, project=project), clock.parse(until) if until else float("inf")
+    only, end = (
+        _filter(visit, kind="event", category=category, project=project),
+        clock.parse(until) if until else float("inf"),
+    )
     with visit.store.reading() as store:
         return shapes.page(list(map(shapes.card, reports.last_happened(store, only, end, PAGE + 1, offset))), PAGE)
 
@@ -157,7 +160,7 @@ def review(visit: Visit) -> Record:
 
 @route
 def nodes(visit: Visit, query: str = "") -> list[Record]:
-    hits = pipeline.search(visit.store, query, _filter(kind=KNOWLEDGE_KINDS), PAGE) if query else []
+    hits = pipeline.search(visit.store, query, _filter(visit, kind=KNOWLEDGE_KINDS), PAGE) if query else []
     with visit.store.reading() as store:
         return _nodes(store, [hit.item for hit in hits] if query else reports.hubs(store, PAGE))
 
@@ -228,8 +231,8 @@ def _item(visit: Visit, key: str, project: str) -> Item:
         return read.still_there(read.exactly(store, key, project))
 
 
-def _filter(project: str | None = None, **given: Value) -> read.Filter:
-    return read.filter_from(given, EVERY).also(project=project)
+def _filter(visit: Visit, project: str | None = None, **given: Value) -> read.Filter:
+    return read.filter_from(visit.store, given, EVERY).also(project=project)
 
 
 def _nodes(store: Store, found: list[Item]) -> list[Record]:

@@ -7,12 +7,12 @@ import sys
 import pytest
 
 from _agy_memory.capture.cleaning import clean
-from _agy_memory.hosts import HOSTS
+from _agy_memory.hosts import host_named
 from _agy_memory.interfaces.cli import main
 
 NAS = "The NAS is at 10.0.0.5"
 PROMPT = {"agy": "PreInvocation", "claude": "UserPromptSubmit", "gemini": "BeforeAgent", "codex": "UserPromptSubmit"}
-everywhere = pytest.mark.parametrize("chat", HOSTS, indirect=True)
+everywhere = pytest.mark.parametrize("chat", PROMPT, indirect=True)
 
 
 def on(*hosts):
@@ -44,6 +44,7 @@ class Chat:
     def send(self, event, *flags, **fields):
         """The injected text, from an answer in exactly the host's shape."""
         answer = self.raw([self.host, event, *flags], json.dumps(self.payload(**fields)).encode())
+        self.notice = answer.pop("systemMessage", "")
         if not answer:
             return ""
         if self.host == "agy":
@@ -57,7 +58,7 @@ class Chat:
         return text
 
     def start(self):
-        return self.send("SessionStart", source="startup") if "SessionStart" in HOSTS[self.host].events else ""
+        return self.send("SessionStart", source="startup") if "SessionStart" in host_named(self.host).events else ""
 
     def ask(self, prompt):
         self.turn, self.prompt = self.turn + 1, prompt

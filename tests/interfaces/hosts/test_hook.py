@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from _agy_memory.hosts import HOSTS, failures
+from _agy_memory.hosts import failures, host_named
 from _agy_memory.interfaces import conversation
 from tests.interfaces.hosts.chat import NAS, everywhere
 
@@ -68,8 +68,8 @@ def test_fields_of_any_type_are_no_failure(chat):
         {"command": "\ud800\0"},
     ]
     names = sorted(
-        {path.partition(".")[0] for path in HOSTS[chat.host].fields.values()} - {"session_id", "conversationId"}
+        {path.partition(".")[0] for path in host_named(chat.host).fields.values()} - {"session_id", "conversationId"}
     )
-    for event in [*HOSTS[chat.host].events] * 6:
+    for event in [*host_named(chat.host).events] * 6:
         chat.send(event, **{name: chance.choice(odd) for name in names} | {"tool_name": "Bash"})
         assert failures.last() is None

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.hosts import HOSTS, toml, wiring
+from _agy_memory.hosts import host_named, toml, wiring
 from _agy_memory.interfaces.cli import main
 from tests.support import ROOT
 
@@ -121,7 +121,7 @@ def test_codex_keeps_its_comments_and_is_told_to_approve(setup, home):
     assert "/hooks" in setup("codex").out
     connected = path.read_bytes()
     assert connected.startswith(original)
-    assert wiring.problems() == [HOSTS["codex"].advice]
+    assert wiring.problems() == [host_named("codex").advice]
     approval = f'[hooks.state."{home}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "sha256:0"\n'.encode()
     path.write_bytes(connected + approval)
     assert wiring.problems() == []
@@ -154,7 +154,7 @@ def test_a_file_that_cannot_be_understood_stops_all_writing(setup, home, host, n
 
 def test_a_file_that_the_host_changed_meanwhile_is_not_overwritten(home):
     path = put(home / ".gemini/settings.json", {})
-    wired = wiring.Wiring(HOSTS["gemini"])
+    wired = wiring.Wiring(host_named("gemini"))
     wired.connect("", "")
     put(path, {"new": 1})
     with pytest.raises(AgyMemoryError, match="Another program changed"):

@@ -1,0 +1,75 @@
+"""Keeps imported notes in step with their files: each in its project, and current only while its file has it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from .. import clock
+from ..formats.intake import Located
+from ..formats.markdown import reader
+from ..item import ENDED, EXPIRES, FILE, KNOWLEDGE_KINDS, NOTED, REMOVED, Item, Record
+from ..project import GLOBAL, Place, project_of
+from ..records import as_text
+from ..store import endings, projects, read, write
+from ..store.database import Store
+
+
+class Notes:
+    """One import of a Markdown file or folder. Without a `project`, it goes to the repository that it lies in."""
+
+    def __init__(self, store: Store, path: str, project: str | None) -> None:
+        self._store, self._path = store, os.path.realpath(path)
+        place = project_of(self._path if os.path.isdir(path) else os.path.dirname(self._path))
+        repository = projects.settled(store, place) if isinstance(place, Place) and place.top else GLOBAL
+        self._project = str(repository if project is None else project)
+        self._top = place.top if isinstance(place, Place) and repository and self._project == repository else ""
+        self._texts: dict[str, str] = {}  # by key, what the files say now
+
+    def records(self) -> Iterator[Located]:
+        """What we exported ourselves names its own project, and is no note."""
+        for file, (line, record) in reader.read(self._path, self._top):
+            is_exported = "updated_at" in record or record.get("kind") == "link"
+            yield line, record if is_exported else self._as_note(record, file)
+
+    def end_removed(self) -> list[Item]:
+        """Take out of recall what the files no longer say. Call it when the records are stored."""
+        name, noted = self._named(self._path), read.Filter(project=self._project, source=NOTED, marked=FILE)
+        inside = ("" if name == "." else f"{name}/",) if os.path.isdir(self._path) else ()
+        with self._store.reading() as store:
+            ours = [it for it in read.newest(store, noted) if it.details[FILE] == name or _lies_in(it, inside)]
+            gone = [item for item in ours if item.id not in self._texts]
+            # An earlier version knew no project for a note, and left it to lead in all of them.
+            twins = (read.exactly(store, key, GLOBAL) for key in (self._texts if self._project else ()))
+            gone += [it for it in twins if it and _is_unfiled(it) and it.text == self._texts[it.id]]
+        with self._store.writing() if gone else self._store.reading() as store:
+            return endings.end(store, list(read.fetch(store, [item.n for item in gone])), REMOVED, clock.now())
+
+    def _as_note(self, record: Record, file: str) -> Record:
+        record = record | {"project": self._project}
+        if record["kind"] not in KNOWLEDGE_KINDS:
+            return record
+        self._texts[key := as_text(record["id"])] = record["text"]
+        with self._store.reading() as store:
+            old = read.exactly(store, key, self._project)
+        details = (record.get("details") or {}) | {FILE: self._named(file)}
+        if old and old.source == NOTED and old.kind != record["kind"]:  # it is read as another kind now
+            with self._store.writing() as store:
+                endings.end(store, [write.adjust(store, old, id=f"{old.id}.{old.kind}")], REMOVED, clock.now())
+        elif old and old.details.get(ENDED) == REMOVED:
+            details |= {ENDED: "", EXPIRES: ""}
+        return record | {"details": details}
+
+    def _named(self, path: str) -> str:
+        return as_text(os.path.relpath(path, self._top) if self._top else str(path))
+
+
+def _lies_in(note: Item, folders: tuple[str, ...]) -> bool:
+    """Whether an import of one of the folders would have read its file."""
+    file = str(note.details[FILE])
+    rests = (file.removeprefix(folder) for folder in folders if file.startswith(folder))
+    return any(all(map(reader.may_hold_memories, rest.split("/"))) and not rest.startswith("/") for rest in rests)
+
+
+def _is_unfiled(item: Item) -> bool:
+    return item.source == NOTED and FILE not in item.details

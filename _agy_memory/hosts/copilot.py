@@ -1,0 +1,103 @@
+"""GitHub Copilot CLI. A transcript has an event a line, in session-state/SESSION/events.jsonl."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+
+from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..item import ASSISTANT, USER, Record, Value
+from .host import COMPACTION, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
+from .transcript import RECENT, Did, Said, decoded, dig, string, tail
+
+_SPEAKERS = {"user.message": USER, "assistant.message": ASSISTANT}
+_PATIENCE = 2.0  # seconds
+_EXIT = " with exit code "  # in the last line of a command's report
+
+
+class Copilot(Host):
+    name, title = "copilot", "Copilot CLI"
+    default_folder, folder_variable = "~/.copilot", "COPILOT_HOME"
+    mcp_file, hook_file = "mcp-config.json", "hooks/agy-memory.json"
+    transcript_patterns = ("session-state/*/events.jsonl",)
+
+    server_fields = {"type": "local", "tools": ["*"]}
+    hook_file_fields = {"version": 1}
+    # Not sessionStart: it runs beside the first prompt's hook, and each would give what the other gives.
+    events = {
+        "userPromptSubmitted": PROMPT,
+        "agentStop": TURN_END,
+        "postToolUse": TOOL,
+        "postToolUseFailure": TOOL,
+        "preCompact": COMPACTION,
+        "subagentStart": SUBAGENT,
+    }
+    tools = ("bash", "create", "edit", "apply_patch")
+
+    fields = {
+        "session": "parentAgentId|sessionId",  # a subagent has a session of its own
+        "subagent": "agentId",
+        "folder": "cwd",
+        "transcript": "transcriptPath",
+        "at": "timestamp",
+        "prompt": "prompt",
+        "tool": "toolName",
+        "arguments": "toolArgs",
+        "report": "toolResult.textResultForLlm",
+        "error": "error",
+    }
+    loads = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
+
+    def hook_entry(self, event: str, command: str) -> Record:
+        return {"type": "command", "bash": command, "timeoutSec": self.timeout}
+
+    def answer(self, event: str, text: str) -> Record:
+        return {"additionalContext": text}
+
+    def action(self, call: Call) -> Action | None:
+        return from_arguments(decoded(call.value("arguments"))) if call.text("tool") in self.tools else None
+
+    def ended(self, call: Call, action: Action) -> Action:
+        return super().ended(call, action) if call.text("error") else _as_reported(action, call.text("report"))
+
+    def await_transcript(self, call: Call) -> None:
+        """It writes its events a moment later, and only they have the reply. The last is this hook's own start."""
+        own, deadline = f'"timestamp":{call.value("at")}'.encode(), time.monotonic() + _PATIENCE
+        while call.value("at") and call.text("transcript") and time.monotonic() < deadline:
+            if own in tail(call.transcript, RECENT):
+                return
+            time.sleep(0.02)
+
+    def is_transcript(self, value: Value) -> bool:
+        return dig(value, "type") in ("session.start", *_SPEAKERS) and isinstance(value.get("data"), dict)
+
+    def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
+        session, folder = os.path.basename(os.path.dirname(path)), ""
+        begun: dict[str, Action] = {}
+        for entry in (entry for entry in entries if not dig(entry, "agentId")):
+            kind, data, at = string(dig(entry, "type")), dig(entry, "data"), dig(entry, "timestamp")
+            call = string(dig(data, "toolCallId"))
+            if kind == "session.start":
+                session, folder = string(dig(data, "sessionId")) or session, string(dig(data, "context", "cwd"))
+            elif kind in _SPEAKERS and dig(data, "content") and dig(data, "source") in (None, USER):
+                yield Said(_SPEAKERS[kind], data["content"], at, session, folder)
+            elif dig(data, "toolName") in self.tools and (action := from_arguments(data.get("arguments"))):
+                begun[call], action.call, action.folder = action, call, folder
+            elif kind == "tool.execution_complete" and (action := begun.pop(call, None)):
+                if data.get("success"):
+                    yield Did(_as_reported(action, string(dig(data, "result", "content"))), at, session)
+                else:
+                    yield Did(action.ended(FAILURE, string(dig(data, "error", "message"))), at, session)
+
+
+def _as_reported(action: Action, report: str) -> Action:
+    """A command that still runs has no exit code."""
+    output, _, last = report.rstrip().rpartition("\n")
+    code = last.rpartition(_EXIT)[2].removesuffix(">")
+    if not action.command:
+        return action.ended(SUCCESS)
+    return action.exited(int(code), output) if _EXIT in last and code.isdecimal() and len(code) < 10 else action
+
+
+HOST = Copilot()

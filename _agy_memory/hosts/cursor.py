@@ -1,0 +1,96 @@
+"""Cursor. Its command line writes a message a line, without times, in projects/FOLDER/agent-transcripts/."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from ..action import Action, from_arguments
+from ..item import ASSISTANT, USER, Record, Value
+from .host import COMPACTION, PROMPT, START, TOOL, TURN_END, Call, Host
+from .transcript import Said, decoded, dig, string, text_of
+
+_FOLDER = "/agent-transcripts/"
+
+
+class Cursor(Host):
+    name, title = "cursor", "Cursor"
+    default_folder = "~/.cursor"
+    mcp_file, hook_file = "mcp.json", "hooks.json"
+    transcript_patterns = ("projects/*/agent-transcripts/**/*.jsonl",)
+
+    hook_file_fields = {"version": 1}
+    events = {
+        "sessionStart": START,
+        "beforeSubmitPrompt": PROMPT,
+        "afterAgentResponse": TURN_END,
+        "postToolUse": TOOL,
+        "postToolUseFailure": TOOL,
+        "afterFileEdit": TOOL,
+        "preCompact": COMPACTION,
+    }
+    tools = ("Shell",)
+    advice = "Cursor takes no text before a prompt, so what is recalled arrives after the agent's first tool."
+
+    fields = {
+        "session": "conversation_id",
+        "turn": "generation_id",
+        "folder": "workspace_roots.0",
+        "prompt": "prompt",
+        "reply": "text",
+        "call": "tool_use_id",
+        "tool": "tool_name",
+        "arguments": "tool_input",
+        "file": "file_path",
+        "output": "tool_output",
+        "error": "error_message",
+    }
+    loads = ("AGENTS.md",)
+    deaf_events = ("beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
+
+    def hook_entry(self, event: str, command: str) -> Record:
+        return {"command": command, "timeout": self.timeout}
+
+    def answer(self, event: str, text: str) -> Record:
+        return {"additional_context": text}
+
+    def action(self, call: Call) -> Action | None:
+        if call.text("file"):
+            return Action(files=[call.text("file")])
+        return from_arguments(decoded(call.value("arguments"))) if call.text("tool") in self.tools else None
+
+    def ended(self, call: Call, action: Action) -> Action:
+        if call.text("error") or not action.command:
+            return super().ended(call, action)
+        result = decoded(call.value("output"))
+        output = "\n".join(filter(None, (string(dig(result, name)) for name in ("output", "stdout", "stderr"))))
+        return action.exited(dig(result, "exitCode"), output)
+
+    def is_transcript(self, value: Value) -> bool:
+        return dig(value, "role") in (USER, ASSISTANT) and isinstance(dig(value, "message", "content"), list)
+
+    def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
+        above, _, below = path.rpartition(_FOLDER)
+        session = os.path.basename(path).removesuffix(".jsonl")
+        folder, at = _spelt_out(os.path.basename(above)), os.path.getmtime(path) if os.path.isfile(path) else 0
+        for entry in filter(self.is_transcript, () if "subagents/" in below else entries):
+            text = text_of(entry["message"]["content"])
+            if entry["role"] == USER and "<user_query>" in text:
+                text = text.partition("<user_query>")[2].rpartition("</user_query>")[0]
+            said = Said(entry["role"], text, at, session, folder)
+            said.is_dated = False
+            yield said
+
+
+def _spelt_out(dashed: str, folder: str = "/") -> str:
+    """The folder whose path this is with dashes for all signs; empty if there is none."""
+    for name in sorted(os.listdir(folder)) if dashed and os.access(folder, os.R_OK) else ():
+        own, path = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-"), os.path.join(folder, name)
+        fits = own and f"{dashed}-".startswith(f"{own}-") and os.path.isdir(path)
+        if found := fits and (path if dashed == own else _spelt_out(dashed.removeprefix(f"{own}-"), path)):
+            return found
+    return ""
+
+
+HOST = Cursor()

@@ -1,0 +1,96 @@
+"""Hermes Agent. Its settings are YAML, which we only give lines for, and its transcripts are rows in state.db."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+
+from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..item import AGENT, ASSISTANT, SCRIPT, USER, Record, Value
+from .host import PROMPT, TOOL, TURN_END, Call, Host
+from .transcript import Did, Said, decoded, dig, listed, string, text_of
+
+_SPEAKERS = {"cron": SCRIPT, "subagent": AGENT, "curator": AGENT}  # by the platform that a conversation runs on
+
+
+class Hermes(Host):
+    name, title = "hermes", "Hermes Agent"
+    default_folder, folder_variable = "~/.hermes", "HERMES_HOME"
+    mcp_file = hook_file = "config.yaml"
+    transcript_patterns = ("state.db",)
+    query = """
+        SELECT session_id, source, cwd, role, content, timestamp, tool_calls, tool_call_id
+        FROM messages JOIN sessions ON sessions.id = session_id WHERE active OR compacted
+        ORDER BY started_at, session_id, messages.id
+    """
+
+    has_shell = False
+    # Not on_session_start, whose answer is ignored: the first prompt gets what a conversation begins with.
+    events = {"pre_llm_call": PROMPT, "post_tool_call": TOOL, "post_llm_call": TURN_END}
+    tools = ("terminal", "write_file", "patch")
+    advice = "Hermes asks once for your consent to each hook."
+
+    fields = {
+        "session": "session_id",
+        "folder": "cwd",
+        "platform": "extra.platform",
+        "turn": "extra.turn_id",
+        "prompt": "extra.user_message",
+        "reply": "extra.assistant_response",
+        "call": "extra.tool_call_id",
+        "tool": "tool_name",
+        "arguments": "tool_input",
+        "result": "extra.result",
+    }
+    # It writes these in the user's name, also in the user's own conversation.
+    not_typed_from = ("Review the conversation above and ", "[CONTEXT COMPACTION", "[ASYNC DELEGATION", "[IMPORTANT: ")
+    loads = ("AGENTS.md",)
+    deaf_events = ("post_tool_call",)
+
+    def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
+        """JSON's strings and lists are YAML too."""
+        lines = ["mcp_servers:", "  agy-memory:"]
+        lines += [f"    {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in server.items()]
+        lines.append("hooks:")
+        for event, command in hooks.items():
+            lines += [f"  {event}:", f"    - command: {json.dumps(command, ensure_ascii=False)}"]
+            lines.append(f"      timeout: {self.timeout}")
+        return "\n".join(lines)
+
+    def answer(self, event: str, text: str) -> Record:
+        return {"context": text}
+
+    def subagent(self, call: Call) -> str:
+        return call.text("session") if self.speaker(call) == AGENT else ""
+
+    def speaker(self, call: Call) -> str:
+        return _SPEAKERS.get(call.text("platform"), USER)
+
+    def ended(self, call: Call, action: Action) -> Action:
+        return _as_reported(action, decoded(call.value("result")))
+
+    def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
+        begun: dict[str, Action] = {}
+        for session, platform, folder, role, content, at, calls, answered in entries:
+            if (speaker := _SPEAKERS.get(platform, USER)) == AGENT:
+                continue
+            if string(content).startswith("\0json:"):  # a list of blocks
+                content = text_of(decoded(content.removeprefix("\0json:")))
+            if role in (USER, ASSISTANT) and content and not string(content).startswith(self.not_typed_from):
+                yield Said(speaker if role == USER else ASSISTANT, content, at, session, folder)
+            for call in listed(decoded(calls)):
+                asked = from_arguments(decoded(dig(call, "function", "arguments")))
+                if asked and dig(call, "function", "name") in self.tools:
+                    asked.call, asked.folder = string(call.get("id")), string(folder)
+                    begun[asked.call] = asked
+            if role == "tool" and (action := begun.pop(answered, None)):
+                yield Did(_as_reported(action, decoded(content)), at, session)
+
+
+def _as_reported(action: Action, result: Value) -> Action:
+    if action.command and dig(result, "exit_code") is not None:
+        return action.exited(result["exit_code"], string(result.get("output")) or string(result.get("error")))
+    return action.ended(FAILURE, error) if (error := string(dig(result, "error"))) else action.ended(SUCCESS)
+
+
+HOST = Hermes()

@@ -1,0 +1,58 @@
+"""`projects`: lists them, merges or renames them by hand, and finds those that have lost their folder."""
+
+from __future__ import annotations
+
+import os
+
+from .. import clock
+from ..errors import AgyMemoryError, UsageError, did_you_mean
+from ..project import EVERY, GLOBAL, Place
+from ..results import Project
+from ..store import project_names, projects
+from ..store.database import Store
+
+
+def listed(store: Store) -> list[Project]:
+    """The last used first."""
+    with store.reading():
+        return [
+            {
+                "project": name,
+                "items": items,
+                "bytes": size,
+                "last_used": clock.iso(at),
+                "former_names": project_names.former(store, name),
+                "is_gone": name.startswith("/") and not os.path.isdir(name),
+            }
+            for name, items, size, at in projects.sizes(store)
+        ]
+
+
+def merge(store: Store, old: str, new: str) -> None:
+    """Give all of one project to another, or a new name. From then on its old name leads there."""
+    names = [each["project"] for each in listed(store)]
+    if old not in names:
+        raise AgyMemoryError(
+            f"There is no project {old!r:.200}.{did_you_mean(old, names) or ' `projects` lists them.'}"
+        )
+    if new in (GLOBAL, EVERY, old):
+        raise UsageError("Name another project for it: a name, or a folder other than your home.")
+    with store.writing():
+        projects.merge(store, str(old), str(new))
+        if not old.startswith("/"):  # for every clone, also those to come
+            project_names.note(store, old, "", new, clock.now())
+
+
+def orphans(store: Store, here: str) -> list[str]:
+    """The projects that the working directory's may have been: at its path, or of its name in a folder that is gone.
+
+    While it has no memories of its own, so may the last used of those that are gone.
+    """
+    every = listed(store)
+    others = [each for each in every if each["project"] != here]
+    gone = [each["project"] for each in others if each["is_gone"]]
+    top = here.top if isinstance(here, Place) else ""
+    named = [name for name in gone if os.path.basename(name) in (os.path.basename(top), os.path.basename(here))]
+    is_empty = len(others) == len(every)
+    at_its_path = [each["project"] for each in others if each["project"] == top and is_empty]
+    return (at_its_path + named or gone[:is_empty]) if here else []
