@@ -122,6 +122,7 @@ class Policy:
         self.is_legacy = is_legacy  # the legacy engine had it, and scripts look for its list even when that is empty
 
 
+OUTCOMES = ("success", "failure", "partial")  # of a decision
 _FACTS, _PRACTICE = "[🧠 Memory Context - Facts]", "[🧭 Decisions & Procedures]"
 _EARLIER = "[💬 Earlier History - may be out of date]"
 POLICIES = {
@@ -152,8 +153,8 @@ POLICIES = {
         heading=_PRACTICE,
         title="DECISIONS",
         group="decisions",
-        shape="chosen:text context status reasoning lesson",
-        statuses=("pending", "success", "failure", "partial"),
+        shape="chosen:text context status alternatives reasoning lesson",
+        statuses=("pending", *OUTCOMES),
         details=("context", "alternatives", "reasoning", "lesson"),
     ),
     "procedure": Policy(

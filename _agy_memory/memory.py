@@ -21,6 +21,7 @@ from .errors import UsageError
 from .formats.markdown import article
 from .item import POLICIES, Item, Record, Value
 from .llm.embedding import Function, configured
+from .llm.reranking import Reranker
 from .project import EVERY, GLOBAL, current_project, project_named
 from .recall import brief, handover, injection, listing, pipeline, revisit
 from .recall.context import DEFAULT_BUDGET
@@ -63,16 +64,26 @@ class Memory:
     fields of a record, such as `category`, `keywords`, `importance` or `pinned`; omitted ones keep their values.
     """
 
-    def __init__(self, path: Path | None = None, *, project: str | None = None, embed: Function | None = None) -> None:
+    def __init__(
+        self,
+        path: Path | None = None,
+        *,
+        project: str | None = None,
+        embed: Function | None = None,
+        rerank: Reranker | None = None,
+    ) -> None:
         """Nothing is opened or created until it is needed.
 
         `path` defaults to AGY_MEMORY_DB, else ~/.gemini/memory.db. `project` is the one whose items recall sees
         beside the global ones: a name or a folder, by default the working directory's. `embed` turns a list of
-        texts into a list of vectors, and takes the place of AGY_MEMORY_EMBED.
+        texts into a list of vectors, and takes the place of AGY_MEMORY_EMBED. `rerank` gives a query and a list of
+        texts a score for each text, and takes the place of AGY_MEMORY_RERANK.
         """
+        if rerank is not None and not callable(rerank):
+            raise UsageError(f"rerank: expected a function, not {rerank!r:.60}. AGY_MEMORY_RERANK names a server.")
         if embed is not None and not callable(embed):
             raise UsageError(f"embed: expected a function, not {embed!r:.60}. AGY_MEMORY_EMBED names other embedders.")
-        self._path, self._embed = database_path(path), embed
+        self._path, self._embed, self._rerank = database_path(path), embed, rerank
         self._project = current_project() if project is None else project_named(project)
         self._own, self._stores = threading.local(), WeakSet[Store]()
 
@@ -146,7 +157,7 @@ class Memory:
         Each hit has its `signals`, so `explain` changes nothing.
         """
         only, limit = self._filter(filters), count_argument(limit, "limit", MOST_HITS)
-        hits = pipeline.search(self._store, query, only, limit, _moment(now), self._embed)
+        hits = pipeline.search(self._store, query, only, limit, _moment(now), self._embed, self._rerank)
         grouped = {kind: members for kind in POLICIES if (members := [hit for hit in hits if hit.kind == kind])}
         return grouped if group else hits
 
@@ -195,7 +206,8 @@ class Memory:
         """What the past says about a situation: at most `limit` hits each, and none that are weak.
 
         `warnings` are choices that failed, `worked` those that succeeded, `decisions` the others. Then come
-        `lessons`, `events`, `episodes` and `procedures`.
+        `lessons`, `events`, `episodes` and `procedures`. If what these choices turned down was tried in others, those
+        follow as `alternatives`.
         """
         situation, limit = text_argument(situation, "situation"), count_argument(limit, "limit", 100)
         with self._store.reading() as store:
@@ -207,10 +219,23 @@ class Memory:
         budget: int = DEFAULT_BUDGET,
         project: str | None = None,
         session: str | None = None,
+        since: Value = None,
         now: datetime | None = None,
     ) -> Context:
-        """Where the project's work stands and what is open, or where one `session` stands, within `budget` bytes."""
+        """Where the project's work stands and what is open, or where one `session` stands, within `budget` bytes.
+
+        With `since`, a day or words such as "last week", it looks back on that time: the work, the errors that keep
+        coming back, the corrections that had to be repeated, and the files that changed most.
+        """
         only, budget = read.Filter(self._scope(project)), count_argument(budget, "budget", 10**9)
+        if session and since is not None:
+            raise UsageError("Give either --session or --since.")
+        if since is not None:
+            from .recall import insights
+
+            start = self._filter({"since": since}).conditions["since"]
+            with self._store.reading() as store:
+                return insights.of_period(store, only, start, _moment(now), budget)
         with self._store.reading() as store:
             if session:
                 return brief.of_session(store, text_argument(session, "session"), only, budget)

@@ -7,9 +7,9 @@ from ..errors import AgyMemoryError, UsageError
 from ..item import Item, Record
 from ..recall import revisit
 from ..records import as_key, check, checked, digest, text_argument, to_record
-from ..store import links, read, revisions, usage
+from ..store import links, read, usage
 from ..store.database import Store
-from . import explicit
+from . import explicit, lessons
 
 # What an outcome says of the items that a decision rested on.
 REWARDS = {"success": 1.0, "partial": 0.3, "failure": -1.0}
@@ -64,12 +64,10 @@ def outcome(store: Store, decision: Item, status: str, lesson: str | None) -> Re
 
 
 def _learn_from(store: Store, decision: Item) -> Item:
-    """Store its lesson. Each choice under a key has its own, so that a later success does not erase a warning."""
-    closed = [past["text"] for past in revisions.of(store, decision) if past.get("status") in REWARDS]
-    number = list(dict.fromkeys([*closed, decision.text])).index(decision.text) + 1
+    """Store its lesson as a learning."""
     fields = {
         "kind": "learning",
-        "id": f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson",
+        "id": lessons.key_of(store, decision),
         "project": decision.project,
         "session": decision.session,
         "text": decision.details["lesson"],

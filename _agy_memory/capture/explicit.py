@@ -11,6 +11,7 @@ from ..records import as_key, check, checked, count_argument, text_argument
 from ..store import endings, links, read, revisions, usage, write
 from ..store.database import Store
 from ..text import secrets
+from . import lessons
 
 
 def add(store: Store, kind: str, key: str, text: str, fields: Record, here: str) -> Item:
@@ -51,6 +52,8 @@ def put(store: Store, fields: Record, *, confirms: bool = False) -> Item:
             usage.use(store, [item], clock.now())
         elif not old:
             usage.note_written(store, item)
+        if old:
+            lessons.follow(store, old, item)
         if item.kind == "entity":
             links.add_earlier_mentions(store, item)
     if warning := secret_warning(fields):
@@ -92,9 +95,10 @@ def revert(store: Store, item: Item, to: int | None) -> Item:
         past = write.stated(pasts[number - 1], max(clock.now(), item.updated_at + 1e-6))
         if past.text != item.text:  # the user vouches for that text, and asked for no other change
             past = past.but(pinned=item.pinned, source="" if trust(past) < trust(item) else past.source)
-        item = write.replace(store, item, past)[0]
-        links.add_mentions(store, item)
-    return item
+        reverted = write.replace(store, item, past)[0]
+        links.add_mentions(store, reverted)
+        lessons.follow(store, item, reverted, is_undone=True)
+    return reverted
 
 
 def link(store: Store, source: str, relation: str, target: str, seen_from: str, home: str) -> Record:

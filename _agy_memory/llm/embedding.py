@@ -7,11 +7,10 @@ from math import dist, hypot, isfinite, sqrt
 from zlib import crc32
 
 from ..config import setting
-from ..errors import AgyMemoryError, ModelError, UsageError
+from ..errors import ModelError, UsageError
 from ..item import Value
-from ..text import inert
 from ..text.words import STOP, words_of
-from . import http
+from . import calls, http
 from .providers import ollama_url, openai_headers, openai_url
 
 Vector = list[float]  # of length 1, or all zeros
@@ -35,6 +34,7 @@ GRAM_SIZES = (3, 4)
 TIMEOUT = 300.0  # seconds for a batch, which may have to load the model first. Recall has its own deadline.
 SHORTEST = 40  # characters; if a server calls these too many, the length is not the cause
 TOO_LONG = ("context length", "too large to process")  # as Ollama, OpenAI and llama-server say it
+_WANTED = "one list of numbers for each text"
 
 
 class Embedder:
@@ -55,13 +55,10 @@ class Embedder:
         return fingerprint, vector
 
     def _embed(self, texts: list[str]) -> tuple[Vector, list[Vector]]:
-        try:
-            vectors = [[float(number) for number in vector] for vector in self.function([PROBE, *texts])]
-        except AgyMemoryError:
-            raise
-        except Exception as error:  # a user's function may raise anything
-            reason = inert.cut(inert.one_line(f"{type(error).__name__}: {error}"), 200)
-            raise self._failure(f"failed ({reason})") from error
+        def ask() -> list[Vector]:
+            return [[float(number) for number in vector] for vector in self.function([PROBE, *texts])]
+
+        vectors = calls.guarded(f"The embedder {self.name}", _WANTED, ask)
         if len(vectors) != len(texts) + 1:
             raise self._failure(f"returned {len(vectors)} vectors for {len(texts) + 1} texts")
         if len(set(map(len, vectors))) > 1 or not 0 < len(vectors[0]) <= MOST_DIMENSIONS:
@@ -73,7 +70,7 @@ class Embedder:
         return fingerprint, units
 
     def _failure(self, what: str) -> ModelError:
-        return ModelError(f"The embedder {self.name} {what}. It must return one list of numbers for each text.")
+        return ModelError(f"The embedder {self.name} {what}. It must return {_WANTED}.")
 
 
 def is_set() -> bool:

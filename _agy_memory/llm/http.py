@@ -7,8 +7,6 @@ import time
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
-from queue import Empty, SimpleQueue
-from threading import Thread
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
@@ -16,6 +14,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 from ..errors import PROVIDER_PAUSE, ModelError, Unavailable
 from ..item import Value
 from ..text import inert
+from . import calls
 
 MAX_REPLY = 64_000_000  # bytes; 64 embeddings of 4,096 dimensions take 6 million
 LONGEST_PAUSE = 86_400.0
@@ -42,8 +41,9 @@ def get(url: str, *, timeout: float, headers: dict[str, str] | None = None) -> V
 
 def _exchange(url: str, data: bytes | None, headers: dict[str, str], timeout: float) -> Value:
     try:
-        status, reply_headers, content = _within(timeout, Request(url, data, headers))
-    except (Empty, TimeoutError) as error:
+        # A socket's own timeout covers neither the name lookup nor a reply that trickles.
+        status, reply_headers, content = calls.within(timeout, lambda: _send(Request(url, data, headers), timeout))
+    except TimeoutError as error:
         raise ModelError(
             f"{url} did not answer within {timeout:g} s. Try a faster model.", pause=PROVIDER_PAUSE
         ) from error
@@ -63,22 +63,6 @@ def _exchange(url: str, data: bytes | None, headers: dict[str, str], timeout: fl
         return json.loads(content)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{url} sent no whole JSON of at most {MAX_REPLY:,} bytes. Check the address.") from error
-
-
-def _within(timeout: float, request: Request) -> Response:
-    """A socket's timeout covers neither the name lookup nor a reply that trickles, so a thread does the waiting."""
-    outcomes: SimpleQueue[Response | Exception] = SimpleQueue()
-
-    def send() -> None:
-        try:
-            outcomes.put(_send(request, timeout))
-        except Exception as error:
-            outcomes.put(error)
-
-    Thread(target=send, daemon=True).start()
-    if isinstance(outcome := outcomes.get(timeout=timeout), Exception):
-        raise outcome
-    return outcome
 
 
 def _send(request: Request, timeout: float) -> Response:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from .. import clock
@@ -25,7 +26,8 @@ SHORTEST_SHARE, LONGEST_SHARE = 220, 700  # bytes of one entry
 _TURNS = "Last turns"
 _NOTE = "• ({} left out for lack of room; list and search find them)"
 
-Sections = dict[str, list[Item]]  # by title, the items in the order in which they earn a place
+# By title, the items or ready lines in the order in which they earn a place.
+Sections = Mapping[str, Sequence[Item | Context]]
 
 
 def of_project(store: Store, only: Filter, now: float, budget: int, without: str = "") -> Context:
@@ -33,27 +35,34 @@ def of_project(store: Store, only: Filter, now: float, budget: int, without: str
     only = only.also(current=now)
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     yesterday = (midnight - timedelta(days=1)).timestamp()
-    earliest = now - ERRORS_STAY_OPEN
-    decided = read.newest(store, only.also(kind="decision", since=yesterday), MOST_ENTRIES)
-    closed = [
-        choice
-        for decision in decided
-        for choice in reversed(revisit.choices(store, decision))
-        if choice.status != "pending" and choice.updated_at >= yesterday
-    ]
-    done = read.done(store, only, yesterday, earliest, MOST_ENTRIES)
-    sections = {
-        "Open todos": read.open_events(store, only.also(category="todo"), handover.FOREVER[0], MOST_ENTRIES),
-        "Done since yesterday": closed + done,
-        "Pending decisions": read.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
-        "Active episodes": read.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
-        "Open errors": read.open_events(store, only.also(category="error"), earliest, MOST_ENTRIES),
-    }
+    todos, *still_open = open_work(store, only, now).items()
+    sections = dict([todos, ("Done since yesterday", concluded(store, only, yesterday, now)), *still_open])
     stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without)
     stories = stories or handover.stories(store, only, parents_of(only.seen_from), (handover.FOREVER[0], now), without)
     work = handover.told(stories, int(budget * HANDOVER_SHARE) if any(sections.values()) else budget)
-    rest = _within_budget(store, sections, only, budget - inert.size(work.text) - 2 * bool(work.text))
+    rest = within_budget(store, sections, only, budget - inert.size(work.text) - 2 * bool(work.text))
     return Context("\n\n".join(filter(None, (work.text, rest.text))), work.hits + rest.hits, [])
+
+
+def concluded(store: Store, only: Filter, since: float, now: float) -> list[Item]:
+    """The choices that got their outcome since a time, then the events that happened or were resolved."""
+    closed = [
+        choice
+        for decision in read.newest(store, only.also(kind="decision", since=since), MOST_ENTRIES)
+        for choice in reversed(revisit.choices(store, decision))
+        if choice.status != "pending" and choice.updated_at >= since
+    ]
+    return closed + read.done(store, only, since, min(since, now - ERRORS_STAY_OPEN), MOST_ENTRIES)
+
+
+def open_work(store: Store, only: Filter, now: float) -> dict[str, list[Item]]:
+    """By title, what still waits for an end."""
+    return {
+        "Open todos": read.open_events(store, only.also(category="todo"), handover.FOREVER[0], MOST_ENTRIES),
+        "Pending decisions": read.pending_decisions(store, only, now - SAID_STAYS_PENDING, MOST_ENTRIES),
+        "Active episodes": read.newest(store, only.also(kind="episode", status="active"), MOST_ENTRIES),
+        "Open errors": read.open_events(store, only.also(category="error"), now - ERRORS_STAY_OPEN, MOST_ENTRIES),
+    }
 
 
 def of_session(store: Store, session: str, only: Filter, budget: int) -> Context:
@@ -64,7 +73,7 @@ def of_session(store: Store, session: str, only: Filter, budget: int) -> Context
         "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     current = {title: [item for item in items if not item.has_ended(clock.now())] for title, items in sections.items()}
-    return _within_budget(store, current, only, budget)
+    return within_budget(store, current, only, budget)
 
 
 def _telling(events: list[Item]) -> list[Item]:
@@ -76,27 +85,26 @@ def _telling(events: list[Item]) -> list[Item]:
     return ordered[:MOST_ENTRIES]
 
 
-def _within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:
+def within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:
     """The sections fill the budget in turns, so that a long one cannot crowd out the others."""
     total = sum(map(len, sections.values()))
     share = min(max(budget // max(total, 1), SHORTEST_SHARE), LONGEST_SHARE)
     room = budget - inert.size(_NOTE) - 20
-    kept: dict[str, list[tuple[Hit, str]]] = {title: [] for title in sections}
+    kept: dict[str, list[Context]] = {title: [] for title in sections}
     for place in range(max(map(len, sections.values()))):
         for title, items in sections.items():
             if len(kept[title]) == place < len(items):  # a section ends at its first entry that does not fit
-                hit = Hit(items[place])
-                text = _entry(store, hit, only, share)
-                if (cost := inert.size(text if place else f"\n\n{_heading(title)}{text}") + 1) <= room:
-                    kept[title].append((hit, text))
+                told = line if isinstance(line := items[place], Context) else _entry(store, Hit(line), only, share)
+                if (cost := inert.size(told.text if place else f"\n\n{_heading(title)}{told.text}") + 1) <= room:
+                    kept[title].append(told)
                     room -= cost
     kept.get(_TURNS, []).reverse()  # chosen from the end, read from the start
-    hits = [hit for entries in kept.values() for hit, _ in entries]
-    parts = [[_heading(title), *(text for _, text in entries)] for title, entries in kept.items() if entries]
+    hits = [hit for entries in kept.values() for told in entries for hit in told.hits]
+    parts = [[_heading(title), *(told.text for told in entries)] for title, entries in kept.items() if entries]
     text = "\n\n".join("\n".join(lines) for lines in parts)
-    if len(hits) < total:
+    if missing := total - sum(map(len, kept.values())):
         is_capped = any(len(items) >= MOST_ENTRIES for items in sections.values())
-        text += "\n" + _NOTE.format(f"{total - len(hits)}{' or' if is_capped else ''} more")
+        text += "\n" + _NOTE.format(f"{missing}{' or' if is_capped else ''} more")
     return Context(inert.cut(text.lstrip(), budget), hits, [])
 
 
@@ -104,7 +112,7 @@ def _heading(title: str) -> str:
     return f"[📋 {title}]"
 
 
-def _entry(store: Store, hit: Hit, only: Filter, share: int) -> str:
+def _entry(store: Store, hit: Hit, only: Filter, share: int) -> Context:
     item = hit.item
     if item.kind == "message":  # the order says what a key and a time would
         text = inert.cut(f"• {inert.entry(f'{item.speaker}: {item.text[:share]}')}", share)
@@ -114,4 +122,4 @@ def _entry(store: Store, hit: Hit, only: Filter, share: int) -> str:
         for indexed in index.fetch(store, [item.n], read.ALL):
             if fact := relevance.replaced_by(store, Hit(*indexed), only):
                 text += f" [gives a former value of {inert.cut(inert.entry(fact), 300)}]"
-    return text
+    return Context(text, [hit], [])

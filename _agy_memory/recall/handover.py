@@ -40,13 +40,13 @@ class Story:
         ending = [it for it in conversations.last_messages(store, session, LAST_READ, period[1]) if it.at >= period[0]]
         done = conversations.last_actions(store, session, ACTIONS_READ, *period)
         self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at)
-        ending, self._actions = _to_be_told(ending), _to_be_told(done)
+        ending, self._actions = to_be_told(ending), to_be_told(done)
         self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
         self._branch = next((str(each.details[BRANCH]) for each in reversed(ending) if BRANCH in each.details), "")
         # A conversation that lasts for weeks is not about what it began with.
         since = max(period[0], self.last.at - 2 * clock.DAY)
         beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
-        prompts = [each for each in _to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
+        prompts = [each for each in to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
         prompts = [each for each in prompts if not cues.is_markup(each.text)]
         self._goal = next(filter(_names_a_task, prompts), prompts[0] if prompts else None)
         self._asked, self._reply = _closing_turn(ending)
@@ -101,7 +101,7 @@ class Story:
         for event in reversed(self._actions):
             done = action.from_event(event)
             edits.update(dict.fromkeys(done.files if done.outcome != action.FAILURE else (), event.repeats))
-        names = [_short_path(path, self.last.project) for path, _ in edits.most_common(MOST_FILES)]
+        names = [short_path(path, self.last.project) for path, _ in edits.most_common(MOST_FILES)]
         return ", ".join(names) + (f" and {len(edits) - MOST_FILES} more" if len(edits) > MOST_FILES else "")
 
     def _failing(self) -> str:
@@ -148,7 +148,7 @@ def told(found: list[Story], budget: int) -> Context:
     return Context("\n".join(lines) if lines[1:] else "", hits, [])
 
 
-def _to_be_told(entries: list[Item]) -> list[Item]:
+def to_be_told(entries: list[Item]) -> list[Item]:
     """Without what has left recall, and without the turns that a script or another agent prompted."""
     unasked = {entry.id for entry in entries if entry.speaker in (SCRIPT, AGENT)}
     return [it for it in entries if it.id.removesuffix(REPLY) not in unasked and not it.has_ended(clock.now())]
@@ -174,7 +174,7 @@ def _closing_turn(messages: list[Item]) -> Turn:
     return turns[-1] if turns else (None, None)
 
 
-def _short_path(path: str, project: str) -> str:
+def short_path(path: str, project: str) -> str:
     """From the project's folder if that is known, else its last two names."""
     if project.startswith("/") and path.startswith(f"{project}/"):
         return inert.cut(path.removeprefix(f"{project}/"), COMMAND)

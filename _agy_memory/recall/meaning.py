@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import sqrt
 from operator import mul
-from queue import Empty, SimpleQueue
-from threading import Thread
 
 from ..errors import AgyMemoryError, notice
 from ..item import KNOWLEDGE
-from ..llm.embedding import Embedder, Function, Vector, configured, is_same_model
+from ..llm import calls
+from ..llm.embedding import Function, Vector, configured, is_same_model
 from ..store import index, vectors
 from ..store.database import Store
 from ..store.read import Filter
@@ -33,7 +32,7 @@ def understand(store: Store, prompt: Prompt, function: Function | None, deadline
         with store.reading():
             if not vectors.fingerprint(store, embedder.name):
                 return None  # nothing to compare it with
-        return Meaning(embedder.name, *_embed_in_time(embedder, prompt.text, deadline))
+        return Meaning(embedder.name, *calls.in_time(embedder.name, deadline, lambda: embedder.query(prompt.text)))
     except AgyMemoryError as error:
         notice(f"Recall goes on without vectors. {error}")
         return None
@@ -125,23 +124,3 @@ def _is_plausible(hit: Hit, rivals: list[Hit], prompt: Prompt) -> bool:
     if any(clause.is_personal for clause in prompt.clauses):
         return True
     return bool(hit.own) and not all(clause.is_general for clause in prompt.clauses)
-
-
-def _embed_in_time(embedder: Embedder, text: str, deadline: float) -> tuple[Vector, Vector]:
-    """A function cannot be interrupted, so a thread calls it, and is left behind if it is late."""
-    outcomes: SimpleQueue[tuple[Vector, Vector] | Exception] = SimpleQueue()
-
-    def call() -> None:
-        try:
-            outcomes.put(embedder.query(text))
-        except Exception as error:
-            outcomes.put(error)
-
-    Thread(target=call, daemon=True).start()
-    try:
-        outcome = outcomes.get(timeout=deadline)
-    except Empty:
-        raise AgyMemoryError(f"{embedder.name} did not answer within {deadline:g} s. Try a smaller model.") from None
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome

@@ -21,11 +21,12 @@ from .relevance import Selection
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..llm.embedding import Function
+    from ..llm.reranking import Reranker
     from .meaning import Meaning
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
 QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
-SEARCH_DEADLINE = 3.0  # seconds that a search waits for an embedder
+SEARCH_DEADLINE = 3.0  # seconds that a search waits for an embedder, and again for a reranker
 
 
 def meaning_of(
@@ -97,27 +98,59 @@ def best_items(
 
 
 def search(
-    store: Store, text: str, only: Filter, limit: int, now: float | None = None, embed: Function | None = None
+    store: Store,
+    text: str,
+    only: Filter,
+    limit: int,
+    now: float | None = None,
+    embed: Function | None = None,
+    rerank: Reranker | None = None,
+    *,
+    is_typing: bool = False,
 ) -> list[Hit]:
-    """The best hits for a text, however weak."""
+    """The best hits for a text, however weak. While one `is_typing`, the last word is also a beginning."""
     prompt = Prompt(text_argument(text, "query"), clock.now() if now is None else now)
+    if is_typing:
+        prompt.leave_open()
     meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE, only.seen_from)
+    rerank = None if is_typing else _reranker(store, rerank, only.seen_from)
+    only, most = only.also(findable=prompt.now), max(limit, weights.RERANKED * bool(rerank))
     with store.reading():
-        return best_items(store, Query(store, prompt), only.also(findable=prompt.now), limit, weights.ANY, meaning)
+        hits = best_items(store, Query(store, prompt), only, most, weights.ANY, meaning)
+    return _reranked(prompt, hits, rerank)[:limit]
 
 
 def dig(store: Store, text: str, only: Filter, limit: int) -> list[Hit]:
     """What is of use to an agent that searches: the best of each layer, unless they are far behind the best of all."""
     prompt = Prompt(text_argument(text, "query"), clock.now())
     meaning = meaning_of(store, prompt, None, SEARCH_DEADLINE, only.seen_from)
-    only = only.also(current=prompt.now)
+    rerank = _reranker(store, None, only.seen_from)
+    only, most = only.also(current=prompt.now), max(limit, weights.RERANKED * bool(rerank))
     kinds = [only.conditions["kind"]] if "kind" in only.conditions else [KNOWLEDGE_KINDS, HISTORY_KINDS]
     with store.reading():
         query = Query(store, prompt)
         hits = [
-            hit for each in kinds for hit in best_items(store, query, only.also(kind=each), limit, weights.ANY, meaning)
+            hit for each in kinds for hit in best_items(store, query, only.also(kind=each), most, weights.ANY, meaning)
         ]
-    return relevance.sift(query, best_first(hits), weights.USEFUL, len(hits))
+    return relevance.sift(query, _reranked(prompt, best_first(hits), rerank), weights.USEFUL, len(hits))
+
+
+def _reranker(store: Store, function: Reranker | None, project: str) -> Reranker | None:
+    """The caller's function, else the server that the setting names; none while nothing may go to a model."""
+    if function is None and setting("AGY_MEMORY_RERANK", "none") == "none":
+        return None
+    from ..llm import reranking
+    from ..store import pauses
+
+    return None if pauses.holds_now(store, project, "") else function or reranking.served
+
+
+def _reranked(prompt: Prompt, hits: list[Hit], rerank: Reranker | None) -> list[Hit]:
+    if rerank is None:
+        return hits
+    from . import second_opinion
+
+    return second_opinion.weigh(prompt, hits, rerank, SEARCH_DEADLINE)
 
 
 def _knowledge(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:

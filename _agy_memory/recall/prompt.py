@@ -90,6 +90,7 @@ class Prompt:
         self.identifiers = [concept for concept in self.concepts.values() if concept.worth >= weights.IDENTIFIER]
         starred = (words_of(chunk) for chunk in (text.split() if "*" in text else ()) if chunk.endswith("*"))
         self.prefixes = {words[-1].term for words in starred if words}
+        self.unfinished: Concept | None = None
         self.accented = [] if self.is_long else accented(text)
         self.periods = list(dates.periods(self.words, now))
         # Deep in a paste, "again" is not the user's word.
@@ -113,6 +114,12 @@ class Prompt:
                 del clause.concepts[verb]
         self.asks_when = "when" in spellings[:3] or "wann" in spellings[:3] or "ago" in spellings
         self.asks_assistant = cues.asks_what_assistant_said(spellings)
+
+    def leave_open(self) -> None:
+        """Take the last word for a beginning, unless a space has ended it. Even "do" may become "docker"."""
+        if self.words and not self.text[-1].isspace():
+            word = self.words[-1]
+            self.unfinished = self.concepts.get(word.term) or self._name(self.clauses[-1], word, weights.CHARACTER, 1)
 
     @property
     def is_chore(self) -> bool:

@@ -22,6 +22,7 @@ Counts = dict[str, tuple[int, int]]
 
 MOST_EXPANDED = 32  # words of one prompt; those of its questions come first
 MOST_REPAIRED = 4
+MOST_COMPLETIONS = 12
 
 
 class Chat:
@@ -89,9 +90,16 @@ def expand(store: Store, prompt: Prompt) -> tuple[Counts, set[str]]:
     parts = []
     for concept in in_focus:
         if concept.word.term in prompt.prefixes:
-            _add_spellings(concept, index.completions(store, concept.word.spelling, 12), weights.COMPLETION)
+            _add_spellings(
+                concept, index.completions(store, concept.word.spelling, MOST_COMPLETIONS), weights.COMPLETION
+            )
         elif prompt.language != ENGLISH and concept not in repaired and not is_english(concept.word):
             parts += _split_compound(prompt, concept)
+    if begun := prompt.unfinished:
+        _add_spellings(begun, index.completions(store, begun.word.spelling, MOST_COMPLETIONS), weights.COMPLETION)
+        for term in index.terms_from(store, begun.word.spelling, 4 * MOST_COMPLETIONS):  # also addresses and numbers
+            begun.add_form(term, weights.COMPLETION)
+        parts.append(begun)
     if added := list({term for concept in in_focus + parts for term in concept.forms} - before):
         counts |= index.counts(store, added)
     return counts, speakers

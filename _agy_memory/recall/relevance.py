@@ -281,7 +281,7 @@ def _gives_former_value(store: Store, hit: Hit, only: Filter) -> str:
 
 def _holds_twin(hit: Hit, prompt: Prompt) -> str:
     """Whether it lacks the identifiers that were asked for, and has one that could be taken for them."""
-    if not prompt.identifiers or any(is_exact(hit, concept) for concept in prompt.identifiers):
+    if not prompt.identifiers or prompt.unfinished in hit.own or any(is_exact(hit, it) for it in prompt.identifiers):
         return ""
     labels, body, other = hit.packed.split(SECTION)
     # The numbers among the other forms are pieces of identifiers, not numbers that the item states.

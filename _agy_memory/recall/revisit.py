@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..item import Item, Value
+from ..item import OUTCOMES, Item, Value
 from ..store import links, read, revisions
 from ..store.database import Store
 from ..store.read import Filter
+from ..text import advice
+from ..text.words import content_terms
 from . import pipeline, weights
 from .hit import Hit
 from .prompt import Prompt
@@ -13,6 +15,8 @@ from .query import Query
 
 MOST_SIMILAR = 3  # earlier errors that a new one brings up
 MOST_LINKS = 20
+MOST_DECISIONS = 1_000  # the newest, among which an alternative is looked for
+TRIED = "alternatives"
 
 _STATUSES = (
     ("failure",),
@@ -50,7 +54,22 @@ def revisit(store: Store, situation: str, now: float, only: Filter, limit: int) 
             hit = Hit(choice)
             hit.signals = decision.signals
             groups[_GROUP_OF_STATUS.get(choice.status, "decisions")].append(hit)
-    return {name: sorted(hits, key=lambda hit: -hit.score)[:limit] for name, hits in groups.items()}
+    groups = {name: sorted(hits, key=lambda hit: -hit.score)[:limit] for name, hits in groups.items()}
+    shown = [hit.item for hits in groups.values() for hit in hits if hit.kind == "decision"]
+    tried = _trials(store, shown, only.also(current=now))[:limit]
+    return groups | {TRIED: list(map(Hit, tried))} if tried else groups
+
+
+def alternatives_of(decision: Item) -> list[str]:
+    given = decision.details.get("alternatives") or []
+    return list(map(str, given if isinstance(given, list) else [given]))
+
+
+def is_trial(choice: Item, alternative: str) -> bool:
+    """Whether a choice took this alternative, and has an outcome."""
+    wanted = set(content_terms(alternative))
+    chosen = set(content_terms(advice.without_rejected(choice.text)))
+    return choice.status in OUTCOMES and bool(wanted) and wanted <= chosen
 
 
 def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list[Hit]:
@@ -67,6 +86,15 @@ def choices(store: Store, decision: Item) -> list[Item]:
     if decision.status != "pending":  # a choice that is only being tried again keeps its earlier outcome
         closed.pop(decision.text, None)
     return [*closed.values(), decision]
+
+
+def _trials(store: Store, shown: list[Item], only: Filter) -> list[Item]:
+    """The further choices that took what these turned down, newest first."""
+    turned_down = [alternative for decision in shown for alternative in alternatives_of(decision)]
+    decisions = read.newest(store, only.also(kind="decision"), MOST_DECISIONS) if turned_down else []
+    known = {(each.n, each.text) for each in shown}
+    others = (choice for each in decisions for choice in choices(store, each) if (choice.n, choice.text) not in known)
+    return [choice for choice in others if any(is_trial(choice, alternative) for alternative in turned_down)]
 
 
 def _similar(store: Store, query: Query, only: Filter, limit: int) -> list[Hit]:

@@ -91,6 +91,11 @@ MEANING = 1.2  # per unit of nearness, times the root of the prompt's worth
 PARAPHRASE = 0.45  # the nearness at which the nearest item is relevant, though its words are not
 PARAPHRASE_LEAD = 0.15  # and by how much it is nearer than the third: to a model, a foreign script is one subject
 
+# A reranker. Only its order counts, since one model gives logits and the next probabilities.
+RERANKED = 50  # the best hits, which it is shown
+RERANK = 0.6  # of the best hit's score, for the one that it puts first
+RERANK_HALVED = 5  # the place at which that is half as much
+
 # What `prefetch` lets through. Relevance is the worth of the matched words over the root of their clause's worth.
 THRESHOLD = 0.68
 SECOND_WORD = 0.3  # of the second best word's worth, on top: two words seldom match by accident

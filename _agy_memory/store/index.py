@@ -148,6 +148,11 @@ def completions(store: Store, start: str, limit: int) -> list[str]:
     return store.column(f"{sql} ORDER BY items DESC LIMIT ?", start, start + _LAST, limit)
 
 
+def terms_from(store: Store, start: str, limit: int) -> list[str]:
+    """The first terms that go on from a beginning."""
+    return store.column("SELECT term FROM terms WHERE term > ? AND term < ? LIMIT ?", start, start + _LAST, limit)
+
+
 def near_spellings(store: Store, word: str) -> list[str]:
     """A shortlist for a mistyped word. One slip leaves either half intact, unless it swaps the middle letters."""
     half = len(word) // 2

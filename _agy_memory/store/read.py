@@ -47,6 +47,7 @@ _CONDITIONS = {
     "until": "updated_at < ?",
     "row": "n = ?",
     "current": _IS_CURRENT,
+    "lapsed": f"NOT {_IS_CURRENT}",
     "findable": f"({_IS_CURRENT} OR json_extract(details, '$.{ENDED}') = '{WITHHELD}')",
     "ended": f"(instr(details, '{ENDED}') AND json_extract(details, '$.{ENDED}') = ?)",
     "unloaded": f"""(NOT instr(details, '"{FILE}"') OR NOT EXISTS (
@@ -74,7 +75,7 @@ class Filter:
     A project sees its own items, and those global ones and those of its parents whose key it does not have itself.
     EVERY sees all.
     A condition that is None is no condition, and a tuple is met by any of its values. `current` is a time at which the
-    item must not have ended, and `findable` the same for a search by the user.
+    item must not have ended, `findable` the same for a search by the user, and `lapsed` one by which it has.
     """
 
     def __init__(self, seen_from: str = EVERY, **conditions: Value) -> None:
@@ -189,9 +190,19 @@ def newest(store: Store, only: Filter, limit: int = -1, offset: int = 0) -> list
     return where(store, f"{only.sql} ORDER BY at DESC, n DESC LIMIT ? OFFSET ?", *only.values, limit, offset)
 
 
+def happened(store: Store, only: Filter, start: float, end: float, limit: int) -> list[Item]:
+    """The last items of a time, newest first."""
+    return where(store, f"{only.sql} AND at BETWEEN ? AND ? ORDER BY at DESC LIMIT ?", *only.values, start, end, limit)
+
+
 def after(store: Store, n: int, only: Filter = ALL, limit: int = 1_000) -> list[Item]:
     """The next page of a walk through the items in the order in which they were stored."""
     return where(store, f"n > ? AND {only.sql} ORDER BY n LIMIT ?", n, *only.values, limit)
+
+
+def rows(store: Store, only: Filter) -> list[int]:
+    """The rows of all items that pass, the last changed first."""
+    return store.column(f"SELECT n FROM items WHERE {only.sql} ORDER BY updated_at DESC, n DESC", *only.values)
 
 
 def count(store: Store, only: Filter = ALL) -> int:

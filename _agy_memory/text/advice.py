@@ -118,6 +118,12 @@ def without_lead_in(correction: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def without_rejected(choice: str) -> str:
+    """A choice up to where it says what was not chosen: "restic instead of borg" is "restic"."""
+    words = spelt(choice)
+    return " ".join(words[: min(_IN_PLACE_OF.places(words), default=len(words))])
+
+
 def forbids_changes(rule: str) -> bool:
     """Whether an order is to leave something as it is."""
     return _HANDS_OFF.within(spelt(rule))

@@ -14,7 +14,7 @@ from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
 from ..hosts import failures, wiring
-from ..llm import providers
+from ..llm import providers, reranking
 from ..llm.embedding import configured
 from ..results import Check
 from ..store import backups, forget, index, project_names, queue, repair
@@ -179,6 +179,15 @@ def _embedder(run: Run) -> Iterator[Finding]:
         yield Finding(str(error))
 
 
+def _reranker(run: Run) -> Iterator[Finding]:
+    try:
+        if url := reranking.address():
+            reranking.scores(reranking.served, "test", ["a test", "another"], reranking.TIMEOUT)
+            yield Finding(f"Searches and their best hits go to {url}.", is_fine=True)
+    except AgyMemoryError as error:
+        yield Finding(str(error))
+
+
 def _hosts(run: Run) -> Iterator[Finding]:
     yield from map(Finding, wiring.problems())
     if last := failures.last():
@@ -213,6 +222,7 @@ CHECKS: dict[str, tuple[Callable[[Run], Iterator[Finding]], bool]] = {
     "models": (_models, True),
     "where turns go": (_destination, False),
     "embedder": (_embedder, False),
+    "reranker": (_reranker, False),
     "hosts": (_hosts, False),
     "projects": (_projects, True),
     "stray file": (_stray_file, False),

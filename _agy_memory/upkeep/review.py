@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .. import clock
 from ..item import DOUBTED, INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, WITHDRAWN, Item
 from ..store import links, read, reports, state, write
 from ..store.database import Store
@@ -14,7 +15,7 @@ CONFLICT, DUPLICATE, PROPOSAL = "conflict", "duplicate", "proposal"
 DISTINCT = "differs_from"  # any link between two items says that both are wanted; this one says no more
 MOST_PAIRS = 200  # of each kind
 _AWAITED = {
-    "withdrawn": read.Filter(kind=KNOWLEDGE_KINDS, ended=WITHDRAWN),
+    WITHDRAWN: read.Filter(kind=KNOWLEDGE_KINDS, ended=WITHDRAWN),
     "doubted": read.Filter(kind=KNOWLEDGE_KINDS, marked=DOUBTED),
     "pending": read.Filter(kind="decision", status="pending"),
     "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
@@ -33,16 +34,26 @@ def remember(store: Store, found: dict[str, list[Pair]]) -> None:
 
 
 def by_reason(store: Store, limit: int) -> dict[str, Cases]:
-    """For each reason to look, the first cases and how many there are in all."""
-    noticed = {PROPOSAL: [[item] for item in reports.disputed(store)], CONFLICT: [], DUPLICATE: []}
+    """For each reason to look, the first cases and how many there are in all. An item waits for one reason only."""
+    disputed = reports.disputed(store)
+    noticed = {PROPOSAL: [[item] for item in disputed], CONFLICT: [], DUPLICATE: []}
     for kind, *noted in state.get(store, "review", []):
         pair = [item for n, _ in noted for item in read.numbered(store, [n])]
         if _state(pair) == noted and not links.are_linked(store, *pair):
             noticed[kind].append(pair)
-    return {reason: Cases(cases[:limit], len(cases)) for reason, cases in noticed.items()} | {
-        reason: Cases([[it] for it in reports.last_changed(store, only, limit, 0)], reports.count_quickly(store, only))
-        for reason, only in _AWAITED.items()
-    }
+    found = {reason: Cases(cases[:limit], len(cases)) for reason, cases in noticed.items()}
+    listed, now = {item.n for item in disputed}, clock.now()
+    for reason, only in _AWAITED.items():
+        rows = read.rows(store, only if reason == WITHDRAWN else only.also(current=now))
+        rows = [n for n in rows if n not in listed]
+        found[reason] = Cases([[item] for item in read.fetch(store, rows[:limit])], len(rows))
+        listed.update(rows)
+    return found
+
+
+def total(store: Store) -> int:
+    """How many cases wait."""
+    return sum(cases.total for cases in by_reason(store, 0).values())
 
 
 def dismiss(store: Store, item: Item, other: Item | None) -> None:

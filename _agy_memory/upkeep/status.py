@@ -39,7 +39,7 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Status:
             "dormant": dormant,
             "links": links,
             "mean_fan": round(2 * links / linked, 2) if linked else 0.0,
-            "to_review": sum(cases.total for cases in review.by_reason(store, 0).values()),
+            "to_review": review.total(store),
             "paused": pausing.listed(store),
             "off": is_off(),
             "spooled": len(spool.waiting(store.path)),

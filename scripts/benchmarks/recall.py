@@ -61,12 +61,22 @@ def measure(corpus: Record, ours: Tally, plain: Tally) -> None:
     as_prompt = not all(query["expect"] for query in corpus["queries"])
     with filled(corpus) as memory, closing(PlainFts5(":memory:", corpus["records"])) as baseline:
         for query in corpus["queries"]:
-            now = datetime.fromisoformat(query["now"].replace("Z", "+00:00")) if "now" in query else None
+            now = asked_at(query)
             started = time.perf_counter()
             hits = memory.prefetch(query["query"]).hits if as_prompt else memory.search(query["query"], 10, now)
             ours.add(query, [hit.id for hit in hits], started, as_prompt=as_prompt)
             started = time.perf_counter()
             plain.add(query, baseline.search(query["query"], 5 if as_prompt else 10), started, as_prompt=as_prompt)
+
+
+def asked_at(query: Record) -> datetime | None:
+    return datetime.fromisoformat(query["now"].replace("Z", "+00:00")) if "now" in query else None
+
+
+def share_found(memory: Memory, query: Record) -> float:
+    """The share of a query's labelled messages among the first ten hits of `search`."""
+    found = {hit.id for hit in memory.search(query["query"], 10, asked_at(query))}
+    return len(found & set(query["expect"])) / len(set(query["expect"]))
 
 
 def is_answered(query: Record, found: list[str]) -> bool:

@@ -6,15 +6,12 @@ A suite is a JSON Lines file, plain or .xz, of corpora: {"records": [...], "quer
 from __future__ import annotations
 
 import argparse
-import json
-import lzma
 import os
 import sqlite3
 import subprocess
 import sys
 from array import array
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Callable
 from hashlib import sha256
 from heapq import nlargest
 from operator import mul
@@ -33,6 +30,8 @@ from _agy_memory.store import read, vectors
 from _agy_memory.store.database import Store
 from agy_memory import Memory
 
+from .recall import corpora, share_found
+
 Corpus = dict[str, Any]
 Result = TypeVar("Result")
 
@@ -40,11 +39,12 @@ QUERIES = 100
 PROCESSES = 15
 FIRST_SEARCH = """
 import sys, time
-from _agy_memory.store import database, rows, vectors
+from _agy_memory.store import read, vectors
+from _agy_memory.store.opening import File
 path, model, *numbers = sys.argv[1:]
 query, started = [float(number) for number in numbers], time.perf_counter()
 with File(path).reading() as store:
-    assert vectors.Signs(store, model, "history").nearest(query, rows.ALL)
+    assert vectors.Signs(store, model, "history").nearest(query, read.ALL)
 print(1000 * (time.perf_counter() - started))
 """
 
@@ -83,18 +83,11 @@ def recall(suite: Path, embedder: Embedder) -> None:
     for corpus in corpora(suite):
         with TemporaryDirectory() as folder, Memory(f"{folder}/memory.db") as plain:
             plain.import_records(corpus["records"])
-            without += shares_found(plain, corpus)
+            without += (share_found(plain, query) for query in corpus["queries"])
             with Memory(plain.path, embed=embedder.function) as memory:
                 fill(memory._store, configured(embedder.function) or embedder)
-                with_vectors += shares_found(memory, corpus)
+                with_vectors += (share_found(memory, query) for query in corpus["queries"])
     print(f"{suite.name}: recall@10 {mean(without):.3f} without vectors, {mean(with_vectors):.3f} with", flush=True)
-
-
-def shares_found(memory: Memory, corpus: Corpus) -> Iterator[float]:
-    for case in corpus["queries"]:
-        now = datetime.fromisoformat(case["now"].replace("Z", "+00:00")) if "now" in case else None
-        found = {hit.id for hit in memory.search(case["query"], 10, now)}
-        yield len(found & set(case["expect"])) / len(case["expect"])
 
 
 def speed(suites: list[Path], embedder: Embedder, size: int) -> None:
@@ -183,11 +176,6 @@ def cached(embedder: Embedder, path: str) -> Embedder:
 
     embed.__qualname__ = embedder.name  # as a user's function it then still gets the model's prefixes
     return Embedder(embedder.name, embed)
-
-
-def corpora(suite: Path) -> Iterator[Corpus]:
-    with lzma.open(suite) if suite.suffix == ".xz" else suite.open("rb") as lines:
-        yield from map(json.loads, lines)
 
 
 def timed(clock: Callable[[], float], call: Callable[..., Result], *arguments: object) -> tuple[float, Result]:

@@ -6,7 +6,7 @@ from ... import clock
 from ...capture.experience import REWARDS
 from ...item import Item, Record, Value
 from ...memory import Memory
-from ...recall import context
+from ...recall import context, revisit
 from ...recall.hit import Context, Hit
 from ...records import checked
 from ...text import inert
@@ -42,8 +42,25 @@ def show_revisit(groups: dict[str, list[Hit]], values: Record) -> str:
     """A lesson that stands beside its decision is not told twice."""
     told = [hit.item.details.get("lesson") for hits in groups.values() for hit in hits]
     groups = groups | {"lessons": [hit for hit in groups["lessons"] if hit.text not in told]}
-    sections = [_section(_TITLES[name], hits) for name, hits in groups.items() if hits]
-    return "\n\n".join(sections) or "Nothing like this is on record."
+    choices = [hit.item for hits in groups.values() for hit in hits if hit.kind == "decision"]
+    tried = [hit.item for hit in groups.get(revisit.TRIED, ())]
+    sections = [_section(title, groups[name]) for name, title in _TITLES.items()]
+    fates = [
+        _fate(alternative, choice, choices)
+        for choice in choices
+        if choice not in tried
+        for alternative in revisit.alternatives_of(choice)
+    ]
+    sections.append("\n".join(["[🧭 Turned down]", *fates]) if fates else "")
+    return "\n\n".join(filter(None, sections)) or "Nothing like this is on record."
+
+
+def _fate(alternative: str, choice: Item, others: list[Item]) -> str:
+    """A line on an alternative, and one for each time that it was tried."""
+    trials = [other for other in others if other is not choice and revisit.is_trial(other, alternative)]
+    line = inert.cut(inert.entry(f"{alternative}, in favour of {choice.text}"), LONGEST_ENTRY // 4)
+    told = [context.entry(Hit(trial), LONGEST_ENTRY).replace("• ", "\n  Tried: ", 1) for trial in trials]
+    return f"• {line} [{context.reference(Hit(choice))}]" + "".join(told)
 
 
 def show_sessions(sessions: list[Record]) -> str:
@@ -146,9 +163,10 @@ BRIEF = Command(
     "brief",
     "Where the project's work stands, and what is open",
     Argument("session", "instead, this conversation's last turns, actions and stored context"),
+    Argument("since", "instead, look back to this day: the work, and what kept coming back"),
     Argument("budget", f"the most bytes to print (default: {context.DEFAULT_BUDGET})", int),
     SEEN_FROM,
-    examples=["brief", "brief --session chat-42"],
+    examples=["brief", "brief --session chat-42", 'brief --since "last week"'],
     show=_show_brief,
 )
 COMMANDS = {RECALL: [REVISIT, BRIEF], WRITE: [ADD_EVENT, ADD_DECISION, OUTCOME, ADD_PROCEDURE]}

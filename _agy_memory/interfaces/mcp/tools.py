@@ -63,6 +63,7 @@ TOOLS = [
         READS,
         answers.summary,
         BRIEF.arguments["session"].but(help="instead, this conversation's last turns"),
+        BRIEF.arguments["since"].but(help="instead, look back to this day"),
         BRIEF.arguments["budget"].but(help="in bytes"),
     ),
     Tool(

@@ -1,0 +1,44 @@
+"""A decision's lesson stands on the decision and, for recall, as a learning of its own. This keeps the two alike."""
+
+from __future__ import annotations
+
+from .. import clock
+from ..item import ENDED, EXPIRES, OUTCOMES, TAKEN_BACK, Item
+from ..store import endings, links, read, revisions, write
+from ..store.database import Store
+
+MOST_LINKS = 200
+
+
+def key_of(store: Store, decision: Item) -> str:
+    """Each choice under a key has its own lesson, so that a later success does not erase a warning."""
+    closed = [past["text"] for past in revisions.of(store, decision) if past.get("status") in OUTCOMES]
+    number = list(dict.fromkeys([*closed, decision.text])).index(decision.text) + 1
+    return f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson"
+
+
+def follow(store: Store, old: Item, new: Item, *, is_undone: bool = False) -> None:
+    """After a lesson or a decision's copy of it has changed, change the other one too.
+
+    A choice that is tried again loses its lesson and keeps the learning. An outcome that `is_undone` loses both.
+    """
+    if new.kind == "learning" and new.text != old.text:
+        for decision in _linked(store, new, "decision"):
+            if decision.details.get("lesson") == old.text:
+                write.put(store, _address(decision) | {"details": {"lesson": new.text}})
+    elif new.kind == "decision" and (lesson := new.details.get("lesson")) != old.details.get("lesson"):
+        own = key_of(store, new)
+        for learning in _linked(store, new, "learning"):
+            if learning.id == own and lesson:
+                write.put(store, _address(learning) | {"text": str(lesson), "details": {EXPIRES: "", ENDED: ""}})
+            elif is_undone and learning.id == own:
+                endings.end(store, [learning], TAKEN_BACK, clock.now())
+
+
+def _linked(store: Store, item: Item, kind: str) -> list[Item]:
+    rows = [n for n, relation, _ in links.neighbours(store, item.n, MOST_LINKS) if relation == links.LEARNED_FROM]
+    return read.numbered(store, rows, read.Filter(kind=kind))
+
+
+def _address(item: Item) -> dict[str, object]:
+    return {"kind": item.kind, "id": item.id, "project": item.project}

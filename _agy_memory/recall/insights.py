@@ -1,0 +1,166 @@
+"""`brief --since`: looks back on a week or a month of work, and says nothing where the data is too thin."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import action, clock
+from ..item import USER, Item
+from ..project import EVERY
+from ..store import conversations, read
+from ..store.database import Store
+from ..store.read import Filter
+from ..text import compare, inert, keys, shell
+from . import brief, context, corrections, handover
+from .hit import Context, Hit
+
+MOST_CONVERSATIONS = 100
+MOST_READ = 20_000  # the newest events, and prompts, in which errors and edits are counted
+MOST_LINES = 5  # on errors, on corrections and on files
+OFTEN = 3  # times, from which an error keeps coming back or a file changes much
+SEVERAL = 2  # conversations; what happens within one is only work in progress
+SUDDEN = 3  # times its earlier rate
+LOOK_BACK = 4  # periods of the same length, from which that rate is taken
+LONGEST = 160  # bytes of an error, and of its fix
+
+
+class Sighting(NamedTuple):
+    line: str
+    item: Item  # the failed command, the stored error, or the prompt in which it was pasted
+
+
+def of_period(store: Store, only: Filter, start: float, now: float, budget: int) -> Context:
+    """What was worked on and concluded, what is open, and what kept coming back."""
+    only = only.also(current=now)
+    own = only if only.seen_from == EVERY else only.also(project=only.seen_from)
+    events, prompts = (
+        read.happened(store, own.also(**sort), start - LOOK_BACK * (now - start), now, MOST_READ)
+        for sort in ({"kind": "event"}, {"kind": "message", "speaker": USER})
+    )
+    recurring, sudden = _errors(events + prompts, start, now)
+    sections: brief.Sections = {
+        f"Worked on since {clock.local_day(start)}": _work(store, only, start, now),
+        "Concluded": brief.concluded(store, only, start, now),
+        **brief.open_work(store, only, now),
+        "Errors that are suddenly frequent": sudden,
+        "Errors that keep coming back": recurring,
+        "Corrections that you had to repeat": _corrections(store, own, start)[:MOST_LINES],
+        "Files that changed most": _files([event for event in events if event.at >= start]),
+    }
+    return brief.within_budget(store, sections, only, budget)
+
+
+def _work(store: Store, only: Filter, start: float, now: float) -> list[Context]:
+    """A line for each conversation, newest first, and errands after all real work."""
+    sessions = conversations.latest(store, (only.seen_from,), MOST_CONVERSATIONS, start, now)
+    stories = [handover.Story(store, session, only, (start, now)) for session in sessions]
+    stories.sort(key=lambda story: story.weight < handover.REAL_WORK)
+    return [Context(story.in_a_line(), list(map(Hit, story.quoted)), []) for story in stories]
+
+
+def _errors(history: list[Item], start: float, now: float) -> tuple[list[Context], list[Context]]:
+    """The lines on the errors that recur, and on those that are far more frequent than they were."""
+    by_terms: dict[frozenset[str], list[Sighting]] = {}
+    for item in sorted(history, key=lambda item: item.at):
+        for line in _error_lines(item)[:1]:
+            by_terms.setdefault(frozenset(shell.error_terms(line)), []).append(Sighting(line, item))
+    # An error is only new if enough was recorded before.
+    before = start - min((item.at for item in history), default=start)
+    recurring, sudden = list[tuple[int, Context]](), list[tuple[int, Context]]()
+    for sightings in by_terms.values():
+        lately = [each for each in sightings if each.item.at >= start]
+        times, earlier = _times(lately), _times(sightings) - _times(lately)
+        is_sudden = before >= now - start and times * before >= SUDDEN * earlier * (now - start)
+        if is_sudden and times >= OFTEN and _occasions([each.item for each in lately]) >= SEVERAL:
+            sudden.append((times, _error_entry(sightings, times)))
+        elif lately and times + earlier >= OFTEN and _occasions([each.item for each in sightings]) >= SEVERAL:
+            recurring.append((times, _error_entry(sightings, times)))
+    return _most_frequent(recurring), _most_frequent(sudden)
+
+
+def _error_lines(item: Item) -> list[str]:
+    """The errors that an entry reports. A test that fails and a search that finds nothing are none."""
+    if item.is_logged_action:
+        done = action.from_event(item)
+        output = done.error if shell.steps(done.command) else ""
+    elif item.kind == "event":
+        return [item.text] * (item.category == "error" and not item.is_drawn and bool(shell.error_terms(item.text)))
+    else:
+        output = item.text
+    return [] if shell.is_failed_test(output) else shell.error_lines(output)
+
+
+def _error_entry(sightings: list[Sighting], lately: int) -> Context:
+    line, last = sightings[-1]
+    fixes = [each.item.details["resolution"] for each in sightings if "resolution" in each.item.details]
+    count = f"{_counted(lately, 'time')}, and {_times(sightings) - lately or 'never'} before"
+    fix = f"; last fix: {_short(str(fixes[-1]))}" if fixes else ""
+    return Context(f"• {_short(line)} ({count}{fix}) [{context.reference(Hit(last))}]", [Hit(last)], [])
+
+
+def _corrections(store: Store, only: Filter, start: float) -> list[Context]:
+    """Those that were said again in the period and are no rule yet, each with the command that makes one."""
+    rules = read.standing(store, only.also(project=None), brief.MOST_ENTRIES)[0]
+    known = [compare.gist(rule.text) for rule in rules]
+    return [
+        _correction_entry(sentence, messages)
+        for sentence, messages in corrections.repeated(store, only, SEVERAL)
+        if messages[-1].at >= start and not any(compare.are_near(compare.gist(sentence), rule) for rule in known)
+    ]
+
+
+def _correction_entry(sentence: str, messages: list[Item]) -> Context:
+    rule, last = inert.entry(sentence), messages[-1]
+    command = ["agy-memory", "add", "--id", keys.generated("rule", rule, rule), "--category", "rule", "--fact", rule]
+    command += (
+        ["--project", last.project] if last.project and all(it.project == last.project for it in messages) else []
+    )
+    said = f"• “{rule}” ({_counted(len(messages), 'conversation')}) [{context.reference(Hit(last))}]"
+    return Context(f"{said}\n  {inert.one_line(shlex.join(command))}", [Hit(last)], [])
+
+
+def _files(events: list[Item]) -> list[Context]:
+    edits: dict[str, list[Item]] = {}
+    for event in events:
+        for path in _edited(event):
+            edits.setdefault(path, []).append(event)
+    counted = Counter({path: sum(event.repeats for event in each) for path, each in edits.items()})
+    often = [path for path, count in counted.most_common() if count >= OFTEN and _occasions(edits[path]) >= SEVERAL]
+    return [
+        Context(
+            f"• {inert.entry(handover.short_path(path, edits[path][0].project))} "
+            f"({counted[path]} edits in {_occasions(edits[path])} conversations)",
+            [Hit(edits[path][0])],
+            [],
+        )
+        for path in often[:MOST_LINES]
+    ]
+
+
+def _edited(event: Item) -> Iterator[str]:
+    done = action.from_event(event)
+    yield from done.files if done.outcome != action.FAILURE else ()
+
+
+def _times(sightings: list[Sighting]) -> int:
+    return sum(each.item.repeats for each in sightings)
+
+
+def _occasions(entries: list[Item]) -> int:
+    """In how many conversations something happened. Outside any, each day counts as one."""
+    return len({entry.session or clock.local_day(entry.at) for entry in entries})
+
+
+def _most_frequent(lines: list[tuple[int, Context]]) -> list[Context]:
+    return [line for _, line in sorted(lines, key=lambda pair: -pair[0])[:MOST_LINES]]
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _short(text: str) -> str:
+    return inert.cut(inert.entry(text), LONGEST)
