@@ -5,12 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from ..item import KNOWLEDGE_KINDS, LINKED, Item
+from ..item import KNOWLEDGE_KINDS, LINKED, LOGGED, Item
 from . import read
 from .database import Store, marks
 from .read import Filter
 
 MOST_VALUES = 200  # that a filter offers
+
+# As `Item.is_routine` judges an event.
+_IS_ROUTINE = f"""(
+    category = 'action' AND source = '{LOGGED}' AND session != '' AND json_extract(details, '$.resolution') IS NULL
+)"""
 
 
 def by_kind(store: Store) -> dict[str, int]:
@@ -89,10 +94,6 @@ def commonest(store: Store, column: str, only: Filter) -> list[tuple[str, int]]:
     return store.all(sql, *only.values, MOST_VALUES)
 
 
-def count_quickly(store: Store, only: Filter) -> int:
-    return int(store.value(f"SELECT count(*) FROM {_items(only)}", *only.values))
-
-
 def last_changed(store: Store, only: Filter, limit: int, offset: int) -> list[Item]:
     """The entities that only stand for a link's end are left out, unless entities are asked for."""
     is_wanted = only.conditions.get("kind") == "entity"
@@ -101,9 +102,25 @@ def last_changed(store: Store, only: Filter, limit: int, offset: int) -> list[It
     return list(read.fetch(store, store.column(sql, *only.values, limit, offset)))
 
 
-def last_happened(store: Store, only: Filter, until: float, limit: int, offset: int) -> list[Item]:
-    clause = f"{only.sql} AND at <= ? ORDER BY at DESC, n DESC LIMIT ? OFFSET ?"
-    return read.where(store, clause, *only.values, until, limit, offset)
+def last_happened(store: Store, only: Filter, until: float, limit: int, *, with_routine: bool) -> list[Item]:
+    clause = f"{only.sql} AND at <= ? AND (? OR NOT {_IS_ROUTINE}) ORDER BY at DESC, n DESC LIMIT ?"
+    return read.where(store, clause, *only.values, until, with_routine, limit)
+
+
+def decided_by(store: Store, only: Filter, until: float) -> list[int]:
+    """The rows of the decisions that were first stored by then, the last changed first."""
+    sql = f"SELECT n FROM items WHERE kind = 'decision' AND {only.sql} AND at <= ? ORDER BY updated_at DESC, n DESC"
+    return store.column(sql, *only.values, until)
+
+
+def conversations_by_project(store: Store) -> list[tuple[str, int]]:
+    """Each project in which something was said, with the number of its conversations."""
+    sql = "SELECT project, count(DISTINCT nullif(session, '')) AS talks FROM items WHERE kind = 'message' GROUP BY 1"
+    return store.all(f"{sql} HAVING talks ORDER BY 2 DESC, 1 LIMIT ?", MOST_VALUES)
+
+
+def first_row(store: Store, session: str) -> int:
+    return int(store.value("SELECT min(n) FROM items WHERE session = ? AND session != ''", session))
 
 
 def hubs(store: Store, limit: int) -> list[Item]:

@@ -65,7 +65,10 @@ def main(arguments: list[str]) -> None:
         *(("search", {"query": query}) for query in ("", "back", "backup server port", "entity.4321")),
         ("preview", {"prompt": "Which port does the backup server use?"}),
         *((name, {"n": hub["n"]}) for name in ("item", "neighbours")),
-        *((name, {}) for name in ("nodes", "choices", "settings", "waiting", "review", "events", "status")),
+        *((name, {}) for name in ("nodes", "choices", "settings", "waiting", "review", "status", "projects")),
+        ("events", {"overview": True}),
+        ("conversations", {}),
+        ("conversation", {"session": "s1000"}),
     ]
     print(f"Processor time, median of 5. The hub has {hub['degree']:,} links.")
     for name, given in calls:

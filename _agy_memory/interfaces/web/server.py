@@ -16,9 +16,10 @@ from ...item import Record, Value
 from ...store.opening import File
 from ...text import inert
 from .. import terminal
-from . import routes
+from . import notices, routes, shapes
 from .access import ADDRESS, HEADERS, Access, Refusal
 
+MOST_NOTICES = 10  # with one reply
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _FILE = re.compile(rf"/([a-z]{{1,40}}\.({'|'.join(_TYPES)}))")
 
@@ -66,9 +67,11 @@ class _Handler(BaseHTTPRequestHandler):
         """The terminal stays quiet."""
 
     def _answer(self, make: Callable[[], Reply]) -> None:
+        heard: list[str] = []
         try:
             self.server.access.check_host(self.headers)
-            status, (media_type, text) = HTTPStatus.OK, make()
+            with notices.heard(heard):
+                status, (media_type, text) = HTTPStatus.OK, make()
         except (ConnectionError, TimeoutError):
             raise  # nobody is left to tell
         except Exception as error:
@@ -78,6 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
+        if heard:  # in a header, since a result need not be an object
+            self.send_header("Notices", json.dumps(list(map(shapes.excerpt, heard[:MOST_NOTICES]))))
         self.end_headers()
         self.wfile.write(body)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ... import clock
-from ...item import FIELDS, ORIGIN, POLICIES, TIMES, TRUST, Item, Record
+from ...item import ENDED, EXPIRES, FIELDS, ORIGIN, POLICIES, TIMES, TRUST, Item, Record
 from ...recall import activation
 from ...recall.hit import Hit
 from ...recall.quoting import passage
+from ...records import digest
 from ...store import read, revisions, usage, write
 from ...store.database import Store
 from ...text import differences, inert
@@ -21,10 +22,18 @@ _COMPARED = tuple(name for name in FIELDS if name not in ("text", "details", *TI
 
 
 def card(item: Item) -> Record:
+    """`ended` says why it has left recall, if it has."""
+    expires = item.details.get(EXPIRES)
     return (
         {name: getattr(item, name) for name in _ON_CARD}
         | {name: clock.iso(getattr(item, name)) for name in TIMES}
         | {"title": excerpt(item.title), "text": excerpt(item.text)}
+        | {name: detail(item, name) for name in ("resolution", "lesson")}
+        | {
+            "question": detail(item, "context") if item.kind == "decision" else "",
+            "expires": clock.iso(expires) if isinstance(expires, (int, float)) else None,
+            "ended": item.has_ended(clock.now()) and (detail(item, ENDED) or "expired"),
+        }
     )
 
 
@@ -66,8 +75,19 @@ def evidence(store: Store, item: Item) -> Record:
     text, proposals = item.text, write.conflicts(store, item)
     return card(item) | {
         "origin": origin and card(origin) | {"text": inert.cut(origin.text, LONGEST_QUOTE)},
+        "stamp": stamp(store, item),
         "proposals": [each | {"diff": differences.between(text, each["text"])} for each in proposals[::-1]],
     }
+
+
+def stamp(store: Store, item: Item) -> str:
+    """Changes with all that an edit or a verdict could overwrite unseen, but not with a pin or a rating."""
+    edited = (item.text, item.title, item.category, item.keywords, item.status, item.importance)
+    return digest(edited, _public(item.details), item.details.get(EXPIRES), write.conflicts(store, item))[:16]
+
+
+def detail(item: Item, name: str) -> str:
+    return excerpt(str(item.details.get(name) or ""))
 
 
 def _versions(states: list[Item]) -> list[Record]:

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from _agy_memory.interfaces.web import shapes
 from tests.support import fact, link
 from tests.web_support import Client, sample, serving
 
@@ -79,6 +80,7 @@ def test_looking_changes_nothing(page, db):
         n = row(page, "nas.ip")
         page("preview", prompt="Where is the NAS?"), page("item", n=n), page("neighbours", n=n)
         page("stating", id="nas.ip", project=""), page("review"), page("status"), page("events")
+        page("conversations"), page("conversation", session="s1"), page("projects"), page("search", lapsed=True)
         assert watcher.execute("PRAGMA data_version").fetchone() == before
 
 
@@ -114,6 +116,44 @@ def test_a_change_reaches_the_projects_item_and_never_the_global_one(page, memor
     page("forget", **shop)
     assert "no longer stored" in page("forget", code=409, **shop)["error"]
     assert memory.show("tests.command")["text"] == "Run pytest"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("update", {"fields": {"text": "Mine"}}),
+        ("update", {"fields": {"confirm": True}}),
+        ("revert", {"to": 1}),
+        ("outcome", {"status": "success"}),
+        ("dismiss", {}),
+    ],
+)
+def test_no_change_is_made_to_what_has_changed_since_it_was_seen(page, memory, name, values):
+    n, key = row(page, "photos.database"), {"id": "photos.database", "project": ""}
+    seen = page("item", n=n)["stamp"]
+    newer = memory.update("photos.database", text="Move it to MariaDB")
+    page(name, code=412, **key, **values, stamp=seen)
+    assert memory.show("photos.database", peek=True).items() >= newer.items()
+    seen = page("item", n=n)["stamp"]
+    memory.update("photos.database", pinned=True, helpful=True)
+    page(name, **key, **values, stamp=seen)
+
+
+def test_a_proposal_that_was_not_seen_is_not_turned_down(page, memory):
+    seen = page("review")["proposal"]["cases"][0][0]["stamp"]
+    memory.import_records([fact("backup.time", "Backups run at noon", source="model")])
+    page("dismiss", code=412, id="backup.time", project="", stamp=seen)
+    assert len(memory.show("backup.time")["conflicts"]) == 2
+
+
+def test_nobody_can_write_between_the_check_and_the_change(page, db, monkeypatch):
+    def stamp(store, item):
+        with closing(sqlite3.connect(db, timeout=0)) as other, pytest.raises(sqlite3.OperationalError, match="locked"):
+            other.execute("BEGIN IMMEDIATE")
+        return "newer"
+
+    monkeypatch.setattr(shapes, "stamp", stamp)
+    page("update", code=412, id="nas.ip", project="", fields={"text": "Mine"}, stamp="older")
 
 
 def test_a_project_is_named_as_stored_even_if_its_folder_has_another_name_now(page, memory, home):

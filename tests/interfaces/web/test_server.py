@@ -1,13 +1,17 @@
+import json
 import os
 import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
 import pytest
 
+from _agy_memory.errors import notice
+from _agy_memory.interfaces.web import notices
 from tests.support import ROOT
 from tests.web_support import Client, serving
 
@@ -144,6 +148,27 @@ def test_a_request_needs_a_sound_length(page, length):
     assert "at most 64,000,000 bytes" in page.request("POST", "/api/search", Content_Length=length).text
 
 
+def test_a_notice_reaches_the_page_and_the_terminal(page, capsys):
+    fields = {"text": "The password is hunter2-Xk93jd8s"}
+    reply = page.request("POST", "/api/update", json.dumps({"id": "pin", "project": "", "fields": fields}).encode())
+    (told,) = json.loads(reply.headers["Notices"])
+    assert "seems to hold a secret" in told and capsys.readouterr().err == f"agy-memory: {told}\n"
+    assert page.request("POST", "/api/search", b"{}").headers["Notices"] is None
+
+
+def test_a_call_hears_only_its_own_notices():
+    def call():
+        with notices.heard(theirs):
+            notice("Theirs")
+
+    terminal, ours, theirs = sys.stderr, [], []
+    with notices.heard(ours):
+        (other := threading.Thread(target=call)).start()
+        other.join()
+        notice("Ours")
+    assert (ours, theirs, sys.stderr) == (["Ours"], ["Theirs"], terminal)
+
+
 def test_the_single_file_serves_the_whole_page(tmp_path, memory):
     memory.add("pin", "The door code is 4711")
     subprocess.run([sys.executable, ROOT / "scripts/build-single-file", built := tmp_path / "agy-memory"], check=True)
@@ -166,6 +191,7 @@ def test_the_command_opens_a_browser_and_creates_no_file(tmp_path, db):
         assert Client(opened.read_text())("enter") == {"token": page.token}
         for name in ("search", "choices", "events", "settings", "review", "waiting", "nodes", "status"):
             page(name)
+        page("conversations"), page("projects"), page("update", code=409, id="pin", project="", fields={})
     assert not db.parent.exists()
 
 

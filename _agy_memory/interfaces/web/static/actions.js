@@ -1,16 +1,13 @@
-// The controls that change an item, for its own page and for the review list.
+// The controls that change an item, for its own page and for the lists.
 
-import { call } from "./api.js";
 import { h } from "./dom.js";
-import { ask } from "./feedback.js";
+import { draftOf, keepDraft } from "./drafts.js";
 import * as format from "./format.js";
 import { difference } from "./history.js";
-import { button, keyOf, time } from "./parts.js";
+import { asSeen, button, keyOf, time } from "./parts.js";
 import { change } from "./router.js";
 
-const OUTCOMES = { success: "It worked", partial: "Partly", failure: "It failed" };
-
-export const update = (item, fields, message) => change("update", { ...keyOf(item), fields }, message);
+export const update = (item, fields, message, done) => change("update", { ...asSeen(item), fields }, message, { done });
 
 export function confirmButton(item) {
   return button("Confirm", () => update(item, { confirm: true }, "Confirmed. It now counts as your word."));
@@ -18,38 +15,30 @@ export function confirmButton(item) {
 
 // Turns down what was proposed for an item, or keeps it beside the `other`.
 export function keepButton(label, item, other) {
-  return button(label, () => change("dismiss", { ...keyOf(item), other: other?.id }, "Kept."));
+  return button(label, () => change("dismiss", { ...asSeen(item), other: other?.id }, "Kept."));
 }
 
 export function pinButton(item) {
   const message = item.pinned ? "Unpinned." : "Pinned. It now leads every prompt.";
-  return button(item.pinned ? "Unpin" : "Pin", () => update(item, { pinned: !item.pinned }, message));
+  const pin = () => change("update", { ...keyOf(item), fields: { pinned: !item.pinned } }, message);
+  return button(item.pinned ? "Unpin" : "Pin", pin);
 }
 
-export function forgetButton(item, next) {
-  async function forget() {
-    const { total, texts } = await call("stating", keyOf(item));
-    const messages = h("input", { type: "checkbox" });
-    const agreed = await ask(
-      "Forget this for good?",
-      "Forget",
-      h("blockquote", item.text.slice(0, 300)),
-      h("p", "Its earlier values and its links go too. This cannot be undone. Backups still hold it."),
-      total > 0 && [
-        h(
-          "label.check",
-          messages,
-          `Also forget the ${total === 1 ? "message" : format.counted(total, "message")} that said it:`,
-        ),
-        h(
-          "div.quotes",
-          texts.map((text) => h("blockquote", text)),
-        ),
-      ],
+export function putBackButton(item) {
+  return button("Put back", () => update(item, { expires: "never" }, "It is back in recall."));
+}
+
+// For a memory that the agent was given. Only knowledge is ranked by ratings, so history is held back instead.
+export function ratingButtons(item) {
+  if (item.ended) return putBackButton(item);
+  if (item.layer === "history")
+    return button("Stop giving it", () =>
+      change("withhold", keyOf(item), "It stays stored, and no agent is given it."),
     );
-    if (agreed) await change("forget", { ...keyOf(item), messages: messages.checked }, "Forgotten.", next);
-  }
-  return button("Forget…", forget, "button.danger");
+  return [
+    button("Helped", () => update(item, { helpful: true }, "Noted. It will rank higher.")),
+    button("Did not help", () => update(item, { unhelpful: true }, "Noted. It will rank lower.")),
+  ];
 }
 
 // The values that were proposed in place of an item's own, to take or to turn down.
@@ -70,15 +59,18 @@ export function proposals(item) {
 
 export function outcomeForm(item) {
   const lesson = h("input", {
+    value: draftOf("lesson", item) ?? "",
+    oninput: () => keepDraft("lesson", item, lesson.value),
     placeholder: "The lesson, if there is one",
     "aria-label": "Lesson",
     autocomplete: "off",
   });
+  const done = () => keepDraft("lesson", item, null);
   const close = (status) =>
-    change("outcome", { ...keyOf(item), status, lesson: lesson.value }, "The outcome is recorded.");
+    change("outcome", { ...asSeen(item), status, lesson: lesson.value }, "The outcome is recorded.", { done });
   return h(
     "div.actions",
     lesson,
-    Object.entries(OUTCOMES).map(([status, label]) => button(label, () => close(status))),
+    Object.entries(format.OUTCOMES).map(([status, label]) => button(label, () => close(status))),
   );
 }

@@ -4,8 +4,9 @@ import { call } from "./api.js";
 import { bar } from "./charts.js";
 import { h } from "./dom.js";
 import { number } from "./format.js";
-import { card, choice, empty, field, heading, live, section } from "./parts.js";
+import { cards, choice, empty, field, heading, live, section, terms } from "./parts.js";
 
+const SLIGHTEST = 0.02; // a signal that moves a score by less is not worth naming
 const state = { prompt: "" };
 
 export async function agent() {
@@ -42,38 +43,33 @@ export async function agent() {
 
 async function preview() {
   if (!state.prompt.trim()) return empty("No prompt yet", "The agent gets the few memories that matter, or none.");
-  const {
-    text,
-    size,
-    budget,
-    hits,
-    near_misses: misses,
-  } = await call("preview", { ...state, budget: state.budget || null });
-  const best = Math.max(...[...hits, ...misses].map((hit) => hit.score));
-  const list = (some) =>
-    h(
-      "div.list",
-      some.map((hit) => card(hit, breakdown(hit, best))),
-    );
+  const found = await call("preview", { ...state, budget: state.budget || null });
+  const { text, size, budget, hits, near_misses: misses, out_of_reach: beyond } = found;
   const given = h("div.panel.given", bar(size / budget), h("pre", text));
+  const why = found.is_trivial ? "The prompt names no subject." : "No memory here is relevant enough for this prompt.";
+  const explained = (hit) => [h("p.reason", hit.why), signals(hit)];
+  const named = new Set([...hits, ...misses].flatMap(telling).map(([name]) => name));
+  const legend = Object.entries(found.legend).filter(([name]) => named.has(name));
+  const out = (hit) => h("p.reason", hit.why);
   return [
     text
       ? section("Given to the agent", `${number(size)} of ${number(budget)} bytes`, given)
-      : empty("The agent would be given nothing", "No memory is relevant enough for this prompt."),
-    hits.length > 0 && section("Why these", "each score by signal", list(hits)),
-    misses.length > 0 && section("Left out", "the nearest misses", list(misses)),
+      : empty("The agent would be given nothing", why),
+    hits.length > 0 && section("Why these", "", cards(hits, explained)),
+    beyond.length > 0 && section("Out of reach", "these fit, but do not count here", cards(beyond, out)),
+    misses.length > 0 && section("Left out", "the nearest misses", cards(misses, explained)),
+    legend.length > 0 && section("Signals", "▲ raised a memory’s rank, ▼ lowered it", h("div.legend", terms(legend))),
   ];
 }
 
-function breakdown({ score, signals, left_out: reason }, best) {
-  if (!Object.keys(signals).length) return h("p.score", "Leads every prompt");
-  const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
-  const shown = Object.entries(signals).filter(([, value]) => Math.abs(value) >= 0.005);
-  return h(
-    "p.score",
-    bar(score / best),
-    h("strong", score.toFixed(2)),
-    shown.map(([name, value]) => h("span.signal", name, " ", h(value < 0 ? "b.minus" : "b", signed(value)))),
-    reason && h("span.reason", reason),
-  );
+// A hit's signals, the strongest first.
+function telling(hit) {
+  const strong = Object.entries(hit.signals).filter(([, value]) => Math.abs(value) >= SLIGHTEST);
+  return strong.sort(([, one], [, other]) => Math.abs(other) - Math.abs(one));
+}
+
+function signals(hit) {
+  const mark = (value) => (value < 0 ? h("b.minus", "▼ ") : h("b", "▲ "));
+  const shown = telling(hit).map(([name, value]) => h("span.signal", mark(value), name));
+  return shown.length > 0 && h("p.signals", shown);
 }

@@ -1,5 +1,8 @@
 // Calls to the server, with the token of this run.
 
+import { notice } from "./feedback.js";
+
+export const CHANGED_MEANWHILE = 412; // the status of a change that would have overwritten a newer one
 const STORED = "agy-memory token";
 
 // Takes the token out of the address bar, and keeps it for reloads and further tabs.
@@ -16,6 +19,7 @@ export async function call(name, values = {}, token = localStorage.getItem(STORE
     throw new Error("The server has stopped. Run `agy-memory ui` again, and open the address that it prints.");
   });
   const result = await reply.json();
-  if (!reply.ok) throw new Error(result.error);
+  JSON.parse(reply.headers.get("Notices"))?.forEach(notice);
+  if (!reply.ok) throw Object.assign(new Error(result.error), { status: reply.status });
   return result;
 }

@@ -13,7 +13,31 @@ export function toast(message, { failed = false, seconds = failed ? 10 : 3.5 } =
   timer = setTimeout(() => fill(box), seconds * 1000);
 }
 
-// Resolves to whether the user agreed. Enter and Escape both cancel.
+// A warning of the engine's. Unlike a toast, it stays until it is dismissed.
+export function notice(message) {
+  const box = document.querySelector("#notices");
+  if ([...box.children].some((shown) => shown.dataset.message === message)) return;
+  const dismiss = h("button", { onclick: () => shown.remove() }, "Dismiss");
+  const shown = h("div.warning", { "data-message": message }, h("p", withCode(message)), dismiss);
+  box.append(shown);
+}
+
+// Runs a job while the page takes no input, so that a second click cannot repeat it.
+export async function working(job) {
+  const focused = document.activeElement;
+  const slow = setTimeout(() => toast("Working on it…", { seconds: 3_600 }), 500); // forgetting rewrites the whole file
+  document.body.inert = true;
+  try {
+    return await job();
+  } finally {
+    clearTimeout(slow);
+    fill(document.querySelector("#toast"));
+    document.body.inert = false;
+    focused.focus({ preventScroll: true });
+  }
+}
+
+// Resolves to whether the user agreed. The focus starts on Cancel, unless the explanation asks for it.
 export function ask(question, verb, ...explanation) {
   const dialog = h("dialog", { "aria-label": question }, h("h2", question), explanation);
   const button = (selector, label, answer) =>

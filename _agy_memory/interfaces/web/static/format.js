@@ -12,10 +12,13 @@ const SOURCES = {
   note: "from a note",
 };
 
+export const OUTCOMES = { success: "It worked", partial: "Partly", failure: "It failed" };
+
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const source = (name = "") => (Object.hasOwn(SOURCES, name) ? SOURCES[name] : name);
+export const project = (name) => name || "global";
 export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "full" });
 export const hour = (time) => new Date(time).toLocaleTimeString("en-GB", { timeStyle: "short" });
 export const zone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -23,6 +26,17 @@ export const zone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
 export function moment(time) {
   const parts = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit" };
   return new Date(time).toLocaleString("en-GB", { ...parts, timeZoneName: "short" });
+}
+
+// As a datetime-local input takes it.
+export function forInput(time) {
+  const date = new Date(time);
+  return new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+export function pauseScope({ project, session }) {
+  if (session) return `in the conversation ${session}`;
+  return project === "*" ? "everywhere" : `in ${project || "no project"}`;
 }
 
 export function ago(time) {

@@ -8,18 +8,19 @@ import { card, choice, empty, heading, kind, live, options, section } from "./pa
 const LONGEST_TRAIL = 6;
 let trail = [];
 
-export const graph = (n) => (n ? neighbourhood(n) : startingPoints());
+export const graph = (place, n) => (n ? neighbourhood(place, n) : startingPoints(place));
 
-async function startingPoints() {
+async function startingPoints(place) {
   trail = [];
   const box = h("input.big", {
     type: "search",
+    value: place.query ?? "",
     placeholder: "Start from…",
     "aria-label": "Start from",
     autofocus: true,
   });
   const [results, refresh] = live(async () => {
-    const query = box.value.trim();
+    const query = (place.query = box.value).trimStart();
     const nodes = await call("nodes", { query });
     if (nodes.length) return section(query ? "Best matches" : "Most linked", "", h("div.nodes", nodes.map(node)));
     if (query) return empty("Nothing found", "Try fewer or other words.");
@@ -30,16 +31,16 @@ async function startingPoints() {
   return [heading("Graph", "Pick a memory, then follow its links."), box, results];
 }
 
-async function neighbourhood(n) {
-  const state = { n, relation: null, page: 0 };
+async function neighbourhood(place, n) {
+  const state = (place.filters ??= { n, relation: null, page: 0 });
   let shown = await call("neighbours", state);
   const { centre, relations } = shown;
-  trail = [...trail.filter((step) => step.n !== n), centre].slice(-LONGEST_TRAIL);
+  trail = place.trail ??= [...trail.filter((step) => step.n !== n), centre].slice(-LONGEST_TRAIL);
   const [picture, refresh] = live(async () => drawing(shown));
-  const place = h("span.note");
+  const position = h("span.note");
   const previous = h("button", { onclick: () => turn(state.page - 1) }, "Previous");
   const next = h("button", { onclick: () => turn(state.page + 1) }, "Next");
-  const pager = h("div.pager", place, previous, next);
+  const pager = h("div.pager", position, previous, next);
 
   async function turn(page) {
     state.page = Math.min(Math.max(page, 0), shown.pages - 1);
@@ -47,14 +48,14 @@ async function neighbourhood(n) {
     await show();
   }
   function show() {
-    place.textContent = `Page ${number(state.page + 1)} of ${number(shown.pages)}`;
+    position.textContent = `Page ${number(state.page + 1)} of ${number(shown.pages)}`;
     pager.hidden = shown.pages < 2;
     previous.ariaDisabled = state.page === 0;
     next.ariaDisabled = state.page === shown.pages - 1;
     return refresh();
   }
 
-  await show();
+  await (state.page < shown.pages ? show() : turn(state.page)); // links may have gone since the last visit
   const steps = trail.slice(0, -1).map((step) => h("a", { href: `#/graph/${step.n}` }, step.id));
   return [
     h("p.trail", h("a", { href: "#/graph" }, "Graph"), steps),

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import * as format from "./format.js";
-import { button, keyOf, section } from "./parts.js";
+import { asSeen, button, section } from "./parts.js";
 import { change } from "./router.js";
 
 const TAGS = { same: "span", removed: "del", added: "ins" };
@@ -31,7 +31,7 @@ export function versions(item) {
 
 function version(item, { number, at, source, diff, changes }, isCurrent) {
   const revert = () =>
-    change("revert", { ...keyOf(item), to: number }, "Reverted. The value it replaced is in the history.");
+    change("revert", { ...asSeen(item), to: number }, "Reverted. The value it replaced is in the history.");
   const isReworded = number === 1 || diff.some(([how]) => how !== "same");
   return h(
     "li.version",

@@ -1,30 +1,34 @@
 // One item's page: what it says, where that came from, how it changed, and what it is linked to.
 
-import { confirmButton, forgetButton, outcomeForm, pinButton, proposals } from "./actions.js";
+import { confirmButton, outcomeForm, pinButton, proposals, putBackButton } from "./actions.js";
 import { call } from "./api.js";
 import { bar } from "./charts.js";
 import { fill, h } from "./dom.js";
+import { draftOf } from "./drafts.js";
 import { editor } from "./editor.js";
+import { forgetButton } from "./forgetting.js";
 import * as format from "./format.js";
 import { versions } from "./history.js";
-import { button, card, kind, section, terms } from "./parts.js";
+import { button, card, endedTag, kind, section, terms } from "./parts.js";
 
 const FIRST_CHARACTERS = 20_000; // a browser needs seconds to lay out a book
 const HIGH_LEVEL = 3;
 
-export async function item(n) {
+export async function item(place, n) {
   const [it, around] = await Promise.all([call("item", { n }), call("neighbours", { n })]);
   const tags = [it.pinned && "pinned", it.status].map((tag) => tag && h("span.tag", tag));
+  const awaitsOutcome = it.kind === "decision" && (it.status === "pending" || draftOf("lesson", it));
   return [
-    h("p.meta", kind(it.kind), tags),
+    h("p.meta", kind(it.kind), tags, endedTag(it)),
     h("h1.key", it.id),
     h(
       "div.split",
       h(
         "div",
-        statement(it),
+        it.ended && ending(it),
+        statement(it, place),
         it.proposals.length > 0 && section("Another value was proposed", "", h("div.list", proposals(it))),
-        it.kind === "decision" && it.status === "pending" && section("How did it turn out?", "", outcomeForm(it)),
+        awaitsOutcome && section("How did it turn out?", "", outcomeForm(it)),
         it.origin && section("Source message", "", h("div.list.origin", card(it.origin))),
         versions(it),
       ),
@@ -33,27 +37,44 @@ export async function item(n) {
   ];
 }
 
-function statement(it) {
+function ending(it) {
+  const when = format.moment(it.expires);
+  const what = it.ended === "expired" ? `It expired on ${when}` : `It was ${it.ended} on ${when}`;
+  return h("div.warning", h("p", `${what}, and no agent is given it.`), putBackButton(it));
+}
+
+// The item's text, or its editor.
+function statement(it, place) {
+  const region = h("div");
+  function show(isEditing) {
+    place.isEditing = isEditing;
+    const form = isEditing && editor(it, turnTo(false), () => (place.isEditing = false));
+    return fill(region, form || wording(it, turnTo(true)));
+  }
+  const turnTo = (isEditing) => () => show(isEditing).querySelector("textarea, .actions button").focus();
+  return show(place.isEditing ?? Boolean(draftOf("edit", it)));
+}
+
+function wording(it, edit) {
   const text = h("p.body", it.text.slice(0, FIRST_CHARACTERS));
   const rest = h("button.more", { onclick: () => fill(text, it.text) && rest.remove() }, "Show all of it");
-  const edit = button("Edit", open);
-  const shown = h(
+  const { context: question, ...others } = it.details;
+  const details = it.question ? others : it.details;
+  return h(
     "div.panel",
     it.title && h("h2", it.title),
+    it.question && h("p.question", plain(question)),
     text,
     it.text.length > FIRST_CHARACTERS && rest,
-    terms(Object.entries(it.details).map(([name, value]) => [name, plain(value)])),
-    h("div.actions", edit, pinButton(it), it.unconfirmed && confirmButton(it), forgetButton(it, "#/search")),
+    terms(Object.entries(details).map(([name, value]) => [name, plain(value)])),
+    h(
+      "div.actions",
+      button(draftOf("edit", it) ? "Edit your unsaved draft" : "Edit", edit),
+      pinButton(it),
+      it.unconfirmed && confirmButton(it),
+      forgetButton(it, "#/search"),
+    ),
   );
-  function open() {
-    const form = editor(it, () => {
-      form.replaceWith(shown);
-      edit.focus();
-    });
-    shown.replaceWith(form);
-    form.elements[0].focus();
-  }
-  return shown;
 }
 
 function plain(value) {
@@ -63,26 +84,27 @@ function plain(value) {
 
 function facts(it) {
   const known = {
-    project: it.project || "global",
+    project: format.project(it.project),
     category: it.category,
     keywords: it.keywords,
     source: it.speaker || format.source(it.source),
     agent: it.agent,
-    session: it.session,
+    conversation: it.session && h("a", { href: `#/conversation/${it.n}` }, it.session),
     importance: format.percent(it.importance),
     confidence: format.percent(it.confidence),
     [it.layer === "history" ? "happened" : "stored"]: format.moment(it.at),
     changed: it.updated_at !== it.at && format.moment(it.updated_at),
+    expires: it.expires && !it.ended && format.moment(it.expires),
   };
   return section("About", "", terms(Object.entries(known)));
 }
 
 function activation({ level, dormant, uses }) {
   const used = Math.round(uses) ? `Used about ${format.counted(Math.round(uses), "time")}.` : "Hardly used so far.";
-  const state = level < dormant ? "Dormant, but a direct question finds it." : "Use raises it, and time lowers it.";
+  const state = level < dormant ? "A direct question still finds it." : "Use raises it, and time lowers it.";
   return section(
     "Activation",
-    level.toFixed(2),
+    level < dormant ? "dormant" : "active",
     bar((level - dormant) / (HIGH_LEVEL - dormant)),
     h("p.note", `${used} ${state}`),
   );

@@ -2,10 +2,14 @@
 
 import { agent } from "./agent.js";
 import { enter } from "./api.js";
+import { conversation } from "./conversation.js";
+import { conversations } from "./conversations.js";
+import { warnOfDrafts } from "./drafts.js";
 import { toast } from "./feedback.js";
 import { graph } from "./graph.js";
 import { item } from "./item.js";
 import { onKey } from "./keyboard.js";
+import { projects } from "./projects.js";
 import { review } from "./review.js";
 import { countWaiting, start } from "./router.js";
 import { search } from "./search.js";
@@ -19,7 +23,8 @@ addEventListener("unhandledrejection", (event) => {
   report(event.reason);
 });
 addEventListener("keydown", onKey);
+addEventListener("beforeunload", warnOfDrafts);
 
 await enter().catch(report);
-await start({ search, agent, item, review, graph, timeline, status });
+await start({ search, item, conversations, conversation, agent, review, graph, timeline, projects, status });
 countWaiting().catch(report);

@@ -1,22 +1,26 @@
 // What waits for the user's judgement.
 
-import { confirmButton, forgetButton, keepButton, outcomeForm, proposals } from "./actions.js";
+import { confirmButton, keepButton, outcomeForm, proposals, putBackButton } from "./actions.js";
 import { call } from "./api.js";
 import { h } from "./dom.js";
+import { forgetButton } from "./forgetting.js";
 import * as format from "./format.js";
 import { card, empty, heading, section } from "./parts.js";
 
+// By reason: a title, what draws a case, and any explanation.
 const LISTS = {
   proposal: ["Proposed changes", (item) => [card(item), proposals(item)]],
   conflict: ["Possible conflicts", pair],
   duplicate: ["Possible duplicates", pair],
-  pending: ["Pending decisions", (item) => [card(item), outcomeForm(item)]],
+  withdrawn: ["Withdrawn", withdrawn, "You asked in a conversation to forget these. No agent is given them."],
+  doubted: ["Doubted", extracted, "Today’s rules would not have learned these. Confirm those that are right."],
+  pending: ["Pending decisions", pending],
   extracted: ["Newly extracted", extracted],
 };
 
 export async function review() {
   const waiting = await call("review");
-  const sections = Object.entries(LISTS).map(([reason, [title, draw]]) => {
+  const sections = Object.entries(LISTS).map(([reason, [title, draw, explanation]]) => {
     const { cases, total } = waiting[reason];
     const note = total > cases.length ? `${cases.length} of ${format.number(total)}` : format.number(total);
     return (
@@ -24,6 +28,7 @@ export async function review() {
       section(
         title,
         note,
+        explanation && h("p.note.explanation", explanation),
         h(
           `div.list.${reason}s`,
           cases.map((items) => h("div.case", draw(...items))),
@@ -41,6 +46,14 @@ export async function review() {
 function pair(one, other) {
   const row = (item) => h("div.beside", card(item), h("div.actions", forgetButton(item)));
   return [row(one), row(other), h("div.actions", keepButton("Keep both", one, other))];
+}
+
+function withdrawn(item) {
+  return h("div.beside", card(item), h("div.actions", putBackButton(item), forgetButton(item)));
+}
+
+function pending(item) {
+  return [h("div.beside", card(item), h("div.actions", forgetButton(item))), outcomeForm(item)];
 }
 
 function extracted(item) {

@@ -1,32 +1,40 @@
 // Shows the view that the address names. An address holds no stored text, because browsers keep a history.
 
-import { call } from "./api.js";
+import { call, CHANGED_MEANWHILE } from "./api.js";
 import { fill } from "./dom.js";
-import { toast, withCode } from "./feedback.js";
+import { toast, withCode, working } from "./feedback.js";
 import { number } from "./format.js";
 import { empty } from "./parts.js";
 
+const TABS = { item: "search", conversation: "conversations" }; // of the views that have none of their own
 const main = document.querySelector("main");
 let views = {};
 let visits = 0;
 
+// For each entry of the browser's history, where the user was in it. A view keeps there what Back must bring again.
+const places = new Map();
+let place = {};
+
 export function start(named) {
   views = named;
+  history.scrollRestoration = "manual"; // the browser would scroll before the view is there
   addEventListener("hashchange", arrive);
   return arrive();
 }
 
-// Makes a change, says so, and shows its result: here, or at the address `next`.
-export async function change(name, values, message, next) {
-  document.body.inert = true; // a second click must not repeat it
+// Makes a change, says so, and shows its result: here, or at the address `next`. `done` gets the reply before that.
+export async function change(name, values, message, { next, done } = {}) {
   const focused = [...main.querySelectorAll("button")].indexOf(document.activeElement);
-  const slow = setTimeout(() => toast("Working on it…", { seconds: 3_600 }), 500); // forgetting rewrites the whole file
   try {
-    await call(name, values);
-    await (next ? location.replace(next) : draw());
+    await working(async () => {
+      const reply = await call(name, values).catch(async (error) => {
+        if (error.status === CHANGED_MEANWHILE) await draw();
+        throw error;
+      });
+      done?.(reply);
+      await (next ? location.replace(next) : draw());
+    });
   } finally {
-    clearTimeout(slow);
-    document.body.inert = false;
     const buttons = main.querySelectorAll("button");
     (buttons[Math.min(focused, buttons.length - 1)] ?? main).focus({ preventScroll: true });
   }
@@ -41,9 +49,14 @@ export async function countWaiting() {
 
 async function arrive() {
   if (location.hash.startsWith("#token=")) return location.reload(); // a new run's address, opened in this tab
+  const links = () => [...main.querySelectorAll("a")];
+  if (main.ariaBusy !== "true")
+    Object.assign(place, { scroll: scrollY, link: links().indexOf(document.activeElement) });
+  if (!history.state) history.replaceState(Math.random(), "");
+  places.set(history.state, (place = places.get(history.state) ?? {}));
   if (!(await draw())) return;
-  scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  scrollTo(0, place.scroll ?? 0);
+  (links()[place.link] ?? main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
 // Resolves to false if the user has moved on meanwhile.
@@ -51,10 +64,11 @@ async function draw() {
   const visit = ++visits;
   const [, given, n] = location.hash.split("/");
   const name = Object.hasOwn(views, given) ? given : "search";
-  const tab = `#/${name === "item" ? "search" : name}`;
+  const tab = `#/${TABS[name] ?? name}`;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === tab ? "page" : null;
   main.ariaBusy = true;
-  const content = await views[name](Number(n)).catch((error) => empty("This cannot be shown", withCode(error.message)));
+  const failure = (error) => empty("This cannot be shown", withCode(error.message));
+  const content = await views[name](place, Number(n)).catch(failure);
   if (visit !== visits) return false;
   fill(main, content).ariaBusy = false;
   return true;

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { bars, columns } from "./charts.js";
 import { h } from "./dom.js";
-import { ago, bytes, counted, number, percent } from "./format.js";
+import { ago, bytes, counted, number, pauseScope, percent } from "./format.js";
 import { heading, terms } from "./parts.js";
 
 const MONTHS = 12;
@@ -51,9 +51,11 @@ function lastMonths(growth) {
   });
 }
 
-function upkeep({ last_optimize: run, backups, queue, spooled, cache, vectors }) {
+function upkeep({ last_optimize: run, backups, queue, spooled, cache, vectors, paused, to_review: waiting }) {
   const failed = run?.failed.length ? `; failed: ${run.failed.join(", ")}` : "";
   return {
+    recording: h("a", { href: "#/projects" }, paused.length ? `paused ${paused.map(pauseScope).join(", ")}` : "on"),
+    "to review": h("a", { href: "#/review" }, number(waiting)),
     "last optimize": run ? ago(run.at) + failed : "never",
     backups: backups.count ? `${backups.count}, the newest ${ago(backups.newest)}` : "none",
     "model queue": `${number(queue.waiting)} waiting, ${number(queue.set_aside)} set aside`,

@@ -1,0 +1,95 @@
+"""The routes that change an item.
+
+Each names its item by key and project: after a restore, a row's number may be another item's. Given the `stamp` with
+which the page was sent the item, it changes nothing if that has changed since.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from .... import clock
+from ....capture import experience, explicit, spool, tellings
+from ....errors import UsageError
+from ....item import WITHHELD, Item, Record
+from ....store import endings, read, reports, revisions
+from ....upkeep import forgetting, review
+from .. import shapes
+from ..access import Refusal
+from .visit import PAGE, Route, Visit
+
+EDITABLE = ("text", "title", "category", "keywords", "status", "importance", "pinned", "expires")
+VERDICTS = ("confirm", "helpful", "unhelpful")
+
+
+def update(visit: Visit, id: str, project: str, fields: Record, stamp: str = "") -> None:
+    if fixed := fields.keys() - {*EDITABLE, *VERDICTS}:
+        raise UsageError(f"{min(fixed)!r:.60} cannot be changed here. Use `agy-memory update`.")
+    verdicts = {name: bool(fields.pop(name, False)) for name in VERDICTS}
+    with _changing(visit, id, project, stamp) as item:
+        explicit.update(visit.store, item, fields, **verdicts)
+
+
+def revert(visit: Visit, id: str, project: str, to: int, stamp: str = "") -> None:
+    with _changing(visit, id, project, stamp) as item:
+        explicit.revert(visit.store, item, to)
+
+
+def outcome(visit: Visit, id: str, project: str, status: str, lesson: str = "", stamp: str = "") -> None:
+    with _changing(visit, id, project, stamp) as item:
+        experience.outcome(visit.store, item, status, lesson.strip() or None)
+
+
+def dismiss(visit: Visit, id: str, project: str, other: str | None = None, stamp: str = "") -> None:
+    with _changing(visit, id, project, stamp) as item:
+        review.dismiss(visit.store, item, None if other is None else _item(visit, other, project))
+
+
+def withhold(visit: Visit, id: str, project: str) -> None:
+    """Keep a message's whole turn, or another item, from the agent until it is put back."""
+    with _changing(visit, id, project) as item:
+        endings.end(visit.store, endings.with_partners(visit.store, [item]), WITHHELD, clock.now())
+
+
+def forget(visit: Visit, id: str, project: str, messages: bool = False, dry_run: bool = False) -> Record:
+    """It adds the `item`, the number of its `revisions` and `links`, and the projects whose `namesakes` stay."""
+    spool.collect_strays(visit.store)
+    with visit.store.reading() as store:
+        item = _item(visit, id, project)
+        around = {
+            "item": shapes.card(item),
+            "revisions": len(revisions.of(store, item)),
+            "links": reports.degrees(store, [item.n])[item.n],
+            "namesakes": [other.project for other in read.holders_of_key(store, item.id) if other.n != item.n],
+        }
+    return {**forgetting.item(visit.store, item, with_messages=messages, dry_run=dry_run), **around}
+
+
+def stating(visit: Visit, id: str, project: str) -> Record:
+    """The messages that `forget` can take along."""
+    with visit.store.reading() as store:
+        found = tellings.of(store, _item(visit, id, project))
+    return {"total": len(found), "texts": [shapes.excerpt(message.text) for message in found[:PAGE]]}
+
+
+@contextmanager
+def _changing(visit: Visit, key: str, project: str, stamp: str = "") -> Iterator[Item]:
+    """The item inside a write transaction, so that nobody changes it between the check and the change."""
+    _item(visit, key, project)  # an unknown one creates no file
+    with visit.store.writing() as store:
+        item = _item(visit, key, project)
+        if stamp and stamp != shapes.stamp(store, item):
+            message = "Nothing was saved, because this has changed meanwhile. Look at it again."
+            raise Refusal(HTTPStatus.PRECONDITION_FAILED, message)
+        yield item
+
+
+def _item(visit: Visit, key: str, project: str) -> Item:
+    """The item of just that project: a global one must never be changed in its place."""
+    with visit.store.reading() as store:
+        return read.still_there(read.exactly(store, key, project))
+
+
+ROUTES: list[Route] = [update, revert, outcome, dismiss, withhold, forget, stating]
