@@ -1,4 +1,7 @@
-"""Drives a real Chromium through the WebDriver protocol."""
+"""Drives a real Chromium through the WebDriver protocol, and has the fixtures that open the page in it.
+
+The page's tests load it as a plugin after they have imported it, hence PYTEST_DONT_REWRITE.
+"""
 
 import base64
 import json
@@ -10,7 +13,10 @@ import urllib.error
 import urllib.request
 from contextlib import contextmanager
 
+import pytest
+
 from tests.support import TOOLS
+from tests.web_support import add_work, sample, serving
 
 TAB, ENTER, ESCAPE, UP, DOWN = "\ue004", "\ue007", "\ue00c", "\ue013", "\ue015"
 CONTROL = "\ue009"
@@ -34,6 +40,47 @@ _FIND = """
     if (document.body.inert || document.querySelector("[aria-busy=true]")) return null;
     return [...document.querySelectorAll(selector)].find((element) => element.textContent.includes(text));
 """
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture
+def server(memory):
+    with serving(memory) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(chromium, server, memory):
+    """Stores records and opens the page. The browser must have had no complaint by the end of the test."""
+
+    def open_with(records):
+        memory.import_records(records)
+        chromium.look()
+        chromium.open(server.access.address_for_one_visit())
+        chromium.find("select")
+        return chromium
+
+    chromium.send("url", url="about:blank")
+    chromium.errors()
+    yield open_with
+    assert (errors := chromium.errors()) == [], errors
+
+
+@pytest.fixture
+def page(visit):
+    return visit(sample())
+
+
+@pytest.fixture
+def work(visit, memory):
+    """The page with conversations too."""
+    add_work(memory)
+    return visit(sample())
 
 
 @contextmanager
@@ -85,6 +132,17 @@ class Browser:
 
     def click(self, selector, text=""):
         self.send(f"element/{self.find(selector, text)}/click")
+
+    def go(self, view):
+        self.click("nav a", view)
+        self.find("nav a[aria-current]", view)
+
+    def values(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])].map((it) => it.value)", selector)
+
+    def refusals(self):
+        """The statuses of the calls that were refused since the last look. No other complaint is expected."""
+        return [int(re.search(r"status of (\d+)", error)[1]) for error in self.errors()]
 
     def type(self, selector, keys):
         self.send(f"element/{self.find(selector)}/value", text=keys)

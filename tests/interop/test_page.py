@@ -2,52 +2,15 @@
 
 import pytest
 
-from tests.interop.chromium import CONTROL, DOWN, ENTER, ESCAPE, SELECT_ALL, TAB, UP, started
+from tests.interop.chromium import CONTROL, DOWN, ENTER, ESCAPE, SELECT_ALL, TAB, UP
 from tests.support import fact, link, message
-from tests.web_support import sample, serving
+from tests.web_support import add_work, ago, sample
 
-VIEWS = ("Memories", "Agent", "Review", "Graph", "Timeline", "Status")
+pytest_plugins = ["tests.interop.chromium"]
+
+VIEWS = ("Memories", "Conversations", "Agent", "Review", "Graph", "Timeline", "Projects", "Status")
 MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
 OVERFLOWS = "return document.documentElement.scrollWidth > document.documentElement.clientWidth"
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    with started(tmp_path_factory.mktemp("chromium")) as browser:
-        yield browser
-
-
-@pytest.fixture
-def server(memory):
-    with serving(memory) as running:
-        yield running
-
-
-@pytest.fixture
-def visit(chromium, server, memory):
-    """Stores records and opens the page. The browser must have had no complaint by the end of the test."""
-
-    def open_with(records):
-        memory.import_records(records)
-        chromium.look()
-        chromium.open(server.access.address_for_one_visit())
-        chromium.find("select")
-        return chromium
-
-    chromium.send("url", url="about:blank")
-    chromium.errors()
-    yield open_with
-    assert chromium.errors() == []
-
-
-@pytest.fixture
-def page(visit):
-    return visit(sample())
-
-
-def go(page, view):
-    page.click("nav a", view)
-    page.find("nav a[aria-current]", view)
 
 
 def each_view(page, text):
@@ -55,15 +18,23 @@ def each_view(page, text):
     page.click("a.card", text)
     page.find("aside")
     yield
+    page.click("button", "Forget")
+    page.find("dialog li")
+    yield
+    page.click("dialog button", "Cancel")
     page.click("a", "Explore in the graph")
     page.find(".graph")
     yield
     for view in VIEWS:
-        go(page, view)
+        page.go(view)
         if view == "Agent":
             page.type("textarea", text)
             page.find("pre")
         yield
+        if view == "Conversations":
+            page.click("a.card")
+            page.find(".turn")
+            yield
 
 
 def test_search_follows_the_typing_and_the_filters(page):
@@ -97,20 +68,6 @@ def test_without_the_token_it_says_what_to_open(chromium, server, memory):
     chromium.find("a.card", "Jellyfin")
 
 
-def test_the_agents_view_shows_text_budget_scores_and_misses(page, memory):
-    go(page, "Agent")
-    page.press(prompt := "Who has 10.0.0.42?")
-    page.find(".signal", "identifier")
-    given = memory.prefetch(prompt, peek=True).text
-    assert page.texts("pre") == [given]
-    page.find("h2", f"{len(given.encode())} of 4,000 bytes")
-    page.type("textarea", SELECT_ALL + (prompt := "Which port does Jellyfin listen on?"))
-    page.find("pre", "8096")
-    assert page.texts(".reason") == [miss.left_out for miss in memory.prefetch(prompt, peek=True).near_misses] != []
-    page.type("textarea", SELECT_ALL + "thanks")
-    page.find(".empty", "would be given nothing")
-
-
 def test_an_item_is_edited_pinned_reverted_and_forgotten(page, memory):
     page.click("a.card", "The NAS is at")
     page.find(".origin", "after the router swap")
@@ -124,6 +81,7 @@ def test_an_item_is_edited_pinned_reverted_and_forgotten(page, memory):
     assert memory.show("nas.ip").items() >= {"text": "The NAS is in the attic", "pinned": True}.items()
     page.click(".version:last-child button")
     page.find(".body", "hall cupboard")
+    assert memory.show("nas.ip")["pinned"]
     page.click("button", "Forget")
     page.click("dialog input")
     page.click("dialog button", "Forget")
@@ -131,31 +89,11 @@ def test_an_item_is_edited_pinned_reverted_and_forgotten(page, memory):
     assert not {"nas.ip", "said.1"} & {record.get("id") for record in memory.export_records()}
 
 
-def test_a_refused_edit_keeps_what_was_typed(page):
-    page.click("a.card", "Jellyfin")
-    page.click("button", "Edit")
-    page.type("textarea", SELECT_ALL + "  ")
-    page.type("form input", "A title" + ENTER)
-    page.find("#toast", "it is empty")
-    assert page.run("return document.querySelector('form input').value") == "A title"
-    assert ["400" in error for error in page.errors()] == [True]
-
-
-def test_an_edit_leaves_the_other_fields_as_they_are(visit, memory):
-    page = visit([fact("note", text := "One\r\ntwo \x1b[31m\u202e", source="model")])
-    page.click("a.card")
-    page.find(".body", "two \ufffd[31m\ufffd")
-    page.click("button", "Edit")
-    page.type("form input", "A title" + ENTER)
-    page.find("h2", "A title")
-    assert memory.show("note").items() >= {"text": text, "title": "A title", "source": "model"}.items()
-
-
 def test_the_review_list_is_worked_through(page, memory):
     memory.add("printer.a", "The office printer is on the second floor in room 12")
     memory.add("printer.b", "The office printer is on the second floor in room 14")
     memory.optimize()
-    go(page, "Review")
+    page.go("Review")
     page.click("button", "Use the proposal")
     page.click("button", "Keep both")
     page.type(".pendings input", "Postgres copes with two writers")
@@ -170,9 +108,39 @@ def test_the_review_list_is_worked_through(page, memory):
     assert [record["id"] for record in memory.list(category="family")] == []
 
 
+def test_the_review_list_has_each_case_once_and_agrees_with_status(visit, memory):
+    decision = {"kind": "decision", "id": "queue", "text": "Use Redis", "source": "model"}
+    page = visit([decision | {"details": {"context": "Which queue do the mails wait in?"}}])
+    page.go("Review")
+    assert page.texts(".case .text") == ["Which queue do the mails wait in?", "Use Redis"]
+    page.find("#waiting", "1")
+    assert memory.status()["to_review"] == 1
+    page.click("a.card")
+    page.find(".panel .question", "Which queue")
+
+
+def test_what_was_withdrawn_or_is_doubted_is_labelled_and_settled(visit, memory):
+    for subject, value in (("dentist", "Dr. Okafor"), ("landlord", "Mr. Brandt")):
+        memory.sync_turn(f"Remember that my {subject} is {value}", "Noted.", session=subject)
+        memory.sync_turn(f"Forget what I said about my {subject}", "Done.", session=f"after {subject}")
+    page = visit([fact("tabs", "Never mind the tabs", source="conversation", details={"_doubted": "-"})])
+    page.go("Review")
+    assert page.texts("section h2") == ["Withdrawn2", "Doubted1"]
+    page.find(".explanation", "rules would not have learned")
+    page.click("button", "Put back")
+    page.click(".withdrawns button", "Forget")
+    page.click("dialog input")
+    page.click("dialog button", "Forget")
+    page.click(".doubteds button", "Confirm")
+    page.find("#waiting", "1")
+    assert "Brandt" in memory.prefetch("Who is my landlord?").text
+    assert "Okafor" not in str(list(memory.export_records()))
+    assert "details" not in memory.show("tabs")
+
+
 def test_the_graph_is_explored_from_node_to_node(visit):
     page = visit([*sample(), *(link(f"vm{n:03}", "runs_on", "router") for n in range(500))])
-    go(page, "Graph")
+    page.go("Graph")
     page.click("a.node", "nas.ip")
     page.find(".centre", "nas.ip")
     assert page.texts(".outgoing code") == ["router", "backup.time"]
@@ -189,7 +157,7 @@ def test_the_graph_is_explored_from_node_to_node(visit):
 def test_the_timeline_goes_by_day_and_grows_on_request(visit):
     days = [f"2026-03-{day:02}T09:30:00Z" for day in range(1, 21) for _ in "12"]
     page = visit({"kind": "event", "id": f"e{n}", "text": f"Step {n}", "at": at} for n, at in enumerate(days))
-    go(page, "Timeline")
+    page.go("Timeline")
     page.click("button", "Show more")
     page.find("a.card", "Step 0")
     assert len(page.texts("a.card")) == 40 and len(page.texts(".day")) == 20
@@ -198,7 +166,7 @@ def test_the_timeline_goes_by_day_and_grows_on_request(visit):
 
 def test_status_is_charted(page, memory):
     memory.optimize()
-    go(page, "Status")
+    page.go("Status")
     figures = memory.status()
     assert page.texts(".figures b")[:2] == [str(figures["items"]), str(figures["links"])]
     assert page.texts(".bars b")[:8] == [str(count) for count in figures["kinds"].values()]
@@ -206,7 +174,7 @@ def test_status_is_charted(page, memory):
 
 
 def test_it_works_by_keyboard_alone(page, memory):
-    go(page, "Status")
+    page.go("Status")
     page.press("/")
     page.find("input[type=search]:focus")
     page.press("jellyfin")
@@ -228,7 +196,7 @@ def test_stored_markup_stays_text(visit):
     proposed = [{"text": f"or {MARKUP}", "source": MARKUP}]
     page = visit(
         [
-            message("said", MARKUP, speaker=MARKUP),
+            message("said", MARKUP, speaker=MARKUP, session=MARKUP, agent=MARKUP),
             {"kind": "event", "id": "event", "text": MARKUP, "project": MARKUP, **fields},
             fact(MARKUP, f"was {MARKUP}", at="2026-01-01", source="model"),
             fact(MARKUP, f"zebra {MARKUP}", source="model", details=details, conflicts=proposed, **fields),
@@ -237,9 +205,9 @@ def test_stored_markup_stays_text(visit):
     )
     showing = 0
     for _ in each_view(page, "zebra"):
-        showing += MARKUP in page.texts("main")[0]
-        assert page.texts("main img") == [] and "bold" not in page.texts("main b")
-    assert showing == 7  # all but the status
+        showing += MARKUP in page.texts("body")[0]
+        assert page.texts(":is(main, dialog) img") == [] and "bold" not in page.texts("b")
+    assert showing == 11  # all but the status
 
 
 def test_the_browser_enforces_the_policy(page):
@@ -248,11 +216,14 @@ def test_the_browser_enforces_the_policy(page):
 
 
 @pytest.mark.parametrize("width", [320, 760])
-def test_nothing_overflows_a_narrow_window(visit, width):
+def test_nothing_overflows_a_narrow_window(visit, memory, width):
     long = "w" * 300
-    page = visit([*sample(), fact(long, f"zebra {long}", category=long, source="model"), link(long, long, f"{long}2")])
+    add_work(memory)
+    memory.pause(project=long)
+    wide = [fact(long, f"zebra {long}", category=long, source="model"), link(long, long, f"{long}2")]
+    page = visit([*sample(), *wide, message("wide", long, "checkout", at=ago(0), project=long, agent=long)])
     page.look(width=width)
-    assert [page.run(OVERFLOWS) for _ in each_view(page, "zebra")] == [False] * 8
+    assert [page.run(OVERFLOWS) for _ in each_view(page, "zebra")] == [False] * 12
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -266,7 +237,7 @@ def test_text_is_legible_in_both_schemes(page, scheme):
     page.look(scheme=scheme)
     assert (luminance("page") > luminance("ink")) == (scheme == "light")
     for ink in ("ink", "soft", "accent", "bad"):
-        for ground in ("page", "panel", "hover", "wash"):
+        for ground in ("page", "panel", "hover", "wash", "warn-wash"):
             darker, lighter = sorted(map(luminance, (ink, ground)))
             assert lighter / darker >= 4.5, (ink, ground)  # WCAG's level AA
 
@@ -275,12 +246,13 @@ def test_an_empty_store_says_what_to_try(visit):
     page = visit([])
     advice = {
         "Memories": "agy-memory setup",
+        "Conversations": "No conversations",
         "Review": "Nothing to review",
         "Graph": "agy-memory link",
         "Timeline": "add-event",
     }
     for view, text in advice.items():
-        go(page, view)
+        page.go(view)
         page.find(".empty", text)
-    go(page, "Status")
+    page.go("Status")
     assert page.texts(".figures b")[0] == "0" and "NaN" not in page.texts("main")[0]
