@@ -27,7 +27,7 @@ from .transcripts import PastTurn
 
 STANDARD_INPUT = "-"
 ENDED = "no longer current"  # the outcome for a note that its file has lost
-TURNS_A_BATCH = 200
+TURNS_A_BATCH = 500
 ACTION_LENGTH = 1_000  # characters that take as long to store as one action
 
 Thing = TypeVar("Thing")

@@ -181,11 +181,11 @@ def _retells_forgotten(store: Store, turn: Turn) -> bool:
 
 def _is_copy(store: Store, turn: Turn) -> bool:
     """Whether another conversation has this very turn. A fork begins with its parent's, under its own name."""
-    for first in conversations.said_elsewhere(store, turn.user, turn.session, turn.at, OTHER_CLOCK):
+    for first in conversations.said_elsewhere(store, turn.user, turn.project, turn.session, turn.at, OTHER_CLOCK):
         reply, imported_at = read.exactly(store, first.id + REPLY, first.project), _imported_at(first)
         answer = reply.text if reply else ""
         agrees = answer == turn.assistant or (bool(answer and turn.assistant) and answer in turn.assistant)
-        if agrees and (first.agent, first.project) == (turn.agent, turn.project) and imported_at in (None, turn.at):
+        if agrees and first.agent == turn.agent and imported_at in (None, turn.at):
             return True
     return False
 

@@ -40,10 +40,11 @@ def first_messages(store: Store, session: str, limit: int, after: int = 0, since
     return read.where(store, clause, session, after, since, limit)
 
 
-def said_elsewhere(store: Store, text: str, session: str, at: float, reach: float) -> list[Item]:
-    """The messages of other conversations that have this text, and a time within `reach` seconds."""
-    clause = "kind = 'message' AND at BETWEEN ? AND ? AND session != ? AND text = ?"
-    return read.where(store, clause, at - reach, at + reach, session, text) if at else []
+def said_elsewhere(store: Store, text: str, project: str, session: str, at: float, reach: float) -> list[Item]:
+    """The messages of a project's other conversations that have this text, and a time within `reach` seconds."""
+    # Without the plus, SQLite compiles this anew for each value, to see whether items_by_session applies.
+    clause = "kind = 'message' AND project = ? AND at BETWEEN ? AND ? AND +session != ? AND text = ?"
+    return read.where(store, clause, project, at - reach, at + reach, session, text) if at else []
 
 
 def last_messages(store: Store, session: str, limit: int, until: float = _EVER) -> list[Item]:

@@ -32,8 +32,7 @@ class _Changes:
         self.terms, self.spellings = Counter[str](), Counter[str]()
         self.items = self.length = 0
 
-    def note(self, n: int, packed: str, length: int, spellings: set[str], change: int) -> None:
-        terms = set(packed.split()) - {"|"}
+    def note(self, n: int, terms: set[str], length: int, spellings: set[str], change: int) -> None:
         self.entries.append((None if change > 0 else "delete", n, " ".join(terms)))
         count = Counter.update if change > 0 else Counter.subtract
         count(self.terms, terms)
@@ -63,14 +62,14 @@ class _Changes:
 def add(store: Store, item: Item) -> None:
     terms = Terms(item)
     store.run("INSERT INTO indexed VALUES (?, ?, ?)", item.n, terms.length, terms.packed)
-    _changes(store, item.layer).note(item.n, terms.packed, terms.length, terms.spellings, +1)
+    _changes(store, item.layer).note(item.n, terms.distinct, terms.length, terms.spellings, +1)
 
 
 def remove(store: Store, item: Item) -> None:
     # FTS5 must be told exactly the terms that it was given, whichever version of this program gave them.
     for length, packed in store.all("SELECT length, terms FROM indexed WHERE item = ?", item.n):
         store.run("DELETE FROM indexed WHERE item = ?", item.n)
-        _changes(store, item.layer).note(item.n, packed, length, Terms(item).spellings, -1)
+        _changes(store, item.layer).note(item.n, set(packed.split()) - {"|"}, length, Terms(item).spellings, -1)
 
 
 def settle_knowledge(store: Store) -> None:

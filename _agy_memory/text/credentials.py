@@ -6,7 +6,7 @@ Hooks run this before every prompt, so each pattern waits for a cue: a plain wor
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from . import lexicon
@@ -35,11 +35,12 @@ _NAMES = {
     LOGIN: r"(?:\bpass|credentials?|creds|log[-\ ]?in|auth|connect(?:ion)?(?=\()|\bclave|zugangsdaten)(?-i:(?![a-z]))",
     KEY: r"(?:keys?|cookie)(?-i:(?![a-z]))|schlüssel|\b(?:chave|chiave|clé|clef)|sleutel|klucz|anahtar|ключ|キー|키",
 }
-_NAME_CUES = ["log in"]
-_NAME_CUES += """pass pw psk mdp identified kennw zugangs contrase senha wachtw hasł senord adgangs salasana heslo
-    jelszó şifre parola парол 密 口令 パスワード 비밀번호 비번 암호 sandi securestring pin puk cvv cvc пин 暗証
-    secret token bearer auth key schlüssel geheim segre jeton токен секрет 金鑰 令牌 トークン シークレット 토큰
-    cred login log-in cookie connect chave chiave clave clé clef sleutel klucz anahtar ключ キー 키""".split()
+_NAME_CUES = ["log in", "mot de passe", "kata sandi"]  # how each name, or its last word, begins
+_NAME_CUES += """pass pw psk mdp identified kennw zugangs contrase senha wachtw hasł lösenord losenord
+    adgangs salasana heslo palavra- jelszó şifre parola парол 密 口令 パスワード 비밀번호 비번 암호
+    securestring pin puk cvv cvc пин 暗証 secret token bearer auth key schlüssel geheim segre jeton токен
+    секрет 金鑰 令牌 トークン シークレット 토큰 cred login log-in cookie connect chave chiave clave clé clef
+    sleutel klucz anahtar ключ キー 키""".split()
 _NAME = "(?ix)(?:{})".format("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()))
 _NAME += (
     r"""(?=(?P<suffix>(?:[a-zà-ɏа-я]|[_.-](?=[a-z])|_?\d\d?(?!\w)){0,40})(?P<closed>[\\"'`*\])\[]{1,4}(?![\w$])|))"""
@@ -124,7 +125,7 @@ def find(text: str) -> Iterator[Span]:
     lowered = as_cues_are_spelt(text)
     if "PRIVATE KEY" in text:
         yield from (("private key", *key.span()) for key in re.compile(_PRIVATE_KEY).finditer(text))
-    for start, end in _lines_with(_NAME_CUES, lowered):
+    for start, end in _lines_with(_NAME_CUES, lowered, lambda place: re.compile(_NAME).match(text, place)):
         for name in re.compile(_NAME).finditer(text, start, end):
             if not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
                 kind = next(kind for kind in _NAMES if name[kind])
@@ -135,8 +136,10 @@ def find(text: str) -> Iterator[Span]:
         for start, end in _lines_with(cues, lowered):
             matches = re.compile(pattern).finditer(text, start, end)
             yield from ((PASSWORD, *it.span("secret")) for it in matches if _is_literal(_bare(it["secret"])))
-    if max(map(len, text.split()), default=0) >= SHORTEST_RANDOM:
-        yield from _tokens(text)
+    end = 0
+    for chunk in [each for each in text.split() if len(each) >= SHORTEST_RANDOM]:
+        end = text.find(chunk, end) + len(chunk)
+        yield from _tokens(text, end - len(chunk), end)
 
 
 def is_ordinary(word: str) -> bool:
@@ -158,12 +161,20 @@ def as_cues_are_spelt(text: str) -> str:
     return text.lower()
 
 
-def _lines_with(cues: list[str], lowered: str) -> set[tuple[int, int]]:
-    """Where the lines that hold a cue start and end. Finding a plain word is many times faster than any pattern."""
+def _lines_with(
+    cues: list[str], lowered: str, counts: Callable[[int], object] = lambda place: True
+) -> set[tuple[int, int]]:
+    """Where the lines that hold a cue start and end. Finding a plain word is many times faster than any pattern.
+
+    A cue may be only part of a word, like "pin" in "shopping". By its place, `counts` says whether it does.
+    """
     lines = set()
     for cue in filter(lowered.__contains__, cues):
         end = 0
         while (place := lowered.find(cue, end)) >= 0:
+            if not counts(place):
+                end = place + 1
+                continue
             end = lowered.find("\n", place) + 1 or len(lowered)
             lines.add((lowered.rfind("\n", 0, place) + 1, end))
     return lines
@@ -251,9 +262,9 @@ def _is_value(written: str, kind: str, tie: str, name: re.Match[str], *, is_last
     return is_quoted or not is_ordinary(value) or (is_last and tie != "is")
 
 
-def _tokens(text: str) -> Iterator[Span]:
-    """Those that no name gives away."""
-    for run in re.compile(_RUN).finditer(text):
+def _tokens(text: str, first: int, last: int) -> Iterator[Span]:
+    """Those in a part of the text that no name gives away."""
+    for run in re.compile(_RUN).finditer(text, first, last):
         if issued := re.compile(_ISSUED).search(text, *run.span()):
             yield TOKEN, *issued.span()
         elif not (value := run[0].rstrip(".:")).startswith(("sha", "SHA", "h1:")) and "://" not in value:

@@ -24,17 +24,18 @@ class Terms:
         language = language_of(body)
         labels, body = without_stops(words_of(_labels(item)), language), without_stops(body, language)
         inner = [part for word in labels + body if word.parts for part in word.within()]
-        plain = [word for word in labels + body + inner if word.shape == WORD]
+        every = labels + body + inner
         other = [word.term for word in inner]
         # Keywords are often in the other language than the text.
-        foreign = plain if language != ENGLISH else [word for word in labels if word.shape == WORD]
+        foreign = [word for word in (labels if language == ENGLISH else every) if word.shape == WORD]
         other += [form for word in foreign for form in GERMAN_FORMS[word.spelling] if form != word.term]
         if item.speaker not in ("", "user", "assistant"):
             other += [SPEAKER + word.term for word in words_of(item.speaker) if "'" not in word.term]
         other += _marks(item)
-        self.packed = SECTION.join(" ".join(terms) for terms in (_terms(labels), _terms(body), other))
+        sections = (_terms(labels), _terms(body), other)
+        self.packed, self.distinct = SECTION.join(map(" ".join, sections)), set[str]().union(*sections)
         self.length = len(labels) + len(body)
-        self.spellings = {word.spelling for word in plain if 4 <= len(word.spelling) <= 40}
+        self.spellings = {word.spelling for word in set(every) if word.shape == WORD and 4 <= len(word.spelling) <= 40}
 
 
 def is_english(word: Word) -> bool:

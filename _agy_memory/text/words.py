@@ -45,12 +45,12 @@ def words_of(text: str) -> list[Word]:
 
 
 def language_of(words: list[Word]) -> str:
-    for_romance = [word for word in words if word.romance_vote]
-    if all(
-        sum([word.romance_vote for word in each]) >= 2 for each in (for_romance, set(for_romance))
-    ):  # not "NAS, NAS"
+    votes = romance_votes = 0
+    for word in words:
+        votes += word.vote
+        romance_votes += word.romance_vote
+    if romance_votes >= 2 and sum([word.romance_vote for word in set(words)]) >= 2:  # not "NAS, NAS"
         return ROMANCE
-    votes = sum([word.vote for word in words])
     return ENGLISH if votes > 0 else GERMAN if votes < 0 else UNKNOWN
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...item import ASSISTANT, USER
 from ...text import inert, sentences
-from .phrases import ENGLISH, GERMAN
+from .phrases import language_of
 from .typed import LONGEST_SENTENCE, own_sentences
 
 ERROR, FIX, DECISION, MILESTONE, TODO = "error", "fix", "decision", "milestone", "todo"
@@ -74,8 +74,8 @@ def _holds(text: str, stems: list[str]) -> bool:
 
 
 def _type_of(sentence: str) -> str:
-    for language in () if sentences.is_question(sentence) else (ENGLISH, GERMAN):
-        for kind, phrases in language.events.items():
-            if (cue := phrases.within(sentence)) and not language.unreal.within(sentence[: cue.end()]):
-                return kind
+    language = language_of(sentence)
+    for kind, phrases in () if sentences.is_question(sentence) else language.events.items():
+        if (cue := phrases.within(sentence)) and not language.unreal.within(sentence[: cue.end()]):
+            return kind
     return ""

@@ -18,7 +18,7 @@ _CUE = re.compile(
     r"remember(?! (?:when|how|what|the time))|memori[sz]e|in mind|forget|\bnote\b|always|never|ever again|now on|"
     r"going forward|in (?:the )?future,|i prefer|decided|chose|settled|go(?:ing)? with|fyi|btw|heads.up|correction|"
     r"no longer|any ?more|moved|changed|switched|renamed|\.md\b|(?:each|every) time|\d\.\d+\.\d|\bport \d|"
-    r"immer|\bnie|merk|denk |vergiss|jetzt|sofort|künftig|entschi|übrigens|"
+    r"\bimmer\b|\bnie(?:mals)?\b|merk|denk |vergiss|jetzt|sofort|künftig|entschi|übrigens|"
     r"siempre|nunca|sempre|toujours|jamais|recuerd|lembr|ricord|souviens|retiens|[\u3040-\u9fff]"
 )
 
