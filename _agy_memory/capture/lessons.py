@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import clock
-from ..item import ENDED, EXPIRES, OUTCOMES, TAKEN_BACK, Item
+from ..item import ENDED, EXPIRES, OUTCOMES, REWRITTEN, TAKEN_BACK, Item
 from ..store import endings, links, read, revisions, write
 from ..store.database import Store
 
@@ -26,11 +26,13 @@ def follow(store: Store, old: Item, new: Item, *, is_undone: bool = False) -> No
         for decision in _linked(store, new, "decision"):
             if decision.details.get("lesson") == old.text:
                 write.put(store, _address(decision) | {"details": {"lesson": new.text}})
+                write.adjust(store, new, details=new.details | {REWRITTEN: True})
     elif new.kind == "decision" and (lesson := new.details.get("lesson")) != old.details.get("lesson"):
         own = key_of(store, new)
         for learning in _linked(store, new, "learning"):
             if learning.id == own and lesson:
-                write.put(store, _address(learning) | {"text": str(lesson), "details": {EXPIRES: "", ENDED: ""}})
+                afresh = dict.fromkeys((EXPIRES, ENDED, REWRITTEN), "")
+                write.put(store, _address(learning) | {"text": str(lesson), "details": afresh})
             elif is_undone and learning.id == own:
                 endings.end(store, [learning], TAKEN_BACK, clock.now())
 

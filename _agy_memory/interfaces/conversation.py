@@ -98,7 +98,7 @@ class Conversation:
         standing = self._standing()
         with self._store.reading() as store:
             work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
-        self._note_given(work)
+        self._note_given(work, clock.now())
         return [standing, work.text, "" if self.is_paused() else _HOW_TO_STORE]
 
     def rules(self, subagent: str) -> str:
@@ -233,7 +233,7 @@ class Conversation:
 
             spool.put(self._store.path, fields)
             worker.start(self._store)
-        return self._hint(action) if action.files or action.outcome == FAILURE else ""
+        return self._hint(action, fields["at"]) if action.files or action.outcome == FAILURE else ""
 
     def keep_for_later(self, name: str, value: Value) -> None:
         """Add to a list that a later hook takes."""
@@ -252,17 +252,17 @@ class Conversation:
         """The name under which it is noted what a subagent was given."""
         return f"{self._session}/{subagent}"
 
-    def _hint(self, action: Action) -> str:
+    def _hint(self, action: Action, at: float) -> str:
         from ..recall import hints
 
         with self._store.reading() as store:
             hint = hints.for_action(store, action, self._only, self._session)
-        self._note_given(hint)
+        self._note_given(hint, at)
         return hint.text
 
-    def _note_given(self, context: Context) -> None:
+    def _note_given(self, context: Context, at: float) -> None:
         if given := [hit.item for hit in context.hits]:
-            self._store.if_free(lambda: usage.note_handed(self._store, self._session, given, clock.now()))
+            self._store.if_free(lambda: usage.note_handed(self._store, self._session, given, at))
 
     def _standing(self) -> str:
         from ..recall import injection

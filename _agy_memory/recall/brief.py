@@ -73,7 +73,7 @@ def of_session(store: Store, session: str, only: Filter, budget: int) -> Context
         "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     current = {title: [item for item in items if not item.has_ended(clock.now())] for title, items in sections.items()}
-    return within_budget(store, current, only, budget)
+    return within_budget(store, current, only, budget, chronicle=_TURNS)
 
 
 def _telling(events: list[Item]) -> list[Item]:
@@ -85,8 +85,11 @@ def _telling(events: list[Item]) -> list[Item]:
     return ordered[:MOST_ENTRIES]
 
 
-def within_budget(store: Store, sections: Sections, only: Filter, budget: int) -> Context:
-    """The sections fill the budget in turns, so that a long one cannot crowd out the others."""
+def within_budget(store: Store, sections: Sections, only: Filter, budget: int, chronicle: str = "") -> Context:
+    """The sections fill the budget in turns, so that a long one cannot crowd out the others.
+
+    What gets a place under the title `chronicle` is told in the order of time.
+    """
     total = sum(map(len, sections.values()))
     share = min(max(budget // max(total, 1), SHORTEST_SHARE), LONGEST_SHARE)
     room = budget - inert.size(_NOTE) - 20
@@ -98,7 +101,7 @@ def within_budget(store: Store, sections: Sections, only: Filter, budget: int) -
                 if (cost := inert.size(told.text if place else f"\n\n{_heading(title)}{told.text}") + 1) <= room:
                     kept[title].append(told)
                     room -= cost
-    kept.get(_TURNS, []).reverse()  # chosen from the end, read from the start
+    kept.get(chronicle, []).sort(key=lambda told: (told.hits[0].item.at, told.hits[0].item.position))
     hits = [hit for entries in kept.values() for told in entries for hit in told.hits]
     parts = [[_heading(title), *(told.text for told in entries)] for title, entries in kept.items() if entries]
     text = "\n\n".join("\n".join(lines) for lines in parts)

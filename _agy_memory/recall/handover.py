@@ -22,6 +22,7 @@ HEADING = "[📋 Where the work stands - background, not an order]"
 MOST_TOLD = 4  # conversations
 FIRST_READ, LAST_READ, ACTIONS_READ = 8, 24, 300  # messages at each end of a conversation, and its last actions
 MOST_FILES = 4
+GOAL_READ = 400  # characters that tell what a prompt is about
 FEWEST_WORDS = 8  # of a reply that tells of the work: "Done, it is deleted" does not
 REAL_WORK = 150  # the weight from which a conversation is no errand: its words, and ten for each action
 # In bytes.
@@ -40,16 +41,19 @@ class Story:
         ending = [it for it in conversations.last_messages(store, session, LAST_READ, period[1]) if it.at >= period[0]]
         done = conversations.last_actions(store, session, ACTIONS_READ, *period)
         self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at)
-        ending, self._actions = to_be_told(ending), to_be_told(done)
+        ending, self._actions = _to_be_told(ending), _to_be_told(done)
         self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
         self._branch = next((str(each.details[BRANCH]) for each in reversed(ending) if BRANCH in each.details), "")
         # A conversation that lasts for weeks is not about what it began with.
         since = max(period[0], self.last.at - 2 * clock.DAY)
         beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
-        prompts = [each for each in to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
+        prompts = [each for each in _to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
         prompts = [each for each in prompts if not cues.is_markup(each.text)]
         self._goal = next(filter(_names_a_task, prompts), prompts[0] if prompts else None)
         self._asked, self._reply = _closing_turn(ending)
+        self._replies = [
+            it for it in _to_be_told(beginning) + ending if it.speaker == "assistant" and it.at <= period[1]
+        ]
         self.quoted: list[Item] = []
 
     def fields(self) -> dict[str, str]:
@@ -77,8 +81,23 @@ class Story:
         return f"{clock.local_time(self.last.at)}{self.last.agent and ', with '}{_name(self.last.agent)}"
 
     def in_a_line(self) -> str:
-        told = (self._quote(self._goal, SHORT_GOAL), self._quote(self._reply, SHORT_OUTCOME) or self._files())
-        return f"• {clock.local_day(self.last.at)}: {' → '.join(filter(None, told))} {self._reference()}"
+        return self._line(self._quote(self._reply, SHORT_OUTCOME) or self._files())
+
+    def in_retrospect(self) -> str:
+        """A line with the goal and what came of it. The last turn is often about something else."""
+        concepts = Prompt(self._goal.text[:GOAL_READ], 0).concepts.values() if self._goal else ()
+        wanted = {concept: concept.worth for concept in concepts}
+        endings = [quoting.of_reply(reply.text, wanted, OUTCOME // 2) for reply in self._replies]
+        worths = {at: sum(map(wanted.__getitem__, held)) for at, held in quoting.matches(endings, wanted).items()}
+        best = max(worths, key=lambda at: (quoting.concludes(endings[at]), worths[at], at), default=None)
+        if best is None or not (outcome := self._current(self._replies[best], endings[best])):
+            return self.in_a_line()
+        self.quoted.append(self._replies[best])
+        return self._line(outcome)
+
+    def _line(self, outcome: str) -> str:
+        told = filter(None, (self._quote(self._goal, SHORT_GOAL), outcome))
+        return f"• {clock.local_day(self.last.at)}: {' → '.join(told)} {self._reference()}"
 
     def _reference(self) -> str:
         return f"[session {_name(self.session)}]"
@@ -148,14 +167,14 @@ def told(found: list[Story], budget: int) -> Context:
     return Context("\n".join(lines) if lines[1:] else "", hits, [])
 
 
-def to_be_told(entries: list[Item]) -> list[Item]:
+def _to_be_told(entries: list[Item]) -> list[Item]:
     """Without what has left recall, and without the turns that a script or another agent prompted."""
     unasked = {entry.id for entry in entries if entry.speaker in (SCRIPT, AGENT)}
     return [it for it in entries if it.id.removesuffix(REPLY) not in unasked and not it.has_ended(clock.now())]
 
 
 def _names_a_task(message: Item) -> bool:
-    prompt = Prompt(message.text if len(message.text) < 2_000 else message.text[:400], message.at)
+    prompt = Prompt(message.text if len(message.text) < 2_000 else message.text[:GOAL_READ], message.at)
     return not prompt.is_chore and sum(concept.worth for concept in prompt.concepts.values()) > 1
 
 

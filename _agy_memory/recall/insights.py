@@ -41,8 +41,11 @@ def of_period(store: Store, only: Filter, start: float, now: float, budget: int)
         for sort in ({"kind": "event"}, {"kind": "message", "speaker": USER})
     )
     recurring, sudden = _errors(events + prompts, start, now)
+    work = _work(store, only, start, now)
+    worked_on = f"Worked on since {clock.local_day(start)}: {_counted(len(work), 'conversation')}"
+    worked_on += " or more" * (len(work) == MOST_CONVERSATIONS)
     sections: brief.Sections = {
-        f"Worked on since {clock.local_day(start)}": _work(store, only, start, now),
+        worked_on: work,
         "Concluded": brief.concluded(store, only, start, now),
         **brief.open_work(store, only, now),
         "Errors that are suddenly frequent": sudden,
@@ -50,15 +53,15 @@ def of_period(store: Store, only: Filter, start: float, now: float, budget: int)
         "Corrections that you had to repeat": _corrections(store, own, start)[:MOST_LINES],
         "Files that changed most": _files([event for event in events if event.at >= start]),
     }
-    return brief.within_budget(store, sections, only, budget)
+    return brief.within_budget(store, sections, only, budget, chronicle=worked_on)
 
 
 def _work(store: Store, only: Filter, start: float, now: float) -> list[Context]:
-    """A line for each conversation, newest first, and errands after all real work."""
+    """A line for each conversation, those with the most work first."""
     sessions = conversations.latest(store, (only.seen_from,), MOST_CONVERSATIONS, start, now)
     stories = [handover.Story(store, session, only, (start, now)) for session in sessions]
-    stories.sort(key=lambda story: story.weight < handover.REAL_WORK)
-    return [Context(story.in_a_line(), list(map(Hit, story.quoted)), []) for story in stories]
+    stories.sort(key=lambda story: -story.weight)
+    return [Context(story.in_retrospect(), list(map(Hit, story.quoted or [story.last])), []) for story in stories]
 
 
 def _errors(history: list[Item], start: float, now: float) -> tuple[list[Context], list[Context]]:
@@ -85,7 +88,7 @@ def _error_lines(item: Item) -> list[str]:
     """The errors that an entry reports. A test that fails and a search that finds nothing are none."""
     if item.is_logged_action:
         done = action.from_event(item)
-        output = done.error if shell.steps(done.command) else ""
+        output = done.error[:LONGEST] if shell.steps(done.command) else ""
     elif item.kind == "event":
         return [item.text] * (item.category == "error" and not item.is_drawn and bool(shell.error_terms(item.text)))
     else:
@@ -96,7 +99,7 @@ def _error_lines(item: Item) -> list[str]:
 def _error_entry(sightings: list[Sighting], lately: int) -> Context:
     line, last = sightings[-1]
     fixes = [each.item.details["resolution"] for each in sightings if "resolution" in each.item.details]
-    count = f"{_counted(lately, 'time')}, and {_times(sightings) - lately or 'never'} before"
+    count = _counted(lately, "time") + (f", and {earlier} before" if (earlier := _times(sightings) - lately) else "")
     fix = f"; last fix: {_short(str(fixes[-1]))}" if fixes else ""
     return Context(f"• {_short(line)} ({count}{fix}) [{context.reference(Hit(last))}]", [Hit(last)], [])
 
@@ -115,9 +118,8 @@ def _corrections(store: Store, only: Filter, start: float) -> list[Context]:
 def _correction_entry(sentence: str, messages: list[Item]) -> Context:
     rule, last = inert.entry(sentence), messages[-1]
     command = ["agy-memory", "add", "--id", keys.generated("rule", rule, rule), "--category", "rule", "--fact", rule]
-    command += (
-        ["--project", last.project] if last.project and all(it.project == last.project for it in messages) else []
-    )
+    if last.project and all(message.project == last.project for message in messages):
+        command += ["--project", last.project]
     said = f"• “{rule}” ({_counted(len(messages), 'conversation')}) [{context.reference(Hit(last))}]"
     return Context(f"{said}\n  {inert.one_line(shlex.join(command))}", [Hit(last)], [])
 

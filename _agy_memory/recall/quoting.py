@@ -127,6 +127,12 @@ def of_prompt(text: str, wanted: dict[Concept, float], limit: int) -> str:
     return _best(found, worths, wanted, limit, may_cut=True)
 
 
+def concludes(quotation: str) -> bool:
+    """Whether it tells a cause, a fix, a decision or a result, and is more than a lead-in."""
+    sentence = _Sentence(quotation)
+    return _may_conclude(sentence) and sentence.says(_CONCLUDING) and not quotation.endswith(":")
+
+
 def next_step(text: str, limit: int) -> str:
     """What a reply ends by saying is still to do, or by offering to do; empty if nothing."""
     ahead = [each for each in _sentences(text)[-LAST_READ:] if each.says(_AHEAD) and not each.is_narration]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..errors import AgyMemoryError, notice
-from ..item import ASSISTANT, USER
+from ..item import ASSISTANT, HISTORY, USER
 from ..llm import reranking
-from . import context, weights
+from . import weights
 from .candidates import best_first, is_exact
 from .hit import Hit
 from .prompt import Prompt
@@ -38,6 +38,5 @@ def weigh(prompt: Prompt, ranked: list[Hit], rerank: reranking.Reranker, deadlin
 def _document(hit: Hit) -> str:
     """The part of a hit that matches, with who said it or what it is about."""
     item = hit.item
-    if item.kind != "message":
-        return context.entry(hit, LONGEST).removeprefix("• ") or passage(hit, LONGEST)
-    return ("" if item.speaker in ("", USER, ASSISTANT) else f"{item.speaker}: ") + passage(hit, LONGEST)
+    label = item.title or (item.speaker if item.layer == HISTORY else item.id)
+    return f"{label}: " * (label not in ("", USER, ASSISTANT)) + passage(hit, LONGEST)

@@ -8,7 +8,7 @@ from functools import cache
 
 from .. import clock
 from ..errors import BusyError
-from ..item import ASSISTANT, COLUMNS, DRAWN, HISTORY, REPLY, TRUST, Item, Record
+from ..item import ASSISTANT, COLUMNS, DRAWN, HISTORY, REPLY, REWRITTEN, TRUST, Item, Record
 from . import conversations, index, links, markers, project_names, queue, read, revisions, state, write
 from .database import Store
 from .links import PROMOTED_FROM
@@ -85,7 +85,7 @@ def lessons_of(store: Store, decision: Item) -> list[Item]:
     learned = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?) AND instr(id, ?) = 1"
     lessons = read.where(store, learned, decision.n, links.LEARNED_FROM, f"{decision.id}.lesson")
     taught = [past.details.get("lesson") for past in _states(store, decision)]
-    return [lesson for lesson in lessons if lesson.text in taught]
+    return [lesson for lesson in lessons if lesson.text in taught and REWRITTEN not in lesson.details]
 
 
 def touched_by(store: Store, session: str) -> list[Item]:

@@ -55,8 +55,9 @@ def test_a_rule_is_kept_whole_in_the_users_words(memory, rule, stamp):
 def test_a_rule_of_a_repository_stays_there_unless_it_is_about_answers(memory):
     learned(memory, "Always run the linter before you commit", project="shop")
     learned(memory, "Always answer in German", project="shop")
+    learned(memory, "Never deploy on a Friday unless I say so", project="shop")
     elsewhere = memory.prefetch("sort this list", project="blog").text
-    assert "German" in elsewhere and "linter" not in elsewhere
+    assert "German" in elsewhere and "linter" not in elsewhere and "Friday" not in elsewhere
 
 
 def test_two_packages_of_a_monorepo_keep_their_own_values(memory, home):

@@ -178,3 +178,43 @@ def test_a_decision_over_mcp_needs_a_choice_or_an_outcome(memory, call):
             call("record_decision", id="proxy", **arguments)
     call("record_decision", id="proxy", context="Which?", chosen="Caddy", status="success", project="web")
     assert memory.show("proxy", project="web")["status"] == "success"
+
+
+def test_revisit_tells_how_an_alternative_fared_where_it_was_tried(memory, cli):
+    memory.add_decision("backup.tool", "Backups fill the disk", "restic", ["borg", "rsync"])
+    assert "alternatives" not in memory.revisit("backups fill the disk")
+    memory.add_decision("photos", "Archiving the holiday pictures", "Borg over SSH")
+    memory.outcome("photos", "failure", "Its lock outlives a dropped connection")
+    memory.add_decision("photos", "Archiving the holiday pictures", "A bucket instead of rsync")
+    memory.outcome("photos", "success")
+    assert [hit.text for hit in memory.revisit("backups fill the disk")["alternatives"]] == ["Borg over SSH"]
+    borg, tried, rsync = cli("revisit", "backups fill the disk").stdout.partition("Turned down]\n")[2].splitlines()
+    assert borg.startswith("• borg, in favour of restic") and rsync.startswith("• rsync, in favour of restic")
+    assert tried.startswith("  Tried: (decision, failure) Borg over SSH") and "dropped connection" in tried
+
+
+def test_a_lesson_and_its_decision_change_together(memory):
+    memory.add_decision("backup.tool", "Backups fill the disk", "restic")
+    memory.outcome("backup.tool", "failure", "Pruning takes hours")
+    memory.update("backup.tool.lesson", text="Pruning takes minutes")
+    assert memory.show("backup.tool")["details"]["lesson"] == "Pruning takes minutes"
+    memory.revert("backup.tool.lesson")
+    assert memory.show("backup.tool")["details"]["lesson"] == "Pruning takes hours"
+    memory.update("backup.tool", details={"lesson": "Pruning takes days"})
+    assert memory.show("backup.tool.lesson")["text"] == "Pruning takes days"
+
+
+def test_a_reverted_outcome_takes_its_lesson_out_of_recall_until_it_is_back(memory):
+    memory.add_decision("backup.tool", "Backups fill the disk", "restic")
+    memory.outcome("backup.tool", "failure", "Pruning takes hours")
+    assert memory.revert("backup.tool")["status"] == "pending"
+    assert "hours" not in memory.prefetch("How long does our pruning take?").text
+    memory.revert("backup.tool")
+    assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
+    memory.add_decision("backup.tool", "Backups fill the disk", "borg")
+    assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
+
+
+def test_an_extracted_decision_waits_for_review_once(memory):
+    memory.sync_turn("We decided to use Postgres for the orders.", "OK")
+    assert (len(memory.list(kind="decision")), memory.status()["to_review"]) == (1, 1)

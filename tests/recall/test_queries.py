@@ -2,6 +2,8 @@
 
 import pytest
 
+from _agy_memory.recall import pipeline
+from _agy_memory.store.read import Filter
 from tests.support import fact, ids, link
 
 TEXTS = {
@@ -170,3 +172,23 @@ def test_near_duplicates_take_one_place_unless_a_number_differs(memory):
     texts = ["The gate code is 4711", "the gate code is 4711!", "The gate code is 4712"]
     memory.import_records(map(fact, ["gate", "gate.code", "home.gate"], texts))
     assert sorted(hit.text[-5:].strip("! ") for hit in memory.search("gate code")) == ["4711", "4712"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("graf", ["grafana"]),
+        ("stag", ["staging"]),
+        ("192.168.1", ["grafana", "staging"]),
+        ("192.168.", ["grafana", "staging"]),
+        ("192.168.1.5", ["staging", "grafana"]),
+        ("do", ["staging"]),
+        ("docker-comp", ["staging"]),
+    ],
+)
+def test_the_word_that_is_being_typed_is_a_beginning(memory, typed, found):
+    memory.add("staging", "Staging runs with docker-compose at 192.168.1.5")
+    memory.add("grafana", "Grafana listens at 192.168.1.50")
+    hits = ids(pipeline.search(memory._store, typed, Filter(), 10, is_typing=True))
+    assert hits == found if typed.endswith("5") else sorted(hits) == found
+    assert ids(pipeline.search(memory._store, "192.168.1.5 ", Filter(), 10, is_typing=True)) == ["staging"]

@@ -5,6 +5,7 @@ import lzma
 
 import pytest
 
+from _agy_memory.recall import turns
 from _agy_memory.store import read, schema
 from _agy_memory.text.terms import Terms
 from tests.support import ROOT, ids
@@ -35,3 +36,12 @@ def test_its_index_is_what_this_version_makes(records, memory):
     with memory._store.reading() as store:
         stored = dict(store.all("SELECT item, terms FROM indexed"))
         assert stored == {item.n: Terms(item).packed for item in read.after(store, 0)}
+
+
+@pytest.mark.parametrize("records", [1001], indirect=True)
+def test_what_no_export_holds_is_there_too(records, memory):
+    assert [pause["project"] for pause in memory.status()["paused"]] == ["example.org/me/private"]
+    assert memory.show("deploy.day", project="shop")["project"] == "example.org/me/shop"
+    assert memory.prefetch("What is my locker number?").text.count("218") == 0
+    with memory._store.reading() as store:
+        assert "staging.ip" in ids(turns.of_session(store, "s5", 1)[0].given)

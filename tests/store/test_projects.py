@@ -8,7 +8,10 @@ import pytest
 
 from agy_memory import AgyMemoryError, Memory
 
-TOLD, ASKED = "This project uses pnpm as its package manager", "Which package manager does this project use?"
+TOLD, ASKED = (
+    "Remember that this project uses pnpm as its package manager",
+    "Which package manager does this project use?",
+)
 
 
 def git(folder, *words):
@@ -27,7 +30,7 @@ def repository(folder, remote=""):
 
 def tell(folder, words=TOLD):
     with Memory(project=str(folder)) as memory:
-        memory.sync_turn(words, "OK", session=words)
+        memory.sync_turn(words, "OK", session=f"{folder.name}: {words}")
 
 
 def knows(folder):

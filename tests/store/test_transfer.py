@@ -159,7 +159,7 @@ def test_what_was_forgotten_stays_forgotten_and_goes_from_the_other_machine(memo
     memory.forget("pin")
     assert exchange(memory, other) == ({"forgotten": 2, "unchanged": 1}, {"added": 3, "removed": 1, "unchanged": 1})
     other.import_records(records)
-    assert [each["kind"] for each in everything(other)] == ["forgotten", "fact"]
+    assert [each["id"] for each in everything(other) if each["kind"] != "forgotten"] == ["bank"]
     assert everything(memory) == everything(other)
     assert not any(b"zebra" in file.read_bytes() for file in home.rglob("*.db*"))
 

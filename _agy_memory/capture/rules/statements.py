@@ -37,7 +37,9 @@ class Statement:
         if self.is_verbatim:
             return bool(OTHERS["answering"].within(self.text))
         is_about_answers = self.nature == PREFERENCE and language.answering.within(self.text)
-        is_about_person = self.nature != DECISION and language.personal.within(self.text)
+        condition = language.condition.within(self.text, 1)  # "unless I say so" makes no rule a personal one
+        main = self.text[: condition.start()] if condition else self.text
+        is_about_person = self.nature != DECISION and language.personal.within(main)
         return not self.is_local and bool(is_about_answers or is_about_person or is_personal(self.claim))
 
 

@@ -58,7 +58,10 @@ def load(memory, home):
             (path := home / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         memory.import_path(home / "notes")
-        return {record["id"]: record for record in memory.export_records() if "id" in record}
+        records = {record["id"]: record for record in memory.export_records() if "id" in record}
+        for record in records.values():
+            record.get("details", {}).pop("_file", None)
+        return records
 
     return run
 

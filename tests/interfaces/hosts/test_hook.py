@@ -19,7 +19,7 @@ def test_our_own_call_of_a_model_fires_no_hook(chat, db, monkeypatch):
     ("words", "sent", "cause"),
     [
         ([], b"{}", "takes a host"),
-        (["cursor", "Stop"], b"{}", "is no host"),
+        (["emacs", "Stop"], b"{}", "is no host"),
         (["claude", "stop"], b"{}", "is no event"),
         (["claude", "Stop", "--db"], b"{}", "only --db and --llm"),
         (["claude", "Stop"], b"", "no JSON object with session_id"),

@@ -73,7 +73,8 @@ def test_agy_gets_the_nesting_that_it_insists_on(setup, home):
     put(home / ".gemini/config/mcp_config.json", b"")
     setup("agy")
     hooks = load(home / ".gemini/config/hooks.json")["agy-memory"]
-    handler = {"type": "command", "command": f"{sys.executable} -ES {SCRIPT} hook agy Stop || true", "timeout": 10}
+    call = f"-ES {SCRIPT} hook agy Stop"
+    handler = {"type": "command", "command": f"{sys.executable} {call} || python3 {call} || true", "timeout": 10}
     assert hooks["Stop"] == [handler]
     assert hooks.keys() == {"SessionStart", "PreInvocation", "Stop", "PostToolUse"}
     assert [(group["matcher"], len(group["hooks"])) for group in hooks["PostToolUse"]] == [("*", 1)]
@@ -196,9 +197,7 @@ def test_without_a_host_those_that_are_found_are_set_up_even_if_one_fails(setup,
     assert wiring.set_up() == ["codex"]
 
 
-@pytest.mark.parametrize(
-    ("words", "hint"), [([], "found none"), (["cursor"], "another MCP"), (["claud"], "mean 'claude'")]
-)
+@pytest.mark.parametrize(("words", "hint"), [([], "found none"), (["other"], "MCP"), (["zed"], "MCP")])
 def test_other_clients_get_a_snippet(setup, home, words, hint):
     printed = setup(*words)
     assert json.loads(printed.out)["mcpServers"]["agy-memory"] == {
@@ -252,7 +251,7 @@ def test_it_runs_from_an_odd_path_and_doctor_sees_when_that_is_gone(home, memory
     assert b"10.0.0.5" in prompt_hook().stdout
     assert wiring.problems() == []
     os.remove(program)
-    assert prompt_hook().stdout == b""
+    assert list(json.loads(prompt_hook().stdout)) == ["systemMessage"]
     assert wiring.problems() == [f"Claude Code: {program} is gone. Run `agy-memory setup claude`."]
     main(["setup", "claude"])
     assert wiring.problems() == []
