@@ -1,8 +1,10 @@
 """What can go wrong. Every message is one line that names the cause and the fix."""
 
 import sys
+from collections.abc import Callable
 
 PROVIDER_PAUSE = 300.0  # seconds for which a provider that is down or hangs is left alone, unless it names its own
+LISTENERS: list[Callable[[str], None]] = []  # they are told each notice too
 
 
 class AgyMemoryError(Exception):
@@ -20,6 +22,8 @@ class BusyError(AgyMemoryError):
 def notice(message: str) -> None:
     """Tell the user of something that is no failure, on stderr so that results stay clean."""
     print(f"agy-memory: {message}", file=sys.stderr)
+    for listener in LISTENERS:
+        listener(message)
 
 
 def did_you_mean(wrong: str, known: list[str]) -> str:

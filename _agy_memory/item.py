@@ -208,6 +208,7 @@ RULES = "_rules"  # the edition of the rules that made it, or last checked it
 DOUBTED = "_doubted"  # today's rules would not have made it: the one project that it may still lead, or NOWHERE
 EXPIRES = "_expires"  # when it leaves recall; a record calls this `expires`
 ENDED = "_ended"  # why it has left recall, if not by its date
+UNDONE = "_undone"  # of a decision: it is pending because its outcome was reverted
 REWRITTEN = "_rewritten"  # of a lesson: the user has changed it, so it outlives its decision
 LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 

@@ -14,7 +14,7 @@ from typing import Literal, TypeVar, overload
 from weakref import WeakSet
 
 from . import clock
-from .capture import caching, experience, explicit, live, spool
+from .capture import events_and_decisions, explicit, live, reply_cache, spool
 from .capture.turn import Turn
 from .config import database_path
 from .errors import UsageError
@@ -231,11 +231,11 @@ class Memory:
         if session and since is not None:
             raise UsageError("Give either --session or --since.")
         if since is not None:
-            from .recall import insights
+            from .recall import period_brief
 
             start = self._filter({"since": since}).conditions["since"]
             with self._store.reading() as store:
-                return insights.of_period(store, only, start, _moment(now), budget)
+                return period_brief.of_period(store, only, start, _moment(now), budget)
         with self._store.reading() as store:
             if session:
                 return brief.of_session(store, text_argument(session, "session"), only, budget)
@@ -272,7 +272,7 @@ class Memory:
         One that gives a replaced value is `outdated`.
         """
         fields = {"keywords": fields.pop("tags", None), "files": fields.pop("file", None)} | fields | {"category": type}
-        return experience.add_event(self._store, id, summary, self._homed(fields), self._scope(None))
+        return events_and_decisions.add_event(self._store, id, summary, self._homed(fields), self._scope(None))
 
     def add_decision(
         self,
@@ -286,11 +286,11 @@ class Memory:
         """Store a choice, pending until `outcome` closes it. An earlier choice under the key becomes a revision."""
         reasons = {"context": context, "alternatives": fields.pop("alternative", alternatives), "reasoning": reasoning}
         fields = self._homed(fields | reasons)
-        return to_record(experience.add_decision(self._store, id, chosen, fields, self._scope(None)))
+        return to_record(events_and_decisions.add_decision(self._store, id, chosen, fields, self._scope(None)))
 
     def outcome(self, id: str, status: str, lesson: str | None = None, *, project: str | None = None) -> Record:
         """Close a decision as a success, failure or partial. The lesson becomes a linked learning, named `learning`."""
-        return experience.outcome(self._store, self._item(id, project), status, lesson)
+        return events_and_decisions.outcome(self._store, self._item(id, project), status, lesson)
 
     def update(
         self,
@@ -515,7 +515,7 @@ class Memory:
 
     def cache_get(self, prompt: Value, *, model: str = "", system: str = "", temperature: float = 0) -> Value:
         """The reply that was put for exactly this request, or None. `prompt` may also be a list of messages."""
-        return cache.get(self._store, caching.key_of(prompt, model, system, temperature))
+        return cache.get(self._store, reply_cache.key_of(prompt, model, system, temperature))
 
     def cache_put(
         self,
@@ -528,12 +528,13 @@ class Memory:
         ttl: float = clock.DAY,
     ) -> None:
         """Keep a model's reply to a request for `ttl` seconds."""
-        caching.put(self._store, caching.key_of(prompt, model, system, temperature), reply, amount_argument(ttl, "ttl"))
+        key = reply_cache.key_of(prompt, model, system, temperature)
+        reply_cache.put(self._store, key, reply, amount_argument(ttl, "ttl"))
 
     def cached(self, *, model: str = "", ttl: float = clock.DAY) -> Callable[[Asking], Asking]:
         """Decorates a function, plain or async, that asks a model. Its name and all its arguments are the prompt."""
         model, ttl = text_argument(model, "model"), amount_argument(ttl, "ttl")
-        return lambda function: caching.wrapped(function, lambda: self._store, model, ttl)
+        return lambda function: reply_cache.wrapped(function, lambda: self._store, model, ttl)
 
     @property
     def _store(self) -> Store:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from .. import clock
 from ..config import setting
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import DOUBTED, ENDED, EXPIRES, KNOWLEDGE, POLICIES, TRUST, Item, Record, trust
+from ..item import DOUBTED, ENDED, EXPIRES, KNOWLEDGE, OUTCOMES, POLICIES, TRUST, UNDONE, Item, Record, trust
 from ..project import GLOBAL
 from ..records import as_key, check, checked, count_argument, text_argument
 from ..store import endings, links, read, revisions, usage, write
 from ..store.database import Store
 from ..text import secrets
-from . import lessons
+from . import decision_lessons
 
 
 def add(store: Store, kind: str, key: str, text: str, fields: Record, here: str) -> Item:
@@ -53,7 +53,7 @@ def put(store: Store, fields: Record, *, confirms: bool = False) -> Item:
         elif not old:
             usage.note_written(store, item)
         if old:
-            lessons.follow(store, old, item)
+            decision_lessons.follow(store, old, item)
         if item.kind == "entity":
             links.add_earlier_mentions(store, item)
     if warning := secret_warning(fields):
@@ -95,9 +95,11 @@ def revert(store: Store, item: Item, to: int | None) -> Item:
         past = write.stated(pasts[number - 1], max(clock.now(), item.updated_at + 1e-6))
         if past.text != item.text:  # the user vouches for that text, and asked for no other change
             past = past.but(pinned=item.pinned, source="" if trust(past) < trust(item) else past.source)
+        elif item.kind == "decision" and past.status == "pending" and item.status in OUTCOMES:
+            past = past.but(details=past.details | {UNDONE: True})
         reverted = write.replace(store, item, past)[0]
         links.add_mentions(store, reverted)
-        lessons.follow(store, item, reverted, is_undone=True)
+        decision_lessons.follow(store, item, reverted, is_undone=True)
     return reverted
 
 
@@ -140,7 +142,7 @@ def _with_details(fields: Record, names: tuple[str, ...]) -> Record:
 
 def _revived(store: Store, old: Item, fields: Record, *, vouches: bool) -> Record:
     """The details after a write. An item that is stated or confirmed, or gets another date, is current again."""
-    given, cleared = fields.get("details", {}), [DOUBTED] if vouches else []
+    given, cleared = fields.get("details", {}), [DOUBTED] * vouches + [UNDONE] * ("status" in fields)
     if EXPIRES in given or (vouches and old.has_ended(clock.now())):
         endings.resume(store, old)
         cleared += [EXPIRES, ENDED]

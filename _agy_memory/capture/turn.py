@@ -100,7 +100,8 @@ def store_turn(store: Store, turn: Turn) -> Stored:
         return Stored(PAUSED)
     state.add_secrets(store, turn.session, turn.secrets)
     stored = _store(store, turn)
-    if turn.forgets and stored.outcome == write.ADDED:
+    # All such requests are stored as the same words, so a live one may look like a repeat of the one before.
+    if turn.forgets and (stored.outcome == write.ADDED or (stored.user and turn.source == STATED)):
         from .tellings import withdraw
 
         stored.learned += [(item, WITHDRAWN) for item in withdraw(store, turn.forgets, turn.project, turn.at)]

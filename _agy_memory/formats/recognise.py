@@ -14,7 +14,7 @@ from ..hosts import every_host, transcript
 from ..hosts.transcript import LoggedTurn, Said, dig
 from ..item import POLICIES, Value
 from ..store import transfer
-from . import chats, jsonl, lines, peers, table
+from . import chats, jsonl, lines, other_tools, table
 from .intake import Located
 from .sources import ArchiveError, Source
 
@@ -52,8 +52,8 @@ def _is_ours(value: Value) -> bool:
 
 _RECORDS: list[tuple[str, Callable[[Value], bool], Callable[[Iterable[Located]], Iterable[Located]]]] = [
     ("agy-memory records", _is_ours, iter),
-    ("MCP memory graph", peers.is_graph, peers.read_graph),
-    ("mem0 export", peers.is_mem0, peers.read_mem0),
+    ("MCP memory graph", other_tools.is_graph, other_tools.read_graph),
+    ("mem0 export", other_tools.is_mem0, other_tools.read_mem0),
 ]
 # The format, the agent that its messages are tagged with, the test of one value, and the reader.
 _CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable[Value], str], Iterable[Said]]]] = [

@@ -19,7 +19,7 @@ TIMEOUT = 30.0  # seconds after which a request that has missed its deadline is 
 _NAME, _WANTED = "The reranker", "one finite number for each text"
 
 
-def scores(rerank: Reranker, query: str, texts: list[str], deadline: float) -> list[float]:
+def scores_of(rerank: Reranker, query: str, texts: list[str], deadline: float) -> list[float]:
     """One score for each text, within `deadline` seconds. The reranker sees no secret."""
     query, texts = redact(query)[:LONGEST_QUERY], list(map(redact, texts))
 

@@ -139,18 +139,18 @@ def _reranker(store: Store, function: Reranker | None, project: str) -> Reranker
     """The caller's function, else the server that the setting names; none while nothing may go to a model."""
     if function is None and setting("AGY_MEMORY_RERANK", "none") == "none":
         return None
-    from ..llm import reranking
+    from ..llm.reranking import served
     from ..store import pauses
 
-    return None if pauses.holds_now(store, project, "") else function or reranking.served
+    return None if pauses.holds_now(store, project, "") else function or served
 
 
 def _reranked(prompt: Prompt, hits: list[Hit], rerank: Reranker | None) -> list[Hit]:
     if rerank is None:
         return hits
-    from . import second_opinion
+    from . import reranking
 
-    return second_opinion.weigh(prompt, hits, rerank, SEARCH_DEADLINE)
+    return reranking.weigh(prompt, hits, rerank, SEARCH_DEADLINE)
 
 
 def _knowledge(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:

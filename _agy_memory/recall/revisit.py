@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import OUTCOMES, Item, Value
+from ..item import OUTCOMES, UNDONE, Item, Value
 from ..store import links, read, revisions
 from ..store.database import Store
 from ..store.read import Filter
@@ -81,8 +81,12 @@ def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list
 
 def choices(store: Store, decision: Item) -> list[Item]:
     """What was chosen under a key, oldest first: the present choice, and the earlier ones that had an outcome."""
-    pasts = revisions.states(store, decision)
-    closed = {past.text: past for past in pasts if past.status not in ("pending", "")}
+    closed: dict[str, Item] = {}
+    for state in (*revisions.states(store, decision), decision):
+        if UNDONE in state.details:
+            closed.pop(state.text, None)
+        elif state.status not in ("pending", ""):
+            closed[state.text] = state
     if decision.status != "pending":  # a choice that is only being tried again keeps its earlier outcome
         closed.pop(decision.text, None)
     return [*closed.values(), decision]

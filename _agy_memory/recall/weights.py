@@ -93,7 +93,7 @@ PARAPHRASE_LEAD = 0.15  # and by how much it is nearer than the third: to a mode
 
 # A reranker. Only its order counts, since one model gives logits and the next probabilities.
 RERANKED = 50  # the best hits, which it is shown
-RERANK = 0.6  # of the best hit's score, for the one that it puts first
+RERANK = 0.4  # of the best hit's score, for the one that it puts first
 RERANK_HALVED = 5  # the place at which that is half as much
 
 # What `prefetch` lets through. Relevance is the worth of the matched words over the root of their clause's worth.

@@ -200,11 +200,6 @@ def after(store: Store, n: int, only: Filter = ALL, limit: int = 1_000) -> list[
     return where(store, f"n > ? AND {only.sql} ORDER BY n LIMIT ?", n, *only.values, limit)
 
 
-def rows(store: Store, only: Filter) -> list[int]:
-    """The rows of all items that pass, the last changed first."""
-    return store.column(f"SELECT n FROM items WHERE {only.sql} ORDER BY updated_at DESC, n DESC", *only.values)
-
-
 def count(store: Store, only: Filter = ALL) -> int:
     return int(store.value(f"SELECT count(*) FROM items WHERE {only.sql}", *only.values))
 

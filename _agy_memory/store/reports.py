@@ -94,6 +94,11 @@ def commonest(store: Store, column: str, only: Filter) -> list[tuple[str, int]]:
     return store.all(sql, *only.values, MOST_VALUES)
 
 
+def rows(store: Store, only: Filter) -> list[int]:
+    """The rows of all items that pass, the last changed first."""
+    return store.column(f"SELECT n FROM {_items(only)} ORDER BY updated_at DESC, n DESC", *only.values)
+
+
 def last_changed(store: Store, only: Filter, limit: int, offset: int) -> list[Item]:
     """The entities that only stand for a link's end are left out, unless entities are asked for."""
     is_wanted = only.conditions.get("kind") == "entity"

@@ -182,7 +182,7 @@ def _embedder(run: Run) -> Iterator[Finding]:
 def _reranker(run: Run) -> Iterator[Finding]:
     try:
         if url := reranking.address():
-            reranking.scores(reranking.served, "test", ["a test", "another"], reranking.TIMEOUT)
+            reranking.scores_of(reranking.served, "test", ["a test", "another"], reranking.TIMEOUT)
             yield Finding(f"Searches and their best hits go to {url}.", is_fine=True)
     except AgyMemoryError as error:
         yield Finding(str(error))

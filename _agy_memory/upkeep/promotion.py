@@ -12,8 +12,8 @@ from .. import clock
 from ..capture.rules import comparison, learning, recheck
 from ..capture.rules.extraction import NOTHING, Extracted, extract
 from ..capture.rules.learning import conversation_of
+from ..capture.rules.own_words import LONGEST_TYPED
 from ..capture.rules.phrases import ENGLISH, GERMAN
-from ..capture.rules.typed import LONGEST_TYPED
 from ..item import (
     ASKED,
     CONVERSATIONS,

@@ -44,7 +44,7 @@ def by_reason(store: Store, limit: int) -> dict[str, Cases]:
     found = {reason: Cases(cases[:limit], len(cases)) for reason, cases in noticed.items()}
     listed, now = {item.n for item in disputed}, clock.now()
     for reason, only in _AWAITED.items():
-        rows = read.rows(store, only if reason == WITHDRAWN else only.also(current=now))
+        rows = reports.rows(store, only if reason == WITHDRAWN else only.also(current=now))
         rows = [n for n in rows if n not in listed]
         found[reason] = Cases([[item] for item in read.fetch(store, rows[:limit])], len(rows))
         listed.update(rows)

@@ -105,6 +105,7 @@ SERVED = {  # what the three kinds of server reply, in one
 }
 PAGE_ARGUMENTS: Record = {"id": "db", "n": 2, "to": 1, "offset": 0, "page": 0, "budget": 500, "messages": False}
 PAGE_ARGUMENTS |= {"kind": "fact", "status": "success", "since": "last year", "until": WHEN, "other": "move"}
+PAGE_ARGUMENTS |= dict.fromkeys(("lapsed", "overview", "dry_run"), False)
 PAGE_ARGUMENTS |= {"query": "NAS", "prompt": "NAS", "fields": {"text": "New", "pinned": True, "importance": 0.5}}
 _STATELESS = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
 

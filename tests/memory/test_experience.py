@@ -209,7 +209,9 @@ def test_a_reverted_outcome_takes_its_lesson_out_of_recall_until_it_is_back(memo
     memory.outcome("backup.tool", "failure", "Pruning takes hours")
     assert memory.revert("backup.tool")["status"] == "pending"
     assert "hours" not in memory.prefetch("How long does our pruning take?").text
+    assert memory.revisit("backups fill the disk")["warnings"] == []
     memory.revert("backup.tool")
+    assert len(memory.revisit("backups fill the disk")["warnings"]) == 1
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
     memory.add_decision("backup.tool", "Backups fill the disk", "borg")
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text

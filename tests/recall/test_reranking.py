@@ -16,8 +16,8 @@ ASKED = "Which disk holds the backup?"
 
 @pytest.fixture(autouse=True)
 def stored(memory):
-    memory.add("first", "The backup disk is checked every week, and the backup disk is quiet")
-    memory.add("second", "The backup goes to the blue disk in the garden shed")
+    memory.add("first", "The backup of the red disk is checked")
+    memory.add("second", "The backup of the blue disk is checked each week")
     assert ids(memory.search(ASKED)) == ["first", "second"]
 
 
@@ -56,8 +56,8 @@ def test_it_is_shown_the_best_fifty_without_secrets(db):
     shown = []
     with Memory(db, rerank=lambda query, texts: shown.extend([query, *texts]) or [0] * len(texts)) as memory:
         memory.import_records(fact(f"f{n}", f"Backup {n} is on a disk") for n in range(70))
-        memory.add("login", "The backup disk holds password: hunter2222")
-        assert len(memory.search(f"{ASKED} password: hunter3333", 60)) == 60
+        memory.add("login", "The backup disk holds password: huntermouse")
+        assert len(memory.search(f"{ASKED} password: hunterhorse", 60)) == 60
     assert len(shown) == 51 and "holds password" in "".join(shown[1:]) and "hunter" not in "".join(shown)
 
 
@@ -66,7 +66,7 @@ def test_it_outranks_no_identifier_and_lifts_no_former_value(db):
     with Memory(db, rerank=likes("zork")) as memory:
         memory.import_records([message("exact", "It is at 10.0.0.7"), fact("wordy", words)])
         assert ids(memory.search(f"{words} 10.0.0.7"))[:2] == ["exact", "wordy"]
-        memory.import_records([message("old", "zork: the printer is at 10.1.1.1")])
+        memory.import_records([message("old", "zork: the printer is at 10.1.1.1", session="s2")])
         for address in ("10.1.1.1", "10.1.1.2"):
             memory.add("printer", f"The printer is at {address}")
         assert ids(memory.search("Where is the printer?")) == ["printer", "old"]

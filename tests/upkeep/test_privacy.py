@@ -261,3 +261,11 @@ def test_the_legacy_engines_private_server_gets_the_turns_and_doctor_says_so(mem
     for packed in (for_agy, providers.for_new_turn(agy_by_default=True)):
         assert providers.for_queued_turn(packed) == [("inference", "small", url)]
     assert url in next(check["message"] for check in memory.doctor() if check["check"] == "where turns go")
+
+
+def test_two_requests_to_forget_in_a_row_are_both_followed(memory):
+    for trade, name in (("dentist", "Okafor"), ("plumber", "Lindqvist")):
+        memory.sync_turn(f"Remember that my {trade} is {name}", "Noted.", session="a")
+    for trade in ("dentist", "plumber"):
+        memory.sync_turn(f"Forget what I said about my {trade}", "Done.", session="b")
+    assert memory.prefetch("Who are my dentist and my plumber?").text == ""

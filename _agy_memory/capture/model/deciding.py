@@ -10,7 +10,7 @@ from ...records import checked, to_record
 from ...store import links, markers, read, usage, write
 from ...store.database import Store
 from ...text import compare, identifiers, words
-from ..rules import comparison, typed
+from ..rules import comparison, own_words
 from .proposals import Link, Proposal, Proposals, slug
 from .reading import Reading
 
@@ -125,7 +125,7 @@ def _link(store: Store, reading: Reading, link: Link, proposed: dict[str, Item |
 def _said(message: Item, quote: str) -> str:
     """The user's own statements that hold the quote. Whole, since a part could lack its "never"."""
     quoted = _gist(quote)
-    own = {statement: _gist(statement) for statement in typed.own_words(message.text)} if quoted else {}
+    own = {statement: _gist(statement) for statement in own_words.as_clauses(message.text)} if quoted else {}
     return ". ".join(statement for statement, gist in own.items() if gist and (quoted in gist or gist in quoted))
 
 

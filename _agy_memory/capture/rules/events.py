@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ...item import ASSISTANT, USER
 from ...text import inert, sentences
+from .own_words import LONGEST_SENTENCE, own_sentences
 from .phrases import language_of
-from .typed import LONGEST_SENTENCE, own_sentences
 
 ERROR, FIX, DECISION, MILESTONE, TODO = "error", "fix", "decision", "milestone", "todo"
 IMPORTANCE = {ERROR: 0.5, FIX: 0.5, DECISION: 0.7, MILESTONE: 0.7, TODO: 0.7}

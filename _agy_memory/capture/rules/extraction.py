@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from .events import Event, events_in
+from .own_words import Clause, asserted, own_sentences
 from .phrases import part
 from .statements import Statement, statements
 from .topics import has_name
-from .typed import Clause, asserted, own_sentences
 
 LONGEST_REMARK = 160  # characters; a longer message is only parsed if it has a cue
 

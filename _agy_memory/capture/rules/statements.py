@@ -9,9 +9,9 @@ from ...text import sentences
 from ...text.secrets import REDACTED
 from ...text.values import CHOICES, values_in
 from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
+from .own_words import Clause, Framing, Sentence
 from .phrases import OTHERS, Language, part
 from .topics import has_name, topic_words
-from .typed import Clause, Framing, Sentence
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
 LONGEST_FACT = 24  # words; more tell a story

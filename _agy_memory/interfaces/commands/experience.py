@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ... import clock
-from ...capture.experience import REWARDS
+from ...capture.events_and_decisions import REWARDS
 from ...item import Item, Record, Value
 from ...memory import Memory
 from ...recall import context, revisit

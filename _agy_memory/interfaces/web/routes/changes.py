@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from http import HTTPStatus
 
 from .... import clock
-from ....capture import experience, explicit, spool, tellings
+from ....capture import events_and_decisions, explicit, spool, tellings
 from ....errors import UsageError
 from ....item import WITHHELD, Item, Record
 from ....store import endings, read, reports, revisions
@@ -39,7 +39,7 @@ def revert(visit: Visit, id: str, project: str, to: int, stamp: str = "") -> Non
 
 def outcome(visit: Visit, id: str, project: str, status: str, lesson: str = "", stamp: str = "") -> None:
     with _changing(visit, id, project, stamp) as item:
-        experience.outcome(visit.store, item, status, lesson.strip() or None)
+        events_and_decisions.outcome(visit.store, item, status, lesson.strip() or None)
 
 
 def dismiss(visit: Visit, id: str, project: str, other: str | None = None, stamp: str = "") -> None:

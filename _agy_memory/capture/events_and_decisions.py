@@ -9,7 +9,7 @@ from ..recall import revisit
 from ..records import as_key, check, checked, digest, text_argument, to_record
 from ..store import links, read, usage
 from ..store.database import Store
-from . import explicit, lessons
+from . import decision_lessons, explicit
 
 # What an outcome says of the items that a decision rested on.
 REWARDS = {"success": 1.0, "partial": 0.3, "failure": -1.0}
@@ -67,7 +67,7 @@ def _learn_from(store: Store, decision: Item) -> Item:
     """Store its lesson as a learning."""
     fields = {
         "kind": "learning",
-        "id": lessons.key_of(store, decision),
+        "id": decision_lessons.key_of(store, decision),
         "project": decision.project,
         "session": decision.session,
         "text": decision.details["lesson"],

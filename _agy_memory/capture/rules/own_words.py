@@ -52,7 +52,8 @@ class Framing(Flag):
     DECIDED = auto()
 
 
-def own_words(text: str) -> list[str]:
+def as_clauses(text: str) -> list[str]:
+    """The clauses that the user typed and that ask nothing."""
     return [clause.text for clause in clauses(own_sentences(text)) if not clause.is_question]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import AgyMemoryError, notice
 from ..item import ASSISTANT, HISTORY, USER
-from ..llm import reranking
+from ..llm.reranking import Reranker, scores_of
 from . import weights
 from .candidates import best_first, is_exact
 from .hit import Hit
@@ -14,14 +14,14 @@ from .quoting import passage
 LONGEST = 700  # bytes of a hit: with the query, that fits a small model's 512 tokens
 
 
-def weigh(prompt: Prompt, ranked: list[Hit], rerank: reranking.Reranker, deadline: float) -> list[Hit]:
+def weigh(prompt: Prompt, ranked: list[Hit], rerank: Reranker, deadline: float) -> list[Hit]:
     """The hits in their new order, or in their old one if the reranker fails. Call it outside any transaction."""
     # To a model, a former value answers as well as the present one.
     judged = [hit for hit in ranked[: weights.RERANKED] if "outdated" not in hit.signals]
     if len(judged) < 2:
         return ranked
     try:
-        scores = reranking.scores(rerank, prompt.text, list(map(_document, judged)), deadline)
+        scores = scores_of(rerank, prompt.text, list(map(_document, judged)), deadline)
     except AgyMemoryError as error:
         notice(f"The search goes on without the reranker. {error}")
         return ranked
