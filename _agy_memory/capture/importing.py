@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -199,13 +200,16 @@ class Import:
         turns = transcripts.turns_of(self._store, content, self._providers, self._project or GLOBAL)
         wanted = (past for past in turns if self._after is None or past.turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
-            prepared = list(self._prepared(name, batch))
-            with self._store.writing() as store:
-                kept = [transcripts.keep(store, past, is_prompt_only=not content.has_replies) for past in prepared]
-                bookmark.move(len(batch))
+            with _without_collection():
+                prepared = list(self._prepared(name, batch))
+                transcripts.read_ahead(self._store, prepared)
+                with self._store.writing() as store:
+                    kept = [transcripts.keep(store, it, is_prompt_only=not content.has_replies) for it in prepared]
+                    bookmark.move(len(batch))
             for kind, outcome in chain.from_iterable(kept):
                 self._new_turns += (kind, outcome) == (transcripts.TURN, write.ADDED)
                 self._count(kind, outcome)
+        self._store.ready.clear()
         if content.failure:
             raise _FileError(f"{name}: {content.failure} The conversations before it were imported.")
         if content.damage:
@@ -281,3 +285,15 @@ class Bookmark:
     def _save(self) -> None:
         if self._version:
             state.put(self._store, self._name, (self._version, self.turns, self.is_finished))
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A batch makes many objects and no cycles. Looking for those would take a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -48,6 +48,7 @@ def keep(store: Store, turn: Turn, *, wait: bool = False) -> Synced:
     if turn.switch == off_record.STOP:  # not even the spool is to hold its words
         turn = Turn("", session=turn.session, at=turn.at, switch=turn.switch)
     patience = database.PATIENCE if wait else PATIENCE
+    _ = turn.extracted  # read now, so that no lock is held meanwhile
     try:
         spool.replay(store, patience)
         with store.writing(patience):

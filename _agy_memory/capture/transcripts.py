@@ -12,7 +12,7 @@ from ..hosts.transcript import Did
 from ..item import ASSISTANT, EXPIRES, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
-from ..store import conversations, markers, projects, queue, read, write
+from ..store import conversations, index, markers, projects, queue, read, write
 from ..store.database import Store
 from ..store.transfer import FORGOTTEN
 from ..text.off_record import WITHHELD
@@ -70,6 +70,15 @@ def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:
     if redactor.known != turn.secrets:  # the reply came after the commands, and may repeat their secrets
         turn = replace(past.turn, secrets=redactor.known).cleaned()
     return replace(past, turn=turn, actions=logged)
+
+
+def read_ahead(store: Store, batch: list[PastTurn]) -> None:
+    """The rest of the slow part. Each step goes through the whole batch, which is faster than turn by turn."""
+    turns = [past.turn for past in batch]
+    for turn in turns:
+        _ = turn.extracted
+    said = (pair for turn in turns for pair in ((turn.speaker, turn.user), (ASSISTANT, turn.assistant)))
+    index.prepare(store, (Item(kind="message", speaker=speaker, text=text) for speaker, text in said if text))
 
 
 def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[str, str]]:

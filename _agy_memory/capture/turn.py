@@ -73,11 +73,8 @@ class Turn:
                 "forgets": self.forgets or off_record.subject_to_forget(typed),
                 "switch": off_record.switch(typed),
             }
-        turn = replace(
-            self, user=user.strip() and user, assistant=reply.strip() and reply, secrets=redactor.known, **names
-        )
-        _ = turn.extracted  # read now, so that no lock is held meanwhile
-        return turn
+        user, reply = user.strip() and user, reply.strip() and reply
+        return replace(self, user=user, assistant=reply, secrets=redactor.known, **names)
 
 
 @dataclass

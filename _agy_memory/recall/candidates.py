@@ -180,8 +180,8 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
     promise: dict[int, float] = {}
 
     def credit(holders: list[int], value: float) -> None:
-        for n in holders:
-            promise[n] = promise.get(n, 0.0) + value
+        added = {n: promise[n] + value for n in promise.keys() & holders}  # few are shared, and the rest needs no loop
+        promise.update(dict.fromkeys(holders, value) | added)
 
     allowance, seeds, common = effort.entries, list[str](), list[str]()
     unread = sum(values[term] for term in terms)

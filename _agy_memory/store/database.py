@@ -59,6 +59,7 @@ class Connection:
         self._is_bridged = False  # whether it reads an earlier format through `schema.bridge`
         self._opened: object = None  # what `_identity` was when the connection was made
         self._turn = RLock()
+        self.ready: dict[object, Value] = {}  # what `index` has worked out ahead of the next transaction
 
     def run(self, sql: str, *values: Value) -> sqlite3.Cursor:
         return self.connection.execute(sql, values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from ..text.terms import Terms
@@ -53,14 +53,19 @@ class _Changes:
         store.run_many("DELETE FROM terms WHERE term = ? AND knowledge <= 0 AND history <= 0", fewer)
         store.run_many(
             "INSERT INTO spellings VALUES (?, ?, ?) ON CONFLICT (word) DO UPDATE SET items = items + excluded.items",
-            ((word, word[::-1], change) for word, change in sorted(self.spellings.items()) if change),
+            ((word, word[::-1], change) for word in sorted(self.spellings) if (change := self.spellings[word])),
         )
         fewer = ((word,) for word, change in self.spellings.items() if change < 0)
         store.run_many("DELETE FROM spellings WHERE word = ? AND items <= 0", fewer)
 
 
+def prepare(store: Store, messages: Iterable[Item]) -> None:
+    """Work out the terms of messages that are about to be added, so that no lock is held meanwhile."""
+    store.ready = {_wording(message): Terms(message) for message in messages}
+
+
 def add(store: Store, item: Item) -> None:
-    terms = Terms(item)
+    terms = (store.ready and store.ready.pop(_wording(item), None)) or Terms(item)
     store.run("INSERT INTO indexed VALUES (?, ?, ?)", item.n, terms.length, terms.packed)
     _changes(store, item.layer).note(item.n, terms.distinct, terms.length, terms.spellings, +1)
 
@@ -227,6 +232,12 @@ def merge_all(store: Store) -> None:
             held = f"SELECT n, terms FROM items NOT INDEXED JOIN indexed ON item = n WHERE kind IN {_KINDS[layer]}"
             store.run(f"INSERT INTO {layer} (rowid, terms) {held} ORDER BY n")
     merge(store)
+
+
+def _wording(item: Item) -> object:
+    """All that the terms of a message depend on."""
+    searched = [name for name in item.details if not name.startswith("_")]
+    return item.kind, item.speaker, item.text, item.title, item.keywords, item.category, bool(searched)
 
 
 def _changes(store: Store, layer: str) -> _Changes:

@@ -34,7 +34,8 @@ def covering(store: Store, project: str, session: str, start: float, end: float 
     """The scopes of the pauses that hold at a time, or at any moment up to `end`."""
     holds = f"(scope = '{PROJECT}' AND name IN (?, ?) OR scope IN ('{CONVERSATION}', '{PROCESS}') AND name = ?)"
     sql = f"SELECT scope FROM pauses WHERE {holds} AND began <= ? AND ended > ?"
-    return store.column(sql, EVERY, project, session, max(start, end), start)
+    is_any = store.value("SELECT 1 FROM pauses")  # most stores have none, and an import asks for each turn
+    return store.column(sql, EVERY, project, session, max(start, end), start) if is_any else []
 
 
 def holds_now(store: Store, project: str = EVERY, session: str = "") -> bool:

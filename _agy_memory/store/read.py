@@ -183,7 +183,7 @@ def keys_near(store: Store, key: str) -> list[str]:
 
 
 def numbered(store: Store, numbers: Sequence[int], only: Filter = ALL) -> list[Item]:
-    return where(store, f"n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
+    return where(store, f"n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values) if numbers else []
 
 
 def newest(store: Store, only: Filter, limit: int = -1, offset: int = 0) -> list[Item]:

@@ -6,7 +6,7 @@ Hooks run this before every prompt, so each pattern waits for a cue: a plain wor
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from . import lexicon
@@ -41,6 +41,7 @@ _NAME_CUES += """pass pw psk mdp identified kennw zugangs contrase senha wachtw 
     securestring pin puk cvv cvc пин 暗証 secret token bearer auth key schlüssel geheim segre jeton токен
     секрет 金鑰 令牌 トークン シークレット 토큰 cred login log-in cookie connect chave chiave clave clé clef
     sleutel klucz anahtar ключ キー 키""".split()
+_LONGEST_FIRST_WORD = len("subscription ")
 _NAME = "(?ix)(?:{})".format("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()))
 _NAME += (
     r"""(?=(?P<suffix>(?:[a-zà-ɏа-я]|[_.-](?=[a-z])|_?\d\d?(?!\w)){0,40})(?P<closed>[\\"'`*\])\[]{1,4}(?![\w$])|))"""
@@ -106,6 +107,7 @@ _SETTINGS = (
     ),
 )
 _RUN = rf"[A-Za-z0-9_.+/:-]{{{SHORTEST_RANDOM},}}=?=?"
+_UNBROKEN = b" " * 33 + b"x" * 223  # a table that leaves of a text only where its spaces are
 # Issuers' prefixes, by which a token is known even where it does not look random enough.
 _ISSUED = r"""(?x) (?<![\w-]) (?: (?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[bpas]-|xapp-
     |AIza|AQ\.|ya29\.|GOCSPX-|hf_|npm_|pypi-|gsk_|xai-|pplx-|SG\.|dop_v1_|tskey-|hvs\.|shpat_|dckr_pat_
@@ -125,21 +127,20 @@ def find(text: str) -> Iterator[Span]:
     lowered = as_cues_are_spelt(text)
     if "PRIVATE KEY" in text:
         yield from (("private key", *key.span()) for key in re.compile(_PRIVATE_KEY).finditer(text))
-    for start, end in _lines_with(_NAME_CUES, lowered, lambda place: re.compile(_NAME).match(text, place)):
-        for name in re.compile(_NAME).finditer(text, start, end):
-            if not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
-                kind = next(kind for kind in _NAMES if name[kind])
-                yield from _after(name, kind)
-                yield from _before(name, kind, start)
-                yield from _below(name, kind, start, end) if end - start < 300 else ()
+    for name, start, end in _names(text, lowered):
+        if not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
+            kind = next(kind for kind in _NAMES if name[kind])
+            yield from _after(name, kind)
+            yield from _before(name, kind, start)
+            yield from _below(name, kind, start, end) if end - start < 300 else ()
     for cues, pattern in _SETTINGS if " -" in text or " /p" in text else _SETTINGS[:-1]:
         for start, end in _lines_with(cues, lowered):
             matches = re.compile(pattern).finditer(text, start, end)
             yield from ((PASSWORD, *it.span("secret")) for it in matches if _is_literal(_bare(it["secret"])))
-    end = 0
-    for chunk in [each for each in text.split() if len(each) >= SHORTEST_RANDOM]:
-        end = text.find(chunk, end) + len(chunk)
-        yield from _tokens(text, end - len(chunk), end)
+    shapes, end = f"{text} ".encode("ascii", "replace").translate(_UNBROKEN), 0
+    while (start := shapes.find(b"x" * SHORTEST_RANDOM, end)) >= 0:  # many times faster than the pattern
+        end = shapes.find(b" ", start)
+        yield from _tokens(text, start, end)
 
 
 def is_ordinary(word: str) -> bool:
@@ -161,23 +162,35 @@ def as_cues_are_spelt(text: str) -> str:
     return text.lower()
 
 
-def _lines_with(
-    cues: list[str], lowered: str, counts: Callable[[int], object] = lambda place: True
-) -> set[tuple[int, int]]:
-    """Where the lines that hold a cue start and end. Finding a plain word is many times faster than any pattern.
+def _names(text: str, lowered: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    """The names that say secret, each with the start and the end of its line."""
+    done = start = end = 0
+    for place in sorted(_places(_NAME_CUES, lowered)):
+        if place >= done and re.compile(_NAME).match(text, place):  # most are part of a word, like "pin" in "shopping"
+            start, end = (start, end) if place < end else _line_at(place, lowered)
+            if name := re.compile(_NAME).search(text, max(place - _LONGEST_FIRST_WORD, start, done), end):
+                done = name.end()
+                yield name, start, end
 
-    A cue may be only part of a word, like "pin" in "shopping". By its place, `counts` says whether it does.
-    """
-    lines = set()
+
+def _lines_with(cues: list[str], lowered: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for place in sorted(_places(cues, lowered)):
+        if place >= end:
+            start, end = _line_at(place, lowered)
+            yield start, end
+
+
+def _places(cues: list[str], lowered: str) -> Iterator[int]:
+    """Where the cues stand. Finding a plain word is many times faster than any pattern."""
     for cue in filter(lowered.__contains__, cues):
-        end = 0
-        while (place := lowered.find(cue, end)) >= 0:
-            if not counts(place):
-                end = place + 1
-                continue
-            end = lowered.find("\n", place) + 1 or len(lowered)
-            lines.add((lowered.rfind("\n", 0, place) + 1, end))
-    return lines
+        place = -1
+        while (place := lowered.find(cue, place + 1)) >= 0:
+            yield place
+
+
+def _line_at(place: int, text: str) -> tuple[int, int]:
+    return text.rfind("\n", 0, place) + 1, text.find("\n", place) + 1 or len(text)
 
 
 def _after(name: re.Match[str], kind: str) -> Iterator[Span]:

@@ -56,7 +56,8 @@ def language_of(words: list[Word]) -> str:
 
 def without_stops(words: list[Word], language: str) -> list[Word]:
     also = _ALSO_STOP[language]
-    return [word for word in words if word.shape != STOP and word.spelling not in also]
+    kept = [word for word in words if word.shape != STOP]
+    return [word for word in kept if word.spelling not in also] if also else kept
 
 
 def content_terms(text: str) -> list[str]:

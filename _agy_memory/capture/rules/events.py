@@ -17,9 +17,9 @@ IMPORTANCE = {ERROR: 0.5, FIX: 0.5, DECISION: 0.7, MILESTONE: 0.7, TODO: 0.7}
 # Every phrase for an event holds one of these, and most lines none.
 _STEMS = """
     fixed|fix was|fix is|fix:|solved|solution was|solution is|workaround|repaired|decided|decision:|chose |settled on|
-    opted|agreed|go with|stick with|going with|released|shipped|launched|published|tagged|deployed| live|milestone:|
+    opted|agreed|go with|stick with|going with|shipped|launched|published|tagged|deployed| live|milestone:|
     in production|migration|release|rollout|upgrade|launch |fail|crash|abort|times out|timed out|error|exception|
-    fatal|panic|err!|behoben|lös|repariert|entschied|entscheid|beschlossen|wir |veröffentlicht|ausgerollt|meilenstein|
+    fatal|panic|err!|behoben|lös|repariert|entsch|beschlossen|wir |veröffentlicht|ausgerollt|meilenstein|
     umzug|umstellung|fehl|stürzt""".replace("\n    ", "").split("|")
 # A line of a program's output.
 _ERROR_LINE = re.compile(

@@ -15,11 +15,12 @@ LONGEST_REMARK = 160  # characters; a longer message is only parsed if it has a 
 
 # What a message says if it means something to last, or corrects a value.
 _CUE = re.compile(
-    r"remember(?! (?:when|how|what|the time))|memori[sz]e|in mind|forget|\bnote\b|always|never|ever again|now on|"
+    r"\b(?:remember(?! (?:when|how|what|the time))|memori[sz]e|in mind|forget|note\b|always|never|ever again|now on|"
     r"going forward|in (?:the )?future,|i prefer|decided|chose|settled|go(?:ing)? with|fyi|btw|heads.up|correction|"
-    r"no longer|any ?more|moved|changed|switched|renamed|\.md\b|(?:each|every) time|\d\.\d+\.\d|\bport \d|"
-    r"\bimmer\b|\bnie(?:mals)?\b|merk|denk |vergiss|jetzt|sofort|künftig|entschi|übrigens|"
-    r"siempre|nunca|sempre|toujours|jamais|recuerd|lembr|ricord|souviens|retiens|[\u3040-\u9fff]"
+    r"no longer|any ?more|moved|removed|changed|switched|renamed|(?:each|every) time|port \d|"
+    r"immer\b|nie(?:mals)?\b|merk|denk |vergiss|jetzt|sofort|(?:zu)?künftig|entschi|übrigens|"
+    r"siempre|nunca|sempre|toujours|jamais|recuerd|lembr|ricord|souviens|retiens)"
+    r"|\.md\b|\d\.\d+\.\d|[\u3040-\u9fff]"
 )
 
 

@@ -31,6 +31,7 @@ _LABELLED = re.compile(r"(?m)^\W{0,4}\w[\w ()/.-]{0,30}:\**[ \t]+\S.*$")  # a li
 _PASTED_FROM = re.compile(r"(?m)^(?:#{1,4} \w|[➜❯⎿⏺●✓✗│┌╭] ?|\S+@\S+[: ].{0,60}[$%#] |PS \S+> )")
 _BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
 
+_ASIDE_OR_VALUE = re.compile(r"[,:–—\d]| - ")
 _SIGNS = " ,:;.!-–—"
 
 
@@ -67,6 +68,8 @@ def own_sentences(text: str) -> list[Sentence]:
 def clauses(typed: list[Sentence]) -> Iterator[Clause]:
     """The clauses that the user typed, with contractions and word order made plain."""
     for sentence, language in typed:
+        if _only_asks(sentence, language):
+            continue
         for pattern, plain in language.rewrites:
             sentence = pattern.sub(plain, sentence)
         parts = _divided(sentence, language)
@@ -103,6 +106,12 @@ def asserted(typed: list[Sentence]) -> list[tuple[Clause, Framing]]:
     return found
 
 
+def _only_asks(sentence: str, language: Language) -> bool:
+    """Whether it is a question of one piece, without a value. Most sentences are, and need no further reading."""
+    is_simple = sentence.endswith("?") and not _ASIDE_OR_VALUE.search(sentence) and language.question.opens(sentence)
+    return bool(is_simple) and not (_is_request(sentence, language) or language.hands_over.within(sentence))
+
+
 def _is_request(clause: str, language: Language) -> bool:
     """It has only the form of a question, like "can you remember that …?"."""
     requests = (language.remember, language.standing, language.amends)
@@ -130,11 +139,13 @@ def _typed(text: str) -> str:
     if "\n" in text.strip() and not _is_framed(text):
         text = _LABELLED.sub(lambda line: line[0] if _LETTER.match(line[0]) or _is_framed(line[0]) else "", text)
     *before, last = text.strip().split("\n\n")
+    if not before:
+        return text
     language = language_of(last)
     is_about_the_rest = (
         language.material.within(last) or language.hands_over.within(last) or language.pointing.within(last)
     )
-    return last if before and is_about_the_rest and _asks_for_something(last, language) else text
+    return last if is_about_the_rest and _asks_for_something(last, language) else text
 
 
 def _is_framed(text: str) -> bool:
