@@ -12,9 +12,9 @@ from ..text import inert
 
 MOST_LISTED = 10
 _LATENCY = "{median} ms median, {slowest} slowest, of the last {of}"
-# The lists in a step's result, and how an entry reads.
+# The lists in a step's result, and how an entry reads. An agent's repeated steps are only counted.
 _LISTS: dict[str, Callable[[Value], str]] = {
-    "merged": "{0[1]} went into {0[0]}".format,
+    "merged": lambda pair: "" if pair[0].startswith("action.") else f"{pair[1]} went into {pair[0]}",
     "near_duplicates": "{0[0]} and {0[1]} are nearly the same".format,
     "possible_conflicts": "{0[0]} and {0[1]} may conflict".format,
     "problems": str,
@@ -79,7 +79,7 @@ def _step(done: Record) -> Iterator[str]:
     if done:
         yield _figures({name: len(value) if name in _LISTS else value for name, value in done.items() if value != ""})
     for name, describe in _LISTS.items():
-        yield from map(describe, done.get(name, [])[:MOST_LISTED])
+        yield from list(filter(None, map(describe, done.get(name, []))))[:MOST_LISTED]
 
 
 def _figures(figures: Mapping[str, object]) -> str:

@@ -81,7 +81,11 @@ class Story:
         return f"{clock.local_time(self.last.at)}{self.last.agent and ', with '}{_name(self.last.agent)}"
 
     def in_a_line(self) -> str:
-        return self._line(self._quote(self._reply, SHORT_OUTCOME) or self._files())
+        """The goal and the last outcome. A lead-in is none, and nor is a word in reply to something else."""
+        is_beside = self._asked and self._goal and self._asked.n != self._goal.n
+        is_slight = is_beside and self._reply and self._reply.text.count(" ") < FEWEST_WORDS
+        outcome = "" if is_slight else self._quote(self._reply, SHORT_OUTCOME)
+        return self._line(outcome if outcome and not outcome.endswith(":") else self._files())
 
     def in_retrospect(self) -> str:
         """A line with the goal and what came of it. The last turn is often about something else."""

@@ -88,6 +88,12 @@ def file_size(path: str) -> int:
     return total
 
 
+def size_at_rest(store: Store) -> int:
+    """Bytes on disk once the WAL is gone, as it is when the last program closes the file."""
+    pages = int(store.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+    return min(pages, file_size(store.path))
+
+
 def commonest(store: Store, column: str, only: Filter) -> list[tuple[str, int]]:
     """A column's values, each with the number of items that have it."""
     sql = f"SELECT {column}, count(*) FROM {_items(only)} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"

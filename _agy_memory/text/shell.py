@@ -26,6 +26,7 @@ _IDLE = frozenset(
     "ps lsof pgrep du df date env sort uniq awk jq for do done if then fi open".split()
 )
 _IDLE_GIT = frozenset("status diff log show branch add blame rev-parse ls-files grep remote".split())
+_ONLY_TELLS = frozenset(("--help", "--version", "--dry-run"))
 _ALARMS = (
     "error", "fatal", "panic", "exception", "cannot", "can't", "could not", "couldn't", "unable", "not found",
     "no such", "denied", "refused", "missing", "invalid", "unknown", "undefined", "unrecognized", "rejected",
@@ -77,6 +78,8 @@ def serves(step: str, purpose: str) -> bool:
     """Whether one step of a command line has one of PURPOSES."""
     words = [word for word in step.lower().split() if "=" not in word and not word.startswith("-")]
     if not words or words[0] in ("git", "gh", "mkdir", "rm", "cp", "mv", "sed", "curl") or "install" in words:
+        return False
+    if not _ONLY_TELLS.isdisjoint(step.split()):
         return False
     names = " ".join([words[0].rpartition("/")[2], *(word for word in words[1:4] if "/" not in word.lstrip("./"))])
     scripts = " ".join(word.rpartition("/")[2] for word in words[1:2] if word.endswith((".sh", ".py")))

@@ -45,7 +45,7 @@ def optimize(run: Run) -> Optimized:
             "seconds": seconds,
             "kinds": reports.by_kind(store),
             "links": reports.link_counts(store)[0],
-            "bytes": [size, reports.file_size(path)],
+            "bytes": [size, reports.size_at_rest(store)],
             "dry_run": is_dry,
             "steps": done,
             "failed": failed,
@@ -159,7 +159,7 @@ def _compact(run: Run) -> Record:
 
 
 def _note(store: Store, now: float, summary: LastRun) -> None:
-    sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): reports.file_size(store.path)}
+    sizes = state.get(store, status.SIZES, {}) | {clock.local_day(now): reports.size_at_rest(store)}
     state.put(store, status.SIZES, dict(list(sizes.items())[-MOST_SIZES:]))
     state.put(store, status.LAST_RUN, summary)
 

@@ -36,7 +36,8 @@ def records(world: World) -> Iterator[Record]:
     """Half of the messages are the user's, and the first items come twice."""
     for n, record in enumerate(world.records()):
         yield record | ({"speaker": "user" if n % 4 == 1 else "assistant"} if record["kind"] == "message" else {})
-    yield from (record | {"id": f"copy.{record['id']}"} for record in islice(world.records(), 4, world.size // 50, 2))
+    twins = islice(world.records(), 4, world.size // 50, 2)
+    yield from (record | {"id": f"general.{record['id']}"} for record in twins)
 
 
 def beside_an_agent(memory: Memory, *call: str) -> None:

@@ -163,3 +163,9 @@ def test_correcting_a_global_rule_for_a_project_says_that_it_only_shadows_it(mem
     assert "global" in said and not is_error
     assert "tabs" in memory.prefetch("sort this list", project=".").text
     assert "spaces" in memory.prefetch("sort this list", project="blog").text
+
+
+def test_a_remark_that_shares_two_words_with_a_convention_leaves_it_alone(memory):
+    memory.add("user.merging.branch.checks", convention := "Before merging a branch we run the checks")
+    learned(memory, "We dont need to cite HANDBOOK.md, we can delete the merging branch chapter of HANDBOOK.md now")
+    assert memory.show("user.merging.branch.checks")["text"] == convention

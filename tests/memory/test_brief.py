@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from _agy_memory.capture import cleaning
-from tests.support import fact, ids, message
+from tests.support import conversation, fact, ids, message
 
 NOW = datetime(2026, 5, 8, 18, tzinfo=timezone.utc)
 
@@ -101,3 +101,10 @@ def test_sessions_are_listed_and_forgotten(memory, cli, call):
     ]
     call("forget_memory", id="s2", session=True)
     assert cli("list", "--sessions").stdout == "s1  2026-03-01 10:00 UTC  2 messages  claude  First talk\n"
+
+
+def test_a_line_of_the_handover_pairs_its_goal_with_no_stray_reply(memory):
+    turns = ("How do I make a new release?", "Run the script."), ("Always add a changeset", "Will do.")
+    memory.import_records(conversation("errand", 2, *turns))
+    memory.import_records(conversation("work", 1, ("Fix the parser", "The parser is fixed. " * 50)))
+    assert "How do I make a new release? [session errand]" in memory.brief().text

@@ -57,3 +57,7 @@ def test_sentences_end_at_their_marks_and_not_inside_names():
 )
 def test_an_order_opens_its_clause(prompt, rules):
     assert advice.rules_in(prompt) == rules
+
+
+def test_asking_a_command_for_help_serves_no_purpose():
+    assert [shell.serves(step, "deploy") for step in ("npm publish", "npm publish --help")] == [True, False]

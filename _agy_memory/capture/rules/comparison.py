@@ -189,7 +189,7 @@ class Comparison:
         both_favour = all(each.language.favours.within(each.text) for each in (self.claim, self.held.claim))
         if both_favour and shared and shared == self.topic[1:] and len(unsaid) == 1:  # window or aisle seats
             return True
-        is_mostly_said = self._says_whole_key or len(shared) >= max(len(unsaid), 2)
+        is_mostly_said = self._says_whole_key or len(shared) >= max(len(unsaid), len(self.topic) / 2, 2)
         return statement.is_change and not statement.only_updates and bool(shared) and is_mostly_said
 
     def _replaces_value(self, common: set[str], *, differs: bool) -> bool:

@@ -50,6 +50,8 @@ def _show_report(report: Imported, values: Record) -> str:
     if "from" in values and not report["formats"] and not report["skipped"]:
         lines.append(inert.one_line(f"No transcripts were found below {host_named(values['from']).folder}."))
     if not values.get("stats"):
+        if report["conversations"] and not values.get("dry_run"):
+            terminal.hint(f"Conversations read: {report['conversations']:,}. Try `brief` in a project, or `ui`.")
         if report["skipped"]:
             lines.append(f"Skipped: {len(report['skipped'])}. --stats says why.")
         return "\n".join(lines)
