@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -13,9 +14,13 @@ def run(*command):
     return subprocess.run(command, env=os.environ | PYTHON_FIRST, capture_output=True, text=True, check=True).stdout
 
 
-def test_the_demo_recalls_and_leaves_nothing(home):
-    output = run(ROOT / "scripts/demo")
-    assert "• Linked Fact via 'hosted_on': (infra) Beelink Host IP is 100.114.118.47" in output
+def test_the_demo_prints_what_the_readme_shows_and_leaves_nothing(home):
+    def undated(text):
+        return re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d \w+)?", "", text)
+
+    second = run(ROOT / "scripts/demo").partition("=== Second\n")[2]
+    assert all(words in second for words in ("Refunds still need", "npm run codegen", "10.0.0.7"))
+    assert "10.0.0.5" not in second and undated(second) in undated((ROOT / "README.md").read_text())
     assert list(home.iterdir()) == []
 
 
