@@ -41,6 +41,7 @@ def understand(store: Store, prompt: Prompt, function: Function | None, deadline
 class Meaning:
     def __init__(self, model: str, fingerprint: Vector, vector: Vector) -> None:
         self.model, self.fingerprint, self.vector = model, fingerprint, vector
+        self._of_knowledge: dict[int, float] = {}  # by row, the nearness that `with_paraphrase` has found
 
     def weigh(self, store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
         """For `search`: credit the hits of the matcher's layer, and return its near items that were no hits yet."""
@@ -51,16 +52,23 @@ class Meaning:
         _credit(hits + added, nearness, matcher.concepts)
         return added
 
-    def review(self, store: Store, prompt: Prompt, ranked: list[Hit], only: Filter) -> list[Hit]:
-        """For `prefetch`: the knowledge with credit for its nearness, and one paraphrase if that stands out."""
+    def with_paraphrase(self, store: Store, prompt: Prompt, ranked: list[Hit], only: Filter) -> list[Hit]:
+        """For `prefetch`, before words decide what is relevant: the hits, and one paraphrase if that stands out."""
         hits = {hit.item.n: hit for hit in ranked if hit.item.layer == KNOWLEDGE}
-        nearness, nearest = self._nearness(store, prompt, KNOWLEDGE, list(hits.values()), only)
-        if _stands_out([nearness[n] for n in nearest]):
+        self._of_knowledge, nearest = self._nearness(store, prompt, KNOWLEDGE, list(hits.values()), only)
+        if _stands_out([self._of_knowledge[n] for n in nearest]):
             best = hits.get(nearest[0]) or Hit(*index.fetch(store, nearest[:1], only)[0])
             if _is_plausible(best, ranked, prompt):
-                hits[best.item.n], best.is_paraphrase = best, True
-        _credit(list(hits.values()), nearness, prompt.concepts.values())
-        return sorted(dict.fromkeys([*ranked, *hits.values()]), key=lambda hit: -hit.score)
+                best.is_paraphrase = True
+                return list(dict.fromkeys([*ranked, best]))
+        return ranked
+
+    def reordered(self, prompt: Prompt, shown: list[Hit]) -> list[Hit]:
+        """And after that: the same hits, with the knowledge credited for its nearness and in its new order."""
+        known = [hit for hit in shown if hit.item.layer == KNOWLEDGE]
+        _credit(known, self._of_knowledge, prompt.concepts.values())
+        ordered = iter(sorted(known, key=lambda hit: -hit.score))
+        return [next(ordered) if hit.item.layer == KNOWLEDGE else hit for hit in shown]
 
     def _nearness(
         self, store: Store, prompt: Prompt, layer: str, hits: list[Hit], only: Filter

@@ -62,9 +62,11 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
     """What helps with a prompt: knowledge, the user's earlier rules, and exchanges up to their threads' ends."""
     known = rank(_knowledge(store, query, only, QUICK), query.prompt)
     if meaning:
-        known = meaning.review(store, query.prompt, known, only)
+        known = meaning.with_paraphrase(store, query.prompt, known, only)
     told = rank(_exchanges(store, query, only, known), query.prompt)
     selection = relevance.select(store, query, known + told, only)
+    if meaning:
+        selection.shown = meaning.reordered(query.prompt, selection.shown)
     for hit in selection.shown:
         if isinstance(hit, Exchange):
             from .exchanges import correction_of
