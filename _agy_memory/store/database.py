@@ -56,7 +56,7 @@ class Connection:
         self.connection: sqlite3.Connection
         self.is_stand_in = False
         self._is_known = False  # whether this connection's file was found to be ours
-        self._is_bridged = False  # whether it reads an earlier format through `schema.bridge`
+        self.is_bridged = False  # whether it reads an earlier format through `schema.bridge`
         self._opened: object = None  # what `_identity` was when the connection was made
         self._turn = RLock()
         self.ready: dict[object, Value] = {}  # what `index` has worked out ahead of the next transaction
@@ -100,7 +100,7 @@ class Connection:
     def _connect(self, target: str, *, frozen: bool = False) -> None:
         self.close()
         self.is_stand_in, self._is_known = frozen or target == ":memory:", False
-        identity, self._is_bridged = self._identity(), False
+        identity, self.is_bridged = self._identity(), False
         self.connection = connect(target, frozen=frozen)
         self._opened = identity
 
@@ -213,14 +213,14 @@ class Store(Connection):
         if version in (schema.EMPTY, schema.LEGACY):
             self._stand_in_for(version)
         elif version < schema.VERSION:
-            self._is_bridged = True
+            self.is_bridged = True
             schema.bridge(self.connection)
-        elif self._is_bridged:  # another process has upgraded it
+        elif self.is_bridged:  # another process has upgraded it
             self._connect(self.path)
             self._begin_reading()
 
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
-        if self.is_stand_in or self._is_bridged or self._opened != self._identity():
+        if self.is_stand_in or self.is_bridged or self._opened != self._identity():
             if not os.path.exists(self.path):
                 from ..files import create_private
 

@@ -17,7 +17,7 @@ from ..hosts import failures, wiring
 from ..llm import providers, reranking
 from ..llm.embedding import configured
 from ..results import Check
-from ..store import backups, forget, index, project_names, queue, repair
+from ..store import backups, forget, index, project_names, queue, repair, upgrade
 from ..store.database import DamagedError, Store
 from ..store.opening import File
 from . import leaks, projects
@@ -125,6 +125,8 @@ def _indexes(run: Run) -> Iterator[Finding]:
         yield Finding(problem, lambda: run.write(lambda store: repair.orphans(store, remove=True)))
     if not adds_up:
         yield Finding("The search index does not match the items.", lambda: _rebuild(run))
+    elif upgrade.is_unfinished(run.store) or run.store.is_bridged:
+        yield Finding("It is still that of an earlier format, and works. `optimize` renews it.", is_fine=True)
     elif stale := list(index.misindexed(run.store)):
         problem = f"Items that the search index lacks, or holds with an old text: {len(stale)}."
         yield Finding(problem, lambda: run.each(stale, lambda n: index.reindex(run.store, n)))

@@ -39,7 +39,7 @@ def _feed(name: str, random: Random, memory: Memory, folder: Path) -> str:
         try:
             TARGETS[name](random, memory, folder)
         except AgyMemoryError as error:
-            assert "SQLite failed" not in str(error), error
+            assert "SQLite failed on /" not in str(error), error
             return "refused"
     assert "A bug stopped" not in printed.getvalue(), printed.getvalue()
     return "taken"

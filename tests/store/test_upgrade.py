@@ -96,3 +96,9 @@ def test_a_kill_at_any_moment_leaves_one_format_or_the_other_whole(home):
             memory.cache_put("a", "b")
             assert list(memory.export_records()) == RECORDS and version(path) == schema.VERSION
             assert {check["state"] for check in memory.doctor() if check["check"] in ("integrity", "indexes")} == {"ok"}
+
+
+def test_doctor_finds_no_fault_in_an_index_that_is_not_renewed_yet(db, memory):
+    install(db, "UPDATE items SET text = text || ' anew'")
+    [check] = [each for each in memory.doctor() if each["check"] == "indexes"]
+    assert check["state"] == "ok" and "earlier format" in check["message"]
