@@ -142,12 +142,13 @@ def next_step(text: str, limit: int) -> str:
 
 def _sections(document: str) -> list[str]:
     sections: list[list[str]] = [[]]
-    in_code = False
+    in_code = has_text = False
     for line in document.splitlines():
         in_code ^= line.lstrip().startswith(("```", "~~~"))
-        # A heading with nothing under it belongs to the next one.
-        if line.startswith("#") and not in_code and any(each.strip() and each[0] != "#" for each in sections[-1]):
+        if line.startswith("#") and not in_code and has_text:  # a heading with nothing under it belongs to the next one
             sections.append([])
+            has_text = False
+        has_text |= bool(line.strip()) and line[0] != "#"
         sections[-1].append(line)
     return ["\n".join(lines) for lines in sections]
 

@@ -44,6 +44,11 @@ def keep(store: Store, current: Item, pasts: list[Item]) -> int:
     return kept
 
 
+def drop_copy(store: Store, current: Item) -> None:
+    """A past state that has become the present one again, to its very time, is no past."""
+    store.run("DELETE FROM revisions WHERE item = ? AND record = ?", current.n, _packed(current))
+
+
 def drop(store: Store, item: Item) -> None:
     """Remove all of an item's past."""
     for table in ("revisions", "replaced"):

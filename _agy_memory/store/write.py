@@ -89,6 +89,7 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
     if vars(current) != vars(old):
         _write(store, current, old)
         links.drop_stale_mentions(store, old, current)
+        revisions.drop_copy(store, current)
     if current.text != old.text:
         clear_conflicts(store, current)
     if loser.text != winner.text and loser.stated_at > winner.stated_at and trust(loser) < trust(winner):

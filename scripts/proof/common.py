@@ -10,7 +10,7 @@ import signal
 import tempfile
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from io import StringIO
@@ -18,8 +18,9 @@ from pathlib import Path
 from types import ModuleType
 
 import _agy_memory
+from _agy_memory import clock
 from _agy_memory.formats.jsonl import to_line
-from _agy_memory.item import Record, Value
+from _agy_memory.item import TIMES, Record, Value
 from _agy_memory.store import index, repair
 from agy_memory import Memory
 
@@ -155,11 +156,19 @@ def assert_sound(path: Path) -> None:
 
 
 def assert_round_trip(memory: Memory) -> None:
-    """Export, import into a new file and export again give the same, and so does importing it twice."""
+    """Export, import into a new file and export again give the same, and so does importing it twice.
+
+    A message of a transcript keeps a time in the future. As a record it counts as of now, so only its text must last.
+    """
     exported = list(memory.export_records())
+    ahead = {each["id"] for each in exported if each["kind"] == "message" and clock.is_ahead(clock.parse(each["at"]))}
+
+    def compared(records: Iterable[Record]) -> list[Record]:
+        return [each | dict.fromkeys(TIMES) if each.get("id") in ahead else each for each in records]
+
     with tempfile.TemporaryDirectory() as folder, Memory(Path(folder, "copy.db")) as copy:
         file = write_records(Path(folder, "export.jsonl"), exported)
         for _ in range(2):
             copy.import_path(file)
-            again = list(copy.export_records())
-            assert again == exported, f"import changed {[each for each in exported if each not in again][:1]}"
+            before, again = compared(exported), compared(copy.export_records())
+            assert again == before, f"import changed {[each for each in before if each not in again][:1]}"

@@ -54,6 +54,7 @@ def _use(memory: Memory, folder: Path) -> None:
         memory.revisit(prompt)
     memory.brief()
     memory.brief(session="s1")
+    memory.brief(since="2020-01-01")
     memory.sessions()
     memory.sync_turn(*samples.TURNS[0], session="s1")
     assert memory.optimize(consolidate=True)["failed"] == {}

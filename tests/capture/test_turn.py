@@ -80,3 +80,10 @@ def test_an_import_brings_back_nothing_that_was_forgotten(memory, keep):
     assert memory.list() == []
     memory.sync_turn("My locker number is 218", session="s1")
     assert memory.show("locker.number")["text"] == "My locker number is 218"
+
+
+def test_a_value_that_is_said_again_in_the_future_counts_as_of_now(memory):
+    memory.sync_turn("Remember that my locker number is 218", "OK")
+    with memory._store.writing() as store:
+        store_turn(store, Turn("My locker number is 218", session="later", at=4e9).cleaned())
+    assert memory.show("locker.number")["updated_at"] < "2090"

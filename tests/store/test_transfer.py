@@ -243,3 +243,11 @@ def test_databases_that_cannot_be_imported(memory, home):
     (home / "cut.db").write_bytes((home / "foreign.db").read_bytes()[:200])
     with pytest.raises(AgyMemoryError, match=r"cut\.db is damaged"):
         memory.import_path(home / "cut.db")
+
+
+def test_a_state_that_comes_back_is_not_its_own_revision(memory, other):
+    plain = fact("nas", "The grey box", updated_at="2026-03-01T10:00:00Z", details={"_asked": "yes"})
+    for details in ({"_asked": "yes", "_merged": ["old"]}, {"_merged": ["old"]}, plain["details"]):
+        memory.import_records([plain | {"details": details}])
+    other.import_records(memory.export_records())
+    assert everything(other) == everything(memory)

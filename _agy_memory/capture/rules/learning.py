@@ -150,7 +150,8 @@ def _restated(statement: Statement, message: Item, old: Item) -> Record:
     conversations = dict.fromkeys([*str(old.details.get(CONVERSATIONS, "")).split(), conversation_of(message)])
     details = old.details | {CONVERSATIONS: " ".join(list(conversations)[:ENOUGH_CONVERSATIONS])}
     details |= {ASKED: "yes"} if statement.is_asked else {}
-    fields = {"id": old.id, "project": old.project, "details": details, "updated_at": max(old.updated_at, message.at)}
+    said_at = clock.now() if clock.is_ahead(message.at) else message.at
+    fields = {"id": old.id, "project": old.project, "details": details, "updated_at": max(old.updated_at, said_at)}
     if message.source != TRANSCRIPT and trust(old) < trust(message):  # it is the user's own word now
         fields |= {"source": message.source, "confidence": max(old.confidence, CONFIDENCE)}
     return fields
