@@ -78,7 +78,7 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
 def best_items(
     store: Store, query: Query, only: Filter, limit: int, bar: weights.Bar, meaning: Meaning | None = None
 ) -> list[Hit]:
-    """The best single items that reach the bar. One that gives a replaced value is marked, and comes later."""
+    """The best single items that reach the bar. One that gives a replaced value, or is an echo, comes later."""
 
     from . import messages
 
@@ -96,6 +96,8 @@ def best_items(
     for hit in hits:
         if hit.item.layer == HISTORY and relevance.replaced_by(store, hit, only):
             hit.signals["outdated"] = weights.OUTDATED * hit.score
+    for hit in relevance.echoes(hits):
+        hit.signals["echo"] = weights.ECHO * hit.score
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 

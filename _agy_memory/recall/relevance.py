@@ -25,6 +25,7 @@ NEAR_MISSES = 5
 
 SAME_TURN = 5.0  # seconds: the turn that changed a value often names the old one too
 MOST_TERMS = 2_000
+MOST_ECHOES = 50  # the best hits, each of which is compared with the better ones
 NEAR = 12  # words between a former value and its subject; a long reply has any two words somewhere
 
 
@@ -60,6 +61,18 @@ def sift(query: Query, ranked: list[Hit], bar: Bar, limit: int) -> list[Hit]:
         )
         kept += [] if hit.left_out else [hit]
     return kept
+
+
+def echoes(ranked: list[Hit]) -> list[Hit]:
+    """The messages that nearly repeat a better one. They may still differ in what matters, so they are not left out."""
+    from ..text import compare
+
+    def are_near(one: Hit, other: Hit) -> bool:
+        is_close = len(one.wording & other.wording) >= compare.SIMILAR * len(one.wording)  # which spares most the gist
+        return is_close and compare.are_near(*(compare.gist(hit.text[: compare.LONGEST]) for hit in (one, other)))
+
+    messages = [hit for hit in ranked[:MOST_ECHOES] if hit.kind == "message"]
+    return [hit for at, hit in enumerate(messages) if any(are_near(hit, better) for better in messages[:at])]
 
 
 def told_once(store: Store, selection: Selection, only: Filter) -> Selection:

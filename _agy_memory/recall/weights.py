@@ -74,6 +74,7 @@ IMPORTANCE = 0.2  # per unit away from 0.5
 DOUBT = -0.25  # per unit of confidence below 1
 DISTRUST = -0.04  # per step of trust below the user's word
 HISTORY = -0.45  # knowledge outranks history, which has more signals to gain from
+ECHO = -0.2  # a message that nearly repeats a better one adds little
 OUTDATED = -0.5  # a message that gives a value which has since been replaced
 
 # Use, after ACT-R. None of these can make a hit of an item that has no word of the prompt.

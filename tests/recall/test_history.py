@@ -86,3 +86,11 @@ def test_a_replaced_value_does_not_come_back_through_a_message(memory):
     assert {hit.id for hit in memory.search("Okafor") if "outdated" in hit.signals} == {"m0"}
     memory.revert("dentist")
     assert "m0" in ids(memory.prefetch("dentist appointment at the Linden clinic"))
+
+
+def test_a_message_that_nearly_repeats_a_better_one_comes_later_and_a_denial_does_not(memory):
+    said = "The garden shed keeps the ladder, the mower, the hose and the spade dry"
+    texts = {"said": said, "echo": f"{said} enough", "denial": said.replace("keeps", "never keeps")}
+    memory.import_records(message(key, text, session=key) for key, text in texts.items())
+    hits = {hit.id: "echo" in hit.signals for hit in memory.search("ladder in the shed")}
+    assert hits == {"said": False, "echo": True, "denial": False} and list(hits)[-1] == "echo"
