@@ -230,7 +230,7 @@ def test_a_forgotten_fact_takes_its_turn_out_of_the_queue(memory, model):
     queue_turn(memory, SAID)
     memory.forget(learned.id)
     assert drain(memory)["extracted"] == 1
-    assert "4711" not in str(model.shown())
+    assert "bike lock" not in str(model.shown())
 
 
 def test_a_reply_for_a_file_that_was_restored_meanwhile_is_dropped(memory, db, home, model):

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import sqlite3
 import subprocess
 import sys
@@ -22,7 +23,16 @@ def traces(db, *words):
     paths = [path for path in db.parent.rglob("*") if path.is_file() and "archive" not in path.parts]
     # In another process, because closing a file drops this one's locks on it.
     content = subprocess.run(["cat", *paths], capture_output=True, check=True).stdout.lower()
+    # A digest or a time holds any four digits now and then.
+    content = re.sub(rb"[0-9a-f]{10,}(\.[0-9]+)?", b" ", content)
     return [word for word in words if word.encode() in content]
+
+
+def test_a_number_is_a_trace_in_a_text_and_not_in_a_digest_or_a_time(db, memory):
+    memory.cache_put("marks", "7186ae5c44b99c44 1798287186.307186")
+    assert traces(db, "7186") == []
+    memory.add("relay", "The relay is at 7186")
+    assert traces(db, "7186") == ["7186"]
 
 
 def test_no_byte_is_left_while_another_program_has_the_file_open(db, memory):

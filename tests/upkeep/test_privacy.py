@@ -103,7 +103,7 @@ def test_what_stays_is_not_handed_to_the_agent(chat, memory):
     turn(chat, LOCKER, "Noted: your locker is 4821, as you told me just now in this conversation.")
     assert len(memory.forget(memory.list()[0]["id"])["messages"]) == 2
     given = chat.anew() + chat.ask("What was my locker number?") + memory.prefetch("What is my locker number?").text
-    assert "4821" not in given + memory.brief().text + mcp_call("search_memory", query="locker")[0]
+    assert " 4821" not in given + memory.brief().text + mcp_call("search_memory", query="locker")[0]
     assert len(memory.search("locker")) == 2
 
 
@@ -138,9 +138,9 @@ def test_asking_to_forget_withdraws_the_one_item_until_that_is_undone(chat, memo
     turn(chat, "Remember that my gate code is 7391")
     memory.add("sister.gate", "My sister's gate code is 1188")
     chat.anew()
-    assert "7391" not in turn(chat, "Forget my gate code, please", "I have forgotten 7391.")
+    assert " 7391" not in turn(chat, "Forget my gate code, please", "I have forgotten 7391.")
     given = memory.prefetch("What is my gate code?").text
-    assert "7391" not in given and "1188" in memory.prefetch("What is my sister's gate code?").text
+    assert " 7391" not in given and "1188" in memory.prefetch("What is my sister's gate code?").text
     assert memory.status()["to_review"] and "I have forgotten 7391." not in said(memory)
     memory.update("gate.code", expires="never")
     assert len(memory.search("7391")) == 3

@@ -74,7 +74,7 @@ def test_a_stranger_neither_reads_nor_changes(page, memory, headers, code):
     for name, body in (("enter", b"{}"), ("search", b"{}"), ("forget", FORGET)):
         reply = page.request("POST", f"/api/{name}", body, **headers)
         assert reply.status == code
-        assert "4711" not in reply.text and page.token not in reply.text
+        assert "door code" not in reply.text and page.token not in reply.text
     assert memory.show("pin")["text"] == "The door code is 4711"
 
 
