@@ -44,6 +44,15 @@ def holds_now(store: Store, project: str = EVERY, session: str = "") -> bool:
         return is_off() or bool(covering(store, project, session, clock.now()))
 
 
+def every(store: Store) -> list[Pause]:
+    return store.all("SELECT * FROM pauses")
+
+
+def adopt(store: Store, pauses: list[Pause]) -> None:
+    """Take over those of a later state of the file, with the ends that they have there."""
+    store.run_many("INSERT OR REPLACE INTO pauses VALUES (?, ?, ?, ?)", pauses)
+
+
 def running(store: Store, now: float) -> list[Pause]:
     """Those of projects and of conversations, the newest first."""
     sql = f"SELECT * FROM pauses WHERE scope != '{PROCESS}' AND began <= ? AND ended > ? ORDER BY began DESC"

@@ -43,6 +43,19 @@ def test_a_running_program_sees_the_restored_data_and_what_was_replaced_is_kept(
     assert is_sound(memory)
 
 
+def test_a_restore_neither_ends_a_pause_nor_begins_one_anew(memory, backup, cli):
+    cli("pause")
+    during = memory.backup()
+    memory.restore(backup)
+    memory.sync_turn("Hello there", "Hello.")
+    assert set(stored(memory)) == {"before"} and "paused" in cli("status").stdout
+
+    cli("resume")
+    memory.restore(during)
+    memory.sync_turn("Hello there", "Hello.")
+    assert len(stored(memory, "message")) == 2
+
+
 def test_no_write_falls_between_the_kept_copy_and_the_restore(db, memory, backup, monkeypatch):
     create = backups.create
 
