@@ -53,9 +53,12 @@ def mentions(store: Store, item: Item) -> list[Item]:
 def mark_forgotten(store: Store, item: Item, at: float) -> None:
     """Keep the item's values from coming back under another key, out of anything that was said before."""
     for state in (item, *revisions.states(store, item)) if item.layer == KNOWLEDGE else ():
-        subject, value, _ = _gist(store, state)
+        subject, value, is_unique = _gist(store, state)
         if subject and value:
-            for hashed in (markers.of_value(subject[0]), markers.of_value(subject[0], value[0])):
+            is_address = is_unique and identifiers.classify(value[0])[0] in identifiers.ADDRESSES
+            # Never both, since two fingerprints would narrow the value down twice as far.
+            of_value = markers.of_address(value[0]) if is_address else markers.of_value(subject[0], value[0])
+            for hashed in (markers.of_value(subject[0]), of_value):
                 markers.mark(store, hashed, at, markers.VALUE)
 
 
@@ -105,7 +108,7 @@ def _is_everyday(term: str) -> bool:
 
 def _is_unique(word: Word) -> bool:
     """Whether nothing else would be called so. A port or a version is shared by many things."""
-    if word.shape in (identifiers.IP, identifiers.MAC, identifiers.MAIL):
+    if word.shape in identifiers.ADDRESSES:
         return not word.term.startswith(_COMMONPLACE)
     is_code = word.shape in (identifiers.CODE, identifiers.NUMBER) and not word.term.endswith("000")
     return is_code and len(word.term) >= 7 and sum(map(str.isdecimal, word.term)) >= 4 and not _is_date(word)

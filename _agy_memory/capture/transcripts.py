@@ -9,7 +9,7 @@ from functools import cache
 from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
 from ..hosts.transcript import Did
-from ..item import ASSISTANT, EXPIRES, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
+from ..item import ASSISTANT, EXPIRES, HISTORY, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, index, markers, projects, queue, read, write
@@ -126,7 +126,7 @@ def _unseen(store: Store, done: list[Record], prompt: Item | None) -> list[Recor
         for it, key in keys
         if not read.holders_of_key(store, key)
         and not markers.bars(store, key, it["project"], None)
-        and not markers.bars_text(store, it["text"], it["at"])
+        and not markers.bars_text(store, it["text"], it["at"], HISTORY)
     ]
 
 

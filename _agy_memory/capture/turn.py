@@ -12,7 +12,20 @@ from functools import cached_property
 from itertools import count
 
 from .. import clock
-from ..item import AGENT, ASSISTANT, BRANCH, IMPORTED_AT, PACKAGE, REPLY, STATED, TRANSCRIPT, USER, Item, Record
+from ..item import (
+    AGENT,
+    ASSISTANT,
+    BRANCH,
+    HISTORY,
+    IMPORTED_AT,
+    PACKAGE,
+    REPLY,
+    STATED,
+    TRANSCRIPT,
+    USER,
+    Item,
+    Record,
+)
 from ..project import package_in
 from ..records import as_name, as_text, check, digest
 from ..store import conversations, markers, pauses, queue, read, state, usage, write
@@ -174,7 +187,7 @@ def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
 
 
 def _retells_forgotten(store: Store, turn: Turn) -> bool:
-    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None)
+    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None, HISTORY)
 
 
 def _is_copy(store: Store, turn: Turn) -> bool:

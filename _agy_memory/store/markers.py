@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 
 from .. import clock
-from ..item import Record
+from ..item import HISTORY, KNOWLEDGE, Record
 from ..records import digest
 from ..text.fingerprints import fingerprint
-from ..text.words import content_terms
+from ..text.identifiers import ADDRESSES
+from ..text.words import content_terms, words_of
 from . import project_names
 from .database import Store, marks
 
@@ -44,6 +45,11 @@ def of_turn(prompt: str, at: float) -> str:
 def of_value(subject: str, value: str = "") -> str:
     """The hash for a subject's term, alone or with the term of its value."""
     return digest("forgotten value", subject, value and fingerprint(value, subject))
+
+
+def of_address(term: str) -> str:
+    """The hash for an address, which tells its subject without naming it."""
+    return of_value(" address", term)
 
 
 def mark(store: Store, hashed: str, at: float, reason: str = ITEM) -> None:
@@ -86,15 +92,21 @@ def bars_turn(store: Store, prompt: str, at: float) -> bool:
     return _any(store) and any(_precedes(at, marked_at(store, hashed)) for hashed in hashes)
 
 
-def bars_text(store: Store, text: str, stated: float | None) -> bool:
-    """Whether a text that was stated then gives a value, about its subject, that was forgotten since."""
+def bars_text(store: Store, text: str, stated: float | None, layer: str = KNOWLEDGE) -> bool:
+    """Whether a text that was stated then gives a value, about its subject, that was forgotten since.
+
+    In history an address counts by itself. Knowledge may give the same address to something else.
+    """
     sql = f"SELECT hash FROM forgotten WHERE reason = '{VALUE}' AND at >= ?"
     if not (marked := set(store.column(sql, float("-inf") if stated is None else stated))):
         return False
+    words = (each for word in words_of(text) for each in (word, *word.within()))
+    if layer == HISTORY and any(of_address(word.term) in marked for word in words if word.shape in ADDRESSES):
+        return True
     terms = content_terms(text)
     subjects = {term for term in set(terms) if of_value(term) in marked}
     around = ((term, terms[max(at - NEAR, 0) : at + NEAR + 1]) for at, term in enumerate(terms) if term in subjects)
-    return any(of_value(subject, value) in marked for subject, values in around for value in values)
+    return any(marked & {of_value(subject, value), of_address(value)} for subject, values in around for value in values)
 
 
 def exported(store: Store) -> list[Record]:

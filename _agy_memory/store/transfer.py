@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, LINKED, NOTED, ORIGIN, PROMOTED, TRUST, Item, Key, Record, Value
+from ..item import FILE, LINKED, NOTED, ORIGIN, POLICIES, PROMOTED, TRUST, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
 from . import forget, index, links, markers, read, revisions, schema, write
@@ -158,7 +158,8 @@ def _merge(store: Store, record: Record, adopted: dict[str, float], moved: dict[
     key, project, stated = record["id"], record.get("project", ""), stated_at(record)
     forgotten_at = markers.forgotten_at(store, key, project, restoring="updated_at" in record)
     is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
-    is_forgotten = is_forgotten or ("updated_at" not in record and markers.bars_text(store, record["text"], stated))
+    if not is_forgotten and "updated_at" not in record:
+        is_forgotten = markers.bars_text(store, record["text"], stated, POLICIES[record["kind"]].layer)
     if is_forgotten or markers.bars_session(store, record.get("session", ""), stated):
         return FORGOTTEN
     if (old := read.exactly(store, key, project)) and _only_share_a_key(store, old, record, pasts):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 
 def fingerprint(value: str, salt: str) -> str:
-    """A few bits of a hash: enough to tell the value from others in a text, and too few to work it out by trying.
+    """A few bits of a hash: enough to tell the value from others in a text, and too few to single it out of all.
 
-    A PIN of four digits shares its fingerprint with about 150 others.
+    A PIN of four digits shares its fingerprint with about 150 others. A good guess at a longer value can be tested.
     """
     from hashlib import blake2s
 

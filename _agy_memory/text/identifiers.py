@@ -5,6 +5,7 @@ from __future__ import annotations
 IP, MAC, VERSION, PATH, URL, MAIL, CODE, NAME, NUMBER = "ip mac version path url mail code name number".split()
 # One character off makes these another thing. A NAME (`node.js`, `c++`) or a NUMBER is often just a word.
 EXACT_SHAPES = frozenset((IP, MAC, VERSION, PATH, URL, MAIL, CODE))
+ADDRESSES = (IP, MAC, MAIL)
 SIGNS = "._-:/@#+~%"  # what may stand inside an identifier
 
 _HEX = frozenset("0123456789abcdef")

@@ -11,7 +11,7 @@ from _agy_memory.store import write
 from agy_memory import AgyMemoryError
 from tests import transcripts
 from tests.interfaces.hosts.chat import Chat, said
-from tests.support import days_ago, mcp_call, message
+from tests.support import days_ago, fact, mcp_call, message
 from tests.upkeep.support import is_sound
 from tests.upkeep.test_forget import traces
 
@@ -113,6 +113,27 @@ def test_it_comes_back_from_no_older_transcript_and_may_be_said_anew(memory, hom
     turns = [(LOCKER, "Noted."), ("Which locker is mine?", "4821."), ("Is the locker room open at 1830?", "Yes.")]
     assert imported(memory, home, turns) == {"forgotten": 2, "added": 1}
     assert memory.sync_turn(LOCKER)["changes"]
+
+
+@pytest.mark.parametrize("command", ["ssh root@10.4.7.21", "curl http://10.4.7.21:8080/x", "HOST=10.4.7.21 make"])
+def test_an_address_stays_forgotten_where_nothing_names_its_subject(memory, home, db, command):
+    memory.add("vault", "The quokka vault is at 10.4.7.21")
+    memory.forget("vault", messages=True)
+    turns = [(f"Run {command}", "Done."), ("Is 10.4.7.22 up?", "Yes.")]
+    entries = transcripts.claude(turns, cwd=str(home))
+    last = {"sessionId": "s1", "cwd": str(home), "timestamp": transcripts.iso(transcripts.START + 610)}
+    for each in (command, "ping 10.4.7.22"):
+        call = {"type": "tool_use", "id": each[:3], "name": "Bash", "input": {"command": each}}
+        result = {"type": "tool_result", "tool_use_id": each[:3], "content": ""}
+        for speaker, block in (("assistant", call), ("user", result)):
+            entries.append(last | {"type": speaker, "message": {"role": speaker, "content": [block]}})
+    memory.import_path(transcripts.write(home / "old.jsonl", entries))
+    assert traces(db, "10.4.7.21") == [] and said(memory) == ["Is 10.4.7.22 up?", "Yes."]
+    assert [event["text"] for event in memory.list(kind="event", project="*")] == ["Ran ping 10.4.7.22"]
+
+    again = [message("old", command, "older"), fact("safe", "The quokka vault has 10.4.7.21")]
+    memory.import_records([*again, fact("printer", "The printer has 10.4.7.21")])
+    assert [hit.id for hit in memory.search("10.4.7.21")] == ["printer"]
 
 
 def test_a_forks_copies_are_stored_once_and_stay_forgotten(chat, memory, home):
