@@ -212,3 +212,17 @@ def test_a_conversation_is_not_told_what_it_has_just_taught(memory):
     learned(memory, "Always answer in German", session="one")
     assert memory.prefetch("sort this list", session="one", only_new=True).text == ""
     assert "German" in memory.prefetch("sort this list", session="two", only_new=True).text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "count"),
+    [
+        ("Our scripts must be easy to read, test, and run on a laptop", 1),
+        ("The wiki is where we plan, argue, and write the minutes", 1),
+        ("I live in Austin, Texas, and I work at Dell", 2),
+        ("i live in austin, texas, and i work at dell", 2),
+        ("I live in Austin, Texas, and show me the weather", 2),
+    ],
+)
+def test_the_last_of_a_list_of_verbs_is_no_clause_of_its_own(sentence, count):
+    assert len(as_clauses(sentence)) == count

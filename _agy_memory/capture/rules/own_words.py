@@ -30,6 +30,7 @@ _LABELLED = re.compile(r"(?m)^\W{0,4}\w[\w ()/.-]{0,30}:\**[ \t]+\S.*$")  # a li
 # Where a terminal's output or a document begins.
 _PASTED_FROM = re.compile(r"(?m)^(?:#{1,4} \w|[➜❯⎿⏺●✓✗│┌╭] ?|\S+@\S+[: ].{0,60}[$%#] |PS \S+> )")
 _BREAK = re.compile(r"(?:,| [-–—]+|—|:(?= )) ?| ")
+_LISTED = re.compile(r"\w \w+, [a-z]+$")  # "easy to build, test" goes on with ", and run"
 
 _ASIDE_OR_VALUE = re.compile(r"[,:–—\d]| - ")
 _SIGNS = " ,:;.!-–—"
@@ -198,6 +199,8 @@ def _divided(sentence: str, language: Language) -> list[str]:
         if gap.start() < start or not (is_marked or joint or language.run_on.opens(sentence, gap.end())):
             continue
         left, next_start = sentence[start : gap.start()], joint.end() + 1 if joint else gap.end()
+        if joint and _LISTED.search(left) and not language.clause_start.opens(sentence, next_start):
+            continue
         if _stands_alone(left, language, is_marked=is_marked) and _begins_clause(sentence, next_start, language):
             parts.append(left)
             start = next_start
