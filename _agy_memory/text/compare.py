@@ -40,9 +40,19 @@ _NOT = "not"  # stands for every negation
 # What reading words drops: the sign of a number, a currency, a comparison, a letter that is a name ("plan A"), and
 # the capitals in a path or code.
 _MARKS = re.compile(r"[<>=≠≤≥±%$€£¥]|(?<![\w-])[-−](?=\d)|(?<=\w )[A-HJ-Z]\b|\w*[\d/][\w/]*[A-Z]\w*")
-
-
 _OWNER = re.compile(r"\w+(?=['’]s\b)")
+_LETTER_NAME = re.compile(r"\w+[+#]+|(?<=\w )[A-HJ-Z]\b")  # C++, plan B
+# Small words that set two matters against each other. Each line has the sides of one contrast.
+_CONTRASTS = [
+    [set(side.split()) for side in line.split("|")]
+    for line in (
+        "before vor | after nach",
+        "to nach | from von",
+        "with mit | without ohne",
+        "above over über | below under unter",
+        "my our mein meine unser unsere | his seine | her ihre | their",
+    )
+]
 
 
 class Gist(NamedTuple):
@@ -59,6 +69,12 @@ def goes_on_from(fuller: str, other: str) -> bool:
     """Whether a text says the same as another and then some more, which is no number, negation or limit."""
     ours, theirs = gist(fuller), gist(other)
     return ours.specifics == theirs.specifics and ours.words[: len(theirs.words)] == theirs.words
+
+
+def are_opposed(one: str, other: str) -> bool:
+    """Whether a small word or a letter makes two matters of them: "before meals" and "after meals", plan A and B."""
+    ours, theirs = _sides(one), _sides(other)
+    return any(here and there and here.isdisjoint(there) for here, there in zip(ours, theirs, strict=True))
 
 
 def are_the_same(one: Item, other: Item) -> bool:
@@ -110,6 +126,12 @@ def disagreement(one: Gist, other: Gist) -> set[str]:
         return set()
     rests = [tuple(word for word in words if word not in point) for words in (one.words, other.words)]
     return point if similarity(*rests) >= SAME_TOPIC else set()
+
+
+def _sides(text: str) -> list[set[object]]:
+    words = set(text.lower().split())
+    taken: list[set[object]] = [{at for at, side in enumerate(sides) if side & words} for sides in _CONTRASTS]
+    return [*taken, set(_LETTER_NAME.findall(text))]
 
 
 def _term(word: Word) -> str:

@@ -169,3 +169,143 @@ def test_a_remark_that_shares_two_words_with_a_convention_leaves_it_alone(memory
     memory.add("user.merging.branch.checks", convention := "Before merging a branch we run the checks")
     learned(memory, "We dont need to cite HANDBOOK.md, we can delete the merging branch chapter of HANDBOOK.md now")
     assert memory.show("user.merging.branch.checks")["text"] == convention
+
+
+def current(memory):
+    items = (record for record in memory.export_records() if record["kind"] in ("fact", "decision"))
+    return sorted(it["text"] for it in items if "_ended" not in it.get("details", {}))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The dose before meals is 5 mg", "The dose after meals is 10 mg"),
+        ("My birthday is on 3 May", "His birthday is on 9 June"),
+        ("The flight to Berlin is at 9:15", "The flight from Berlin is at 18:40"),
+        ("The price with VAT is 120 EUR", "The price without VAT is 100 EUR"),
+        ("The C compiler version is 13.2.0", "The C++ compiler version is 14.1.0"),
+        ("My car is a Golf", "My other car is a Tesla"),
+        ("The plan A budget is 500 EUR", "The plan B budget is 900 EUR"),
+        ("Der Preis mit Steuer ist 120 Euro", "Der Preis ohne Steuer ist 100 Euro"),
+        ("Never deploy on Fridays", "Never deploy on Mondays"),
+        ("Never answer in French", "Never answer in Italian"),
+        ("Never deploy before 9:00", "Never deploy after 17:00"),
+        ("Always use pnpm", "Always use npm in the legacy folder"),
+        ("Always use spaces", "Always use tabs for Makefiles"),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_statements_that_can_both_hold_both_stay(memory, pair, order):
+    for said in pair[::order]:
+        learned(memory, f"Remember: {said}")
+    assert current(memory) == sorted(pair)
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("The dose after meals is 5 mg", "The dose after meals is 10 mg"),
+        ("Never deploy after 17:00", "Never deploy after 18:00"),
+        ("Always use tabs", "Always use spaces for indentation"),
+        ("Always use yarn in the legacy folder", "Always use npm in the legacy folder"),
+    ],
+)
+def test_another_value_for_the_same_matter_replaces_the_first(memory, first, then):
+    for said in (first, then):
+        learned(memory, f"Remember: {said}")
+    assert current(memory) == [then]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Never use sudo",
+        "Never use Docker",
+        "From now on, never use Redux",
+        "In this repo, always use tabs",
+        "For this project, never commit to main",
+        "On Fridays, always ask before you deploy",
+    ],
+)
+def test_a_plain_rule_is_learned_whatever_it_names_or_opens_with(memory, rule):
+    assert [(it["text"], it["category"]) for it in learned(memory, rule)] == [(rule, "preference")]
+
+
+@pytest.mark.parametrize("exception", ["Except on my own branches", "Unless it is a draft"])
+def test_a_rule_keeps_the_exception_that_follows_it(memory, exception):
+    [change] = learned(memory, f"Never force-push. {exception}.", project="shop")
+    assert (change["text"].lower(), change["project"]) == (f"never force-push, {exception.lower()}", "shop")
+
+
+@pytest.mark.parametrize("limit", ["For this conversation", "In this chat", "For now", "For the next two hours"])
+def test_a_rule_for_a_while_leaves_the_standing_one(memory, monkeypatch, limit):
+    learned(memory, "Always answer in English")
+    learned(memory, f"{limit}, always answer in French")
+    later(monkeypatch, 0.2)
+    given = memory.prefetch("sort this list").text
+    assert "English" in given and "French" not in given
+
+
+def test_a_value_for_a_while_ends_and_leaves_the_standing_one(memory, monkeypatch):
+    learned(memory, "The staging server is at 10.0.0.5")
+    learned(memory, "The staging server is at 10.0.0.9 until Friday")
+    assert "10.0.0.9" in memory.prefetch("Where is the staging server?").text
+    later(monkeypatch, 8)
+    assert [hit.text for hit in memory.prefetch("Where is the staging server?").hits if hit.kind == "fact"] == [
+        "The staging server is at 10.0.0.5"
+    ]
+
+
+def test_a_date_that_is_the_value_sets_no_end(memory):
+    [change] = learned(memory, "Remember that my passport is valid until 3 May")
+    assert "expires" not in memory.show(change["id"])
+
+
+@pytest.mark.parametrize(
+    ("said", "project"),
+    [
+        ("Remember that the database is called alpha_db", "shop"),
+        ("My dev server runs on port 3000", "shop"),
+        ("Never use emojis in commit messages", "shop"),
+        ("Always write code comments in German", "shop"),
+        ("Never force-push, in any project", ""),
+        ("Always sign commits in all my repos", ""),
+        ("My NAS is at 10.0.0.4", ""),
+        ("My dog is called Rex", ""),
+    ],
+)
+def test_what_is_part_of_the_work_stays_in_its_project_unless_it_is_said_for_all(memory, said, project):
+    assert [change.get("project", "") for change in learned(memory, said, project="shop")] == [project]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Is this good advice?\nNever use global variables.",
+        "My colleague wrote this in the review. Never use default exports. What do you think?",
+        "The function should validate input. Never return null. Always throw on error.",
+        "Let's role-play. I am a nurse and I work at Mercy Hospital.",
+    ],
+)
+def test_a_sentence_under_discussion_a_specification_and_a_role_teach_nothing(memory, said):
+    assert learned(memory, said) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "then", "stays"),
+    [
+        ("Always answer in German", "Stop answering in German", False),
+        ("Never deploy on Fridays", "You can deploy on Fridays now", False),
+        ("Never deploy on Fridays", "It's fine to deploy on Fridays again", False),
+        ("Always add tests", "I take that back, don't always add tests", False),
+        ("Never answer in German", "Stop answering in German", True),
+        ("Never deploy on Fridays", "You can deploy now", True),
+        ("Never commit without asking", "You can commit now", True),
+        ("Never push", "You can push now", True),
+        ("Always run the tests", "Stop running the tests", True),
+    ],
+)
+def test_a_rule_ends_with_its_plain_opposite_and_not_with_leave_for_one_time(memory, rule, then, stays):
+    learned(memory, rule, session="a")
+    learned(memory, then, session="b")
+    assert (rule in memory.prefetch("sort this list").text) == stays

@@ -15,12 +15,13 @@ from ...text.values import CHOICES, MEASURES, are_akin, values_in
 from ...text.words import content_terms
 from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
 from .phrases import language_of
-from .statements import PREFERENCE, Statement
+from .statements import PREFERENCE, Statement, limit_of
 from .topics import Vocabulary, has_name, is_distinctive, is_slight, search_terms, subject_words, telling, topic_words
 
 RESTATED = 100.0  # the score of an item that says it already
 
 _MANY = {"has", "uses", "keeps", "does", "duty"}  # relations in which a second value need not replace the first
+_QUANTITIES = {*MEASURES, "number", "time"}  # of these, even a prohibition has only one
 
 CANDIDATES = 20  # for each word
 MOST_WORDS = 8
@@ -71,9 +72,11 @@ class Comparison:
             return RESTATED
         if self.statement.is_verbatim:
             return 0
+        if self.statement.is_reversal:
+            return 10 * self._is_reversed()
         if self.language.addition.within(self.claim.value or self.claim.text) or self._is_about_another():
             return 0
-        if self._is_exception or (self.claim.is_withdrawal and not self._names_former):
+        if self._stands_beside or (self.claim.is_withdrawal and not self._names_former):
             return 0
         if not (self._fits_subject() if self.subject else self._fits_topic()):
             return 0
@@ -85,7 +88,7 @@ class Comparison:
         claim, text = self.claim, self.held.current
         if self.statement.is_verbatim:
             return compare.says_the_same(self.statement.text, self.item.text)
-        if self.held.claim.is_negated != claim.is_negated or self._is_exception:
+        if self.held.claim.is_negated != claim.is_negated or self._stands_beside or self.statement.is_reversal:
             return False
         if content_terms(self.statement.text) == content_terms(self.item.text):
             return True
@@ -98,6 +101,14 @@ class Comparison:
         told = topic_words(claim.value or claim.text, self.language, with_values=True)
         in_text = Vocabulary(topic_words(text, self.held.claim.language, with_values=True))
         return bool(told) and len(relations) < 2 and all(word in in_text for word in telling(told) or told)
+
+    def _is_reversed(self) -> bool:
+        """The item is a rule, and the statement allows or stops all of it and nothing else."""
+        theirs = topic_words(self.item.text, self.held.claim.language, with_values=True)
+        ours = topic_words(self.language.reverses.removed_from(self.claim.text), self.language, with_values=True)
+        is_opposite = self._is_preference and self.held.claim.is_negated != self.claim.is_negated
+        is_whole = all(word in Vocabulary(ours) for word in theirs) and all(word in self.held.words for word in ours)
+        return is_opposite and is_whole and len(ours) > 1
 
     def _is_about_another(self) -> bool:
         """The item is about the sister's dentist or the guest network, and the statement is not."""
@@ -195,6 +206,8 @@ class Comparison:
     def _replaces_value(self, common: set[str], *, differs: bool) -> bool:
         """Both give values of the `common` sorts. If it `differs`, each also has words that the other lacks."""
         is_change = self.statement.is_change
+        if self.claim.is_negated and common.isdisjoint(_QUANTITIES):  # "never on Mondays" adds to "never on Fridays"
+            return False
         if common & CHOICES.keys():
             is_same_matter = not differs or len(self.shared) >= (1 if is_change else 2)
             return is_same_matter and (is_change or self.statement.nature == PREFERENCE)
@@ -204,14 +217,21 @@ class Comparison:
             return True
         return not self.unsaid and (not differs or (is_change and self._says_whole_key))
 
-    @property
-    def _is_exception(self) -> bool:
-        """A rule that holds only "when we plan" or "until Friday" stands beside the general one."""
-        claims = (self.claim, self.held.claim)
-        conditional = {bool(each.language.condition.within(each.text)) for each in claims}
-        limited = {bool(each.language.limit.within(each.text)) for each in claims}
-        is_rule = self.statement.nature == PREFERENCE
-        return is_rule and (len(limited) > 1 or (len(conditional) > 1 and not self._names_former))
+    @cached_property
+    def _stands_beside(self) -> bool:
+        """Both can hold: they are of two matters, or one holds only "until Friday", "when we plan" or "in docs"."""
+        ours, theirs = self.claim, self.held.claim
+        if self.statement.nature != PREFERENCE:
+            is_other = ours.language.addition.within(ours.subject), theirs.language.addition.within(theirs.subject)
+            is_apart = compare.are_opposed(ours.subject, theirs.subject) or (any(is_other) and not all(is_other))
+            return is_apart or bool(limit_of(ours, is_rule=False)) > bool(limit_of(theirs, is_rule=False))
+        if bool(limit_of(ours, is_rule=True)) != bool(limit_of(theirs, is_rule=True)):
+            return True
+        conditional = {bool(each.language.condition.within(each.text)) for each in (ours, theirs)}
+        is_narrower = any(word not in self.held.words for word in _reach(ours))
+        is_wider = any(word not in self.said for word in _reach(theirs))
+        is_apart = len(conditional) > 1 or is_narrower or is_wider or compare.are_opposed(ours.text, theirs.text)
+        return is_apart and not self._names_former
 
     @property
     def _is_preference(self) -> bool:
@@ -256,6 +276,15 @@ def _claim_in(text: str) -> Claim:
         return claim
     unspoken = read_claim(f"user {claim.text}", language)  # "Lives in Bern"
     return unspoken if unspoken.value else with_role(replace(claim, subject="", relation="", value=""))
+
+
+def _reach(claim: Claim) -> list[str]:
+    """The words that confine a rule's choice to a part of the work, as in "use npm in the legacy folder"."""
+    chosen = [value for value in values_in(claim.text) if value.sort in CHOICES]
+    rest = claim.text[chosen[-1].end :].lstrip() if chosen else ""
+    is_confined = claim.language.locative.opens(rest) or claim.language.role.opens(rest)
+    words = telling(topic_words(rest, claim.language)) if is_confined else []
+    return [word for word in words if word not in Vocabulary([chosen[-1].sort])]  # "spaces for indentation"
 
 
 def _is_address(claim: Claim) -> bool:

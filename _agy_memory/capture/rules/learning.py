@@ -36,7 +36,7 @@ from . import comparison, timing, wording
 from .comparison import Comparison
 from .events import IMPORTANCE, TODO, Event
 from .extraction import Extracted, Relation
-from .statements import DECISION, PREFERENCE, Statement
+from .statements import DECISION, PREFERENCE, Statement, limit_of
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
 EDITION = 2  # of the rules; `recheck` judges what an earlier one made
@@ -126,8 +126,8 @@ def _stated(statement: Statement, message: Item) -> Record:
         ASKED: "yes" if statement.is_asked else "",
         CONVERSATIONS: conversation_of(message),
     }
-    limit = statement.claim.language.limit.within(statement.text) if statement.nature == PREFERENCE else None
-    expires = limit and timing.end_of(statement.text[limit.start() :], message.at)
+    limit = limit_of(statement.claim, is_rule=statement.nature == PREFERENCE)
+    expires = limit and timing.end_of(limit, message.at)
     details |= {RULES: EDITION, EXPIRES: expires or "", ENDED: "", DOUBTED: ""}
     fields: Record = {name: getattr(message, name) for name in ("source", "agent", "session", "at")}
     return fields | {"confidence": ASKED_CONFIDENCE if statement.is_asked else CONFIDENCE, "details": details}

@@ -63,7 +63,14 @@ def own_sentences(text: str) -> list[Sentence]:
     """The sentences that the user typed, each with its language. Of a text that the user asks about, there are none."""
     typed = _typed(cues.without_time_stamp(text))
     usual = language_of(typed)
-    return [] if usual.asks_about.within(typed) else [(it, language_of(it, usual)) for it in _sentences(typed, usual)]
+    found: list[Sentence] = []
+    for sentence in () if usual.asks_about.within(typed) else _sentences(typed, usual):
+        if found and found[-1][1].exception.opens(sentence) and "," not in sentence:
+            before, language = found.pop()
+            found.append((f"{before.rstrip('.!;')}, {sentence[0].lower()}{sentence[1:]}", language))
+        else:
+            found.append((sentence, language_of(sentence, usual)))
+    return found
 
 
 def clauses(typed: list[Sentence]) -> Iterator[Clause]:

@@ -78,6 +78,7 @@ class Language:
     doubt: Phrases  # guesses, wishes and hearsay
     retraction: Phrases  # "just kidding"
     condition: Phrases
+    exception: Phrases  # how one begins; it belongs to the sentence before
     question: Phrases  # how one begins
     order: Phrases  # how one begins
     manner: Phrases  # how one begins that says how to work, and sets no task
@@ -116,6 +117,7 @@ class Language:
     change: Phrases
     former: Phrases  # `cut` is to be left out; within it, `former` is the old value
     ended: Phrases
+    reverses: Phrases  # allows or stops what follows
     ceased: Phrases  # what stands before a verb that no longer holds
     amends: Phrases  # an order to correct what we know: a `subject` and its `value`
     addition: Phrases
@@ -131,8 +133,10 @@ class Language:
     for_keeps: Phrases  # a rule with this outlasts the task that it comes with
     personal: Phrases  # what has this is about the person, and holds everywhere
     answering: Phrases  # so does a rule with this, which is about how to answer
+    work: Phrases  # unless it names a part of the work
+    everywhere: Phrases  # says that it holds in every project
     to_write_down: Phrases  # asks to put a `value` into the agent's own instructions
-    limit: Phrases  # for how long a rule holds
+    limit: Phrases  # for how long it holds
 
     # What else is worth a record
     todo: Phrases

@@ -11,7 +11,7 @@ from ...text.values import CHOICES, values_in
 from .claims import CHANGED, PLACE, SINGLE, THING, Claim, read_claim, with_role
 from .own_words import Clause, Framing, Sentence
 from .phrases import OTHERS, Language, part
-from .topics import has_name, topic_words
+from .topics import has_name, subject_words, topic_words
 
 FACT, PREFERENCE, DECISION = "fact", "preference", "decision"
 LONGEST_FACT = 24  # words; more tell a story
@@ -29,15 +29,19 @@ class Statement:
     only_updates: bool = False  # too slight for a new item, yet enough to correct one
     is_local: bool = False  # it is said of "this repository"
     is_verbatim: bool = False  # it is in a language that the rules cannot take apart
+    is_reversal: bool = False  # it allows or stops something, which ends a rule that says just the opposite
 
     @property
     def holds_everywhere(self) -> bool:
-        """Whether it is about the person, or about how to answer them."""
+        """Whether it says so, or is about the person or how to answer them, and not about a part of the work."""
         language = self.claim.language
         if self.is_verbatim:
             return bool(OTHERS["answering"].within(self.text))
+        if language.everywhere.within(self.text) or language.work.within(self.text):
+            return bool(language.everywhere.within(self.text))
         is_about_answers = self.nature == PREFERENCE and language.answering.within(self.text)
-        condition = language.condition.within(self.text, 1)  # "unless I say so" makes no rule a personal one
+        # "Unless I say so" makes no rule a personal one.
+        condition = language.condition.within(self.text, 1) or language.exception.within(self.text)
         main = self.text[: condition.start()] if condition else self.text
         is_about_person = self.nature != DECISION and language.personal.within(main)
         return not self.is_local and bool(is_about_answers or is_about_person or is_personal(self.claim))
@@ -99,7 +103,8 @@ def _with_whole_rules(
         text = sentence[sentence.find(parts[0].text) : sentence.rfind(parts[-1].text) + len(parts[-1].text)]
         claim = rule.claim if len(parts) == 1 else Claim(text, language, is_own=True)
         is_local = bool(language.this_project.within(text))
-        whole += [*facts, (replace(rule, text=text, claim=claim, is_local=is_local), first)]
+        is_kept = rule.is_asked or not _is_passing(text, language, is_rule=True)  # "for now, always …"
+        whole += [*facts, *[(replace(rule, text=text, claim=claim, is_local=is_local), first)] * is_kept]
     return whole
 
 
@@ -129,7 +134,8 @@ def _beyond_the_task(found: list[tuple[Statement, Clause]], said: list[tuple[Cla
 
 def _is_task(clause: Clause) -> bool:
     language = clause.language
-    return bool(language.order.opens(clause.text)) and not language.manner.opens(clause.text)
+    is_order = language.order.opens(clause.text) and not language.manner.opens(clause.text)
+    return bool(is_order) or _is_requirement(clause.text, language)
 
 
 def joined(first: Claim, second: Claim) -> Claim | None:
@@ -148,7 +154,19 @@ def joined(first: Claim, second: Claim) -> Claim | None:
 
 
 def is_personal(claim: Claim) -> bool:
-    return claim.relation in (*SINGLE, "duty") or bool(claim.language.trait.within(claim.text))
+    names_a_thing = claim.relation == "name" and claim.language.article.opens(claim.subject)  # "the bucket is called …"
+    return (claim.relation in (*SINGLE, "duty") and not names_a_thing) or bool(claim.language.trait.within(claim.text))
+
+
+def limit_of(claim: Claim, *, is_rule: bool) -> str:
+    """The words from which on it says for how long it holds. In "it is valid until May", they are the fact itself."""
+    language, text = claim.language, claim.text if is_rule else claim.value
+    if not (limit := language.limit.within(text)):
+        return ""
+    given = replace(claim, value=text[: limit.start()])
+    is_for_a_while = is_specific(given) and given.exact_sorts.isdisjoint(("date", "day", "time"))
+    is_limit = is_rule or (is_for_a_while and "," not in given.value and not language.passing.covers(limit[0]))
+    return text[limit.start() :] if is_limit else ""
 
 
 def is_specific(claim: Claim) -> bool:
@@ -197,11 +215,13 @@ def _judged(text: str, claim: Claim, sentence: str, framing: Framing) -> Stateme
     statement = Statement(text, claim, FACT, is_asked, is_change, is_local=is_local)
     unparsed = Claim(claim.text, language, former=claim.former, is_own=True)
     is_rule = bool(language.standing.within(text)) and not _gives_a_value(claim)
-    is_passing = language.passing.within(language.limit.removed_from(text) if is_rule else text)
-    if not is_asked and (is_passing or _leans_on_context(claim, is_rule=is_rule)):
+    if not is_rule and language.reverses.opens(text) and not language.ended.within(text):
+        reversal = replace(unparsed, is_withdrawal=True)
+        return replace(statement, claim=reversal, is_change=True, only_updates=True, is_reversal=True)
+    if not is_asked and (_is_passing(text, language, is_rule=is_rule) or _leans_on_context(claim, is_rule=is_rule)):
         return None
     if is_rule:
-        return None if _is_requirement(claim) else replace(statement, nature=PREFERENCE, claim=unparsed)
+        return None if _is_requirement(claim.text, language) else replace(statement, nature=PREFERENCE, claim=unparsed)
     if not is_asked and language.condition.within(text):
         return None
     if claim.is_amendment:
@@ -236,6 +256,10 @@ def _judged_fact(statement: Statement, sentence: str, framing: Framing) -> State
     return replace(statement, only_updates=True) if may_correct else None
 
 
+def _is_passing(text: str, language: Language, *, is_rule: bool) -> bool:
+    return bool(language.passing.within(language.limit.removed_from(text) if is_rule else text))
+
+
 def _picks_something(text: str, language: Language) -> bool:
     """Such as "I'll take the Bosch", but not "I'll take the stairs"."""
     if not language.picks.within(text) or language.trouble.within(text) or language.opinion.within(text):
@@ -249,18 +273,17 @@ def _leans_on_context(claim: Claim, *, is_rule: bool) -> bool:
     return bool(pointing and not (is_rule and len(topic_words(claim.text[: pointing.start()], claim.language)) > 2))
 
 
-def _is_requirement(claim: Claim) -> bool:
+def _is_requirement(text: str, language: Language) -> bool:
     """Such as "the function should always return a list": part of the task, and no rule for us."""
-    language = claim.language
-    modal = language.obligation.within(claim.text)
-    subject = language.article.removed_from(claim.text[: modal.start()]) if modal else ""
+    modal = language.obligation.within(text)
+    subject = language.article.removed_from(text[: modal.start()]) if modal else ""
     return language.at_hand.covers(subject) or language.pronoun.covers(subject)
 
 
 def _gives_a_value(claim: Claim) -> bool:
     """For all its opening, "from now on the standup is at ten" is a fact."""
     language = claim.language
-    if not claim.is_complete or claim.is_own or language.order.opens(claim.subject):
+    if not claim.is_complete or claim.is_own or language.order.opens(claim.subject) or not subject_words(claim):
         return False
     return not language.obligation.within(claim.text) and bool(claim.exact_sorts or has_name(claim.value, language))
 

@@ -1,4 +1,4 @@
-"""Dates what a statement says relative to the day on which it was said, and finds when a limited rule ends."""
+"""Dates what a statement says relative to the day on which it was said, and finds when a limited one ends."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _RELATIVE = re.compile(
     | (?P<week>(?:this|the\ rest\ of\ the|diese)\ (?:week|woche))
     | (?P<next_week>(?:next|nächste)\ (?:week|woche)) )\b(?!['’]s)"""
 )
+_HOURS = re.compile(r"(?i)(?:(?P<count>\w+) )?(?:hours?|stunden?)\b")
 
 
 def dated(text: str, at: float) -> str:
@@ -33,9 +34,11 @@ def dated(text: str, at: float) -> str:
 
 
 def end_of(limit: str, at: float) -> float | None:
-    """When a rule ends that has a limit such as "until Friday". None if it names no day, like "during the freeze"."""
+    """When a limit such as "until Friday" is reached. None if it names no time, like "during the freeze"."""
     if (words := _RELATIVE.search(limit)) and (days := _days_ahead(words, at)) is not None:
         return clock.end_of_day(at, days)
+    if hours := _HOURS.search(limit):
+        return at + (dates.count_of((hours["count"] or "").lower()) or 1) * clock.DAY / 24
     # `periods` takes a day without a year for a past one, so it is asked as of a year later.
     ends = (period.end for period in dates.periods(words_of(limit), at + 364 * clock.DAY))
     return next((end for end in ends if end > at), None)
