@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from ..item import ENDED, HISTORY, KNOWLEDGE, ORIGIN, TRUST, USER, WITHDRAWN, It
 from ..store import conversations, endings, index, markers, read, revisions
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import identifiers, lexicon
+from ..text import identifiers, lexicon, sentences
 from ..text.terms import SECTION
 from ..text.words import Word, content_terms, language_of, without_stops, words_of
 from .rules import comparison
@@ -20,6 +21,9 @@ MOST_TERMS = 200  # the start of a long text stands for it
 NEAR = 12  # terms between a value and its subject; a long reply has any two words somewhere
 SHARE = 0.75  # of the terms of a text without a value, which a message must hold. A question holds most of them too.
 MOST_CANDIDATES = 50
+
+_COUNT = r"(?i)(\S*) {} ([a-z]{{2,}}[^\Ws]s|ms|[kmg]b|px)\b"  # "exceed 3000 requests"
+_LEADS_TO_A_VALUE = r"(?i)on|at|is|to|.*[:=]"
 
 _COMMONPLACE = ("127.", "0.0.0.0", "255.", "0:0:0:0:0:0:0:", "1.1.1.1", "8.8.")  # addresses that are nobody's own
 
@@ -140,7 +144,8 @@ def _telling(store: Store, item: Item, gist: Gist) -> Iterator[Item]:
         beside = {it.n: packed for it, _, packed in index.fetch(store, list(partners.values()), read.ALL)}
         for entry, _, packed in found:
             is_recorded = entry.kind == "message" or entry.source in TRUST
-            if is_recorded and _tells(gist, packed, beside.get(partners.get(entry.n, 0), "")):
+            is_near = is_recorded and _tells(gist, packed, beside.get(partners.get(entry.n, 0), ""))
+            if is_near and not _means_another(entry.text, item, gist):
                 yield entry
 
 
@@ -159,6 +164,32 @@ def _tells(gist: Gist, packed: str, partner: str) -> bool:
     )
     needed = max(_needed(gist), 1)
     return any(near.issuperset(gist.subject[:1]) and len(near.intersection(gist.subject)) >= needed for near in around)
+
+
+def _means_another(text: str, item: Item, gist: Gist) -> bool:
+    """Whether each sentence that has the value counts something with it, or gives it to a subject of its own."""
+    if gist.is_unique or not gist.value:
+        return False
+    value = gist.value[0]
+    ours = set(content_terms(f"{item.id.replace('.', ' ')} {item.text} {item.keywords}"))
+
+    def is_of_another(sentence: str) -> bool:
+        counts = [
+            before
+            for before, counted in re.findall(_COUNT.format(re.escape(value)), sentence)
+            if ours.isdisjoint(content_terms(f"{before} {counted}")) and not re.fullmatch(_LEADS_TO_A_VALUE, before)
+        ]
+        if value.isdecimal() and len(counts) == sentence.count(value) > 0:
+            return True
+        theirs = comparison.held(item.but(text=sentence[: comparison.LONGEST_ITEM]))
+        is_named = len(theirs.subject) > 1 or not all(map(_is_everyday, content_terms(theirs.claim.subject)))
+        is_apart = ours.isdisjoint(content_terms(theirs.claim.subject)) and gist.subject[0] not in content_terms(
+            sentence
+        )
+        return theirs.claim.is_complete and is_named and is_apart
+
+    giving = [each for each in sentences.split(text) if any(value in term for term in content_terms(each))]
+    return bool(giving) and all(map(is_of_another, giving))
 
 
 def _needed(gist: Gist) -> int:

@@ -99,6 +99,28 @@ def test_a_turn_that_only_shares_the_number_stays_and_is_named(memory, cli):
     assert len(said(memory)) == 2
 
 
+@pytest.mark.parametrize(
+    ("prompt", "stays"),
+    [
+        ("Add an alert in Grafana for when we exceed 3000 requests", True),
+        ("Grafana shows a timeout of 3000 ms", True),
+        ("The rails app listens on port 3000. Add a Grafana dashboard for it", True),
+        ("Open Grafana. Jenkins is on port 3000", True),
+        ("Grafana on 3000 works again", False),
+        ("Check that Grafana 3000 answers", False),
+        ("Open Grafana. It listens on port 3000", False),
+        ("Grafana is up. The dashboard is on port 3000", False),
+        ("Grafana is on port 3000 and takes 3000 requests", False),
+        ("The rails app listens on port 3000. Grafana also wants 3000", False),
+    ],
+)
+def test_a_number_near_the_subject_may_mean_something_else(memory, prompt, stays):
+    memory.add("grafana.port", "Grafana runs on port 3000")
+    memory.import_records([message("m", prompt, "s")])
+    memory.forget("grafana.port", messages=True)
+    assert said(memory) == [prompt] * stays
+
+
 def test_what_stays_is_not_handed_to_the_agent(chat, memory):
     turn(chat, LOCKER, "Noted: your locker is 4821, as you told me just now in this conversation.")
     assert len(memory.forget(memory.list()[0]["id"])["messages"]) == 2
