@@ -54,6 +54,9 @@ _QUOTED = r"""(?<!\w\w)(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|`[^`\s]{1,500}`|[“�
 _SPACELESS = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uff0f\uff1a-\uff20"
 _INSIDE = rf"""(?![;,&][\w ]{{1,30}}=)[^\s"'`<>|\\{_SPACELESS}]"""
 _WORD = rf"{_QUOTED}|(?![=:*(,;\])}}?–—→-])(?:(?i:value|default|content)(?==)|(?:{_INSIDE}){{1,2000}})"
+# Plain words in a row, as in "correct horse battery staple" or "sunny-river-lamp".
+_LETTERS = r"[^\W\d_]{3,}"
+_PHRASE = rf"(?m){_LETTERS}(?:(?: {_LETTERS}){{3,9}}(?=[.,;!)]|\r?$)|(?:-{_LETTERS}){{2,9}}(?![\w/-]|\.\w))"
 _COPULAS = frozenset(
     "is was ist lautet heißt to auf es é è est era jest är er je это будет".split()  # and what follows "changed"
 )
@@ -75,6 +78,7 @@ _OPTIONS = {
     r"mysql\w*|mariadb[\w-]*|7z[az]?|(?:un)?rar": r"-p",
     r"sshpass|mongo\w*|\w+\ login|rabbitmqadmin|cqlsh|rdesktop|evil-winrm": r"-p\ ?",
     r"security\ \S*keychain": r"-p\ ",
+    r"gh\ secret\ set": r"(?:--body[\ =]|-b\ ?)",
     r"xfreerdp": r"/p:",
     r"redis-cli|valkey-cli": r"-a\ ",
     r"ldap\w+|security\ add-\S+": r"-w\ ",
@@ -85,12 +89,13 @@ _OPTIONS = {
     r"htpasswd|mosquitto_passwd": r"-\w*b\w*\ (?:-\w\ )?\S+\ \S+\ ",
 }
 _OPTION_CUES = """mysql mariadb 7z rar sshpass mongo login rabbitmq cqlsh rdp rdesktop winrm -cli ldap security zip ipmi
-    sqlcmd bcp mosquitto ssl keygen curl http lftp client passwd""".split()
+    sqlcmd bcp mosquitto ssl keygen curl http lftp client passwd secret""".split()
 _ARGUMENT = rf"""(?P<secret>{_QUOTED}|[^\s"'-][^\s"']*)"""
 # Each has its cues, and its pattern with the `secret`. The last is that of the options.
 _SETTINGS = (
     (["://"], r"://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])(?P<secret>[^\s\"']{1,200})@(?=[\w\[])"),
     (["@tcp("], r"\w:(?P<secret>[^\s\"':]{1,200})@tcp\("),
+    (["auth"], rf"(?i:auth)\w* ?(?:[=:] ?)?[(\[](?:{_QUOTED}|\w+), ?(?P<secret>{_QUOTED})[)\]]"),
     (["<<<"], rf"(?:sudo -\w*S|passw|--with-token).{{0,200}}<<< ?{_ARGUMENT}"),
     (["hooks"], r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
     (
@@ -202,12 +207,17 @@ def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
         is_last = not text[done : done + 1].strip("\r\n")
         if "\n" in gap and not (plain in ("value", "default") or (is_last and not passed and _is_odd(_bare(value)))):
             return
+        if plain in ("s", "’s") and not passed and gap in ("'", ""):  # "the password's …"
+            plain = "is"
         is_call = name["closed"] and "," in gap and not passed
         tie = "=" if "=" in gap or is_call else ":" if set(gap) & set(":>|：→\t是は는은") else tie
         if plain in _COPULAS or (plain in _LINKS and "=" not in gap):
             tie = tie or (":" if value.endswith(":") else "is" * (plain in _COPULAS))
             continue
         is_tied = not passed or (passed[0] in _WHOSE and bool(tie))
+        if is_tied and tie and kind == PASSWORD and (phrase := _phrase_at(text, word.start())):
+            yield kind, word.start(), word.start() + len(phrase)
+            return
         value = value if value[0] in "\"'`“„«「" else value.rstrip(".,;:?)]}*")
         if value and _is_value(value, kind, (tie or " ") if is_tied else "", name, is_last=is_last):
             if is_tied or not re.compile(_HARMLESS).search(text, max(word.start() - 20, 0), word.start()):
@@ -220,6 +230,14 @@ def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
             return
         passed.append(plain)
         tie = ":" if word[0].endswith(":") else ""
+
+
+def _phrase_at(text: str, start: int) -> str:
+    """A passphrase. What is said of a password has function words, or opens with a verb or an adverb."""
+    phrase = match[0] if (match := re.compile(_PHRASE).match(text, start)) else ""
+    words = words_of(phrase.replace("-", " "))
+    is_remark = any(word.shape == STOP for word in words) or re.compile(r"\w+(?:ed|ing|ly)\b").match(phrase)
+    return "" if is_remark or re.compile(_NAME).search(phrase) else phrase
 
 
 def _before(name: re.Match[str], kind: str, start: int) -> Iterator[Span]:

@@ -10,8 +10,11 @@ LONGEST_TYPED = 2_000  # characters; of a longer message, only the first line ca
 
 _OPENING = r"""(?:^|[.!?,;(]\ ?|\b(?:but|and|aber|und)\ )"""
 _PLEASE = r"(?:(?:please|bitte|ok|okay|actually|also|now|can\ (?:you|we)|could\ (?:you|we)|let['’]?s),?\ ){0,3}"
-_DO_NOT_KEEP = r"(?:don['’]?t|do\ not)\ (?:remember|memori[sz]e|store|save|record|log|keep)"
+_WISH = r"(?:i(?:\ want|\ need|['’]d\ like|\ would\ like)\ you\ to\ )"
+_DO_NOT = r"(?:don['’]?t|do\ not|(?<=you\ )not|(?<=we\ )not|(?<=please\ )not|i\ don['’]?t\ want\ you\ to)"
+_DO_NOT_KEEP = rf"{_DO_NOT}\ (?:remember|memori[sz]e|store|save|record|log|keep)"
 _CHAT = r"(?:(?:any(?:thing)?\ (?:of|from|in)\ |the\ rest\ of\ )?(?:this|our|the)\ (?:conversation|chat|session))"
+_GERMAN_CHAT = r"(?:diese[sn]?|das|unsere?)\ (?:gespräch|unterhaltung|chat)"
 _END = r"(?:,?\ please|\ bitte)?\ ?(?:(?P<colon>:)|[.,;!?)–—-]|$)"
 _KEEP_OUT = rf"""(?imx) {_OPENING} (?P<request> (?:please\ |bitte\ )?
     (?: {_DO_NOT_KEEP.replace("|log|keep", "")}\ (?:this|that|any\ of\ this|the\ following)
@@ -20,12 +23,14 @@ _KEEP_OUT = rf"""(?imx) {_OPENING} (?P<request> (?:please\ |bitte\ )?
       | (?:das\ )?(?:bitte\ )?nicht\ (?:merken|speichern)
     )) {_END}"""
 _SWITCHES = {
-    STOP: rf"""(?imx) {_OPENING} {_PLEASE}
+    STOP: rf"""(?imx) {_OPENING} {_PLEASE} {_WISH}?
         (?: (?:{_DO_NOT_KEEP}|stop\ (?:recording|saving|remembering))\ {_CHAT} (?:\ (?:in|to)\ (?:your\ )?memory)?
           | (?:(?:keep|take)\ {_CHAT}|{_CHAT}\ is|go|we(?:['’]re|\ are)(?:\ going)?)\ off\ the\ record
             (?:\ for\ {_CHAT})?
+          | i\ (?:don['’]?t|do\ not)\ want\ {_CHAT}\ (?:to\ be\ )?(?:recorded|saved|stored|remembered|logged)
           | (?:everything\ is\ )?off\ the\ record\ (?:for\ {_CHAT}|from\ (?:now|here)\ on)
-          | (?:speichere?|merke?\ dir|zeichne)\ diese[sn]?\ (?:gespräch|unterhaltung|chat)\ (?:bitte\ )?nicht(?:\ auf)?
+          | (?:speichere?|merke?\ dir|zeichne)\ (?:bitte\ )?{_GERMAN_CHAT}\ (?:bitte\ )?nicht(?:\ auf)?
+          | {_GERMAN_CHAT}\ (?:bitte\ )?nicht\ (?:aufzeichnen|speichern|merken)
         ) (?:\ from\ (?:now|here)\ on|\ now|\ at\ all)? {_END}""",
     GO_ON: rf"""(?imx) {_OPENING} {_PLEASE}
         (?: (?:(?:go|get|we(?:['’]re|\ are))\ )?back\ on\ the\ record
@@ -35,12 +40,15 @@ _SWITCHES = {
 }
 _SWITCH_CUES = ("record", "conversation", "chat", "session", "gespräch", "unterhaltung", "wieder")
 # It is all that the message says, but for a courtesy.
-_FORGET = rf"""(?ix) \s{{0,9}} {_PLEASE}
+_FROM_MEMORY = r"\ from\ (?:your\ )?memory"
+_FORGET = rf"""(?ix) \s{{0,9}} {_PLEASE} {_WISH}?
     (?: forget\ (?: (?:(?:everything\ |all\ |what\ i\ (?:said|told\ you)\ )?about\ )?(?=(?:my|our|the\ \S+\ \w+)\b)
                   | (?:everything|what\ i\ (?:said|told\ you))\ about\ | (?=(?:where|who|when)\ (?:i|my|we|our)\ )
                   | that\ (?=(?:i|we|my|our|the)\ |(?:\S+\ ){{1,4}}(?:is|are|has|runs|lives)\ ) )
+      | (?:delete|remove|erase)\ (?=my\ .{{1,300}}{_FROM_MEMORY}|(?:our|the)\ .{{1,300}}\ from\ your\ memory)
       | vergiss\ (?:bitte\ )?(?=mein|unser) | vergiss(?:\ bitte)?,?\ dass\  )
     (?P<what> (?:(?![.;!?,]\s|\ (?:and|und|but|instead|for\ now)\b)[^\n]){{1,300}}? )
+    (?:{_FROM_MEMORY})? (?:[.,;]\ i\ should(?:n['’]?t|\ not|\ never)\ have\ (?:told|said|shared|given)[\w ]{{0,20}})?
     (?:[.,!?]?\ (?:please|bitte|thanks|thank\ you|thx|danke))? [.!?\s]{{0,9}} \Z"""
 # What is said of the conversation at hand, and of no memory.
 _AT_HAND = r"""(?ix) \b(?:last|previous|earlier|first|letzte\w?)\ \w+$
@@ -65,8 +73,9 @@ def without_remarks(prompt: str) -> str:
 
 def to_forget(prompt: str) -> str:
     """What a message asks to forget, such as "my gate code"; empty for any other."""
-    start = prompt[:60].lower()
-    request = re.compile(_FORGET).match(prompt) if "forget" in start or "vergiss" in start else None
+    start = prompt[:400].lower()
+    is_cued = "forget" in start or "vergiss" in start or "memory" in start
+    request = re.compile(_FORGET).match(prompt) if is_cued else None
     return request["what"] if request and not re.compile(_AT_HAND).search(request["what"]) else ""
 
 

@@ -61,6 +61,14 @@ PEM = "-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{TAIL}\n{TAIL}\n-----END OPENS
         ("echo {} | sudo -S true", "Zq7vK2mXp9Lw"),
         ("Mi contraseña es {}", "Tr4mpol1n-verde88"),
         ("here you go: {}", "0123456789abcdef0123456789abcdef.AbCdEfGh12345678"),
+        ("My passphrase is {}. Thanks", "correct horse battery staple"),
+        ("the wifi password is {} for now", "sunny-river-lamp"),
+        ("Gmail app password: {}", "qzkd wmtr plxv hbgn"),
+        ("the password's {}", "Fox43Xx"),
+        ("the password’s {}", "Fox43Xx"),
+        ("gh secret set DEPLOY --body {} --repo a/b", "hunter"),
+        ('requests.get(url, auth=("bob", {}))', '"swordfish"'),
+        ("HTTPBasicAuth(user, {})", "'swordfish'"),
         ("İİİ\nAPI_TOKEN={}", "abc123"),
     ],
 )
@@ -79,6 +87,8 @@ def test_a_secret_goes_and_the_rest_stays(around, secret):
         "max_tokens=4096, token = next(tokens), password: str, key = item.key",
         "export API_TOKEN=$TOKEN, PASSWORD=${PASSWORD}, api_key=<your key>",
         "The password is wrong. The wifi password is on the fridge. My token is expired.",
+        "The password is stored inside browser memory. The password is out-of-date. The password's length is wrong.",
+        "The password is missing upper case letters, and auth=(user, password) fails",
         "7-day Pass: 120.50, primary key: user_id, GPIO pin 17",
         "task-management-for-small-teams and sk-learn-is-a-nice-library",
         "I don't remember this: what was the port? Don't forget that we ship on Friday.",
@@ -116,6 +126,9 @@ def test_an_off_the_record_remark_takes_its_reply_along(prompt, left):
         "Forget my last message, use Postgres 16 on port 5433",
         "Forget my previous question",
         "Forget the tests for now",
+        "Remove the parsed tree from memory",
+        "Stop recording",
+        "Why did you not record this conversation?",
         "Open http://localhost:8080?email=bob@example.org",
         "Don't record the audio in this session, only the screen",
     ],
@@ -123,6 +136,33 @@ def test_an_off_the_record_remark_takes_its_reply_along(prompt, left):
 def test_an_ordinary_prompt_is_kept_with_its_reply(prompt):
     assert cleaned(prompt, "Done.") == (prompt, "Done.")
     assert not Turn(prompt).cleaned().switch
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Can you not record this conversation?",
+        "Could you please not save this chat",
+        "I don't want this conversation recorded.",
+        "I don't want you to remember this session",
+        "I'd like you to keep this chat off the record",
+        "Bitte dieses Gespräch nicht aufzeichnen",
+    ],
+)
+def test_recording_is_stopped_in_many_words(prompt):
+    assert Turn(prompt).cleaned().switch == "stop"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "what"),
+    [
+        ("Forget the gate code, I shouldn't have told you", "the gate code"),
+        ("I want you to forget my gate code", "my gate code"),
+        ("Delete my gate code from your memory, please", "my gate code"),
+    ],
+)
+def test_forgetting_is_asked_for_in_many_words(prompt, what):
+    assert Turn(prompt).cleaned().forgets == what
 
 
 def test_a_reply_does_not_repeat_a_secret():
