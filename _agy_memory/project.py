@@ -83,6 +83,12 @@ def branch_of(folder: str) -> str:
     return name if is_branch and name != ".invalid" else ""  # the placeholder of a repository that uses reftables
 
 
+def is_clone(top: str) -> bool:
+    """Whether a checkout came from elsewhere, rather than from `git init` in a folder that was there."""
+    log = os.path.join(_repository(os.path.join(top, ".git")), "logs", "HEAD")
+    return "\tclone: from " in _read(log).partition("\n")[0]
+
+
 def _checkout(marker: str, start: str) -> Place:
     repository, top = _repository(marker), os.path.dirname(marker)
     place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import count
 
-from ..project import Place, current_project, made_at, project_named
+from ..project import Place, current_project, is_clone, made_at, project_named
 from ..records import text_argument
 from .database import Store
 
@@ -48,11 +48,15 @@ def held_under(store: Store, place: Place) -> str:
         return ""
     if project := store.value("SELECT project FROM project_names WHERE mark = ?", place.mark):
         return str(project)
-    # It may have had no remote when it was last used, and that was before marks were noted.
-    if place.top != place and not store.value("SELECT 1 FROM project_names WHERE name = ?", place.top):
-        used = "SELECT 1 FROM items WHERE kind = 'message' AND project = ? AND at > ?"
-        return place.top if store.value(used, place.top, made_at(place.mark) / _SECOND) else ""
-    return ""
+    return place.top if place.top != place and has_grown_from(store, place, place.top) else ""
+
+
+def has_grown_from(store: Store, place: Place, folder: str) -> bool:
+    """Whether what is stored under a folder's path is this checkout's: from before `git init`, or before marks."""
+    last = store.value("SELECT max(at) FROM items WHERE kind = 'message' AND project = ?", folder)
+    if last is None or store.value("SELECT 1 FROM project_names WHERE name = ?", folder):
+        return False
+    return bool(last > made_at(place.mark) / _SECOND) or not is_clone(place.top)
 
 
 def wanted(store: Store, place: Place) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from .. import clock
 from ..errors import BusyError
 from ..item import Item
-from ..project import Place
+from ..project import Place, project_of
 from . import pauses, project_names, read, write
 from .database import PATIENCE, Store
 
@@ -51,6 +53,11 @@ def _settle(store: Store, place: Place) -> None:
         if held == place.top:
             project_names.note(store, held, place.mark, held, clock.now())
         merge(store, held, wanted)
+    below = "SELECT DISTINCT project FROM items WHERE kind = 'message' AND project > ? AND project < ?"
+    for folder in store.column(below, f"{place.top}/", f"{place.top}0"):  # "0" sorts right after "/"
+        is_inside = os.path.isdir(folder) and getattr(project_of(folder), "mark", "") == place.mark
+        if is_inside and project_names.has_grown_from(store, place, folder):
+            merge(store, folder, wanted)
 
 
 def _join(store: Store, ours: Item, theirs: Item, now: float) -> None:

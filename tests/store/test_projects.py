@@ -57,6 +57,24 @@ def test_it_keeps_them_through_a_move_a_first_remote_and_another(home, memory):
     assert memory.import_records(before) == {"unchanged": 3}
 
 
+@pytest.mark.parametrize("remote", ["", "git@example.org:me/shop.git"])
+@pytest.mark.parametrize("told_in", ["shop", "shop/api"])
+def test_a_folder_that_becomes_a_repository_keeps_them(home, memory, remote, told_in):
+    (home / told_in).mkdir(parents=True)
+    tell(home / told_in)
+    tell(shop := repository(home / "shop", remote), "Hello")
+    assert knows(shop) and knows(home / told_in) and len(memory.projects()) == 1
+
+
+def test_a_clone_does_not_take_those_of_the_folder_that_it_replaced(home):
+    (shop := home / "shop").mkdir()
+    tell(shop)
+    shop.rmdir()
+    git(home, "clone", str(repository(home / "other")), "shop")
+    tell(shop, "Hello")
+    assert not knows(shop)
+
+
 def test_what_was_forgotten_under_an_earlier_name_stays_so(home, memory):
     shop = repository(home / "shop")
     memory.add("tool", TOLD, project=str(shop))
