@@ -49,9 +49,11 @@ class Notes:
         record = record | {"project": self._project}
         if record["kind"] not in KNOWLEDGE_KINDS:
             return record
-        self._texts[key := as_text(record["id"])] = record["text"]
+        key, folders = as_text(record["id"]), file.split("/")[1:-1]
         with self._store.reading() as store:
-            old = read.exactly(store, key, self._project)
+            while (old := read.exactly(store, key, self._project)) and folders and self._is_anothers(old, record, file):
+                record["id"] = key = f"{as_text(folders.pop())}/{key}"
+        self._texts[key] = record["text"]
         details = (record.get("details") or {}) | {FILE: self._named(file)}
         if old and old.source == NOTED and old.kind != record["kind"]:  # it is read as another kind now
             with self._store.writing() as store:
@@ -59,6 +61,12 @@ class Notes:
         elif old and old.details.get(ENDED) == REMOVED:
             details |= {ENDED: "", EXPIRES: ""}
         return record | {"details": details}
+
+    def _is_anothers(self, old: Item, record: Record, file: str) -> bool:
+        """Whether the key is taken by what a file of the same name in another folder says."""
+        theirs = os.path.join(self._top, str(old.details.get(FILE, "")))
+        is_namesake = os.path.basename(theirs) == os.path.basename(file) and os.path.isfile(theirs)
+        return is_namesake and old.text != record["text"] and not os.path.samefile(theirs, file)
 
     def _named(self, path: str) -> str:
         return as_text(os.path.relpath(path, self._top) if self._top else str(path))

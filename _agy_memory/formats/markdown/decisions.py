@@ -11,7 +11,7 @@ SUPERSEDED = "superseded"
 _STATUS = re.compile(r"(?i)\b(super[sc]eded|replaced|deprecated|obsolete|rejected|accepted|approved|proposed|draft)\b")
 _STATUSES = {"superceded": SUPERSEDED, "replaced": SUPERSEDED, "obsolete": "deprecated", "approved": "accepted"}
 _HOLDING = ("accepted", "proposed", "draft")
-_STATUS_LINE = re.compile(r"(?im)^[-* ]*status\W{1,4}(.+)")
+_STATUS_LINE = re.compile(r"(?im)^[-*| ]*status\W{1,20}?(\w[^|\n]*)")
 _HEADING = re.compile(r"(?m)^#{2,3} +(.+)\n")
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\n]{0,500}\)")
 # By how a section's heading begins, the detail that it gives.

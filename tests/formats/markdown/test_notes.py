@@ -32,6 +32,17 @@ def test_a_file_belongs_to_its_repository_unless_another_project_is_named(memory
     assert {record["id"] for record in memory.list(project=str(bakery))} == {"AGENTS", "oven/AGENTS"}
 
 
+@pytest.mark.parametrize("in_repository", [False, True])
+def test_files_of_one_name_in_two_folders_do_not_replace_each_other(memory, home, in_repository):
+    top = repository(home / "all") if in_repository else home
+    for commands in (("make crumbs", "tox -e wheels"), ("make bread", "tox -e tyres")):
+        for folder, command in zip(("bakery", "garage"), commands, strict=True):
+            memory.import_path(guide(top / folder, command, "setup.md"))
+        texts = {record["id"]: record["text"] for record in memory.list(project="*")}
+        assert texts.keys() == {"setup", "garage/setup"}
+        assert commands[0] in texts["setup"] and commands[1] in texts["garage/setup"]
+
+
 def test_a_note_that_an_earlier_version_made_global_moves_to_its_project(memory, home):
     path = write(repository(home / "game") / "MEMORY.md", "## User Preferences\n\n- Drive Godot by script\n")
     memory.import_path(path, project="elsewhere")
@@ -62,7 +73,12 @@ def test_a_deleted_file_takes_only_its_own_notes_out_of_recall(memory, home):
 
 @pytest.mark.parametrize(
     "status",
-    ["## Status\n\nAccepted\n\nSuperseded by [7](0007.md)", "* Status: superseded by 7", "**Status:** Superseded by 7"],
+    [
+        "## Status\n\nAccepted\n\nSuperseded by [7](0007.md)",
+        "* Status: superseded by 7",
+        "**Status:** Superseded by 7",
+        "| Date | 2025-01-01 |\n|---|---|\n| **Status** | Superseded by 7 |",
+    ],
 )
 def test_decision_records_become_decisions_and_a_superseded_one_is_marked(memory, home, status):
     write(home / "adr/0003.md", f"# Use RabbitMQ\n\n{status}\n\n## Decision\n\nWe use RabbitMQ for the job queue.\n")
