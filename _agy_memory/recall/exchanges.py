@@ -122,12 +122,14 @@ def _edits(store: Store, matcher: Matcher, only: Filter) -> dict[int, str]:
 
 
 def _corrects(prompt: Item, subject: set[str], *, is_next: bool) -> bool:
-    """A "no" answers the turn just before it. Any other correction must speak of the same things."""
+    """A "no" answers the turn just before it. Any other correction must speak of the same things, or name a value."""
     start = prompt.text[:LONGEST_CORRECTION]
     spellings, terms = cues.spelt(start), set(content_terms(start))
     objects = cues.OBJECTING.opens(spellings) and not cues.CONTENT.opens(spellings)
     if not objects and not cues.CORRECTING.within(spellings):
         return False
+    if objects and any(len(term) > 2 and not term.isalpha() for term in terms & subject):
+        return True
     shared = len(terms & subject)
     return (is_next and (objects or len(terms) <= 4)) or shared >= max(1, len(terms) // (4 if is_next else 2))
 

@@ -14,7 +14,7 @@ from ..store.read import Filter
 from ..text import cues, inert, shell
 from ..text.terms import SECTION
 from ..text.words import content_terms
-from . import quoting, relevance
+from . import exchanges, quoting, relevance
 from .hit import Context, Hit
 from .prompt import Prompt
 
@@ -94,10 +94,18 @@ class Story:
         endings = [quoting.of_reply(reply.text, wanted, OUTCOME // 2) for reply in self._replies]
         worths = {at: sum(map(wanted.__getitem__, held)) for at, held in quoting.matches(endings, wanted).items()}
         best = max(worths, key=lambda at: (quoting.concludes(endings[at]), worths[at], at), default=None)
-        if best is None or not (outcome := self._current(self._replies[best], endings[best])):
+        reply = None if best is None else self._as_corrected(self._replies[best])
+        if not reply or not (outcome := self._current(reply, quoting.of_reply(reply.text, wanted, OUTCOME // 2))):
             return self.in_a_line()
-        self.quoted.append(self._replies[best])
+        self.quoted.append(reply)
         return self._line(outcome)
+
+    def _as_corrected(self, reply: Item) -> Item | None:
+        """The reply, or the one to the user's correction of it."""
+        for exchange in exchanges.paired(self._store, exchanges.read(self._store, [reply.n])):
+            if (correction := exchanges.correction_of(self._store, exchange)) and correction.item.at <= self.last.at:
+                return correction.reply.item if correction.reply else None
+        return reply
 
     def _line(self, outcome: str) -> str:
         told = filter(None, (self._quote(self._goal, SHORT_GOAL), outcome))

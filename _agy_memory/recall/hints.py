@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from itertools import chain
 
@@ -24,6 +23,7 @@ COMMANDS = "[🧭 Commands that worked here]"
 LONGEST = 450  # bytes of a hint's entry
 MOST_READ = 12  # items that hold an error's words or a file's name
 MOST_FILES = 5  # of one edit
+MOST_FOLDERS = 3  # around a file, whose warnings are the file's too
 COMMANDS_READ, MOST_COMMANDS = 200, 2
 NOTHING = Context("", [], [])
 
@@ -50,11 +50,13 @@ def for_failure(store: Store, output: str, only: Filter, chat: Chat) -> Context:
 def for_edit(store: Store, files: list[str], only: Filter, chat: Chat) -> Context:
     """The newest warning about one of the files: the user's, or else one that a reply, an event or a note holds."""
     for path in files[:MOST_FILES]:
-        name = os.path.basename(path)
+        *folders, name = path.split("/")
         found = _holders(store, [[RULE, TRAP], *([word.term] for word in words_of(name)[:1])], only)
+        if around := content_terms(" ".join(folders[-MOST_FOLDERS:])):
+            found += exchanges.read(store, index.newest_holders(store, HISTORY, [[RULE], around], only, MOST_READ))
         for hit in sorted(found, key=lambda hit: (hit.item.speaker == "assistant", -hit.item.at)):
             warning = "" if chat.has_in_context(hit.item) else _warning(hit.item, path)
-            if warning and not relevance.replaced_by(store, hit, only):
+            if warning and not (relevance.replaced_by(store, hit, only) or _is_lifted(store, hit.item, path, only)):
                 return Context(
                     f"{WARNED}\n{context.entry(Hit(hit.item.but(text=warning, details={})), LONGEST)}", [hit], []
                 )
@@ -138,16 +140,34 @@ def _warning(item: Item, path: str) -> str:
     text = context.all_of(item)
     rules = advice.rules_in(text) if item.speaker == "user" else {}
     warnings = [*(rule for rule in rules if rules[rule] or advice.forbids_changes(rule)), *advice.traps_in(text)]
-    for sentence in (sentence for sentence in warnings if _names(sentence, path)):
+    for sentence in (it for it in warnings if _names(it, path) or (advice.forbids_changes(it) and _lies_in(it, path))):
         following = sentences.split(" ".join(text.split()).partition(sentence)[2])[: item.speaker != "assistant"]
         return quoting.of_prompt("\n".join([sentence, *following]), {}, LONGEST - 120)
     return ""
 
 
+def _is_lifted(store: Store, warning: Item, path: str, only: Filter) -> bool:
+    """Whether the user has since allowed changes to the file."""
+    terms = content_terms(" ".join(path.split("/")[-MOST_FOLDERS - 1 :]))
+    later = only.also(speaker="user", since=warning.at)
+    return any(
+        (_names(sentence, path) or _lies_in(sentence, path)) and advice.allows_changes(sentence)
+        for hit in exchanges.read(store, index.newest_holders(store, HISTORY, [terms], later, MOST_READ))
+        for sentence in (sentences.split(hit.text[: advice.LONGEST_TYPED]) if hit.item.n != warning.n else ())
+    )
+
+
 def _names(sentence: str, path: str) -> bool:
     """Whether it names this file, and not one of the same name in another folder."""
-    name = os.path.basename(path)
-    named = (
-        chunk.strip("`*'\"()[],:;!@").rstrip(".`").removeprefix("./") for chunk in sentence.split() if name in chunk
-    )
-    return any(f"/{path}".endswith(f"/{each.lstrip('/')}") for each in named)
+    return any(f"/{path}".endswith(each) for each in _paths(sentence))
+
+
+def _lies_in(sentence: str, path: str) -> bool:
+    """Whether it names one of the file's folders, as in `vendor/` or `vendor/*`."""
+    return any(each.endswith("/") and each != "/" and each in f"/{path}" for each in _paths(sentence))
+
+
+def _paths(sentence: str) -> list[str]:
+    """Each of its words as the end of a path."""
+    words = (chunk.strip("`*'\"()[],:;!@").rstrip(".`*").removeprefix("./") for chunk in sentence.split())
+    return [f"/{word.lstrip('/')}" for word in words]

@@ -26,7 +26,8 @@ _LASTING_ORDER = Phrases(
 )
 _ORDER = Phrases(
     """
-    don't, dont, do not, avoid, stop, mustn't, shouldn't, make sure, ensure, no need to, only use, vermeide, auf keinen
+    don't, dont, do not, avoid, stop, mustn't, shouldn't, make sure, ensure, no need to, only use, hands off,
+    vermeide, auf keinen, finger weg
     """
 )
 _FORBIDDING = Phrases("should not, must not")
@@ -49,8 +50,17 @@ _OBJECTIONS = frozenset(["", *"no nope nah again actually wait wrong but please 
 _CHOOSING = Phrases("use, only use, always, put, keep, write, run, nutze, benutze, verwende, nimm")
 _IN_PLACE_OF = Phrases("not, instead of, rather than, nicht, statt, anstatt")
 _BANNING = Phrases("don't, dont, do not, stop, never, avoid, hor auf, nie")
+_CHANGING = "edit touch change modify delete".split()
 _HANDS_OFF = Phrases(
-    ", ".join(f"{no} {verb}" for no in ("don't", "dont", "not") for verb in "edit touch change modify delete".split())
+    "hands off, finger weg, " + ", ".join(f"{no} {verb}" for no in ("don't", "dont", "not") for verb in _CHANGING)
+)
+_ALLOWING = Phrases(
+    "no longer generated, du darfst, "
+    + ", ".join(
+        f"{may} {verb}"
+        for may in "you can,you may,can now,ok to,okay to,fine to,free to".split(",")
+        for verb in _CHANGING
+    )
 )
 _TRAPS = Phrases(
     """
@@ -63,7 +73,7 @@ _TRAPS = Phrases(
 # Few texts hold one of these, and no rule or warning is without.
 _HINTS = """
     always|ever|now on|forward|future|time|remember|mind|told|rule|prefer|immer|nie|ab |nftig|zukunft|mal|denk|vergiss|
-    don|not|avoid|stop|n't|n’t|sure|need|only|vermeid|keinen"""
+    don|not|avoid|stop|n't|n’t|sure|need|only|vermeid|keinen|alone|untouched|hands off|finger weg"""
 _TRAP_HINTS = """
     generat|generiert|overwritten| edit|by hand|careful|beware|gotcha|pitfall|caveat|trap|watch out|in sync|must |
     will break|vorsicht|achtung|berschrieben"""
@@ -79,7 +89,7 @@ def rules_in(prompt: str) -> dict[str, bool]:
         openings = [list(dropwhile(_LEAD_INS.__contains__, spelt(clause))) for clause in sentences.clauses(sentence)]
         if _LASTING.within(words) or any(map(_LASTING_ORDER.opens, openings)):
             found[sentence] = True
-        elif _FORBIDDING.within(words) or any(map(_ORDER.opens, openings)):
+        elif _FORBIDDING.within(words) or any(_ORDER.opens(it) or _leaves_alone(it) for it in openings):
             found[sentence] = False
     return found
 
@@ -126,12 +136,21 @@ def without_rejected(choice: str) -> str:
 
 def forbids_changes(rule: str) -> bool:
     """Whether an order is to leave something as it is."""
-    return _HANDS_OFF.within(spelt(rule))
+    return _HANDS_OFF.within(words := spelt(rule)) or _leaves_alone(words)
+
+
+def allows_changes(sentence: str) -> bool:
+    """Whether it lifts such an order."""
+    return _ALLOWING.within(spelt(sentence)) and not (forbids_changes(sentence) or sentences.is_question(sentence))
 
 
 def traps_in(text: str) -> list[str]:
     """The sentences that warn of something about a file."""
     return [each for each in _hinted(text, _TRAP_HINTS) if _names_a_file(each) and _TRAPS.within(spelt(each))]
+
+
+def _leaves_alone(words: list[str]) -> bool:
+    return "leave" in words and not {"alone", "untouched"}.isdisjoint(words[words.index("leave") :])
 
 
 def _hinted(text: str, hints: str) -> list[str]:

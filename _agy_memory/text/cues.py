@@ -124,7 +124,10 @@ PURPOSES = {
 STARTING = frozenset("run app project server service locally local dev".split())
 # A prompt that opens with one of these, or holds one of the others, takes back what was just said or done.
 OBJECTING = Phrases(
-    "no, nope, nah, actually, wait, stop, wrong, but, oops, sorry, don't, dont, nein, doch, halt, falsch"
+    """
+    no, nope, nah, actually, wait, stop, wrong, but, oops, sorry, don't, dont, too, that too, that is too, scrap that,
+    scratch that, forget that, i rather, i would rather, nein, doch, halt, falsch
+    """
 )
 CONTENT = Phrases("no problem, no worries, no thanks, no need, no further, don't worry, nein danke")  # these do not
 CORRECTING = Phrases(
@@ -133,7 +136,8 @@ CORRECTING = Phrases(
     correction, i meant, not what i, is wrong, that wrong, thats wrong, not correct, not right, incorrect, didn't work,
     didnt work, doesn't work, doesnt work, did not work, does not work, not working, still not, still fails,
     still failing, still broken, still get, still getting, still see, still happens, same error, same issue,
-    same problem, won't work, stattdessen, lieber, ruckgangig, stimmt nicht, geht nicht, funktioniert nicht, immer noch
+    same problem, won't work, deprecated,
+    stattdessen, lieber, ruckgangig, stimmt nicht, geht nicht, funktioniert nicht, immer noch
     """
 )
 # A reply with one of these has no answer.

@@ -60,6 +60,23 @@ def test_the_first_edit_of_a_file_brings_the_warning_about_it(chat, memory):
     assert chat.edit("api/schema.ts") == ""
 
 
+@pytest.mark.parametrize(
+    ("warning", "lifting"),
+    [
+        ("Don't touch anything in db/", "You can edit db/ again"),
+        ("Leave db/schema.sql alone", "Feel free to change schema.sql"),
+        ("Hands off schema.sql please", "schema.sql is no longer generated"),
+    ],
+)
+def test_a_warning_holds_until_the_user_lifts_it(chat, memory, warning, lifting):
+    memory.import_records(conversation("old", 30, (warning, "Understood."), ("Can I edit db/schema.sql?", "No.")))
+    chat.ask("Carry on")
+    assert chat.edit("src/db.py") == "" and warning in chat.edit("db/schema.sql")
+    memory.import_records(conversation("later", 3, (lifting, "Understood.")))
+    chat.anew()
+    assert chat.edit("db/schema.sql") == ""
+
+
 def test_a_files_history_says_why_it_was_changed(chat, memory):
     chat.ask(GOAL)
     chat.edit("src/export.py")
