@@ -54,7 +54,10 @@ def parse_end(value: object) -> float:
     if isinstance(value, str) and (unit := _SPANS.get(value[-1:])) and value[:-1].replace(".", "", 1).isdecimal():
         return parse(now() + float(value[:-1]) * unit)
     is_day = isinstance(value, str) and len(value.strip()) <= len("2026-05-08")
-    return end_of_day(parse(value)) if is_day else parse(value)
+    try:
+        return end_of_day(parse(value)) if is_day else parse(value)
+    except UsageError as error:
+        raise UsageError(f"{error} A span such as 30m, 2h or 7d does too.") from error
 
 
 def end_of_day(moment: float, later: int = 0) -> float:

@@ -224,7 +224,7 @@ def replaced_by(store: Store, message: Hit, only: read.Filter) -> str:
     kind = "fact" if message.kind == "event" else None  # what came of an earlier choice stays true
     for fact in read.numbered(store, list(former)[:MOST_TERMS], read.Filter(only.seen_from, kind=kind)):
         is_distinctive = any(len(term) > 4 and not term.isalpha() for term in former[fact.n])
-        subject = set(content_terms(f"{fact.id.replace('.', ' ')} {fact.text}"))
+        subject = set(content_terms(f"{fact.id.replace('.', ' ')} {fact.text} {fact.keywords}"))
         is_older = message.item.at <= fact.stated_at + SAME_TURN
         if is_distinctive or (is_older and _stand_together(message.body, set(former[fact.n]), subject)):
             return fact.id
@@ -287,7 +287,6 @@ def _updates(exchange: Hit, older: Hit) -> bool:
 
 
 def _gives_former_value(store: Store, hit: Hit, only: Filter) -> str:
-
     fact = replaced_by(store, hit, only)
     return fact and f"gives a former value of {fact}"
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import clock
 from ..capture import spool, tellings
+from ..capture.rules import learning
 from ..errors import AgyMemoryError, notice
 from ..item import WITHHELD, Item
 from ..results import Forgotten, Named
@@ -34,6 +35,8 @@ def item(store: Store, doomed: Item, *, with_messages: bool, dry_run: bool = Fal
         mentions = tellings.mentions(store, fresh) if fresh.kind != "message" else []
         for each in known:
             tellings.mark_forgotten(store, each, now)
+        if fresh.kind == "fact":
+            learning.unlink(store, fresh)
         gone = [went for each in known + told * with_messages for went in forget.erase(store, each, now)]
         left = list(read.fetch(store, [entry.n for entry in told]))
         endings.end(store, left, WITHHELD, now)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .. import clock
-from ..errors import AgyMemoryError, UsageError
-from ..project import EVERY
+from ..errors import AgyMemoryError, UsageError, did_you_mean, notice
+from ..project import EVERY, Place
 from ..results import Paused
-from ..store import pauses
+from ..store import pauses, projects
 from ..store.database import Store
 
 
@@ -18,6 +18,11 @@ def pause(store: Store, project: str, span: object = None) -> list[Paused]:
         raise UsageError(f"{span!r:.60} is over already. Give a span such as 30m, 2h or 7d, or a later day.")
     with store.writing():
         pauses.begin(store, pauses.PROJECT, project, now, end)
+        if project != EVERY and not isinstance(project, Place):
+            names = [name for name, *_ in projects.sizes(store)]
+            if project not in names:  # a misspelt name would pause nothing
+                advice = did_you_mean(project, names) or " `--project .` means the one that you are in."
+                notice(f"No project called {project!r:.200} has stored anything yet.{advice}")
         return listed(store)
 
 

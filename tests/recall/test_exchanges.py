@@ -53,6 +53,29 @@ def test_a_plan_never_comes_without_its_correction(memory, between):
     assert "plain files" in text and text.count("Switched to plain files.") == 1
 
 
+@pytest.mark.parametrize(
+    ("between", "correction"),
+    [
+        ([], "Scrap that, we will go with something plainer"),
+        ([], "that's deprecated, go with a socket"),
+        ([], "I'd rather have a socket for this kind of thing"),
+        ([], "too crowded up there, make it a socket"),
+        ([("Is the build green?", "Yes.")], "actually 8081 clashes with the metrics exporter, use a socket"),
+    ],
+)
+def test_a_correction_is_known_in_other_words_and_by_the_value_that_it_names(memory, between, correction):
+    plan = ("Where should the invoice service listen?", "The invoice service now listens on port 8081.")
+    memory.import_records(conversation("plan", 5, plan, *between, (correction, "Switched to a Unix socket.")))
+    assert "Unix socket" in memory.prefetch("what did we decide about where the invoice service listens?").text
+    assert "Unix socket" in (told := memory.brief(since=days_ago(9)).text) and "8081" not in told
+
+
+def test_a_move_answers_where_the_user_lives(memory):
+    memory.sync_turn("Remember I live in Zurich", "Okay.", session="then")
+    memory.sync_turn("I moved to Bern last month", "Okay.", session="now")
+    assert "Bern" in (given := memory.prefetch("where do I live?").text) and "Zurich" not in given
+
+
 def test_a_newer_message_on_a_facts_subject_comes_first(memory):
     memory.import_records([fact("gym", "My climbing gym is Boulderwerk", updated_at=days_ago(90))])
     memory.import_records(conversation("later", 3, ("These days my climbing gym is Felsenhalle", "Sounds good.")))

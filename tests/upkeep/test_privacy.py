@@ -121,6 +121,14 @@ def test_a_number_near_the_subject_may_mean_something_else(memory, prompt, stays
     assert said(memory) == [prompt] * stays
 
 
+def test_a_link_goes_with_the_fact_that_made_it(memory, db):
+    memory.sync_turn("Immich runs on the Beelink", "Noted.")
+    memory.sync_turn("Jellyfin runs on the Beelink", "Noted.")
+    memory.forget("immich", messages=True)
+    assert traces(db, "immich") == []
+    assert "hosted_on" in {link["relation"] for link in memory.show("entity.jellyfin")["links"]}
+
+
 def test_what_stays_is_not_handed_to_the_agent(chat, memory):
     turn(chat, LOCKER, "Noted: your locker is 4821, as you told me just now in this conversation.")
     assert len(memory.forget(memory.list()[0]["id"])["messages"]) == 2
@@ -269,6 +277,14 @@ def test_a_pause_for_one_project_leaves_the_others_and_ends_by_itself(memory, mo
     assert memory.status()["paused"] == [] and memory.sync_turn("Hello", project="shop")["messages"]
     with pytest.raises(AgyMemoryError, match="over already"):
         memory.pause(for_=days_ago(1))
+
+
+def test_a_misspelt_pause_is_pointed_out(memory, cli):
+    memory.add("deploy.day", "We deploy on Tuesdays", project="webshop")
+    assert "Did you mean 'webshop'?" in cli("pause", "--project", "webshpo").stderr
+    assert cli("pause", "--project", "webshop").stderr == ""
+    with pytest.raises(AgyMemoryError, match="such as 30m"):
+        memory.pause(for_="an hour")
 
 
 def test_a_process_that_is_off_gets_and_leaves_nothing(chat, memory, home, monkeypatch):

@@ -35,7 +35,7 @@ from ...text.words import content_terms
 from . import comparison, timing, wording
 from .comparison import Comparison
 from .events import IMPORTANCE, TODO, Event
-from .extraction import Extracted, Relation
+from .extraction import Extracted, Relation, extract
 from .statements import DECISION, PREFERENCE, Statement, limit_of
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
@@ -54,6 +54,14 @@ def learn(store: Store, message: Item, found: Extracted) -> list[tuple[Item, str
 def preview(store: Store, message: Item, found: Extracted) -> list[tuple[Item, str]]:
     """What `learn` would do to the items of the statements, without a write."""
     return [_unwritten(fields, old) for fields, old in _changes(store, message, found.statements)]
+
+
+def unlink(store: Store, item: Item) -> None:
+    """Remove the links that say what an item says, such as that Immich is hosted on the NAS."""
+    for relation in extract(item.text[: comparison.LONGEST_ITEM]).relations:
+        source, target = (links.entity_named(store, name, item.project) for name in (relation.source, relation.target))
+        if source and target:
+            links.remove(store, source, target, relation.relation)
 
 
 def keep_event(store: Store, event: Event, message: Item, *, is_answered: bool) -> list[tuple[Item, str]]:
@@ -143,7 +151,9 @@ def _updated(statement: Statement, message: Item, old: Item) -> Record:
         fields["status"] = "pending"
     if statement.claim.is_withdrawal and old.category in STANDING_CATEGORIES:
         fields["details"] |= {EXPIRES: message.at, ENDED: TAKEN_BACK}
-    return fields | {"category": old.category, "text": wording.updated_text(statement, old)}
+    text = wording.updated_text(statement, old)
+    keywords = wording.keywords(statement.claim, text, old.keywords)
+    return fields | {"category": old.category, "text": text, "keywords": keywords}
 
 
 def _restated(statement: Statement, message: Item, old: Item) -> Record:
@@ -173,6 +183,7 @@ def _placed(store: Store, statement: Statement, message: Item) -> Record:
         "project": project,
         "category": category,
         "text": wording.new_text(statement),
+        "keywords": wording.keywords(statement.claim, statement.text),
     }
 
 

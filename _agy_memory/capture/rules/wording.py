@@ -7,8 +7,10 @@ import re
 from ...item import Item
 from ...text import sentences
 from ...text.values import CHOICES, MEASURES, Value, are_akin, values_in
+from ...text.words import content_terms
 from .claims import CHANGED, SINGLE, THING, Claim
 from .comparison import held
+from .phrases import ENGLISH
 from .statements import FACT, PREFERENCE, Statement
 from .topics import is_slight, subject_words, telling, topic_words
 
@@ -19,6 +21,8 @@ _NAME = re.compile(r"(?<= )[A-Z][\w+-]*(?: [A-Z\d][\w+-]*)*")
 _NAMED_RELATIONS = (*SINGLE, "cost", "start", "end")
 _NAMED_SORTS = ("ip", "mac", "email", "url", "path", "port", "version", "phone", "price", "age", "time", "day", "date")
 _WORDED_SORTS = ("day", "date", "time", "duration", *CHOICES)  # they do not fit into a text of the other language
+# The verb with which one asks for a relation, in English and in German.
+_ASKED_WITH = {"home": ("live", "wohnen"), "employer": ("work", "arbeiten"), "car": ("drive", "fahren")}
 
 
 def new_key(statement: Statement) -> str:
@@ -43,6 +47,12 @@ def new_text(statement: Statement) -> str:
     """A fact leaves out its former value. A choice keeps what it was chosen over."""
     is_fact = statement.nature == FACT and statement.claim.subject
     return _as_sentence(statement.claim.text if is_fact else statement.text)
+
+
+def keywords(claim: Claim, text: str, known: str = "") -> str:
+    """The `known` ones, and what lets "where do I live?" find "I moved to Bern"."""
+    verb = _ASKED_WITH.get(claim.relation, ("", ""))[claim.language is not ENGLISH] if claim.is_own else ""
+    return known if set(content_terms(verb)) <= set(content_terms(f"{text} {known}")) else f"{known} {verb}".strip()
 
 
 def updated_text(statement: Statement, item: Item) -> str:
