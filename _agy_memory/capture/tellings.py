@@ -182,11 +182,10 @@ def _means_another(text: str, item: Item, gist: Gist) -> bool:
         if value.isdecimal() and len(counts) == sentence.count(value) > 0:
             return True
         theirs = comparison.held(item.but(text=sentence[: comparison.LONGEST_ITEM]))
-        is_named = len(theirs.subject) > 1 or not all(map(_is_everyday, content_terms(theirs.claim.subject)))
-        is_apart = ours.isdisjoint(content_terms(theirs.claim.subject)) and gist.subject[0] not in content_terms(
-            sentence
-        )
-        return theirs.claim.is_complete and is_named and is_apart
+        subject = content_terms(theirs.claim.subject)
+        is_named = len(theirs.subject) > 1 or not all(map(_is_everyday, subject))
+        is_ours = gist.subject[0] in content_terms(sentence) or not ours.isdisjoint(subject)
+        return theirs.claim.is_complete and is_named and not is_ours
 
     giving = [each for each in sentences.split(text) if any(value in term for term in content_terms(each))]
     return bool(giving) and all(map(is_of_another, giving))

@@ -150,7 +150,7 @@ def _is_lifted(store: Store, warning: Item, path: str, only: Filter) -> bool:
     """Whether the user has since allowed changes to the file."""
     terms = content_terms(" ".join(path.split("/")[-MOST_FOLDERS - 1 :]))
     later = only.also(speaker="user", since=warning.at)
-    return any(
+    return bool(terms) and any(
         (_names(sentence, path) or _lies_in(sentence, path)) and advice.allows_changes(sentence)
         for hit in exchanges.read(store, index.newest_holders(store, HISTORY, [terms], later, MOST_READ))
         for sentence in (sentences.split(hit.text[: advice.LONGEST_TYPED]) if hit.item.n != warning.n else ())

@@ -136,8 +136,8 @@ CORRECTING = Phrases(
     correction, i meant, not what i, is wrong, that wrong, thats wrong, not correct, not right, incorrect, didn't work,
     didnt work, doesn't work, doesnt work, did not work, does not work, not working, still not, still fails,
     still failing, still broken, still get, still getting, still see, still happens, same error, same issue,
-    same problem, won't work, deprecated,
-    stattdessen, lieber, ruckgangig, stimmt nicht, geht nicht, funktioniert nicht, immer noch
+    same problem, won't work, deprecated, stattdessen, lieber, ruckgangig, stimmt nicht, geht nicht,
+    funktioniert nicht, immer noch
     """
 )
 # A reply with one of these has no answer.

@@ -77,6 +77,12 @@ def test_a_warning_holds_until_the_user_lifts_it(chat, memory, warning, lifting)
     assert chat.edit("db/schema.sql") == ""
 
 
+def test_a_warning_comes_for_a_file_whose_name_has_no_word(chat, memory):
+    memory.import_records(conversation("old", 30, ("Never edit __ by hand", "Understood.")))
+    chat.ask("Carry on")
+    assert "Never edit __" in chat.edit("__")
+
+
 def test_a_files_history_says_why_it_was_changed(chat, memory):
     chat.ask(GOAL)
     chat.edit("src/export.py")
