@@ -9,7 +9,7 @@ from tests.support import TOOLS
 
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory):
-    """The URL of a real Ollama on a free loopback port, which has the models `minilm` and `smol`."""
+    """The URL of a real Ollama on a free loopback port, which has the models `minilm` and `gpt2`."""
     folder, home = TOOLS / "ollama", tmp_path_factory.mktemp("ollama")
     assert (folder / "ready").exists(), "run .ci/install/ollama first"
     with socket.socket() as probe:

@@ -1,4 +1,4 @@
-"""Real programs as providers. The model has 135 million parameters: it tests the exchange, not what is extracted."""
+"""Real programs as providers. The model has 82 million parameters: it tests the exchange, not what is extracted."""
 
 import json
 import sys
@@ -12,20 +12,23 @@ from tests.interop.agents import Agent
 from tests.stand_ins import proposing, queue_turn
 from tests.support import ROOT, TOOLS
 
+SAID = [f"Spent the week moving {name} onto the Beelink" for name in ("Immich", "Jellyfin")]
+CHOICES = {"turn": [1], "kind": ["fact"], "id": ["move"], "text": SAID, "category": ["general"]}
+
 
 @pytest.fixture(params=["ollama", "openai"])
 def api(request, ollama, monkeypatch):
     """Ollama by its own API and by its OpenAI-compatible one."""
     monkeypatch.setenv("OLLAMA_HOST", ollama)
     monkeypatch.setenv("OPENAI_BASE_URL", f"{ollama}/v1")
-    monkeypatch.setenv("AGY_MEMORY_LLM", f"{request.param}:absent,{request.param}:smol")
+    monkeypatch.setenv("AGY_MEMORY_LLM", f"{request.param}:absent,{request.param}:gpt2")
     return request.param
 
 
 def bounded(schema, name=""):
-    """Left to itself, a model this small repeats itself until it is cut off, and makes up preferences."""
-    if name == "category":
-        return schema | {"enum": ["general"]}
+    """A model this small follows no instruction, but of two sentences it repeats the one that it has read."""
+    if name in CHOICES:
+        return schema | {"enum": CHOICES[name]}
     if schema["type"] == "object":
         return schema | {"properties": {key: bounded(inner, key) for key, inner in schema["properties"].items()}}
     if schema["type"] == "array":
@@ -33,14 +36,15 @@ def bounded(schema, name=""):
     return schema | {"maxLength": 60} if schema == {"type": "string"} else schema
 
 
-def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory, monkeypatch):
+@pytest.mark.parametrize("said", SAID)
+def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory, monkeypatch, said):
     monkeypatch.setattr(reading, "SCHEMA", bounded(reading.SCHEMA))
     monkeypatch.setattr(chat, "TIMEOUT", 1_800)  # for a busy machine
     # The day is part of the prompt, and so is fixed.
-    queue_turn(memory, "Spent the week moving Immich onto the Beelink", "Good to hear.", at=1_767_268_800)
+    queue_turn(memory, said, "Good to hear.", at=1_767_268_800)
     report = worker.drain(memory._store)
     assert (report["extracted"], report["last_error"]) == (1, "")
-    assert any("Immich" in record["text"] for record in memory.list() if record.get("source") == "model")
+    assert (memory.show("move")["text"], memory.show("move")["source"]) == (said, "model")
 
 
 def test_doctor_knows_which_models_ollama_has(api, memory):
