@@ -113,7 +113,9 @@ def of_reply(text: str, wanted: dict[Concept, float], limit: int) -> str:
     # After the last narration the agent turns to the user.
     turns = max((at + 1 for at, sentence in enumerate(found[:-1]) if sentence.is_narration), default=0)
     places = [(each, at - turns) for at, each in enumerate(found)]
-    telling = [(each, place) for each, place in places if _may_conclude(each)]
+    # A lead-in to what is left out would seem to lead to the sentence after that.
+    dangling = {one for one, other in pairwise(found) if one.text.endswith(":") and not _may_conclude(other)}
+    telling = [(each, place) for each, place in places if _may_conclude(each) and each not in dangling]
     telling = telling or [(each, place) for each, place in places if not each.is_narration]
     return _best([each for each, _ in telling], [_worth(*pair) for pair in telling], wanted, limit)
 

@@ -35,6 +35,12 @@ def test_a_question_comes_with_the_sentences_of_its_reply_that_conclude(past):
     assert replied.startswith(f"  Reply: {CAUSE} I fixed it by applying the orientation before scaling. [thumbs.0, ")
 
 
+def test_a_lead_in_is_not_quoted_without_what_it_leads_to(memory):
+    reply = f"The rotated thumbnails are at:\n- https://example.org/thumbs/a.png\n\n{CAUSE}"
+    memory.import_records(conversation("thumbs", 9, (QUESTION, reply)))
+    assert f"Reply: {CAUSE} [" in memory.prefetch("The thumbnails are rotated again").text
+
+
 def test_an_exchange_is_found_by_the_words_of_its_reply(past):
     assert QUESTION in past.prefetch("what was that about the EXIF orientation?").text
 
