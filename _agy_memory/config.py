@@ -4,10 +4,23 @@ from __future__ import annotations
 
 import os
 
-from .errors import AgyMemoryError, UsageError
+from .errors import SettingError
 
 SETTINGS_FILE = "~/.gemini/memory.env"
 DEFAULT_DATABASE = "~/.gemini/memory.db"
+
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_PATHS = (
+    "AGY_MEMORY_DB",
+    "AGY_MEMORY_CACHE",
+)  # a hook's working directory is a project, so these must not depend on it
+_NAMES = [
+    f"AGY_MEMORY_{name}"
+    for name in """
+    DB OFF QUIET HEADLESS SENDERS LLM LLM_CALLS MODEL CACHE INFERENCE_URL INFERENCE_MODEL INFERENCE_KEY EMBED RERANK
+    RERANK_MODEL RERANK_KEY AGENT MAX_ITEMS NOISE DEBUG
+    """.split()
+]
 
 OWN_CALL = "AGY_INTERNAL_INVOCATION"  # the legacy engine's name, so that its hooks keep still too
 OWN_PROMPT = "[agy-memory internal request]"
@@ -22,15 +35,25 @@ def setting(name: str, default: str = "") -> str:
     return os.environ.get(name) or _settings_file().get(name) or default
 
 
-def number_setting(name: str, default: float) -> float:
+def count_setting(name: str, default: int) -> int:
     value = setting(name)
-    if value and not value.replace(".", "", 1).isdecimal():
-        raise UsageError(f"{name} is {value!r}, which is not a number of 0 or more. Correct it or unset it.")
-    return float(value or default)
+    if value and not (value.isascii() and value.isdecimal() and len(value) < 16):
+        raise SettingError(f"{name} is {value!r:.60}, which is not a whole number such as 10000. Correct or unset it.")
+    return int(value or default)
 
 
 def is_switched_on(name: str) -> bool:
-    return setting(name).lower() not in ("", "0", "false", "no")
+    if (value := setting(name, "0").strip().lower()) not in _SWITCHES:
+        raise SettingError(f"{name} is {value!r:.60}, which is neither on nor off. Set it to 1 or 0.")
+    return _SWITCHES[value]
+
+
+def save(name: str, value: str) -> None:
+    """Write a setting into the file, in place of any line that it has for it."""
+    from .files import write_whole
+
+    others = [line for line in _settings_lines() if _assignment(line)[0] != name]
+    write_whole(os.path.expanduser(SETTINGS_FILE), "\n".join([*others, f"{name}={value}\n"]).encode())
 
 
 def database_path(given: str | os.PathLike[str] | None = None) -> str:
@@ -64,19 +87,50 @@ def counted_as(speaker: str) -> str:
 
 
 def _settings_file() -> dict[str, str]:
+    """Return what the file sets. A line that could be misread is refused."""
+    settings = {}
+    for number, line in enumerate(_settings_lines(), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            name, value = _assignment(line)
+            if fault := _fault_of(name, value):
+                raise SettingError(f"{SETTINGS_FILE}, line {number}: {fault}")
+            settings[name] = value
+    return settings
+
+
+def _settings_lines() -> list[str]:
     path = os.path.expanduser(SETTINGS_FILE)
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            lines = file.read().removeprefix("\ufeff").splitlines()
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read().splitlines()
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return []
+    except UnicodeError as error:
+        raise SettingError(f"{path} is not UTF-8. Save it in that encoding.") from error
     except OSError as error:
-        raise AgyMemoryError(f"Cannot read {path}: {error.strerror}. Make it readable or remove it.") from error
-    pairs = (line.strip().removeprefix("export ").partition("=") for line in lines)
-    return {name.strip(): _unquoted(value.strip()) for name, _, value in pairs}
+        raise SettingError(f"Cannot read {path}: {error.strerror}. Make it readable or remove it.") from error
 
 
-def _unquoted(value: str) -> str:
-    if value.startswith(("'", '"')):
-        return value[1:].partition(value[0])[0]
-    return value.partition(" #")[0].strip()
+def _assignment(line: str) -> tuple[str, str]:
+    """Return a line's name and value, as a shell reads them. The name is empty if it assigns nothing."""
+    name, equals, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
+    value = (
+        value[1:].partition(value[0])[0]
+        if value.startswith(("'", '"'))
+        else value.replace("\t#", " #").partition(" #")[0]
+    )
+    home = os.path.expanduser("~")
+    return equals and name, value.strip().replace("${HOME}", home).replace("$HOME/", f"{home}/")
+
+
+def _fault_of(name: str, value: str) -> str:
+    if not name.isidentifier():
+        return "it is not NAME=VALUE in UTF-8. Correct it, or begin it with #."
+    if name in _PATHS and value and ("$" in value or not os.path.isabs(os.path.expanduser(value))):
+        return f"{name} is no full path. Begin it with /, ~/ or $HOME/, and use no other variable."
+    if name not in _NAMES and name.upper().startswith("AGY_MEMORY"):
+        from difflib import get_close_matches
+
+        for meant in get_close_matches(name.upper(), _NAMES, 1, 0.9):  # others may be the legacy engine's
+            return f"{name} is no setting. Did you mean {meant}?"
+    return ""

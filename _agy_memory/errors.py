@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 
 PROVIDER_PAUSE = 300.0  # seconds for which a provider that is down or hangs is left alone, unless it names its own
+OUT_OF_MEMORY = "There is not enough memory for this. Free some, or give it less at a time."
 LISTENERS: list[Callable[[str], None]] = []  # they are told each notice too
 
 
@@ -13,6 +14,10 @@ class AgyMemoryError(Exception):
 
 class UsageError(AgyMemoryError, ValueError):
     """An argument is missing, unknown or out of range."""
+
+
+class SettingError(UsageError):
+    """A setting cannot be understood, so nothing is done on a guess."""
 
 
 class BusyError(AgyMemoryError):

@@ -29,13 +29,19 @@ class Item:
     importance: float = 0.5
     confidence: float = 1.0
     pinned: bool = False
-    source: str = ""  # free text, or one of TRUST
+    source: str = ""  # free text, or one of RECORDED; it gives no trust
+    origin: str = "user"  # one of ORIGINS: the way by which its text came in
+    learned_in: str = ""  # of a global item that the user did not write: the project where it came up
+    branch: str = ""  # the git branch that was checked out
     agent: str = ""
     session: str = ""
     position: int = 0  # a message's place in its session
     speaker: str = ""
     at: float = 0.0  # when it happened, or was first stored
     updated_at: float = 0.0  # when it was last stated or changed
+    expires: float | None = None
+    ended: str = ""  # why it was taken out of recall, whatever its expiry
+    ended_at: float | None = None
     details: Record
     text: str = ""  # last, so that reading the other columns never walks a long text's pages
 
@@ -66,8 +72,17 @@ class Item:
         return count if isinstance(count := self.details.get(REPEATS), int) else 1
 
     def has_ended(self, now: float) -> bool:
-        """Whether it has expired, or was taken out of recall."""
-        return isinstance(moment := self.details.get(EXPIRES), (int, float)) and moment <= now
+        """Tell whether it has expired, or was taken out of recall."""
+        return bool(self.ended) or (self.expires is not None and self.expires <= now)
+
+    @property
+    def is_rule(self) -> bool:
+        return self.kind == "fact" and self.category in STANDING_CATEGORIES
+
+    @property
+    def is_recorded(self) -> bool:
+        """Tell whether the engine made it, of a conversation or a file, and nobody wrote it on purpose."""
+        return self.source in RECORDED
 
     @property
     def is_drawn(self) -> bool:
@@ -93,6 +108,7 @@ class Item:
 COLUMNS = tuple(Item.__annotations__)
 FIELDS = tuple(name for name in COLUMNS if name not in ("n", "position"))
 TIMES = ("at", "updated_at")
+ENDS = ("expires", "ended_at")  # times too, which an item may lack
 
 
 class Policy:
@@ -186,11 +202,11 @@ LISTED = dict(sorted((POLICIES | {"link": LINKS}).items(), key=lambda pair: not 
 KNOWLEDGE_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == KNOWLEDGE)
 HISTORY_KINDS = tuple(kind for kind, policy in POLICIES.items() if policy.layer == HISTORY)
 
-# Facts of these categories lead every prompt, like pinned ones, unless they only come from an imported TRANSCRIPT.
+# Facts of these categories lead every prompt, like pinned ones, if their origin allows it.
 STANDING_CATEGORIES = ("preference", "preferences", "rule")
 
 # The engine's bookkeeping among an item's details. Those that start with `_` are neither searched nor shown.
-ORIGIN = "_message"  # the key of the message from which it was extracted
+SAID_IN = "_message"  # the key of the message from which it was extracted
 ASKED = "_asked"  # set if the user asked us to remember it
 CONVERSATIONS = "_conversations"  # a hash for each of the first conversations in which its value was stated
 PROMOTED = "_promoted"  # why it leads MEMORY.md
@@ -198,22 +214,16 @@ STATED_AT = "_stated_at"  # when its text was last stated, if it was pinned or r
 MERGED = "_merged"  # the keys that it has absorbed
 REPEATS = "repeats"  # of an event: how often it happened
 FIRST_AT = "_first_at"  # and when it first did
-BRANCH = "_branch"  # of a prompt: the git branch that was checked out when its turn ended
 IMPORTED_AT = "_imported_at"  # of a live prompt: its time in the transcript with which it was matched
 IMPORTED_ACTIONS = "_actions"  # of a prompt: how many of its turn's edits and commands an import has stored
 QUEUED = "_queued"  # of a prompt: an import has handed it to a model
 PACKAGE = "_package"  # the folder of its repository in which it was said, if that was not the top
 FILE = "_file"  # of a note: its file, from the top of its repository if it has one
-RULES = "_rules"  # the edition of the rules that made it, or last checked it
-DOUBTED = "_doubted"  # today's rules would not have made it: the one project that it may still lead, or NOWHERE
-EXPIRES = "_expires"  # when it leaves recall; a record calls this `expires`
-ENDED = "_ended"  # why it has left recall, if not by its date
 UNDONE = "_undone"  # of a decision: it is pending because its outcome was reverted
 REWRITTEN = "_rewritten"  # of a lesson: the user has changed it, so it outlives its decision
 LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 
-NOWHERE = "-"
-# Why something has ENDED. Only a search by the user still finds what is WITHHELD.
+# Why something has ended. Only a search by the user still finds what is WITHHELD.
 TAKEN_BACK, WITHDRAWN, WITHHELD, REMOVED = "taken back", "withdrawn", "withheld", "removed from its file"
 ENOUGH_CONVERSATIONS = 3  # to promote an item
 USER, ASSISTANT = "user", "assistant"
@@ -221,15 +231,23 @@ SCRIPT, AGENT = "script", "agent"  # speakers who prompt in the user's place, an
 DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
 REPLY = ".reply"  # added to the key of a prompt, for its reply
 
-# The sources that the engine itself sets, and how far each is trusted. Any other source is the user's own word.
-STATED = "conversation"  # found by rule in what the user said
-TRANSCRIPT = "transcript"  # the same, in an imported conversation
-INFERRED = "model"
+# The origins. `store.gate` says what each may do.
+FROM_USER = "user"  # a command, the page, Python, the user's own export, or an explicit sentence that the user typed
+QUOTED = "quoted"  # a note whose quotation the user typed
+FROM_AGENT = "agent"  # an agent's write or reply, or a note that quotes the agent
+INFERRED = "inferred"  # a guess, or a sentence out of an imported conversation
+FROM_FILE = "file"  # a note found in a repository or in a host's own memory
+OUTSIDE = "outside"  # a tool's output, a script, a subagent
+ORIGINS = {FROM_USER: 3, QUOTED: 3, FROM_AGENT: 2, INFERRED: 2, FROM_FILE: 1, OUTSIDE: 1}  # how far each is trusted
+
+# The sources that the engine itself sets, which tell how it made an item.
+STATED = "conversation"  # from a live turn
+TRANSCRIPT = "transcript"  # from an imported one
+MODEL = "model"
 LOGGED = "log"
 NOTED = "note"
 LINKED = "link"
-USER_TRUST = 3
-TRUST = {STATED: USER_TRUST, TRANSCRIPT: 2, INFERRED: 2, LOGGED: 1, NOTED: 1, LINKED: 0}
+RECORDED = (STATED, TRANSCRIPT, MODEL, LOGGED, NOTED, LINKED)
 
 
 def storable(text: str) -> str:
@@ -240,4 +258,4 @@ def storable(text: str) -> str:
 
 
 def trust(item: Item) -> int:
-    return TRUST.get(item.source, USER_TRUST)
+    return ORIGINS[item.origin]

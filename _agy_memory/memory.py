@@ -19,7 +19,7 @@ from .capture.turn import Turn
 from .config import database_path
 from .errors import UsageError
 from .formats.markdown import article
-from .item import POLICIES, Item, Record, Value
+from .item import FROM_USER, POLICIES, Item, Record, Value
 from .llm.embedding import Function, configured
 from .llm.reranking import Reranker
 from .project import EVERY, GLOBAL, current_project, project_named
@@ -41,8 +41,9 @@ from .results import (
     Status,
     Synced,
 )
-from .store import cache, conversations, project_names, read, transfer, usage
+from .store import cache, conversations, pauses, project_names, read, state, transfer, usage
 from .store.database import Store
+from .store.gate import Writer
 from .store.opening import File
 from .store.projects import settled
 from .upkeep import aging, backing_up, forgetting, pausing
@@ -178,7 +179,7 @@ class Memory:
         with self._store.reading() as store:
             item = self._item(id, project)
             record = listing.one(store, item, self._scope(project), history=history, around=around)
-        if not peek:
+        if not (peek or pauses.holds_now(store, self._scope(None))):
             store.if_free(lambda: usage.use(store, [item], clock.now()))
         return record
 
@@ -210,7 +211,7 @@ class Memory:
         follow as `alternatives`.
         """
         situation, limit = text_argument(situation, "situation"), count_argument(limit, "limit", 100)
-        with self._store.reading() as store:
+        with self._store.showing() as store:
             return revisit.revisit(store, situation, clock.now(), read.Filter(self._scope(project)), limit)
 
     def brief(
@@ -234,11 +235,11 @@ class Memory:
             from .recall import period_brief
 
             start = self._filter({"since": since}).conditions["since"]
-            with self._store.reading() as store:
+            with self._store.showing(_moment(now)) as store:
                 return period_brief.of_period(store, only, start, _moment(now), budget)
-        with self._store.reading() as store:
+        with self._store.showing(_moment(now)) as store:
             if session:
-                return brief.of_session(store, text_argument(session, "session"), only, budget)
+                return brief.of_session(store, self._session(session, project), only, budget)
             return brief.of_project(store, only, _moment(now), budget)
 
     # Write
@@ -272,7 +273,7 @@ class Memory:
         One that gives a replaced value is `outdated`.
         """
         fields = {"keywords": fields.pop("tags", None), "files": fields.pop("file", None)} | fields | {"category": type}
-        return events_and_decisions.add_event(self._store, id, summary, self._homed(fields), self._scope(None))
+        return events_and_decisions.add_event(self._store, id, summary, self._homed(fields), self._writer)
 
     def add_decision(
         self,
@@ -286,11 +287,11 @@ class Memory:
         """Store a choice, pending until `outcome` closes it. An earlier choice under the key becomes a revision."""
         reasons = {"context": context, "alternatives": fields.pop("alternative", alternatives), "reasoning": reasoning}
         fields = self._homed(fields | reasons)
-        return to_record(events_and_decisions.add_decision(self._store, id, chosen, fields, self._scope(None)))
+        return to_record(events_and_decisions.add_decision(self._store, id, chosen, fields, self._writer))
 
     def outcome(self, id: str, status: str, lesson: str | None = None, *, project: str | None = None) -> Record:
         """Close a decision as a success, failure or partial. The lesson becomes a linked learning, named `learning`."""
-        return events_and_decisions.outcome(self._store, self._item(id, project), status, lesson)
+        return events_and_decisions.outcome(self._store, self._item(id, project), status, lesson, self._writer)
 
     def update(
         self,
@@ -309,7 +310,9 @@ class Memory:
         """
         item = self._item(id, project)
         return to_record(
-            explicit.update(self._store, item, fields, confirm=confirm, helpful=helpful, unhelpful=unhelpful)
+            explicit.update(
+                self._store, item, fields, self._writer, confirm=confirm, helpful=helpful, unhelpful=unhelpful
+            )
         )
 
     def revert(self, id: str, *, to: int | None = None, project: str | None = None) -> Record:
@@ -318,7 +321,9 @@ class Memory:
 
     def link(self, source: str, target: str, relation: str, *, project: str | None = None) -> Record:
         """Relate two keys. An unknown one becomes an entity, in `project` if that is given."""
-        return explicit.link(self._store, source, relation, target, self._scope(project), self._home(project))
+        return explicit.link(
+            self._store, source, relation, target, self._scope(project), self._home(project), self._writer
+        )
 
     def unlink(self, source: str, target: str, relation: str | None = None, *, project: str | None = None) -> int:
         """Remove one relation, or all between the two keys in both directions. Returns how many links went."""
@@ -331,26 +336,26 @@ class Memory:
         messages: bool = False,
         session: str | None = None,
         project: str | None = None,
+        everything: bool = False,
         dry_run: bool = False,
         yes: bool = False,
     ) -> Forgotten:
         """Remove an item with its past and its links, or a whole conversation, for good. Rewrites the whole file.
 
-        With `messages`, the turns and tool events that tell the item go too; without, they only leave recall. A
-        `project` alone goes whole, and only that needs `yes`. Returns the keys that were `forgotten`, those `reverted`
-        to a value from outside the conversation, those of the `messages` that stay, any `mentions` of the value
-        elsewhere, and the number of `backups` and archives, which are left as they are.
+        With `messages`, the turns and tool events that state the item go too; without, they only leave recall. With
+        `everything` and `yes`, a whole `project` goes. Return the keys that were `forgotten`, those `reverted` to a
+        value from elsewhere, those of the `messages` that stay, any `mentions` of the value that are about something
+        else, and the number of `backups` that could not be rewritten.
         """
-        is_project = id is None and session is None and project is not None
-        if (id is None) == (not session) and not is_project:
-            raise UsageError("Name either an item's key, a --session or a --project.")
-        if is_project and not (yes or dry_run):
-            raise UsageError("Without a key, the whole project goes. Name a key, or confirm with --yes.")
+        if (id is not None) + bool(session) + everything != 1 or (everything and project is None):
+            raise UsageError("Name either an item's key, a --session, or a --project with --everything.")
+        if everything and not (yes or dry_run):
+            raise UsageError("The whole project would go. Confirm with --yes.")
         spool.collect_strays(self._store)  # they would be out of reach
-        if is_project:
+        if everything:
             return forgetting.project(self._store, self._scope(project), dry_run=dry_run)
         if id is None:
-            return forgetting.conversation(self._store, text_argument(session, "session"), dry_run=dry_run)
+            return forgetting.conversation(self._store, self._session(session, project), dry_run=dry_run)
         return forgetting.item(self._store, self._item(id, project), with_messages=messages, dry_run=dry_run)
 
     def pause(self, *, project: str | None = None, for_: Value = None) -> builtins.list[Paused]:
@@ -361,8 +366,8 @@ class Memory:
         return pausing.pause(self._store, EVERY if project is None else self._scope(project), for_)
 
     def resume(self, *, project: str | None = None, session: str | None = None) -> builtins.list[Paused]:
-        """Record again: in one project, in one conversation, or else in all projects. Returns the pauses that stay."""
-        named = None if project is None else self._scope(project)
+        """End the pause of one project, of one conversation, or else the general one. Return the pauses that stay."""
+        named = EVERY if project is None and not session else self._scope(project)
         return pausing.resume(self._store, named, session and text_argument(session, "session"))
 
     def sync_turn(
@@ -378,7 +383,9 @@ class Memory:
         """Keep both sides of a turn, without secrets, and what the user stated in it.
 
         Returns the keys of the `messages`, the `changes` to knowledge as records with an `outcome`, and whether the
-        turn was `spooled` because the file was locked. A model reads the turn only if AGY_MEMORY_LLM names one: in the
+        turn was `spooled` because the file was locked. Show the user any `notice`: it says that recording stopped, or
+        what was forgotten.
+        A model reads the turn only if AGY_MEMORY_LLM names one: in the
         background, or with `wait` before this returns.
         """
         turn = Turn(user, assistant, session or "", self._place(project))
@@ -392,6 +399,7 @@ class Memory:
 
         job = Import(self._store)
         job.records((f"record {number}", record) for number, record in enumerate(records, 1))
+        job.finish()
         return job.report()["outcomes"]
 
     def import_path(
@@ -403,13 +411,15 @@ class Memory:
         after: Value = None,
         dry_run: bool = False,
         llm: bool = False,
+        own: bool = False,
         stats: bool = True,
         progress: Callable[[int, int, int], None] | None = None,
     ) -> Imported:
         """Merge a file or folder of any known format, or all transcripts of a `host`. Only what is new is added.
 
         What names no project goes to `project`. Without that, notes go to the repository that they lie in.
-        `after` is a day or a time. With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
+        With `own`, what is found in a folder or a repository is trusted as your own export. `after` is a day or a time.
+        With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
         `progress` is told the bytes read, the bytes in all, and how many things were merged.
 
         Returns, whatever `stats` is, the `outcomes` in all and by `kinds`, the files by `formats`, the number of
@@ -421,7 +431,7 @@ class Memory:
         since = self._filter({"since": after}).conditions.get("since")
         place = None if project is None else self._place(project)
         return importing.run(
-            self._store, path, host, project=place, after=since, dry_run=dry_run, llm=llm, progress=progress
+            self._store, path, host, project=place, after=since, dry_run=dry_run, llm=llm, own=own, progress=progress
         )
 
     def export_records(self) -> Iterator[Record]:
@@ -437,9 +447,11 @@ class Memory:
         """
         from .formats.markdown import pages, writer
 
-        with self._store.reading() as store:
+        with self._store.showing() as store:
             told = [pages.Told(day, it.heading, it.last.project, it.fields()) for day, it in handover.by_day(store)]
-        return writer.write(self.export_records(), folder, told)
+            result = writer.write(transfer.export(store), folder, told)
+        store.if_free(lambda: state.add(store, state.EXPORTS, os.path.realpath(os.path.expanduser(folder))))
+        return result
 
     def backup(self) -> str:
         """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""
@@ -541,9 +553,19 @@ class Memory:
         """Each thread has a connection of its own, so that recall never waits behind a write."""
         store: Store | None = getattr(self._own, "store", None)
         if store is None:
-            self._stores.add(store := File(self._path))
+            self._stores.add(store := self._open())
             self._own.store = store
         return store
+
+    def _open(self) -> Store:
+        return File(self._path)
+
+    @property
+    def _writer(self) -> Writer:
+        return Writer(FROM_USER, self._scope(None))
+
+    def _session(self, given: Value, project: str | None) -> str:
+        return read.session_meant(self._store, given, self._scope(project))
 
     def _place(self, project: str | None) -> str:
         return self._project if project is None else project_named(text_argument(project, "project"))
@@ -564,7 +586,7 @@ class Memory:
         return read.filter_from(self._store, given, self._scope(None))
 
     def _add(self, kind: str, key: str, text: str, fields: Record) -> Record:
-        return to_record(explicit.add(self._store, kind, key, text, self._homed(fields), self._scope(None)))
+        return to_record(explicit.add(self._store, kind, key, text, self._homed(fields), self._writer))
 
 
 def _moment(now: object) -> float:

@@ -13,12 +13,14 @@ class Place(str):
 
     package = ""  # the path from the top of the repository
     top = ""  # the folder at that top; empty without git
+    folder = ""  # that one, or without git the folder itself
+    own_name = ""  # what the folder calls it, if it is stored under another name
     mark = ""  # tells its checkout from any other, wherever it moves and whatever its remote becomes
     parents: tuple[str, ...] = ()  # the projects that it lies in, and whose memories it sees
 
     def called(self, name: str) -> Place:
         place = Place(name)
-        vars(place).update(vars(self))
+        vars(place).update(vars(self), own_name=self.own_name or str(self))
         return place
 
 
@@ -28,6 +30,22 @@ def package_in(project: str) -> str:
 
 def parents_of(project: str) -> tuple[str, ...]:
     return project.parents if isinstance(project, Place) else ()
+
+
+def mark_of(project: str) -> str:
+    """Return what tells a project's folder from any other, wherever it moves; empty for a mere name."""
+    return (project.mark or _inode(project.folder)) if isinstance(project, Place) else ""
+
+
+def aliases(project: str) -> list[str]:
+    """Return all that a project, and each that it lies in, can be known by: names, folders and marks."""
+    if not isinstance(project, Place):
+        return [project]
+    found, folder = [str(project), project.own_name, project.mark], project.folder
+    while folder not in ("", "/"):
+        found += [folder, _inode(folder)]
+        folder = os.path.dirname(folder)
+    return [*filter(None, found), *(alias for parent in project.parents for alias in aliases(parent))]
 
 
 def made_at(mark: str) -> int:
@@ -69,7 +87,7 @@ def project_of(folder: str) -> str:
     if not above:
         return GLOBAL
     place = Place(above[0])
-    place.parents = tuple(above[1:])
+    place.folder, place.parents = above[0], tuple(above[1:])
     return place
 
 
@@ -89,10 +107,20 @@ def is_clone(top: str) -> bool:
     return "\tclone: from " in _read(log).partition("\n")[0]
 
 
+def is_tracked(path: str) -> bool:
+    """Tell whether a file is part of the repository that it lies in."""
+    place = project_of(os.path.dirname(path := os.path.realpath(path)))
+    if not (isinstance(place, Place) and place.top):
+        return False
+    index = _read(os.path.join(_git_folder(os.path.join(place.top, ".git")), "index"))
+    is_packed = index.startswith("DIRC\0\0\0\4")  # that version spells out only the end of each path
+    return f"{os.path.basename(path)[-4:] if is_packed else os.path.relpath(path, place.top)}\0" in index
+
+
 def _checkout(marker: str, start: str) -> Place:
     repository, top = _repository(marker), os.path.dirname(marker)
     place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))
-    place.top, place.package = top, _printable(start[len(top) + 1 :])
+    place.top, place.folder, place.package = top, _printable(top), _printable(start[len(top) + 1 :])
     # Git writes this file when it makes a repository, and never again.
     if os.path.isfile(description := os.path.join(repository, "description")):
         status = os.stat(description)
@@ -139,6 +167,10 @@ def _without_access(url: str) -> str:
 
 def _printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
+
+
+def _inode(folder: str) -> str:
+    return f"inode {(status := os.stat(folder)).st_dev} {status.st_ino}" if os.path.isdir(folder) else ""
 
 
 def _read(path: str) -> str:

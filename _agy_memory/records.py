@@ -2,27 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from . import clock
 from .errors import UsageError, did_you_mean
-from .item import EXPIRES, FIELDS, POLICIES, TIMES, Item, Record, Value, storable
+from .item import (
+    ASSISTANT,
+    ENDS,
+    FIELDS,
+    FROM_AGENT,
+    FROM_FILE,
+    FROM_USER,
+    INFERRED,
+    LINKED,
+    LOGGED,
+    MODEL,
+    NOTED,
+    ORIGINS,
+    OUTSIDE,
+    POLICIES,
+    QUOTED,
+    STANDING_CATEGORIES,
+    STATED,
+    TIMES,
+    TRANSCRIPT,
+    USER,
+    Item,
+    Record,
+    Value,
+    storable,
+)
 
 MAX_TEXT = 16_000_000  # characters; a long book has 3 million
 MAX_NAME = 4_096  # characters in a key, category, project or other name
 MAX_NESTING = 32
 IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "high": 0.9}
 
+_EARLIER_MARKS = {"_expires", "_ended", "_branch", "_doubted", "_rules"}
+
+_ORIGIN_BY_SOURCE = {TRANSCRIPT: INFERRED, MODEL: INFERRED, LOGGED: FROM_FILE, NOTED: FROM_FILE}
+
 
 def to_record(item: Item) -> Record:
-    """The item without the fields that are at their default."""
-    blank = Item()
+    """Return the item without the fields that are at their default."""
+    blank = Item(origin="" if item.source else FROM_USER)  # a source without an origin is an earlier format's
     changed = (name for name in FIELDS if getattr(item, name) != getattr(blank, name))
-    record = {name: getattr(item, name) for name in ("kind", "id", "text", *changed)}
-    if isinstance(expires := item.details.get(EXPIRES), (int, float)):
-        others = {name: value for name, value in record.pop("details").items() if name != EXPIRES}
-        record |= {"expires": clock.iso(expires)} | ({"details": others} if others else {})
-    return record | {name: clock.iso(getattr(item, name)) for name in TIMES}
+    record = {name: getattr(item, name) for name in ("kind", "id", "text", *changed, *TIMES)}
+    return record | {name: clock.iso(record[name]) for name in (*TIMES, *ENDS) if name in record}
+
+
+def upgraded(record: Record) -> Record:
+    """Return checked fields of format 1000 or 1001 as this format has them. Others stay as they are.
+
+    Those formats told the origin by the source, and kept the end and the branch among the details.
+    """
+    if "origin" in record or not (record.get("source") or _EARLIER_MARKS.intersection(record.get("details", ()))):
+        return record
+    details, source = dict(record.get("details", {})), record.get("source", "")
+    origin = _ORIGIN_BY_SOURCE.get(source, FROM_USER)
+    if source == MODEL and record.get("category") in STANDING_CATEGORIES:  # such a rule was the user's own sentence
+        origin = QUOTED
+    elif details.pop("_doubted", None) or (source == LINKED and record.get("session")):
+        origin = INFERRED
+    elif source == LOGGED and record.get("category") == "action":
+        origin = OUTSIDE
+    elif record.get("kind") == "message" and source in (STATED, TRANSCRIPT):
+        origin = origin_of_speaker(record.get("speaker", USER))
+    details.pop("_rules", None)
+    fields = {"origin": origin, "branch": details.pop("_branch", None), "ended": details.pop("_ended", None)}
+    end = details.pop("_expires", None) or record.get("expires")
+    fields["ended_at" if fields["ended"] else "expires"] = end if isinstance(end, (int, float)) else None
+    return record | ({"expires": None} if fields["ended"] else {}) | checked(fields) | {"details": details}
+
+
+def origin_of_speaker(speaker: str) -> str:
+    """Return the origin of a message in a conversation of the user's own."""
+    return {USER: FROM_USER, ASSISTANT: FROM_AGENT}.get(speaker, OUTSIDE)
 
 
 def checked(fields: Record) -> Record:
@@ -33,8 +88,6 @@ def checked(fields: Record) -> Record:
             raise UsageError(f"{name!r:.60} is no field.{did_you_mean(str(name), list(_CHECKS))} Use details for more.")
         if value is not None:
             result[name] = check(name, value, _CHECKS[name])
-    if "expires" in result:
-        result["details"] = result.get("details", {}) | {EXPIRES: result.pop("expires")}
     return result
 
 
@@ -107,10 +160,13 @@ def _filled(text: str) -> str:
     return text
 
 
-def _as_kind(value: object) -> str:
-    if not isinstance(value, str) or value not in POLICIES:
-        raise UsageError(f"{value!r:.60} is unknown. Use one of {', '.join(POLICIES)}.")
-    return value
+def one_of(choices: Collection[str]) -> Callable[[object], str]:
+    def chosen(value: object) -> str:
+        if not isinstance(value, str) or value not in choices:
+            raise UsageError(f"{value!r:.60} is unknown. Use one of {', '.join(choices)}.")
+        return value
+
+    return chosen
 
 
 def _as_keywords(value: object) -> str:
@@ -154,9 +210,11 @@ def _as_json(value: object, depth: int) -> Value:
 
 _CHECKS: dict[str, Callable[[Value], Value]] = {
     **dict.fromkeys(("project", "category", "status", "source", "agent", "session", "speaker"), as_name),
-    **dict.fromkeys(TIMES, clock.parse),
-    "expires": lambda value: "" if value in ("", "never") else clock.parse_end(value),
-    "kind": _as_kind,
+    **dict.fromkeys(("learned_in", "branch", "ended"), as_name),
+    **dict.fromkeys((*TIMES, "ended_at"), clock.parse),
+    "origin": one_of(ORIGINS),
+    "expires": lambda value: None if value in ("", "never") else clock.parse_end(value),
+    "kind": one_of(POLICIES),
     "id": as_key,
     "text": lambda value: _filled(as_text(value)),
     "title": as_text,

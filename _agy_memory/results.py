@@ -11,6 +11,7 @@ class Synced(TypedDict):
     messages: list[str]  # keys
     changes: list[Record]  # of knowledge, each with its `outcome`
     spooled: bool
+    notice: str  # for the user: what came of a request to stop recording or to forget
 
 
 class Named(TypedDict):

@@ -6,10 +6,11 @@ import os
 from zlib import crc32
 
 from ..action import EDITED, FAILED, FAILURE, RAN, SUCCESS, UNKNOWN, Action
-from ..item import LOGGED, Record
+from ..item import LOGGED, OUTSIDE, Record
 from ..records import checked
 from ..store import read, write
 from ..store.database import Store
+from ..store.gate import Writer
 from ..text import inert, shell
 from ..text.secrets import Redactor
 from . import fixes
@@ -45,7 +46,7 @@ def keep(store: Store, fields: Record) -> str:
         ended = {name: fields[name] for name in ("text", "importance")}
         event = write.adjust(store, known, details=known.details | {"outcome": fields["details"]["outcome"]}, **ended)
     else:
-        event = write.put(store, fields)[0]
+        event = write.put(store, fields, Writer(OUTSIDE))[0]
     fixes.note_success(store, event)
     return write.UPDATED if known else write.ADDED
 

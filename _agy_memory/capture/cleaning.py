@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..text import off_record, secrets
+from ..text import secrets
 from ..text.inert import HEADING_SIGNS
 
 # Hosts put these around text that neither side of the conversation wrote.
@@ -30,11 +30,6 @@ _HEADING_STARTS = [f"[{sign}" for sign in (*HEADING_SIGNS, "\\ud83")]
 
 def clean(text: str, redactor: secrets.Redactor | None = None) -> str:
     return (redactor.redact if redactor else secrets.redact)(without_injected(text))
-
-
-def clean_prompt(prompt: str, redactor: secrets.Redactor) -> str:
-    """The same for the user's words, of which some may be off the record."""
-    return off_record.without_remarks(clean(prompt, redactor))
 
 
 def without_injected(text: str) -> str:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from .. import clock
-from ..item import ENDED, EXPIRES, OUTCOMES, REWRITTEN, TAKEN_BACK, Item
+from ..item import OUTCOMES, REWRITTEN, TAKEN_BACK, Item
 from ..store import endings, links, read, revisions, write
 from ..store.database import Store
+from ..store.gate import Writer
 
 MOST_LINKS = 200
 
@@ -17,7 +18,7 @@ def key_of(store: Store, decision: Item) -> str:
     return f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson"
 
 
-def follow(store: Store, old: Item, new: Item, *, is_undone: bool = False) -> None:
+def follow(store: Store, old: Item, new: Item, by: Writer, *, is_undone: bool = False) -> None:
     """After a lesson or a decision's copy of it has changed, change the other one too.
 
     A choice that is tried again loses its lesson and keeps the learning. An outcome that `is_undone` loses both.
@@ -25,14 +26,15 @@ def follow(store: Store, old: Item, new: Item, *, is_undone: bool = False) -> No
     if new.kind == "learning" and new.text != old.text:
         for decision in _linked(store, new, "decision"):
             if decision.details.get("lesson") == old.text:
-                write.put(store, _address(decision) | {"details": {"lesson": new.text}})
+                write.put(store, _address(decision) | {"details": {"lesson": new.text}}, by)
                 write.adjust(store, new, details=new.details | {REWRITTEN: True})
     elif new.kind == "decision" and (lesson := new.details.get("lesson")) != old.details.get("lesson"):
         own = key_of(store, new)
         for learning in _linked(store, new, "learning"):
             if learning.id == own and lesson:
-                afresh = dict.fromkeys((EXPIRES, ENDED, REWRITTEN), "")
-                write.put(store, _address(learning) | {"text": str(lesson), "details": afresh})
+                if learning.ended == TAKEN_BACK:
+                    endings.put_back(store, learning)
+                write.put(store, _address(learning) | {"text": str(lesson), "details": {REWRITTEN: ""}}, by)
             elif is_undone and learning.id == own:
                 endings.end(store, [learning], TAKEN_BACK, clock.now())
 

@@ -9,6 +9,7 @@ from ..recall import revisit
 from ..records import as_key, check, checked, digest, text_argument, to_record
 from ..store import links, read, usage
 from ..store.database import Store
+from ..store.gate import Writer
 from . import decision_lessons, explicit
 
 # What an outcome says of the items that a decision rested on.
@@ -16,21 +17,21 @@ REWARDS = {"success": 1.0, "partial": 0.3, "failure": -1.0}
 MOST_INVOLVED = 40
 
 
-def add_event(store: Store, key: str | None, summary: str, fields: Record, here: str) -> Record:
+def add_event(store: Store, key: str | None, summary: str, fields: Record, by: Writer) -> Record:
     """Store an event, whose type is its `category`. The record of an error lists `similar` earlier ones."""
     category, summary, now = check("type", fields["category"], as_key), text_argument(summary, "summary"), clock.now()
     fields = fields | {"files": _texts(fields.get("files"), "files")}
     with store.reading():
-        only = read.Filter(fields["project"] or here)
+        only = read.Filter(fields["project"] or by.project)
         similar = revisit.earlier_errors(store, summary, now, only) if category == "error" else []
     key = f"event.{digest(category, summary, now)[:12]}" if key is None else key
-    record = to_record(explicit.add(store, "event", key, summary, fields, here))
+    record = to_record(explicit.add(store, "event", key, summary, fields, by))
     others = [hit.record | {"outdated": True} if "outdated" in hit.signals else hit.record for hit in similar]
     others = [other for other in others if other["id"] != record["id"]]
     return record | {"similar": others} if others else record
 
 
-def add_decision(store: Store, key: str, chosen: str, fields: Record, here: str) -> Item:
+def add_decision(store: Store, key: str, chosen: str, fields: Record, by: Writer) -> Item:
     """Store a pending choice. Another choice under the same key does not inherit the reasons."""
     checked({"id": key, "text": chosen})
     with store.writing():
@@ -41,12 +42,10 @@ def add_decision(store: Store, key: str, chosen: str, fields: Record, here: str)
             "alternatives": _texts(fields["alternatives"], "alternatives") or unsaid,
             "reasoning": unsaid if fields["reasoning"] is None else text_argument(fields["reasoning"], "reasoning"),
         }
-        return explicit.add(
-            store, "decision", key, chosen, fields | reasons | {"lesson": "", "status": "pending"}, here
-        )
+        return explicit.add(store, "decision", key, chosen, fields | reasons | {"lesson": "", "status": "pending"}, by)
 
 
-def outcome(store: Store, decision: Item, status: str, lesson: str | None) -> Record:
+def outcome(store: Store, decision: Item, status: str, lesson: str | None, by: Writer) -> Record:
     """Close a decision. The record names, as `learning`, the item that its lesson became."""
     if text_argument(status, "status") not in REWARDS:
         raise UsageError(f"status: {status!r:.60} is no outcome. Use one of {', '.join(REWARDS)}.")
@@ -57,13 +56,13 @@ def outcome(store: Store, decision: Item, status: str, lesson: str | None) -> Re
         old = read.afresh(store, decision)
         details = {"lesson": text_argument(lesson, "lesson")} if lesson else None
         address = {"kind": old.kind, "id": old.id, "project": old.project}
-        new = explicit.put(store, address | {"status": status, "details": details})
+        new = explicit.put(store, address | {"status": status, "details": details}, by)
         if status != old.status:
             _reward_involved(store, new)
-        return to_record(new) | ({"learning": _learn_from(store, new).id} if lesson else {})
+        return to_record(new) | ({"learning": _learn_from(store, new, by).id} if lesson else {})
 
 
-def _learn_from(store: Store, decision: Item) -> Item:
+def _learn_from(store: Store, decision: Item, by: Writer) -> Item:
     """Store its lesson as a learning."""
     fields = {
         "kind": "learning",
@@ -73,7 +72,7 @@ def _learn_from(store: Store, decision: Item) -> Item:
         "text": decision.details["lesson"],
         "details": {"context": decision.details.get("context", "")},
     }
-    links.add(store, learning := explicit.put(store, fields), links.LEARNED_FROM, decision)
+    links.add(store, learning := explicit.put(store, fields, by), links.LEARNED_FROM, decision)
     return learning
 
 

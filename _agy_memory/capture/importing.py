@@ -13,21 +13,25 @@ from typing import TypeVar
 from .. import clock
 from ..errors import AgyMemoryError, BusyError, UsageError
 from ..formats import intake, sources
-from ..formats.recognise import Conversations, Records, UnknownFormatError, content_of
+from ..formats.markdown import reader
+from ..formats.recognise import Conversations, UnknownFormatError, content_of
 from ..hosts import host_named
 from ..hosts.host import Host
+from ..item import FROM_FILE, FROM_USER
 from ..llm import embedding, providers
-from ..project import GLOBAL, project_of
+from ..project import GLOBAL, is_tracked, project_of
 from ..records import digest, text_argument
 from ..results import Imported
-from ..store import projects, schema, state, transfer, write
+from ..store import forget, projects, schema, state, transfer, write
 from ..store.database import Store
-from . import transcripts, worker
-from .notes import Notes
+from ..store.gate import THE_USER, Writer
+from . import scrubbing, transcripts, worker
+from .notes import Notes, repository_of
 from .transcripts import PastTurn
 
 STANDARD_INPUT = "-"
 ENDED = "no longer current"  # the outcome for a note that its file has lost
+_EXPORTS = ("agy-memory records", "database")
 TURNS_A_BATCH = 500
 ACTION_LENGTH = 1_000  # characters that take as long to store as one action
 
@@ -44,6 +48,7 @@ def run(
     after: float | None = None,
     dry_run: bool = False,
     llm: bool = False,
+    own: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
     """Import a path, or else all transcripts of a host, and start the worker if a model has work to do."""
@@ -60,7 +65,8 @@ def run(
         if path is None:
             job.host(host_named(str(host)))
         else:
-            job.path(path)
+            job.path(path, is_own=own)
+        job.finish()
     report = job.report()
     if report["outcomes"] and not dry_run and (models or embedding.is_set()):
         worker.start(store)
@@ -81,6 +87,7 @@ class Import:
         self._project = project  # for all that names none
         self._kinds = defaultdict[str, Counter[str]](Counter)
         self._formats = Counter[str]()
+        self._is_all_own = False  # whether the user vouches for files that were only found, too
         self._secrets: dict[str, list[str]] = {}  # by conversation, the fingerprints of those that it has seen
         self._period: list[float] = []  # the times of the first turn and the last
         self._skipped: list[str] = []
@@ -98,20 +105,26 @@ class Import:
             "problems": self._problems,
         }
 
-    def records(self, located: Iterable[intake.Located]) -> None:
-        transfer.merge_all(self._store, intake.all_checked(self._store, located, self._after), self._count)
+    def records(self, located: Iterable[intake.Located], by: Writer = THE_USER, name: str = "") -> None:
+        """Merge records. With a `name`, one that is wrong is that file's fault."""
+        checked = intake.all_checked(self._store, located, by, self._after)
+        transfer.merge_all(self._store, _blaming(name, checked) if name else checked, self._count, by)
+
+    def finish(self) -> None:
+        """Scrub the file and its backups of what the import's markers have removed."""
+        if any(outcomes[forget.REMOVED] for outcomes in self._kinds.values()):
+            scrubbing.scrub(self._store)
 
     def host(self, host: Host) -> None:
         """Its transcripts, and the notes that it keeps for each project."""
-        self.files(sources.in_order(host.transcripts()))
+        self.files(sources.in_order(host.transcripts()), is_own=True)
         for notes, folder in host.note_folders():
             if not folder and self._project is None:
                 self._skipped.append(f"{notes}: its project is not known. Import it by its path, with --project.")
                 continue
             try:
-                self._markdown(
-                    notes, str(projects.settled(self._store, project_of(folder))) if folder else self._project
-                )
+                home = str(projects.settled(self._store, project_of(folder))) if folder else self._project
+                self._markdown(notes, home, is_own=False)
             except BusyError:
                 raise
             except (AgyMemoryError, OSError) as error:
@@ -122,24 +135,42 @@ class Import:
             is_homeless = self._project and isinstance(record, dict) and not record.get("project")
             yield place, record | {"project": self._project} if is_homeless else record
 
-    def path(self, path: str) -> None:
+    def path(self, path: str, *, is_own: bool = False) -> None:
+        """Import a file or folder. What `is_own`, or is named and no part of a repository, has the user's trust."""
+        is_note, self._is_all_own = path.lower().endswith(sources.MARKDOWN), is_own
+        if is_note or (os.path.isdir(path) and sources.has_notes(path)):
+            self._markdown(path, self._project, is_own=is_own or self._is_own_export(path))
         if os.path.isdir(path):
-            self._folder(path)
-        elif path.lower().endswith(sources.MARKDOWN):
-            self._markdown(path, self._project)
-        else:
-            self.files([path], are_named=True)
+            self.files(sources.below(path), is_own=is_own)
+        elif not is_note:
+            is_found = path != STANDARD_INPUT and not is_own and is_tracked(path)
+            if is_found and self._project is None:
+                raise UsageError(
+                    f"{path} is part of a repository. If it is your own export, add --own. "
+                    "To take it as notes of a project, add --project ."
+                )
+            self.files([path], are_named=True, is_own=not is_found)
         if not self._formats and not self._problems:
             reason = self._skipped[0] if self._skipped else "`agy-memory import --help` lists the formats."
             raise AgyMemoryError(f"{path} holds no file of a known format. {reason}")
 
-    def files(self, paths: list[str], *, are_named: bool = False) -> None:
+    def _is_own_export(self, path: str) -> bool:
+        """Tell whether Markdown is named as an export itself, and not found below a folder or in a stranger's
+        repository.
+        """
+        path = os.path.realpath(path)
+        with self._store.reading() as store:
+            if any(f"{path}/".startswith(f"{folder}/") for folder in state.get(store, state.EXPORTS, [])):
+                return True
+        return not repository_of(self._store, path)[1] and reader.is_export(path)
+
+    def files(self, paths: list[str], *, is_own: bool, are_named: bool = False) -> None:
         """A file that cannot be read is a problem in the report and stops no other, unless the user named it."""
         sizes = [os.path.getsize(path) if os.path.isfile(path) else 0 for path in paths]
         self._total, done = sum(sizes), 0
         for path, size in zip(paths, sizes, strict=True):
             try:
-                self._file(path, done, is_named=are_named)
+                self._file(path, done, is_named=are_named, is_own=is_own)
             except (_FileError, OSError) as error:
                 if are_named:
                     raise
@@ -147,19 +178,16 @@ class Import:
             self._read = done = done + size
         transfer.tidy_after(self._store, self._new_turns)
 
-    def _folder(self, folder: str) -> None:
-        if sources.has_notes(folder):
-            self._markdown(folder, self._project)
-        self.files(sources.below(folder))
-
-    def _markdown(self, path: str, project: str | None) -> None:
-        notes = Notes(self._store, path, project)
-        self.records(notes.records())
+    def _markdown(self, path: str, project: str | None, *, is_own: bool) -> None:
+        notes = Notes(self._store, path, project, is_own=is_own)
+        found = list(notes.records())
+        self.records(notes.exported)
+        self.records(found, notes.writer)
         for item in notes.end_removed():
             self._count(item.kind, ENDED)
         self._formats["Markdown"] += 1
 
-    def _file(self, path: str, done: int, *, is_named: bool) -> None:
+    def _file(self, path: str, done: int, *, is_named: bool, is_own: bool) -> None:
         name, is_input = ("standard input", True) if path == STANDARD_INPUT else (path, False)
         with open(0 if is_input else path, "rb", closefd=not is_input) as file:
             is_lasting, status = not is_input and file.seekable(), os.fstat(file.fileno())
@@ -174,30 +202,39 @@ class Import:
 
             for source in _blaming(name, sources.Unpacker(file, on_read).sources(name, is_named=is_named)):
                 try:
-                    self._source(source, Bookmark(self._store, source.name, version))
+                    self._source(source, Bookmark(self._store, source.name, version), path, is_own=is_own)
                 except _FileError as error:
                     if source.is_named:
                         raise
                     is_foreign = isinstance(error.__cause__, UnknownFormatError)
                     (self._skipped if is_foreign else self._problems).append(str(error))
 
-    def _source(self, source: sources.Source, bookmark: Bookmark) -> None:
+    def _source(self, source: sources.Source, bookmark: Bookmark, path: str, *, is_own: bool) -> None:
+        """Import a file, or a member of the archive at `path`."""
         try:
             content = content_of(source)
         except AgyMemoryError as error:
             raise _FileError(f"{source.name}: {error}") from error
         self._formats[content.format] += 1
-        if isinstance(content, Records):
-            checked = intake.all_checked(self._store, self._homed(content.located), self._after)
-            transfer.merge_all(self._store, _blaming(source.name, checked), self._count)
-            return
-        if bookmark.turns:
-            self._count(transcripts.TURN, write.UNCHANGED, bookmark.turns)
-        if not bookmark.is_finished:
-            self._conversations(source.name, content, bookmark)
+        is_chat = isinstance(content, Conversations)  # these come as a member of the archive that the user named
+        is_own = is_own and (source.is_named or is_chat or self._is_all_own)
+        repository = GLOBAL if is_own else repository_of(self._store, path)[0]
+        as_notes = Writer(FROM_FILE, repository if self._project is None else self._project, is_foreign=True)
+        if isinstance(content, Conversations):
+            if bookmark.turns:
+                self._count(transcripts.TURN, write.UNCHANGED, bookmark.turns)
+            if not bookmark.is_finished:
+                by = as_notes if repository else Writer(FROM_USER, self._project or GLOBAL)
+                self._conversations(source.name, content, bookmark, by)
+        elif is_own:
+            self.records(self._homed(content.located), THE_USER, source.name)
+        elif as_notes.project or content.format not in _EXPORTS:
+            self.records(content.located, as_notes, source.name)
+        else:  # as notes of no project, all that it holds of any project would be global
+            raise _FileError(f"{source.name}: it is an export. If it is your own, name it, or add --own.")
 
-    def _conversations(self, name: str, content: Conversations, bookmark: Bookmark) -> None:
-        turns = transcripts.turns_of(self._store, content, self._providers, self._project or GLOBAL)
+    def _conversations(self, name: str, content: Conversations, bookmark: Bookmark, by: Writer) -> None:
+        turns = transcripts.turns_of(self._store, content, self._providers, by)
         wanted = (past for past in turns if self._after is None or past.turn.at >= self._after)
         for batch in transfer.batches(islice(wanted, bookmark.turns, None), _characters, TURNS_A_BATCH):
             with _without_collection():

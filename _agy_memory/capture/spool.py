@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from ..errors import AgyMemoryError, notice
 from ..files import sync, write_whole
 from ..item import Record
 from ..records import checked
-from ..store import legacy
-from ..store.database import PATIENCE, Store
+from ..store import forget, legacy
+from ..store.database import PATIENCE, Store, spool_folder
+from ..text import off_record
 from . import actions
 from .turn import Turn, store_turn
 
@@ -70,16 +72,20 @@ def collect_strays(store: Store) -> Record:
     return found
 
 
-def drop_notes(database: str) -> None:
-    """Remove the prompts that hooks noted here while the file was locked: they may quote what is forgotten."""
-    for path in _folder(database).glob("*.prompts"):
-        path.unlink(missing_ok=True)
+def censor_notes(store: Store) -> None:
+    """Take what was forgotten out of the prompts that hooks noted here while the file was locked."""
+    for path in _folder(store.path).glob("*.prompts"):
+        with suppress(FileNotFoundError), store.reading():  # its hook may have moved it into the file
+            write_whole(path, json.dumps(forget.censored(store, json.loads(path.read_bytes()))).encode())
 
 
 def _read(path: Path) -> Turn | Record | None:
     try:
         fields = json.loads(path.read_bytes())
-        return checked(fields) if "kind" in fields else Turn(**fields)
+        if "kind" in fields:
+            return checked(fields)
+        request, subject = fields.pop("switch", ""), fields.pop("forgets", "")  # as format 1001 spooled them
+        return Turn(**{"request": request or off_record.FORGET * bool(subject), "subject": subject} | fields)
     except FileNotFoundError:  # another process has stored it
         return None
     except (ValueError, TypeError):
@@ -89,4 +95,4 @@ def _read(path: Path) -> Turn | Record | None:
 
 
 def _folder(database: str) -> Path:
-    return Path(f"{os.path.realpath(database)}.spool")
+    return Path(spool_folder(database))

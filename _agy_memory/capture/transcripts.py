@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from .. import clock
 from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
 from ..hosts.transcript import Did
-from ..item import ASSISTANT, EXPIRES, HISTORY, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, USER, Item, Record
+from ..item import ASSISTANT, HISTORY, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, Item, Record
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, index, markers, projects, queue, read, write
 from ..store.database import Store
+from ..store.gate import Writer
 from ..store.transfer import FORGOTTEN
 from ..text.off_record import WITHHELD
 from ..text.secrets import Redactor
@@ -33,12 +35,12 @@ class PastTurn:
     actions: list[Record] = field(default_factory=list)
 
 
-def turns_of(store: Store, content: Conversations, providers: str, homeless: str = "") -> Iterator[PastTurn]:
+def turns_of(store: Store, content: Conversations, providers: str, by: Writer) -> Iterator[PastTurn]:
     """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same.
 
-    One without a folder goes to the project `homeless`.
+    One without a folder goes to the writer's project, as does any that was found in a repository.
     """
-    project_at = cache(lambda folder: _project_at(store, folder) if folder else homeless)
+    project_at = cache(lambda folder: _project_at(store, folder) if folder and not by.is_foreign else by.project)
     at, unnamed = 0.0, ""
     for each in content.turns:
         at = each.at or at
@@ -47,7 +49,7 @@ def turns_of(store: Store, content: Conversations, providers: str, homeless: str
         if not is_own_prompt(each.user):
             origin = each.session or unnamed, project_at(each.folder), content.agent
             turn = Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers, each.branch)
-            turn = replace(turn, speaker=counted_as(each.speaker), is_dated=each.is_dated)
+            turn = replace(turn, speaker=counted_as(each.speaker), is_dated=each.is_dated, origin=by.origin)
             for done in each.actions:
                 done.action.folder = done.action.folder or each.folder
             yield PastTurn(turn, each.actions)
@@ -62,7 +64,7 @@ def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:
     """The slow part, for before the transaction. `secrets` are its conversation's so far. May raise UsageError."""
     turn = replace(past.turn, secrets=secrets).cleaned()
     origin, redactor = (
-        {"project": turn.project, "session": turn.session, "agent": turn.agent},
+        {"project": str(turn.project), "session": turn.session, "agent": turn.agent},
         Redactor(turn.session, turn.secrets),
     )
     steps = [] if turn.user.endswith(WITHHELD) else past.steps
@@ -86,31 +88,30 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     turn = past.turn
     if not turn.user and not turn.assistant and not past.actions:
         return []
-    if markers.bars_session(store, turn.session, turn.at):
+    name = conversations.name_of(store, turn.agent, turn.project, turn.session)
+    if markers.bars_session(store, name, turn.at, turn.project):
         return [(TURN, FORGOTTEN)]
-    if is_prompt_only and any(
-        last.speaker == ASSISTANT for last in conversations.last_messages(store, turn.session, 10)
-    ):
+    if is_prompt_only and any(last.speaker == ASSISTANT for last in conversations.last_messages(store, name, 10)):
         return [(TURN, write.UNCHANGED)]  # the conversation is known from a better source, with other times
     stored = store_turn(store, turn)
-    if turn.providers and turn.speaker == USER:
+    if turn.providers and turn.is_the_users:
         _queue_once(store, stored, turn.providers)
     if stored.outcome in (FORGOTTEN, PAUSED, COPIED):
         return [(TURN, write.UNCHANGED if stored.outcome == COPIED else stored.outcome)]
     outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
     outcomes += [(item.kind, outcome) for item, outcome in stored.learned + stored.events]
-    if past.actions and not _was_logged_live(store, past, stored.user):
+    if past.actions and not _was_logged_live(store, past, name, stored.user):
         outcomes += [(ACTION, actions.keep(store, fields)) for fields in _unseen(store, past.actions, stored.user)]
     return outcomes
 
 
-def _was_logged_live(store: Store, past: PastTurn, prompt: Item | None) -> bool:
+def _was_logged_live(store: Store, past: PastTurn, name: str, prompt: Item | None) -> bool:
     """Whether the hooks saw this turn, or have begun to. Where a host names no call, their keys are not ours."""
     if prompt and (prompt.source, prompt.agent) == (STATED, past.turn.agent):
         return True
     keys, texts = ({fields[name] for fields in past.actions} for name in ("id", "text"))
     end = max(fields["at"] for fields in past.actions) + HOOK_DELAY
-    logged = conversations.last_actions(store, past.turn.session, len(past.actions), past.turn.at, end)
+    logged = conversations.last_actions(store, name, len(past.actions), past.turn.at, end)
     return any(event.text in texts and event.id not in keys for event in logged)
 
 
@@ -132,6 +133,6 @@ def _unseen(store: Store, done: list[Record], prompt: Item | None) -> list[Recor
 
 def _queue_once(store: Store, stored: Stored, providers: str) -> None:
     """Also a turn that was imported before, without a model."""
-    if stored.user and not stored.user.details.keys() & {QUEUED, EXPIRES}:
+    if stored.user and QUEUED not in stored.user.details and not stored.user.has_ended(clock.now()):
         queue.add(store, stored.user, stored.assistant, providers)
         write.adjust(store, stored.user, details=stored.user.details | {QUEUED: "yes"})

@@ -7,6 +7,9 @@ with a number for each repeat, and times decide whether a turn is a repeat or on
 
 from __future__ import annotations
 
+import os
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -15,7 +18,8 @@ from .. import clock
 from ..item import (
     AGENT,
     ASSISTANT,
-    BRANCH,
+    FROM_FILE,
+    FROM_USER,
     HISTORY,
     IMPORTED_AT,
     PACKAGE,
@@ -26,19 +30,23 @@ from ..item import (
     Item,
     Record,
 )
-from ..project import package_in
-from ..records import as_name, as_text, check, digest
-from ..store import conversations, markers, pauses, queue, read, state, usage, write
+from ..project import Place, package_in
+from ..records import as_name, as_text, check, digest, origin_of_speaker
+from ..store import conversations, endings, markers, pauses, queue, read, state, usage, write
 from ..store.database import Store
+from ..store.gate import Writer
 from ..store.transfer import FORGOTTEN
 from ..text import cues, off_record
 from ..text.secrets import Redactor
-from .cleaning import clean, clean_prompt, without_injected
+from . import requests
+from .cleaning import clean, without_injected
 from .rules.extraction import NOTHING, Extracted, extract
 from .rules.learning import keep_event, learn
 
-PAUSED, COPIED, WITHDRAWN = "paused", "copied", "withdrawn"  # outcomes
+PAUSED, COPIED = "paused", "copied"  # outcomes
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
+
+FEW_REPEATS, MOST_REPEATS = 4, 2**20  # of the same words in one conversation
 
 # Seconds by which two sightings of one turn may differ.
 SAME_CLOCK = 2.0  # two files of one host
@@ -64,30 +72,37 @@ class Turn:
     speaker: str = USER  # or whoever prompted in the user's place
     secrets: list[str] = field(default_factory=list)  # the fingerprints of those that its conversation has seen
     is_dated: bool = True  # else `at` is only when its transcript was last written
-    forgets: str = ""  # the subject of what the user asks to forget
-    switch: str = ""  # whether the user asks to stop recording the conversation, or to go on
+    request: str = ""  # what the user asks of memory itself, as `off_record` names it
+    subject: str = ""  # what is to be forgotten
+    origin: str = FROM_USER  # or FROM_AGENT if its host cannot tell a script from a person, or FROM_FILE
 
     @cached_property
     def extracted(self) -> Extracted:
         """What the rules find in it. Only a person's turn teaches anything."""
-        return extract(self.user, self.assistant) if self.speaker == USER else NOTHING
+        return extract(self.user, self.assistant) if self.is_the_users else NOTHING
+
+    @property
+    def is_the_users(self) -> bool:
+        return self.speaker == USER and self.origin != FROM_FILE
 
     def cleaned(self) -> Turn:
-        """Checked, and fit for the disk. Do this before the transaction: it takes time, and may raise UsageError."""
+        """Return it checked, and fit for the disk.
+
+        Call it before the transaction: it is slow, and may raise UsageError.
+        """
         typed, reply = (check(side, getattr(self, side), as_text) for side in IMPORTANCE)
-        names = {name: check(name, getattr(self, name), as_name) for name in ("session", "project", "agent", "branch")}
-        redactor, typed = Redactor(names["session"], self.secrets), without_injected(typed)
-        user = clean_prompt(typed, redactor)
+        names = {name: check(name, getattr(self, name), as_name) for name in ("session", "agent", "branch")}
+        project = self.project if isinstance(self.project, Place) else check("project", self.project, as_name)
+        redactor, request = Redactor(names["session"], self.secrets), off_record.request_in(without_injected(typed))
+        user = redactor.redact(request.rest)
         reply = "" if user.endswith(off_record.WITHHELD) else clean(reply, redactor)  # it might retell the remark
-        names["package"] = self.package or package_in(self.project)
-        names["speaker"] = AGENT if cues.is_markup(user.lstrip()) else self.speaker
-        if names["speaker"] == USER:
-            names |= {
-                "forgets": self.forgets or off_record.subject_to_forget(typed),
-                "switch": off_record.switch(typed),
-            }
-        user, reply = user.strip() and user, reply.strip() and reply
-        return replace(self, user=user, assistant=reply, secrets=redactor.known, **names)
+        speaker = AGENT if cues.is_markup(user.lstrip()) else self.speaker
+        if request.kind and speaker == USER and self.origin != FROM_FILE:
+            names |= {"request": request.kind, "subject": redactor.redact(request.subject)}
+        names |= {"user": user.strip() and user, "assistant": reply.strip() and reply, "speaker": speaker}
+        return replace(
+            self, project=project, package=self.package or package_in(project), secrets=redactor.known, **names
+        )
 
 
 @dataclass
@@ -102,68 +117,71 @@ class Stored:
     assistant: Item | None = None
     learned: list[tuple[Item, str]] = field(default_factory=list)
     events: list[tuple[Item, str]] = field(default_factory=list)
+    notice: str = ""  # what came of the user's request
 
 
 def store_turn(store: Store, turn: Turn) -> Stored:
     """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
-    if is_paused(store, turn):
-        return Stored(PAUSED)
-    state.add_secrets(store, turn.session, turn.secrets)
-    stored = _store(store, turn)
+    switched = requests.switch(store, turn.request, turn.agent, turn.project, turn.session, turn.at)
+    if turn.source == STATED:
+        markers.rewind(store, turn.at)
+    start = turn.at if turn.is_dated else turn.at - LONGEST_TURN
+    is_paused = pauses.covering(store, turn.project, turn.session, start, max(turn.at, turn.replied_at))
+    name = conversations.name_of(store, turn.agent, turn.project, turn.session)
+    if is_paused or turn.request == off_record.STOP:
+        stored = Stored(PAUSED)
+    else:
+        state.add_secrets(store, turn.session, turn.secrets)
+        stored = _store(store, turn, name)
+    stored.notice = switched
     # All such requests are stored as the same words, so a live one may look like a repeat of the one before.
-    if turn.forgets and (stored.outcome == write.ADDED or (stored.user and turn.source == STATED)):
-        from .tellings import withdraw
-
-        stored.learned += [(item, WITHDRAWN) for item in withdraw(store, turn.forgets, turn.project, turn.at)]
+    if turn.request and not switched and (stored.outcome == write.ADDED or turn.source == STATED):
+        stored.notice = requests.obey(store, turn.request, turn.subject, turn.project, name, turn.at, stored.user)
     for event in turn.extracted.events:
         if message := stored.assistant if event.speaker == ASSISTANT else stored.user:
             stored.events += keep_event(store, event, message, is_answered=bool(stored.assistant))
-    if (
-        stored.user
-        and stored.outcome != write.UNCHANGED
-        and turn.speaker == USER
-        and not stored.user.has_ended(clock.now())
-    ):
-        queue.add(store, stored.user, stored.assistant, turn.providers)
+    if stored.outcome in (write.ADDED, write.UPDATED):
+        endings.share_expiries_with(store, name, turn.at)
+        if stored.user and turn.is_the_users and not (turn.request or stored.user.has_ended(clock.now())):
+            queue.add(store, stored.user, stored.assistant, turn.providers)
     return stored
 
 
-def is_paused(store: Store, turn: Turn) -> bool:
-    """Whether a pause holds during the turn. One that the turn itself begins or ends takes effect first."""
-    if turn.session and turn.switch == off_record.GO_ON:
-        pauses.end(store, pauses.CONVERSATION, turn.session, turn.at)
-    elif turn.switch == off_record.STOP:
-        if turn.session and pauses.CONVERSATION not in pauses.covering(
-            store, "", turn.session, turn.at, turn.at + SAME_CLOCK
-        ):
-            pauses.begin(store, pauses.CONVERSATION, turn.session, turn.at)
-        return True
-    start = turn.at if turn.is_dated else turn.at - LONGEST_TURN
-    return bool(pauses.covering(store, turn.project, turn.session, start, max(turn.at, turn.replied_at)))
-
-
-def _store(store: Store, turn: Turn) -> Stored:
+def _store(store: Store, turn: Turn, name: str) -> Stored:
+    """Store a turn in the conversation of that name."""
     if not turn.user and not turn.assistant:
         return Stored(write.UNCHANGED)
     stated = turn.at if turn.is_dated else None
-    if markers.bars_session(store, turn.session, stated):
+    if markers.bars_session(store, name, stated, turn.project):
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
-    taken = conversations.keys_from(store, stem)
-    if taken and (known := _earlier_sighting(store, turn, stem)):
+    if known := _earlier_sighting(store, turn, stem, name):
         return _complete(store, turn, known)
     if markers.bars_turn(store, turn.user, turn.at) or _retells_forgotten(store, turn):
         return Stored(FORGOTTEN)
-    if turn.source == TRANSCRIPT and _is_copy(store, turn):
+    if turn.source == TRANSCRIPT and _is_copy(store, turn, name):
         return Stored(COPIED)
-    for number in count(1):
-        key = stem if number == 1 else f"{stem}.{number}"
-        if key not in taken and key + REPLY not in taken and markers.forgotten_at(store, key, turn.project) is None:
+    for key in _free_keys(store, stem):
+        if (forgotten_at := markers.forgotten_at(store, key, turn.project)) is None:
             return _add(store, turn, key)
-        if key not in taken and markers.bars(store, key, turn.project, stated):
+        if stated is None or stated <= forgotten_at:
             break
     return Stored(FORGOTTEN)
+
+
+def _free_keys(store: Store, stem: str) -> Iterator[str]:
+    """Yield the keys that these words may get. Beyond the first few repeats, it halves its way to the last one."""
+
+    def key(number: int) -> str:
+        return stem if number == 1 else f"{stem}.{number}"
+
+    def is_free(number: int) -> bool:
+        return not conversations.has_key(store, key(number), key(number) + REPLY)
+
+    yield from map(key, filter(is_free, range(1, FEW_REPEATS)))
+    first = bisect_left(range(MOST_REPEATS), True, FEW_REPEATS, key=is_free)
+    yield from map(key, filter(is_free, count(first)))
 
 
 def _add(store: Store, turn: Turn, key: str) -> Stored:
@@ -171,28 +189,31 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
         return Stored(write.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
-    learned = learn(store, user, turn.extracted)
+    learned = learn(store, user, turn.extracted, turn.origin)
     for item in (item for item, outcome in learned if outcome == write.ADDED):
         usage.note_written(store, item)
+    for item, _ in learned:
+        endings.share_expiry(store, item)
     return Stored(write.ADDED, user, reply, learned)
 
 
-def _put(store: Store, turn: Turn, key: str, speaker: str) -> Item:
-    fields: Record = {name: getattr(turn, name) for name in ("session", "project", "agent", "source")}
-    fields |= {"kind": "message", "id": key, "speaker": speaker, "importance": IMPORTANCE[speaker]}
-    if speaker == USER:
-        fields |= {"speaker": turn.speaker, "details": {BRANCH: turn.branch, PACKAGE: turn.package}}
-    at = turn.at if speaker == "user" else max(turn.at, turn.replied_at)
-    return write.put(store, fields | {"text": getattr(turn, speaker), "at": at})[0]
+def _put(store: Store, turn: Turn, key: str, side: str) -> Item:
+    fields: Record = {name: str(getattr(turn, name)) for name in ("session", "project", "agent", "source", "branch")}
+    fields |= {"kind": "message", "id": key, "speaker": side, "importance": IMPORTANCE[side]}
+    if side == USER:
+        fields |= {"speaker": turn.speaker, "details": {PACKAGE: turn.package}}
+    origin = FROM_FILE if turn.origin == FROM_FILE else origin_of_speaker(fields["speaker"])
+    at = turn.at if side == USER else max(turn.at, turn.replied_at)
+    return write.put(store, fields | {"text": getattr(turn, side), "at": at}, Writer(origin))[0]
 
 
 def _retells_forgotten(store: Store, turn: Turn) -> bool:
     return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None, HISTORY)
 
 
-def _is_copy(store: Store, turn: Turn) -> bool:
+def _is_copy(store: Store, turn: Turn, name: str) -> bool:
     """Whether another conversation has this very turn. A fork begins with its parent's, under its own name."""
-    for first in conversations.said_elsewhere(store, turn.user, turn.project, turn.session, turn.at, OTHER_CLOCK):
+    for first in conversations.said_elsewhere(store, turn.user, str(turn.project), name, turn.at, OTHER_CLOCK):
         reply, imported_at = read.exactly(store, first.id + REPLY, first.project), _imported_at(first)
         answer = reply.text if reply else ""
         agrees = answer == turn.assistant or (bool(answer and turn.assistant) and answer in turn.assistant)
@@ -201,9 +222,16 @@ def _is_copy(store: Store, turn: Turn) -> bool:
     return False
 
 
-def _earlier_sighting(store: Store, turn: Turn, stem: str) -> Item | None:
-    near = conversations.near(store, stem, turn.at, LONGEST_TURN if turn.is_dated else float("inf"))
-    return next((first for first in near if not first.id.endswith(REPLY) and _is_same(store, turn, first)), None)
+def _earlier_sighting(store: Store, turn: Turn, stem: str, name: str) -> Item | None:
+    for first in conversations.near(store, stem, turn.at, LONGEST_TURN if turn.is_dated else float("inf")):
+        # A transcript names a folder, which may lead to another project by now than it did for the hooks.
+        is_same_file = (
+            turn.source == TRANSCRIPT and first.agent == turn.agent and abs(first.at - turn.at) <= OTHER_CLOCK
+        )
+        is_same_file = is_same_file and (first.source == STATED or not os.path.isdir(turn.project))
+        if (first.session == name or is_same_file) and _is_same(store, turn, first):
+            return first
+    return None
 
 
 def _is_same(store: Store, turn: Turn, first: Item) -> bool:
@@ -217,7 +245,7 @@ def _is_same(store: Store, turn: Turn, first: Item) -> bool:
         return agrees and abs(turn.at - imported_at) <= SAME_CLOCK
     if TRANSCRIPT in (turn.source, first.source):
         return gap <= OTHER_CLOCK or (agrees and bool(answer))
-    is_latest = any(last.n == (reply or first).n for last in conversations.last_messages(store, turn.session, 1))
+    is_latest = any(last.n == (reply or first).n for last in conversations.last_messages(store, first.session, 1))
     goes_on = bool(answer) and len(turn.assistant) > len(answer) and turn.assistant.startswith(answer)
     return not gap or (is_latest and (goes_on or (agrees and gap <= OTHER_CLOCK)))
 
@@ -241,6 +269,8 @@ def _complete(store: Store, turn: Turn, first: Item) -> Stored:
     if turn.assistant in (reply.text if reply else "") or is_barred or _retells_forgotten(store, turn):
         return Stored(write.UNCHANGED, first, reply)
     if not reply:
-        return Stored(write.UPDATED, first, _put(store, replace(turn, project=first.project), key, "assistant"))
+        return Stored(
+            write.UPDATED, first, _put(store, replace(turn, project=first.project, agent=first.agent), key, "assistant")
+        )
     whole = turn.assistant if reply.text in turn.assistant else f"{reply.text}\n\n{turn.assistant}"
     return Stored(write.UPDATED, first, write.adjust(store, reply, text=whole))

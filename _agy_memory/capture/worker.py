@@ -45,12 +45,15 @@ def start(store: Store) -> None:
 
 def main(path: str, descriptor: int) -> None:
     """The detached process."""
+    from . import scrubbing
+
     store, began = File(path), clock.now()
     lock: FileIO | None = FileIO(descriptor)
     while lock:
         with lock:
             spool.replay(store)
             upgrade.finish(store)
+            scrubbing.scrub(store)
             _work(store, began)
             seen = _count(store)
             _fill_vectors(store)

@@ -6,32 +6,42 @@ import pickle
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import HISTORY, LINKED, POLICIES, TIMES, TRUST, Key, Record, Value
-from ..records import as_key, as_name, check, checked, digest
-from ..store import markers, project_names, read
+from ..item import HISTORY, LINKED, POLICIES, RECORDED, TIMES, Key, Record, Value
+from ..records import as_key, as_name, check, checked, digest, one_of, upgraded
+from ..store import gate, markers, pauses, project_names, read
 from ..store.database import Store
-from ..store.transfer import FORGOTTEN, LINK, stated_at
-from ..text import secrets
+from ..store.gate import Writer
+from ..store.transfer import CONVERSATION, FORGOTTEN, LINK, PAUSED, stated_at
 from ..text.keys import generated
 
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
 
-_SHAPES: dict[str, dict[str, Callable[[Value], Value]]] = {
-    LINK: {"source": as_key, "relation": as_name, "target": as_key},
-    FORGOTTEN: {"hash": as_key, "at": clock.parse},
+# The records that are no items: for each field its check and, if it may be left out, its default.
+_SHAPES: dict[str, dict[str, tuple[Value, ...]]] = {
+    LINK: {"source": (as_key,), "relation": (as_name,), "target": (as_key,)},
+    FORGOTTEN: {"hash": (as_key,), "at": (clock.parse,)},
+    PAUSED: {
+        "scope": (one_of(pauses.SCOPES),),
+        "name": (as_key,),
+        "at": (clock.parse,),
+        "until": (clock.parse, pauses.NEVER),
+        **dict.fromkeys(("host", "place"), (as_name, "")),
+    },
+    CONVERSATION: {"session": (as_key,), "id": (as_key,), **dict.fromkeys(("agent", "project"), (as_name, ""))},
 }
 _ENDS = ("source", "target")
 _PROJECTS = ("project", "source_project", "target_project")
+_OF_A_WHOLE_STATE = ("updated_at", "revisions", "conflicts", "origin", "pinned", "session")
 MEM0 = "mem0"  # the source of what that tool extracted
 
 
-def all_checked(store: Store, located: Iterable[Located], after: float | None = None) -> Iterator[Record]:
+def all_checked(store: Store, located: Iterable[Located], by: Writer, after: float | None = None) -> Iterator[Record]:
     """Check every record before yielding the first. Forget markers come first, and links when their ends are there.
 
     Items from before `after` are left out. The records wait in a temporary file.
@@ -40,14 +50,15 @@ def all_checked(store: Store, located: Iterable[Located], after: float | None = 
     with tempfile.TemporaryFile() as item_spool, tempfile.TemporaryFile() as link_spool:
         for place, raw in located:
             try:
-                record = check_record(raw)
+                if not (record := _as_a_note(check_record(raw), by.project) if by.is_foreign else check_record(raw)):
+                    continue
                 record |= {name: present_name(record[name]) for name in _PROJECTS if record.get(name)}
                 if record["kind"] == FORGOTTEN:
                     known = keys.markers.setdefault(record["hash"], record)
                     known["at"] = max(known["at"], record["at"])
                 elif record["kind"] == LINK:
                     pickle.dump(record, link_spool)
-                elif keys.admit(record := redacted(record) if _is_recorded(record) else record, after):
+                elif record["kind"] in _SHAPES or keys.admit(record := _without_secrets(record), after):
                     pickle.dump(record, item_spool)
             except UsageError as error:
                 raise AgyMemoryError(f"{place}: {error} Nothing was imported.") from error
@@ -148,24 +159,26 @@ class _Keys:
         return f"{key}.{self._repeats[key] + 1}"
 
 
-def redacted(record: Record) -> Record:
-    """A checked record, or an item's fields, without secrets in what it tells."""
-    told = {name: secrets.redact(record[name]) for name in ("text", "title", "keywords") if record.get(name)}
-    details = {name: value for name, value in record.get("details", {}).items() if not name.startswith("_")}
-    return record | told | ({"details": record["details"] | secrets.redact_all(details)} if details else {})
+def _as_a_note(record: Record, project: str) -> Record:
+    """Return what a record amounts to in a file that is not the user's own: a write to its project, or nothing."""
+    if record["kind"] in _SHAPES:
+        return record | {f"{end}_project": project for end in _ENDS} if record["kind"] == LINK else {}
+    note = {name: value for name, value in record.items() if name not in _OF_A_WHOLE_STATE} | {"project": project}
+    return note if record["kind"] != "message" and not record.get("ended") else {}
 
 
-def _is_recorded(record: Record) -> bool:
-    """Whether nobody wrote it for us on purpose. A whole state, as exports hold it, was judged when it was stored."""
+def _without_secrets(record: Record) -> Record:
+    """Redact what nobody wrote for us on purpose. A whole state, as exports hold it, was judged when it was stored."""
     is_whole = "updated_at" in record and record.get("source") != MEM0
-    return not is_whole and (record["kind"] == "message" or record.get("source") in (*TRUST, MEM0))
+    is_recorded = record["kind"] == "message" or record.get("source") in (*RECORDED, MEM0)
+    return gate.redacted(record) if is_recorded and not is_whole else record
 
 
 def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:
     """Records without a time that share a key become one, the earlier its revisions: they then import alike twice."""
     earlier: dict[Key, Record] = {}
     for record in records:
-        key = (record["id"], record.get("project", ""))
+        key = (record.get("id", ""), record.get("project", ""))
         if key not in repeats or stated_at(record) is not None:
             yield record
         elif past := earlier.get(key):
@@ -192,20 +205,21 @@ def check_record(raw: Value) -> Record:
     fields = {name: value for name, value in raw.items() if value is not None}
     kind = fields.get("kind", LINK if "relation" in fields else None)
     shape = _SHAPES.get(kind) if isinstance(kind, str) else None
-    if missing := [name for name in shape or ("kind", "text") if name not in fields]:
+    needed = [name for name, (_, *default) in shape.items() if not default] if shape else ("kind", "text")
+    if missing := [name for name in needed if name not in fields]:
         raise UsageError(f"the record has no {' and no '.join(missing)}. Add it.")
     if shape:
         names = [f"{end}_project" for end in _ENDS if kind == LINK]
         projects = {name: fields.get(name, fields.get("project", "")) for name in names}
-        record = {name: check(name, fields[name], convert) for name, convert in shape.items()}
+        record = {name: check(name, fields[name], it[0]) if name in fields else it[1] for name, it in shape.items()}
         if kind == FORGOTTEN and fields.get("reason") in markers.REASONS and fields["reason"] != markers.RETIRED:
             record["reason"] = fields["reason"]
         return {"kind": kind} | record | {name: check(name, value, as_name) for name, value in projects.items()}
     attached = {name: _attached(name, fields.pop(name)) for name in ("revisions", "conflicts") if name in fields}
-    return checked(fields) | attached
+    return upgraded(checked(fields)) | attached
 
 
 def _attached(name: str, records: Value) -> list[Record]:
     if not isinstance(records, list) or not all(isinstance(past, dict) and past.get("text") for past in records):
         raise UsageError(f"{name}: expected a list of objects that each have a text.")
-    return [check(name, past, checked) for past in records]
+    return [upgraded(check(name, past, checked)) for past in records]

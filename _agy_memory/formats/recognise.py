@@ -14,6 +14,7 @@ from ..hosts import every_host, transcript
 from ..hosts.transcript import LoggedTurn, Said, dig
 from ..item import POLICIES, Value
 from ..store import transfer
+from ..text import secrets
 from . import chats, jsonl, lines, other_tools, table
 from .intake import Located
 from .sources import ArchiveError, Source
@@ -47,7 +48,7 @@ class UnknownFormatError(AgyMemoryError):
 
 
 def _is_ours(value: Value) -> bool:
-    return dig(value, "kind") in (*POLICIES, "link", "forgotten")
+    return dig(value, "kind") in (*POLICIES, *transfer.OTHER_KINDS)
 
 
 _RECORDS: list[tuple[str, Callable[[Value], bool], Callable[[Iterable[Located]], Iterable[Located]]]] = [
@@ -81,7 +82,8 @@ def content_of(source: Source) -> Records | Conversations:
     if jsonl.is_json(start):
         return _json(jsonl.read(stream), source)
     if header := table.header_of(start):
-        return Records("CSV", table.read(stream, *header))
+        rows = table.read(stream, *header)
+        return Records("CSV", ((place, secrets.redact_all(row)) for place, row in rows))
     raise UnknownFormatError(
         "it holds no JSON records, and no column headed fact or text. Give a table a header such as id,fact,category."
     )

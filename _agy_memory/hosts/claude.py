@@ -58,6 +58,7 @@ class Claude(Host):
     project_variable = "CLAUDE_PROJECT_DIR"
     not_typed_from = ("<task-notification>",)
     loads = ("CLAUDE.md", "CLAUDE.local.md")
+    knows_scripts = True
     notice_field = "systemMessage"
 
     def loaded_files(self, folder: str) -> list[str]:

@@ -43,6 +43,7 @@ class Codex(Host):
     tools = ("Bash", "apply_patch")
     advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
     approvals = ("hooks", "state")
+    knows_scripts = True
     fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response", "subagent": "agent_id"}
     loads = ("AGENTS.md",)
     notice_field = "systemMessage"

@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Record, Value
+from . import senders
 from .host import PROMPT, TOOL, TURN_END, Call, Host
 from .transcript import Did, Said, decoded, dig, listed, string, text_of
 
 _SPEAKERS = {"cron": SCRIPT, "subagent": AGENT, "curator": AGENT}  # by the platform that a conversation runs on
+_SPEAKERS |= dict.fromkeys(("webhook", "email", "api_server"), SCRIPT)  # anyone may have written what these bring
+_LOCAL = ("", "cli", "tui", "desktop", "acp", "cron", "subagent", "curator")  # plugins add others, all of them remote
 
 
 class Hermes(Host):
@@ -19,7 +22,7 @@ class Hermes(Host):
     mcp_file = hook_file = "config.yaml"
     transcript_patterns = ("state.db",)
     query = """
-        SELECT session_id, source, cwd, role, content, timestamp, tool_calls, tool_call_id
+        SELECT session_id, source, user_id, chat_type, cwd, role, content, timestamp, tool_calls, tool_call_id
         FROM messages JOIN sessions ON sessions.id = session_id WHERE active OR compacted
         ORDER BY started_at, session_id, messages.id
     """
@@ -28,12 +31,16 @@ class Hermes(Host):
     # Not on_session_start, whose answer is ignored: the first prompt gets what a conversation begins with.
     events = {"pre_llm_call": PROMPT, "post_tool_call": TOOL, "post_llm_call": TURN_END}
     tools = ("terminal", "write_file", "patch")
-    advice = "Hermes asks once for your consent to each hook."
+    advice = (
+        "Hermes asks once for your consent to each hook. In its gateway, only those whom you name with "
+        "--sender PLATFORM:ID are you. `agy-memory doctor` lists the senders that were seen."
+    )
 
     fields = {
         "session": "session_id",
         "folder": "cwd",
         "platform": "extra.platform",
+        "sender": "extra.sender_id",
         "turn": "extra.turn_id",
         "prompt": "extra.user_message",
         "reply": "extra.assistant_response",
@@ -66,13 +73,19 @@ class Hermes(Host):
     def speaker(self, call: Call) -> str:
         return _SPEAKERS.get(call.text("platform"), USER)
 
+    def sender(self, call: Call) -> str:
+        return _sender(call.text("platform"), call.value("sender"))
+
     def ended(self, call: Call, action: Action) -> Action:
         return _as_reported(action, decoded(call.value("result")))
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         begun: dict[str, Action] = {}
-        for session, platform, folder, role, content, at, calls, answered in entries:
-            if (speaker := _SPEAKERS.get(platform, USER)) == AGENT:
+        own = ("", *senders.owners())
+        for session, platform, user, chat, folder, role, content, at, calls, answered in entries:
+            # A group's session does not say who wrote each message.
+            is_the_users = _sender(platform, user if chat in (None, "", "dm") else "") in own
+            if (speaker := _SPEAKERS.get(platform, USER)) == AGENT or not is_the_users:
                 continue
             if string(content).startswith("\0json:"):  # a list of blocks
                 content = text_of(decoded(content.removeprefix("\0json:")))
@@ -85,6 +98,13 @@ class Hermes(Host):
                     begun[asked.call] = asked
             if role == "tool" and (action := begun.pop(answered, None)):
                 yield Did(_as_reported(action, decoded(content)), at, session)
+
+
+def _sender(platform: Value, given: Value) -> str:
+    if string(platform) in _LOCAL:
+        return ""
+    is_forgeable = platform in _SPEAKERS  # so it is nobody's own, whatever `setup` was told
+    return f"{platform}{'-from' * is_forgeable}:{senders.UNKNOWN if given in (None, '') else given}"
 
 
 def _as_reported(action: Action, result: Value) -> Action:

@@ -62,6 +62,7 @@ class Host:
     fields: dict[str, str]
     project_variable = ""  # names the project's folder, wherever the agent has gone since
     not_typed_from: tuple[str, ...] = ()  # marks in a prompt, from which on the host wrote it
+    knows_scripts = False  # whether it tells a script's prompt from a person's
     ends_late = False  # it may log a command's end only after the hook for that has run
     loads: tuple[str, ...] = ()  # the files of a project, or of its own folder, that it gives its model by itself
 
@@ -127,6 +128,10 @@ class Host:
     def speaker(self, call: Call) -> str:
         """Who wrote the turn's prompt: the USER, a SCRIPT or another AGENT."""
         return USER
+
+    def sender(self, call: Call) -> str:
+        """Return who is at the other end of a gateway, as PLATFORM:ID; empty for someone at this computer."""
+        return ""
 
     def ended(self, call: Call, action: Action) -> Action:
         """The action of a tool's call, with its outcome."""

@@ -34,7 +34,7 @@ class Wiring:
         """What is empty keeps the value that our earlier entries gave it. Returns both as they now are."""
         servers = [entry for file in self._server_files for entry in _servers(file).values()]
         database = database or next(filter(None, map(entries.database_of, servers)), "")
-        llm = llm or next(filter(None, (entries.flag_in(handler, "--llm") for handler in self._handlers())), "")
+        llm = llm or self.flag("--llm")
         self._set_server(self.host.server_fields | entries.server(database))
         commands = _commands(self.host, database, llm)
         self._set_hooks({event: self.host.hook_entry(event, command) for event, command in commands.items()})
@@ -45,6 +45,9 @@ class Wiring:
     def disconnect(self) -> None:
         self._remove_servers()
         self._set_hooks({})
+
+    def flag(self, name: str) -> str:
+        return next(filter(None, (entries.flag_in(handler, name) for handler in self._handlers())), "")
 
     def _hooks(self) -> dict[str, list[Value]]:
         """Our handlers, by event."""
@@ -137,7 +140,7 @@ class WholeWiring:
         self._is_set_up = f"hook {host.name} " in " ".join(self._file.text.split())
 
     def connect(self, database: str, llm: str) -> tuple[str, str]:
-        database, llm = database or self._flag("--db"), llm or self._flag("--llm")
+        database, llm = database or self.flag("--db"), llm or self.flag("--llm")
         server = entries.server(database) | {"env": {"AGY_MEMORY_AGENT": self.host.name}}
         commands = _commands(self.host, database, llm)
         if (script := self.host.own_script(server, commands)) and script != self._file.text:
@@ -161,12 +164,17 @@ class WholeWiring:
         gone = {path for command in self._commands for path in entries.missing_files(entries.words_of(command))}
         return [f"{self.host.title}: {path} is gone. Run `agy-memory setup {self.host.name}`." for path in sorted(gone)]
 
-    def _flag(self, name: str) -> str:
+    def flag(self, name: str) -> str:
         return next(filter(None, (entries.flag_in(command, name) for command in self._commands)), "")
 
 
 def of(host: Host) -> Wiring | WholeWiring:
     return Wiring(host) if host.hook_file.endswith(".json") else WholeWiring(host)
+
+
+def chosen_model(host: Host) -> str:
+    """Return what `setup --llm` chose for a host; empty if nothing."""
+    return of(host).flag("--llm") if _mentions(host.path(host.hook_file), "--llm") else ""
 
 
 def _commands(host: Host, database: str, llm: str) -> dict[str, str]:

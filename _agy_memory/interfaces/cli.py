@@ -10,7 +10,7 @@ import os
 import sys
 
 from .. import VERSION
-from ..errors import AgyMemoryError, UsageError, did_you_mean
+from ..errors import OUT_OF_MEMORY, AgyMemoryError, UsageError, did_you_mean
 from ..item import Record, Value
 from . import commands, terminal
 from .arguments import Argument, Command, validated
@@ -32,6 +32,8 @@ def main(words: list[str]) -> int:
         return 0
     except KeyboardInterrupt:
         return _fail("Interrupted. What was committed is kept.", 130)
+    except MemoryError:
+        return _fail(OUT_OF_MEMORY, 1)
     except AgyMemoryError as error:
         return _fail(str(error), 2 if isinstance(error, UsageError) else 1)
     except OSError as error:

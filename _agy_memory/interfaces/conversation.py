@@ -12,15 +12,15 @@ from zlib import crc32
 
 from .. import clock
 from ..action import FAILURE, Action
-from ..capture.cleaning import clean_prompt
-from ..config import is_switched_on
-from ..errors import BusyError
+from ..config import is_off, is_switched_on
+from ..errors import AgyMemoryError, BusyError
 from ..hosts.host import Host
-from ..item import KNOWLEDGE, REPLY, SCRIPT, USER, Item, Record, Value
+from ..item import FROM_AGENT, FROM_USER, KNOWLEDGE, REPLY, SCRIPT, USER, Item, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
-from ..store import pauses, project_names, read, state, usage
-from ..store.database import Store
+from ..store import conversations, pauses, project_names, state, usage
+from ..store.database import Store, spool_folder
+from ..store.pauses import Pause
 from ..store.read import Filter
 from ..text import advice, inert, off_record
 from ..text.secrets import Redactor
@@ -40,14 +40,16 @@ MOST_REMINDERS = 3  # in one conversation
 # Seconds by which a host may log a prompt before its hook runs: usually, and while it starts.
 _LOGGED_EARLY, _LOGGED_BEFORE = 2.0, 120.0
 
-_PROMPTS, _BUFFER, _READ, _SCHEDULED, _REMINDERS = "prompts", "buffer", "read", "scheduled", "reminders"
+_BUFFER, _READ, _SCHEDULED, _REMINDERS = "buffer", "read", "scheduled", "reminders"
 
-_DONE = {"added": "learned", "updated": "updated", "withdrawn": "withdrew"}  # by outcome
+_DONE = {"added": "learned", "updated": "updated"}  # by outcome
 _HOW_TO_STORE = """[💡 Keeping memory]
 • When the user corrects you or names a convention, or you find a root cause, store it in one sentence.
 • Call store_memory with a topic id; category 'rule' for how to work, and project '.' if it only holds here."""
 _OFF_THE_RECORD = """[💡 Keeping memory]
-• From here on, this conversation is not recorded, until the user says "back on the record". Store no memory."""
+• This conversation is not recorded. Store no memory."""
+_FOR_THE_USER = """[💡 Keeping memory]
+• {}"""
 _REMINDER = """[💡 Keeping memory]
 • If this correction is meant to last, call store_memory with category 'rule' and project '.'."""
 
@@ -55,74 +57,100 @@ _REMINDER = """[💡 Keeping memory]
 class Conversation:
     """What one conversation of a host is given, and what is kept of it."""
 
-    def __init__(self, store: Store, place: str, host: Host, session: str, folder: str = "") -> None:
-        self._store, self._host, self._session, self._folder = store, host.name, session, folder
-        self._place, self._project = place, project_names.known(store, place)
+    def __init__(
+        self, store: Store, place: str, host: Host, session: str, folder: str = "", *, goes_on: bool = False
+    ) -> None:
+        """Open a conversation by its host's id. A hook that `goes_on` with a turn belongs where that turn began."""
+        self._store, self._host, self._id, self._folder = store, host, session, folder
+        with store.reading():
+            self._place, self._project = place, project_names.known(store, place)
+            self._session = conversations.name_of(store, host.name, self._project, session)
+            self._held = pauses.covering(store, self._project, session, clock.now())
+            others = [it for it in conversations.namesakes(store, host.name, session) if it[0] != self._session]
+            for name, project in others if goes_on and others and not self._is_under_way(self._session) else ():
+                if self._is_under_way(name):
+                    self._session, self._place, self._project = name, project, project
+                    break
         self._only = Filter(self._project, current=clock.now(), unloaded=json.dumps(host.loaded_files(folder)))
         self._recalled: list[Item] = []  # for the user to know: what this hook has given, beyond the standing items
         self._learned: list[Record] = []
-        self._notes_file = f"{os.path.realpath(store.path)}.spool/{session.encode().hex()[-120:]}.prompts"
+        self._notices: list[str] = []  # what the user must be told, however quiet we are to be
+
+        # A pause for a process is over once a hook runs without its setting.
+        if (off := [pause for pause in self._held if pause.scope == pauses.PROCESS]) and not is_off():
+            store.attempt(lambda: pauses.end(store, off, clock.now() - _LOGGED_EARLY), WAIT)
+            self._held = [pause for pause in self._held if pause not in off]
+        pauses.note_seen(store, self._held)
 
     def is_paused(self) -> bool:
-        """Whether nothing is to be recorded. A pause for a process is over once a hook runs without its setting."""
-        with self._store.reading() as store:
-            scopes = pauses.covering(store, self._project, self._session, clock.now())
-        if pauses.PROCESS in scopes:
-            self._store.attempt(
-                lambda: pauses.end(store, pauses.PROCESS, self._session, clock.now() - _LOGGED_EARLY), WAIT
-            )
-        return bool(set(scopes) - {pauses.PROCESS})
+        return bool(self._held)
 
     def stay_off(self) -> None:
         """Note that the conversation runs with AGY_MEMORY_OFF, for a later import of its transcript."""
+        if all(pause.scope != pauses.PROCESS for pause in self._held):
+            with self._store.writing(WAIT) as store:
+                pauses.begin(store, Pause(pauses.PROCESS, self._id, clock.now() - _LOGGED_BEFORE, host=self._host.name))
+
+    def obey(self, prompt: str, turn: str, speaker: str) -> str:
+        """Do what a prompt asks of memory itself, and return what the agent must know of that."""
+        if not self.is_paused():
+            self._store_prompts(self._notes())  # it may mean one of them
+        at = clock.now()
+        try:
+            self._store_turn({"text": prompt, "at": at, "speaker": speaker}, "")
+        except AgyMemoryError as error:
+            self._notices.append(f"This request was NOT carried out. {error}")
         with self._store.reading() as store:
-            is_noted = pauses.PROCESS in pauses.covering(store, self._project, self._session, clock.now())
-        if not is_noted:
-            with self._store.writing(WAIT):
-                pauses.begin(store, pauses.PROCESS, self._session, clock.now() - _LOGGED_BEFORE)
-
-    def obey(self, prompt: str) -> str:
-        """Stop or go on recording, if the prompt asks for that. Returns what the agent must know of it."""
-        switch = off_record.switch(prompt)
-        if switch:
-            from ..capture import live
-            from ..capture.turn import Turn
-
-            live.keep(self._store, Turn("", session=self._session, switch=switch))
-        return _OFF_THE_RECORD * (switch == off_record.STOP)
+            self._held = pauses.covering(store, self._project, self._id, clock.now())
+        self.note_prompt(off_record.request_in(prompt).rest, turn, speaker, at)
+        told = " ".join(self._notices) + ("" if self._host.notice_field else " Tell the user.")
+        return _FOR_THE_USER.format(told + " Store no memory." * self.is_paused()) if self._notices else ""
 
     def begin(self) -> list[str]:
-        """What an empty context needs: the standing items, where the project's work stands, and how to store."""
+        """Return what an empty context needs: the standing items, where the project's work stands, and how to store."""
         from ..recall import brief
 
-        standing = self._standing()
-        with self._store.reading() as store:
+        standing = self.rules()
+        with self._store.showing() as store:
             work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
         self._note_given(work, clock.now())
-        return [standing, work.text, "" if self.is_paused() else _HOW_TO_STORE]
+        if self.is_paused() and self._host.notice_field:
+            self._notices.append("Recording is paused here. `agy-memory status` says what ends that.")
+        return [standing, work.text, _OFF_THE_RECORD if self.is_paused() else _HOW_TO_STORE]
 
-    def rules(self, subagent: str) -> str:
-        """The standing items, for a subagent: it sees nothing of what its parent was given."""
+    def rules(self, subagent: str = "") -> str:
+        """Return the standing items, for an empty context or a subagent, which sees nothing of what its parent got."""
         from ..recall import injection
 
-        return injection.opening(self._store, self._of(subagent), self._only, OPENING_BUDGET, clock.now()).text
+        context, session, now = (
+            injection.standing(self._store, self._only, OPENING_BUDGET),
+            self._of(subagent),
+            clock.now(),
+        )
+
+        def note() -> None:
+            usage.start_afresh(self._store, session, now)
+            usage.note_handed(self._store, session, [hit.item for hit in context.hits], now)
+
+        self._note(note, 0)
+        return context.text
 
     def go_on(self) -> list[str]:
         """What a compacted context needs: the standing items, and the working buffer."""
         from ..recall import brief
         from ..recall.query import COMPACTED
 
-        if not self.has_buffer():
+        if not (self.has_buffer() or self.is_paused()):
             self._store_prompts(self._notes())
-        with self._store.reading() as store:
+        with self._store.showing() as store:
             buffer = brief.of_session(store, self._session, self._only, BUFFER_BUDGET).text
 
         def note() -> None:
             state.remove(self._store, _BUFFER, session=self._session)
             state.put(self._store, COMPACTED, clock.now(), session=self._session)
 
-        self._store.attempt(note, BRIEF_WAIT)
-        return [self._standing(), buffer]
+        self._note(note, BRIEF_WAIT)
+        return [self.rules(), buffer, _OFF_THE_RECORD * self.is_paused()]
 
     def save_buffer(self) -> None:
         """Store the prompt that is being worked on. The text is made when it is due: a value may change until then."""
@@ -138,7 +166,7 @@ class Conversation:
 
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
         context = injection.prefetch(
-            self._store, prompt, self._only, budget=budget, session=self._session, only_new=True
+            self._store, prompt, self._only, budget=budget, session=self._id, name=self._session, only_new=True
         )
         self._recalled += [hit.item for hit in context.hits if hit.signals]
         return context.text
@@ -147,9 +175,14 @@ class Conversation:
         """What matters for a subagent's task, whatever its parent was given."""
         from ..recall import injection
 
-        session = self._of(subagent)
         return injection.prefetch(
-            self._store, task, self._only, budget=PROMPT_BUDGET, session=session, only_new=True
+            self._store,
+            task,
+            self._only,
+            budget=PROMPT_BUDGET,
+            session=self._id,
+            name=self._of(subagent),
+            only_new=True,
         ).text
 
     def reminder(self, prompt: str) -> str:
@@ -170,9 +203,11 @@ class Conversation:
         recalled = known + [f"{turns} earlier turn{'s' * (turns > 1)}"] * bool(turns)
         told = [f"recalled {', '.join(recalled)}"] * bool(recalled)
         told += [f"{_DONE[it['outcome']]} “{it['text']}”" for it in self._learned if it["outcome"] in _DONE]
-        if not told or is_switched_on("AGY_MEMORY_QUIET"):
-            return ""
-        return inert.cut(inert.one_line(f"agy-memory {'; '.join(told)}"), LONGEST_NOTICE)
+        usual = inert.cut(f"agy-memory {'; '.join(told)}", LONGEST_NOTICE) * (
+            bool(told) and not is_switched_on("AGY_MEMORY_QUIET")
+        )
+        needed = [f"agy-memory: {notice}" for notice in self._notices + self.take(state.NOTICES)]
+        return inert.one_line(" ".join([*needed, usual]))
 
     def note_scheduled(self, prompts: list[str]) -> None:
         """The prompts that the agent has set a timer for. Nothing else tells them from the user's when they come."""
@@ -193,16 +228,20 @@ class Conversation:
     def is_noted(self, prompt: str) -> bool:
         """Whether the last prompt had these words."""
         last = self.last_prompt()
-        return last is not None and (last["text"] == prompt or last["text"] == clean_prompt(prompt, self._redactor()))
+        return last is not None and last["text"] in (
+            prompt,
+            self._redactor().redact(off_record.request_in(prompt).rest),
+        )
 
-    def note_prompt(self, prompt: str, turn: str, speaker: str) -> str:
-        """Keep a prompt for the end of its turn, when most hosts do not repeat it. Returns who wrote it."""
+    def note_prompt(self, prompt: str, turn: str, speaker: str, stored_at: float = 0.0) -> str:
+        """Keep a prompt for the end of its turn, when most hosts do not repeat it. Return who wrote it."""
         redactor, last = self._redactor(), self.last_prompt()
-        text = clean_prompt(prompt, redactor)
+        text = redactor.redact(prompt)
         speaker = SCRIPT if crc32(prompt.encode()) in self._get(_SCHEDULED, []) else speaker
-        if not (turn and last and (last["turn"], last["text"]) == (turn, text)):  # else a timer started the turn again
-            note = {"text": text, "at": clock.now(), "turn": turn, "speaker": speaker, "is_stored": False}
-            note |= {"secrets": redactor.known, "forgets": off_record.subject_to_forget(prompt) * (speaker == USER)}
+        is_again = turn and last and (last["turn"], last["text"]) == (turn, text)  # a timer started the turn again
+        if not (is_again or self.is_paused()):
+            note = {"text": text, "at": stored_at or clock.now(), "turn": turn, "speaker": speaker}
+            note |= {"is_stored": bool(stored_at), "secrets": redactor.known}
             self._keep_notes(lambda notes: [*(earlier for earlier in notes if not earlier["is_stored"]), note])
         return speaker
 
@@ -212,6 +251,7 @@ class Conversation:
         is_noted = bool(notes) and self.is_noted(prompt)
         self._store_prompts(notes[:-1] if is_noted else notes)
         own = notes[-1] if is_noted else {"at": at}
+        prompt = str(own.get("text", prompt))  # any request in it was obeyed when it was noted
         self._store_turn(own | {"text": prompt} | ({} if speaker == USER else {"speaker": speaker}), reply)
         if notes:  # the last one stays, since a turn can end a second time
             self._keep_notes(lambda now: [new for new in now if new not in notes] or [notes[-1] | {"is_stored": True}])
@@ -220,14 +260,14 @@ class Conversation:
         """Store an edit or a command as an event. Returns what the past says about it, once in a conversation."""
         from ..capture import actions
 
-        origin = {"project": self._project, "session": self._session, "agent": self._host}
+        origin = {"project": str(self._project), "session": self._id, "agent": self._host.name}
         if (self.last_prompt() or {}).get("text", "").endswith(off_record.WITHHELD):
             return ""  # it may act on the remark
         fields = actions.event_of(action, origin | {"at": at or clock.now()}, redactor := self._redactor())
         try:
             with self._store.writing(WAIT, durable=False) as store:  # an import brings back what a power cut takes
                 actions.keep(store, fields)
-                state.add_secrets(store, self._session, redactor.known)
+                state.add_secrets(store, self._id, redactor.known)
         except BusyError:
             from ..capture import spool, worker
 
@@ -237,10 +277,7 @@ class Conversation:
 
     def keep_for_later(self, name: str, value: Value) -> None:
         """Add to a list that a later hook takes."""
-        self._store.attempt(
-            lambda: state.put(self._store, name, [*self._get(name, []), value][-MOST_PROMPTS:], session=self._session),
-            WAIT,
-        )
+        self._note(lambda: state.add(self._store, name, value, session=self._session), WAIT)
 
     def take(self, name: str) -> list[Value]:
         kept: list[Value] = self._get(name, [])
@@ -250,30 +287,19 @@ class Conversation:
 
     def _of(self, subagent: str) -> str:
         """The name under which it is noted what a subagent was given."""
-        return f"{self._session}/{subagent}"
+        return f"{self._session}/{subagent}" if subagent else self._session
 
     def _hint(self, action: Action, at: float) -> str:
         from ..recall import hints
 
-        with self._store.reading() as store:
+        with self._store.showing() as store:
             hint = hints.for_action(store, action, self._only, self._session)
         self._note_given(hint, at)
         return hint.text
 
     def _note_given(self, context: Context, at: float) -> None:
         if given := [hit.item for hit in context.hits]:
-            self._store.if_free(lambda: usage.note_handed(self._store, self._session, given, at))
-
-    def _standing(self) -> str:
-        from ..recall import injection
-
-        with self._store.reading() as store:
-            is_unchecked = read.made_by_earlier_rules(store, only_standing=True)
-        if is_unchecked:
-            from ..capture.rules import recheck
-
-            self._store.attempt(lambda: recheck.leading(self._store), BRIEF_WAIT)
-        return injection.opening(self._store, self._session, self._only, OPENING_BUDGET, clock.now()).text
+            self._note(lambda: usage.note_handed(self._store, self._session, given, at), 0)
 
     def _store_prompts(self, notes: list[Record]) -> None:
         for note in notes:
@@ -284,47 +310,73 @@ class Conversation:
         from ..capture import live
         from ..capture.turn import Turn
 
-        origin = (
-            self._session,
+        at = clock.now() if note["at"] is None else clock.parse(note["at"])
+        turn = Turn(
+            note["text"],
+            reply,
+            self._id,
             self._place,
-            self._host,
-            clock.now() if note["at"] is None else clock.parse(note["at"]),
+            self._host.name,
+            at,
+            branch=branch_of(self._folder) if self._folder else "",
+            speaker=note.get("speaker", USER),
+            secrets=self._redactor().known,
+            origin=FROM_USER if self._host.knows_scripts else FROM_AGENT,
         )
-        told = {name: note[name] for name in ("speaker", "forgets") if name in note}
-        branch = branch_of(self._folder) if self._folder else ""
-        turn = Turn(note["text"], reply, *origin, branch=branch, secrets=self._redactor().known, **told)
-        self._learned += live.sync(self._store, turn)["changes"]
+        synced = live.sync(self._store, turn)
+        self._learned += synced["changes"]
+        self._notices += filter(None, [synced["notice"]])
 
     def _redactor(self) -> Redactor:
         """It knows the conversation's secrets. Those of a prompt that found the file locked are only in its note."""
         noted = (self.last_prompt() or {}).get("secrets", [])
-        return Redactor(self._session, dict.fromkeys([*self._get(state.SECRETS, []), *noted]))
+        with self._store.reading() as store:
+            return Redactor(self._id, dict.fromkeys([*state.get(store, state.SECRETS, [], session=self._id), *noted]))
 
-    def _notes(self) -> list[Record]:
-        """The prompts that wait for the end of their turn."""
-        if not os.path.exists(self._notes_file):
-            return list(self._get(_PROMPTS, []))
-        with open(self._notes_file, "rb") as file:
-            return list(json.load(file))
+    def _notes(self, session: str = "") -> list[Record]:
+        """Return the prompts that wait for the end of their turn."""
+        if os.path.exists(path := self._notes_file(session)):
+            with open(path, "rb") as file:
+                return list(json.load(file))
+        with self._store.reading() as store:
+            return list(state.get(store, state.PROMPTS, [], session=session or self._session))
+
+    def _notes_file(self, session: str = "") -> str:
+        return f"{spool_folder(self._store.path)}/{(session or self._session).encode().hex()[-120:]}.prompts"
+
+    def _is_under_way(self, session: str) -> bool:
+        return any(not note["is_stored"] for note in self._notes(session))
 
     def _keep_notes(self, changed: Callable[[list[Record]], list[Record]]) -> None:
         """Change the notes. While the database takes no write, a file beside it holds them."""
+        store, now = self._store, clock.now()
 
         def write() -> None:
-            state.put(self._store, _PROMPTS, notes := changed(self._notes())[-MOST_PROMPTS:], session=self._session)
-            state.add_secrets(self._store, self._session, notes[-1].get("secrets", []))
-            state.drop_conversations(self._store, clock.now() - state.KEPT)
+            conversations.enter(store, self._host.name, self._project, self._id, now)
+            state.put(store, state.PROMPTS, notes := changed(self._notes())[-MOST_PROMPTS:], session=self._session)
+            state.add_secrets(store, self._id, notes[-1].get("secrets", []))
+            state.drop_conversations(store, now - state.KEPT)
+            pauses.hold_remark(
+                store, self._host.name, self._project, self._id, notes[-1]["text"].endswith(off_record.WITHHELD)
+            )
 
-        if not self._store.attempt(write, BRIEF_WAIT):
+        if not store.attempt(write, BRIEF_WAIT):
             from ..files import write_whole
 
-            write_whole(self._notes_file, json.dumps(changed(self._notes())[-MOST_PROMPTS:]).encode(), durable=False)
-        elif os.path.exists(self._notes_file):
-            os.unlink(self._notes_file)
+            write_whole(self._notes_file(), json.dumps(changed(self._notes())[-MOST_PROMPTS:]).encode(), durable=False)
+        elif os.path.exists(self._notes_file()):
+            os.unlink(self._notes_file())
 
     def _get(self, name: str, default: Value = None) -> Value:
         with self._store.reading() as store:
             return state.get(store, name, default, session=self._session)
 
     def _put(self, name: str, value: Value, patience: float) -> None:
-        self._store.attempt(lambda: state.put(self._store, name, value, session=self._session), patience)
+        self._note(lambda: state.put(self._store, name, value, session=self._session), patience)
+
+    def _note(self, write: Callable[[], object], patience: float) -> None:
+        """Do some bookkeeping if the file is free, or becomes so within `patience` seconds. A pause allows none."""
+        if patience and not self.is_paused():
+            self._store.attempt(write, patience)
+        elif not self.is_paused():
+            self._store.if_free(write)

@@ -5,18 +5,20 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 
 from .. import clock
 from ..action import UNKNOWN
 from ..capture.cleaning import without_injected
 from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
-from ..errors import AgyMemoryError, UsageError, notice
+from ..errors import OUT_OF_MEMORY, AgyMemoryError, BusyError, SettingError, UsageError, notice
 from ..hosts import every_host, host_named
 from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
 from ..hosts.transcript import dig, listed, string
 from ..item import USER, Record, Value
 from ..project import GLOBAL, project_of
+from ..store import pauses, state
 from ..store.opening import File
 from ..text import inert, off_record
 from . import terminal
@@ -24,7 +26,8 @@ from .conversation import Conversation
 
 _FLAGS = ("--db", "--llm")
 # What is kept for a later hook: text that a host did not take, and commands whose end it had not logged yet.
-_WAITING, _UNSETTLED = "hints", "unsettled"
+_WAITING, _UNSETTLED = state.HINTS, "unsettled"
+UPGRADE_WAIT = 5.0  # seconds
 
 
 def main(words: list[str]) -> int:
@@ -37,7 +40,9 @@ def main(words: list[str]) -> int:
             for so_far in _answers(call, action, flags):  # a later failure does not cost what is ready
                 answer = so_far
     except (Exception, KeyboardInterrupt) as error:
-        _report(" ".join(names), error)
+        message = _report(" ".join(names), error)
+        if isinstance(error, SettingError) and host.notice_field:  # nothing works until the user mends it
+            answer |= {host.notice_field: f"agy-memory: {message}"}
     terminal.write(json.dumps(answer))
     return 0
 
@@ -47,8 +52,12 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
     if llm := flags.get("--llm"):
         os.environ["AGY_MEMORY_LLM"] = llm  # the worker inherits it
     host, place = call.host, project_of(call.project_folder) if call.project_folder else GLOBAL
-    with File(database_path(flags.get("--db"))) as store:
-        conversation = Conversation(store, place, host, call.text("session"), call.text("folder"))
+    if host.name == "copilot":
+        os.environ.setdefault("COPILOT_CLI", "1")  # `llm.providers` then takes no address for granted
+    with File(_database_for(call, action, database_path(flags.get("--db")))) as store:
+        _await_upgrade(store, call, action)
+        goes_on = action in (TOOL, TURN_END, COMPACTION)
+        conversation = Conversation(store, place, host, call.text("session"), call.text("folder"), goes_on=goes_on)
         if is_off():
             return conversation.stay_off()
         parts, answer = list[str](), dict[str, Value]()
@@ -57,6 +66,38 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
             yield (answer := host.answer(call.event, "\n\n".join(parts)))
         if host.notice_field and (line := conversation.notice()):
             yield answer | {host.notice_field: line}
+
+
+def _database_for(call: Call, action: str, owners: str) -> str:
+    """Return the user's database, or in a gateway that of whoever else is speaking."""
+    if "sender" not in call.host.fields:
+        return owners
+    from ..hosts import senders
+
+    session, sender = call.text("session"), call.host.sender(call)
+    if action == PROMPT and sender:
+        senders.begin_turn(owners, session, sender)
+    sender = sender if action == PROMPT else senders.sender_of(owners, session) or sender
+    if action == TURN_END or not sender:
+        senders.end_turn(owners, session)
+    return senders.database_of(owners, sender) if sender else owners
+
+
+def _await_upgrade(store: File, call: Call, action: str) -> None:
+    """Leave a long upgrade to the worker: a host that kills this hook would make it start over each time."""
+    if store.takes_long_to_upgrade():
+        from ..capture import worker
+
+        worker.start(store)
+        deadline = time.monotonic() + UPGRADE_WAIT
+        while store.takes_long_to_upgrade():
+            if time.monotonic() > deadline:
+                if action == PROMPT and off_record.request_in(call.text("prompt")).kind == off_record.STOP:
+                    pauses.begin_beside(store, call.text("session"))
+                raise BusyError(
+                    f"{store.path} is being upgraded. `agy-memory import` brings in what is said meanwhile."
+                )
+            time.sleep(0.05)
 
 
 def _parts(call: Call, action: str, conversation: Conversation) -> Iterator[str]:
@@ -90,11 +131,13 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     if subagent:  # its task is no turn of the conversation
         yield conversation.recall_for_subagent(subagent, prompt)
         return
-    yield conversation.obey(prompt) if is_first_call else ""
-    yield "" if off_record.to_forget(prompt) else conversation.recall(prompt, spent=inert.size("".join(owed)))
-    if is_first_call and not conversation.is_paused():
-        speaker = conversation.note_prompt(prompt, turn, counted_as(call.host.speaker(call)))
-        yield conversation.reminder(prompt) if speaker == USER else ""
+    request, speaker = off_record.request_in(prompt), counted_as(call.host.speaker(call))
+    if is_first_call and request.kind:
+        yield conversation.obey(prompt, turn, speaker)
+    if request.kind in ("", off_record.GO_ON, off_record.REMARK):
+        yield conversation.recall(prompt, spent=inert.size("".join(owed)))
+    if is_first_call and not (request.kind or conversation.is_paused()):
+        yield conversation.reminder(prompt) if conversation.note_prompt(prompt, turn, speaker) == USER else ""
 
 
 def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
@@ -198,13 +241,15 @@ def _named(names: list[str]) -> tuple[Host, str, str]:
     raise UsageError(f"{event!r:.60} is no event. Use one of {', '.join(host.events)}.")
 
 
-def _report(hook: str, error: BaseException) -> None:
+def _report(hook: str, error: BaseException) -> str:
     from traceback import extract_tb
 
     from ..hosts import failures
 
     if isinstance(error, (AgyMemoryError, OSError)):
         message = inert.one_line(str(error))
+    elif isinstance(error, MemoryError):
+        message = OUT_OF_MEMORY
     else:  # its place but not its words, which may quote the conversation
         place = extract_tb(error.__traceback__)[-1]
         message = (
@@ -215,3 +260,4 @@ def _report(hook: str, error: BaseException) -> None:
         failures.record(inert.one_line(hook[:100]), message)
     except (OSError, RuntimeError) as failure:  # the second if there is no home folder
         notice(f"`doctor` will not know of this: {failure}")
+    return message

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 
 from .. import clock
-from ..item import ENDED, HISTORY, LISTED, ORIGIN, PACKAGE, TIMES, Record, Value
+from ..item import ENDS, HISTORY, LISTED, PACKAGE, SAID_IN, TIMES, Record, Value
 from ..recall.hit import Hit
 from ..recall.quoting import passage
 from ..text.inert import one_line, printable
 from . import terminal
 
 _LEGACY_PAD = 25  # the legacy engine's width of a key
-_EXPLAINED = {ORIGIN: "stated in", PACKAGE: "package", ENDED: "left recall"}  # the bookkeeping that is shown
+_EXPLAINED = {SAID_IN: "stated in", PACKAGE: "package"}  # the bookkeeping that is shown
 
 
 def listing(records: list[Record], *, with_empty: bool) -> str:
@@ -89,9 +89,10 @@ def _listed(record: Record, pad: int) -> list[str]:
 
 def _status(record: Record) -> str:
     marks = [record["status"]] if "status" in record else []
-    if "expires" in record:
-        has_ended = clock.parse(record["expires"]) <= clock.now()
-        word = record.get("details", {}).get(ENDED, "expired") if has_ended else "until"
+    if "ended" in record:
+        marks.append(f"{record['ended']} {_value('at', record.get('ended_at', ''))}")
+    elif "expires" in record:
+        word = "expired" if clock.parse(record["expires"]) <= clock.now() else "until"
         marks.append(f"{word} {_value('at', record['expires'])}")
     return "".join(f" [{one_line(mark)}]" for mark in marks)
 
@@ -111,6 +112,6 @@ def _explanation(hit: Hit) -> str:
 
 
 def _value(name: str, value: Value) -> str:
-    if name in (*TIMES, "expires") and isinstance(value, str) and value.endswith("Z"):
+    if name in (*TIMES, *ENDS) and isinstance(value, str) and value.endswith("Z"):
         return clock.local_time(clock.parse(value))
     return one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

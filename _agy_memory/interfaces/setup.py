@@ -7,9 +7,10 @@ import os
 import re
 from difflib import get_close_matches
 
+from .. import config
 from ..config import database_path
 from ..errors import AgyMemoryError, UsageError
-from ..hosts import NAMES, entries, host_named, wiring
+from ..hosts import NAMES, entries, host_named, senders, wiring
 from ..hosts.host import Host
 from ..item import Record
 from ..llm import providers
@@ -17,7 +18,14 @@ from ..text import inert
 from . import terminal
 
 
-def run(path: str, host: str = "", dry_run: bool = False, remove: bool = False, llm: str = "") -> Record:
+def run(
+    path: str,
+    host: str = "",
+    dry_run: bool = False,
+    remove: bool = False,
+    llm: str = "",
+    sender: list[str] | None = None,
+) -> Record:
     """`hosts` has a report for each host. For a client that we do not know, `snippet` is what its settings need."""
     # A host does not inherit this shell's environment, but it does read memory.env.
     database = path if os.environ.get("AGY_MEMORY_DB") or path != database_path() else ""
@@ -29,6 +37,14 @@ def run(path: str, host: str = "", dry_run: bool = False, remove: bool = False, 
         providers.parse(llm)
     except UsageError as error:
         raise UsageError(str(error).replace(providers.SETTING, "--llm", 1)) from error
+    if wrong := [each for each in sender or () if not re.fullmatch(r"\w+:[^\s,#'\"]+", each)]:
+        raise UsageError(f"--sender: {wrong[0]!r:.60} is not PLATFORM:ID, such as telegram:1001. `doctor` lists them.")
+    if sender and not dry_run:
+        own = [each for each in senders.owners() if each not in sender] + ([] if remove else sender)
+        config.save(senders.SETTING, ",".join(own))
+        terminal.warn(f"Your own senders, in {config.SETTINGS_FILE}: {', '.join(own) or 'none'}")
+        if remove:
+            return {"hosts": []}
     chosen = [host_named(host)] if host in NAMES else [] if host else wiring.installed()
     if not chosen and not remove:
         return {"hosts": [], "snippet": {"mcpServers": {entries.SERVER: entries.server(database)}}}
@@ -44,7 +60,13 @@ def show(result: Record, given: Record) -> str:
     reports = [_told(report, given) for report in result["hosts"] if report["files"] or "error" not in report]
     if given.get("dry_run") and any(report["files"] for report in result["hosts"]):
         reports.append("This was a dry run: nothing was written.")
-    return "\n\n".join(reports) if result["hosts"] else "No host was found, so there is nothing to remove."
+    return (
+        "\n\n".join(reports)
+        if result["hosts"]
+        else ""
+        if "sender" in given
+        else "No host was found, so there is nothing to remove."
+    )
 
 
 def _meant(name: str) -> str:

@@ -17,6 +17,7 @@ NONE = "none"
 AGENTS = ("agy", "claude")
 COMMAND = "command"
 INFERENCE = "inference"  # the legacy engine's own server, as its settings name it
+STRIPPED = "COPILOT_CLI"  # set for Copilot's hooks, from whose environment it takes addresses and keys
 _LEGACY_MODEL = "gemini-3.8-flash-low"
 _FORMS = "none, agy, claude, ollama:MODEL, openai:MODEL, anthropic:MODEL, inference or command:PROGRAM"
 
@@ -45,9 +46,9 @@ def configured() -> list[Provider]:
     return parse(setting(SETTING))
 
 
-def for_new_turn(*, agy_by_default: bool = False) -> str:
-    """What to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
-    chosen = [] if config.inside_own_call() else parse(setting(SETTING, _legacy_default() if agy_by_default else NONE))
+def for_new_turn(default: str = "") -> str:
+    """Return what to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
+    chosen = [] if config.inside_own_call() else parse(setting(SETTING, default))
     return json.dumps(chosen) if chosen else ""
 
 
@@ -94,11 +95,11 @@ def ollama_url() -> str:
 
 def openai_url() -> str:
     """It ends in /v1 or the like, so that /embeddings or /chat/completions can follow."""
-    return _checked("OPENAI_BASE_URL", setting("OPENAI_BASE_URL", "https://api.openai.com/v1"))
+    return _checked("OPENAI_BASE_URL", _address("OPENAI", "https://api.openai.com/v1"))
 
 
 def anthropic_url() -> str:
-    return _checked("ANTHROPIC_BASE_URL", setting("ANTHROPIC_BASE_URL", "https://api.anthropic.com"))
+    return _checked("ANTHROPIC_BASE_URL", _address("ANTHROPIC", "https://api.anthropic.com"))
 
 
 def openai_headers() -> dict[str, str]:
@@ -112,14 +113,14 @@ def anthropic_headers() -> dict[str, str]:
     return {"x-api-key": key} if key else {}
 
 
-def where_turns_go() -> str:
+def where_turns_go(default: str) -> str:
     """In words, for `doctor`."""
 
     def named(chosen: list[Provider]) -> str:
         told = (f"{each}{f' at {each.address}' if each.model and each.address else ''}" for each in chosen)
         return ", or else ".join(told) or "no model"
 
-    of_hooks, of_command = named(configured()), named(parse(setting(SETTING, _legacy_default())))
+    of_hooks, of_command = named(configured()), named(parse(setting(SETTING, default)))
     told = (
         f"Turns go to {of_hooks}."
         if of_hooks == of_command
@@ -139,9 +140,26 @@ def inference_headers() -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
-def _legacy_default() -> str:
-    """Where the legacy engine's `sync-turn` sent a turn."""
-    return INFERENCE if setting("AGY_MEMORY_INFERENCE_URL") else "agy" if program_of("agy") else NONE
+def legacy_default(*, is_agy_chosen: bool) -> str:
+    """Return where the legacy engine's `sync-turn` sent a turn, if the user chose that.
+
+    A program on the PATH is no choice.
+    """
+    has_settings = any(map(setting, ("AGY_BIN", "AGY_MEMORY_MODEL", "AGY_MEMORY_CACHE"))) or _agy_model()
+    is_agy = (is_agy_chosen or has_settings) and program_of("agy")
+    return INFERENCE if setting("AGY_MEMORY_INFERENCE_URL") else "agy" if is_agy else NONE
+
+
+def _address(vendor: str, its_own: str) -> str:
+    """Return the address that is set.
+
+    The vendor's own serves only with its key, and where none can have been stripped.
+    """
+    if address := setting(f"{vendor}_BASE_URL"):
+        return address
+    if not setting(f"{vendor}_API_KEY") or STRIPPED in os.environ:
+        raise UsageError(f"{vendor}_BASE_URL is not set. Put it in {config.SETTINGS_FILE}, such as {its_own}.")
+    return its_own
 
 
 def _provider(entry: str) -> Provider:

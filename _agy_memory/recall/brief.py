@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from .. import clock
 from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE_KINDS, Item
 from ..project import parents_of
@@ -72,8 +71,7 @@ def of_session(store: Store, session: str, only: Filter, budget: int) -> Context
         "Actions": _telling(conversations.stored_in(store, session, ("event",), 5 * MOST_ENTRIES)),
         "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
-    current = {title: [item for item in items if not item.has_ended(clock.now())] for title, items in sections.items()}
-    return within_budget(store, current, only, budget, chronicle=_TURNS)
+    return within_budget(store, sections, only, budget, chronicle=_TURNS)
 
 
 def _telling(events: list[Item]) -> list[Item]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import log
 
-from ..item import HISTORY, KNOWLEDGE, USER_TRUST, trust
+from ..item import FROM_USER, HISTORY, KNOWLEDGE, ORIGINS, trust
 from ..store import index, links, usage
 from ..store.database import Store
 from ..store.read import Filter
@@ -243,7 +243,7 @@ def _standing_shares(hit: Hit, prompt: Prompt) -> dict[str, float]:
         "status": weights.STATUS.get(item.status, 0),
         "importance": weights.IMPORTANCE * (item.importance - 0.5),
         "confidence": weights.DOUBT * (1 - item.confidence),
-        "trust": weights.DISTRUST * (USER_TRUST - trust(item)),
+        "trust": weights.DISTRUST * (ORIGINS[FROM_USER] - trust(item)) * (item.kind != "message"),
     }
     if prompt.accented:
         text = caseless(" ".join(part.text[:20_000] for part in hit.parts))

@@ -7,7 +7,7 @@ two spaces, which is how `capture` recognises this text when it comes back.
 from __future__ import annotations
 
 from ..clock import local_day, local_time
-from ..item import EXPIRES, HISTORY, LINKS, PACKAGE, POLICIES, Item, Value
+from ..item import HISTORY, LINKS, PACKAGE, POLICIES, Item, Value
 from ..text import inert
 from . import quoting, weights
 from .hit import Exchange, Hit
@@ -171,8 +171,8 @@ def reference(hit: Hit) -> str:
         notes.append("gives a former value; ")
     if package := item.details.get(PACKAGE):
         notes.append(f"in {_field(package)}/; ")
-    if isinstance(expires := item.details.get(EXPIRES), (int, float)):
-        notes.append(f"until {local_time(expires)}; ")
+    if item.expires is not None:
+        notes.append(f"until {local_time(item.expires)}; ")
     if item.confidence < LOW_CONFIDENCE:
         notes.append(f"confidence {item.confidence:.1f}; ")
     when = local_time(item.at) if item.layer == HISTORY else local_day(item.stated_at)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .. import clock
 from ..clock import DAY
 from ..item import HISTORY, Item
 from ..store import conversations, index
@@ -63,7 +62,7 @@ def paired(store: Store, hits: list[Hit]) -> list[Exchange]:
     known = {hit.item.n: hit for hit in hits}
     partners = conversations.partners(store, list(known)) if hits else {}
     if unread := set(partners.values()) - known.keys():
-        known |= {hit.item.n: hit for hit in read(store, unread, Filter(current=clock.now()))}
+        known |= {hit.item.n: hit for hit in read(store, unread)}
     found: dict[int, Exchange] = {}
     for hit in hits:
         partner = known.get(partners.get(hit.item.n, 0))
@@ -99,9 +98,7 @@ def correction_of(store: Store, exchange: Exchange) -> Exchange | None:
         return None
     following = conversations.first_messages(store, last.session, 2 * LONGEST_THREAD, after=last.position)
     subject, correction, distance = set(exchange.body), None, 0
-    for prompt in (
-        message for message in following if message.speaker == "user" and not message.has_ended(clock.now())
-    ):
+    for prompt in (message for message in following if message.speaker == "user"):
         distance += 1
         if distance > REACH or prompt.at - last.at > DAY:
             break

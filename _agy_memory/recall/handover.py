@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import action, clock
-from ..item import AGENT, BRANCH, REPLY, SCRIPT, Item
+from ..item import AGENT, REPLY, SCRIPT, Item
 from ..store import conversations
 from ..store.database import Store
 from ..store.read import Filter
@@ -40,10 +40,10 @@ class Story:
         self.session, self._store, self._only = session, store, only
         ending = [it for it in conversations.last_messages(store, session, LAST_READ, period[1]) if it.at >= period[0]]
         done = conversations.last_actions(store, session, ACTIONS_READ, *period)
-        self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at)
+        self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at, default=Item())
         ending, self._actions = _to_be_told(ending), _to_be_told(done)
         self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
-        self._branch = next((str(each.details[BRANCH]) for each in reversed(ending) if BRANCH in each.details), "")
+        self._branch = next((each.branch for each in reversed(ending) if each.branch), "")
         # A conversation that lasts for weeks is not about what it began with.
         since = max(period[0], self.last.at - 2 * clock.DAY)
         beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
@@ -153,7 +153,7 @@ def stories(
     found: list[Story] = []
     for session in sessions:
         if len(found) < MOST_TOLD or max(story.weight for story in found) < REAL_WORK:
-            found.append(Story(store, session, only, period))
+            found += [story for story in [Story(store, session, only, period)] if story.last.n]
     enough = min(REAL_WORK, max((story.weight for story in found), default=0) / 2)
     main = [story for story in found if story.weight >= enough][:1]
     return [*main, *(story for story in found if story not in main)][:MOST_TOLD]
@@ -180,9 +180,9 @@ def told(found: list[Story], budget: int) -> Context:
 
 
 def _to_be_told(entries: list[Item]) -> list[Item]:
-    """Without what has left recall, and without the turns that a script or another agent prompted."""
+    """Return them without the turns that a script or another agent prompted."""
     unasked = {entry.id for entry in entries if entry.speaker in (SCRIPT, AGENT)}
-    return [it for it in entries if it.id.removesuffix(REPLY) not in unasked and not it.has_ended(clock.now())]
+    return [it for it in entries if it.id.removesuffix(REPLY) not in unasked]
 
 
 def _names_a_task(message: Item) -> bool:

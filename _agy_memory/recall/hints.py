@@ -70,7 +70,7 @@ def for_purposes(store: Store, purposes: list[str], only: Filter) -> Context:
         runs, last = Counter[str](), dict[str, Item]()
         for event in conversations.commands_with(store, shell.PURPOSES[purpose], only.seen_from, COMMANDS_READ):
             ran = action.from_event(event)
-            for step in [] if event.has_ended(clock.now()) else shell.steps(ran.command):
+            for step in shell.steps(ran.command):
                 if shell.serves(step, purpose) and len(step) <= LONGEST // 2 and not step.endswith(inert.ELLIPSIS):
                     step = shell.located(step, ran.command)
                     last.setdefault(step, event)

@@ -9,7 +9,7 @@ from ..clock import DAY
 from ..item import HISTORY, KNOWLEDGE, STANDING_CATEGORIES
 from ..project import GLOBAL
 from ..records import count_argument, text_argument
-from ..store import read, usage
+from ..store import pauses, read, usage
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import inert, shell
@@ -36,19 +36,25 @@ def prefetch(
     *,
     budget: int = DEFAULT_BUDGET,
     session: str = "",
+    name: str = "",
     only_new: bool = False,
     peek: bool = False,
     now: float | None = None,
     embed: Function | None = None,
 ) -> Context:
-    """The standing items and the hits that are relevant to a prompt, as text within the budget."""
+    """The standing items and the hits that are relevant to a prompt, as text within the budget.
+
+    `session` is the id that the conversation has with its host, and `name` ours for it, if the caller knows that.
+    """
     prompt = Prompt(text_argument(typed, "query"), clock.now() if now is None else now)
-    budget, session = count_argument(budget, "budget", 10**9), text_argument(session, "session")
+    budget, given_id = count_argument(budget, "budget", 10**9), text_argument(session, "session")
     if prompt.is_trivial and not prompt.asks_for_recap:
         return Context("", [], [])
-    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE, only.seen_from, session)
+    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE, only.seen_from, given_id)
     started, now, only = time.perf_counter(), prompt.now, only.also(current=prompt.now)
-    with store.reading():
+    with store.showing(now):
+        session = name or (given_id and read.session_meant(store, given_id, only.seen_from))
+        peek = peek or pauses.holds_now(store, only.seen_from, given_id)  # nothing is noted during a pause
         query = pipeline.understand(store, prompt, session, only)
         selection = pipeline.recall(store, query, only, meaning)
         given = usage.given(store, session, now - IN_CONTEXT) if only_new else {}
@@ -75,20 +81,8 @@ def prefetch(
 
 def standing(store: Store, only: Filter, budget: int) -> Context:
     """The standing items, for a context that is empty."""
-    with store.reading():
+    with store.showing():
         return Context(*within_budget(*_standing(store, only.also(current=clock.now()), budget), [], budget, {}), [])
-
-
-def opening(store: Store, session: str, only: Filter, budget: int, now: float) -> Context:
-    """The same for a conversation that has just begun or was compacted, with the note that it has them."""
-    context = standing(store, only, budget)
-
-    def note() -> None:
-        usage.start_afresh(store, session, now)
-        usage.note_handed(store, session, [hit.item for hit in context.hits], now)
-
-    store.if_free(note)
-    return context
 
 
 def _of_the_work(store: Store, query: Query, only: Filter, budget: int, given: dict[int, float]) -> Context:

@@ -131,7 +131,7 @@ def dig(store: Store, text: str, only: Filter, limit: int) -> list[Hit]:
     rerank = _reranker(store, None, only.seen_from)
     only, most = only.also(current=prompt.now), max(limit, weights.RERANKED * bool(rerank))
     kinds = [only.conditions["kind"]] if "kind" in only.conditions else [KNOWLEDGE_KINDS, HISTORY_KINDS]
-    with store.reading():
+    with store.showing():
         query = Query(store, prompt)
         hits = [
             hit for each in kinds for hit in best_items(store, query, only.also(kind=each), most, weights.ANY, meaning)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from math import log2, sqrt
 
 from ..clock import DAY
-from ..item import HISTORY, ORIGIN, PACKAGE
+from ..item import HISTORY, PACKAGE, SAID_IN
 from ..project import are_apart, package_in
 from ..store import index, read
 from ..store.database import Store
@@ -200,7 +200,7 @@ class _History:
     def _is_known(self, hit: Exchange) -> str:
         """Whether a memory that is shown says all that it has on the prompt."""
         for fact in self._known:
-            is_source = fact.item.details.get(ORIGIN) == hit.id
+            is_source = fact.item.details.get(SAID_IN) == hit.id
             is_covered = hit.own.keys() <= fact.held.keys() and not _updates(hit, fact)
             is_mere_answer = not hit.reply or hit.reply.length <= fact.length or is_source
             if (is_source and (hit.rule or hit.length <= 3 * fact.length)) or (is_covered and is_mere_answer):
@@ -272,7 +272,7 @@ def _updates(exchange: Hit, older: Hit) -> bool:
         not is_newer
         or not subject
         or not subject <= exchange.own.keys()
-        or older.item.details.get(ORIGIN) == exchange.id
+        or older.item.details.get(SAID_IN) == exchange.id
     ):
         return False
     if len(subject) < 2 and max(concept.worth for concept in subject) < weights.RARE_WORD:

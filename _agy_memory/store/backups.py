@@ -11,7 +11,7 @@ import re
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timezone
 from pathlib import Path
@@ -81,7 +81,7 @@ def verify(path: str, name: str, check: str = "integrity_check") -> None:
 @contextmanager
 def scratch_file(target: str) -> Iterator[str]:
     """A private file beside `target`, which is gone afterwards."""
-    draft = target + PARTIAL
+    draft = f"{target}{PARTIAL}-{os.getpid()}"
     create_private(draft)
     try:
         yield draft
@@ -141,8 +141,11 @@ def surplus(path: str) -> list[str]:
     return [copy.path for copy in nightly if copy not in kept] + abandoned
 
 
-def restore(path: str, backup: str) -> str:
-    """Returns where the content that was replaced is kept; empty if there was none."""
+def restore(path: str, backup: str, prepare: Callable[[str], None]) -> str:
+    """Put in a backup, whose copy `prepare` may change first.
+
+    Return where the content that was replaced is kept; empty if there was none.
+    """
     if os.path.exists(path) and os.path.samefile(path, backup):
         raise AgyMemoryError(f"{backup} is the database itself. Name one of its backups.")
     with scratch_file(new_name(path, "staged")) as staged:
@@ -157,6 +160,7 @@ def restore(path: str, backup: str) -> str:
             if isinstance(failure, DamagedError):
                 failure = DamagedError(f"{backup} is damaged or no database, so nothing was changed. Name another.")
             raise failure from error
+        prepare(staged)
         return install(path, staged)
 
 

@@ -1,4 +1,7 @@
-"""Reads conversations: their messages in order, the reply to a prompt, and what the agent did meanwhile."""
+"""Conversations: their rows, their messages in order, the reply to a prompt, and what the agent did meanwhile.
+
+A conversation is known by its host, its project and the id that the host gave it. Items hold its name as `session`.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from .. import clock
-from ..item import AGENT, ASSISTANT, LOGGED, REPLY, SCRIPT, Item
+from ..item import AGENT, ASSISTANT, DRAWN, KNOWLEDGE_KINDS, LOGGED, REPLY, SAID_IN, SCRIPT, Item, Record
 from ..project import EVERY
+from ..records import digest
 from . import read
 from .database import Store, marks
 from .read import Filter
@@ -19,8 +23,79 @@ if TYPE_CHECKING:
 _IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
 _IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
 _IS_TYPED = f"kind = 'message' AND speaker NOT IN {(ASSISTANT, SCRIPT, AGENT)}"
+_NEAREST = 2  # on each side
 _EVER = float("inf")
 _LATELY = 2_000  # messages, and actions, of a project in which its last conversations are looked for
+
+
+def name_of(store: Store, host: str, project: str, given: str) -> str:
+    """Return the name that a conversation has, or would get. It is the id, unless another conversation has that."""
+    sql = "SELECT name, host, project FROM conversations WHERE id = ? OR name = ? ORDER BY active_at DESC"
+    namesakes = store.all(sql, given, given) if given else []
+    for name, its_host, its_project in namesakes:
+        if its_project == project and (its_host == host or not (host and its_host)):
+            return str(name)
+    return f"{given}~{digest(host, project)[:6]}" if any(name == given for name, _, _ in namesakes) else given
+
+
+def enter(store: Store, host: str, project: str, given: str, at: float) -> str:
+    """Note that a conversation was active at a time, and return its name."""
+    if name := name_of(store, host, project, given):
+        sql = "INSERT INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, ?)"
+        later = "ON CONFLICT (name) DO UPDATE SET active_at = excluded.active_at WHERE excluded.active_at > active_at"
+        store.run(f"{sql} {later}", name, given, host, str(project), at)
+    return name
+
+
+def namesakes(store: Store, host: str, given: str) -> list[tuple[str, str]]:
+    """Return the name and project of each conversation to which a host gave this id, the last active first."""
+    return store.all(
+        "SELECT name, project FROM conversations WHERE id = ? AND host = ? ORDER BY active_at DESC", given, host
+    )
+
+
+def address(store: Store, name: str) -> tuple[str, str, str]:
+    """Return a conversation's host, project and id."""
+    return next(iter(store.all("SELECT host, project, id FROM conversations WHERE name = ?", name)), ("", "", name))
+
+
+def hash_of(message: Item) -> str:
+    """Return a short hash of a message's conversation. Turns without one count as one a day."""
+    return digest(message.session or clock.local_day(message.at))[:8]
+
+
+def of_project(store: Store, project: str) -> list[str]:
+    return store.column("SELECT name FROM conversations WHERE project = ?", str(project))
+
+
+def last_active(store: Store, project: str, host: str, since: float) -> str:
+    """Return the name of the conversation that was last active in a project, with a host if that is known."""
+    sql = (
+        "SELECT name FROM conversations WHERE project = ? AND ? IN ('', host) AND active_at > ? ORDER BY active_at DESC"
+    )
+    return str(store.value(sql, str(project), host, since) or "")
+
+
+def exported(store: Store) -> list[Record]:
+    """Return the records of the conversations of which their messages do not tell all."""
+    sql = "SELECT name, id, host, project FROM conversations WHERE name != id AND EXISTS"
+    found = store.all(f"{sql} (SELECT 1 FROM items WHERE session = name AND session != '') ORDER BY name")
+    return [
+        {"kind": "conversation", "session": name, "id": given, "agent": host, "project": project}
+        for name, given, host, project in found
+    ]
+
+
+def adopt(store: Store, record: Record) -> bool:
+    """Store the checked record of a conversation, and tell whether it is news."""
+    sql = "INSERT OR IGNORE INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, 0)"
+    name = name_of(store, record["agent"], record["project"], record["session"])
+    return bool(store.run(sql, name, record["id"], record["agent"], record["project"]).rowcount)
+
+
+def has_key(store: Store, *keys: str) -> bool:
+    """Tell whether any project has one of the keys."""
+    return bool(store.value(f"SELECT 1 FROM items WHERE id IN ({marks(keys)})", *keys))
 
 
 def keys_from(store: Store, start: str) -> set[str]:
@@ -28,10 +103,15 @@ def keys_from(store: Store, start: str) -> set[str]:
     return set(store.column("SELECT id FROM items WHERE id >= ? AND id < ?", start, f"{start}~"))
 
 
-def near(store: Store, start: str, at: float, reach: float) -> list[Item]:
-    """The messages whose key begins with `start` and whose time is within `reach` seconds, nearest first."""
-    clause = "id >= ? AND id < ? AND +kind = 'message' AND abs(at - ?) <= ? ORDER BY abs(at - ?), n"
-    return read.where(store, clause, start, f"{start}~", at, reach, at)
+def near(store: Store, stem: str, at: float, reach: float) -> list[Item]:
+    """Return the few messages nearest to a time, within `reach` seconds, whose key begins with `stem`. No reply is."""
+    keyed = f"{{0}}id >= ? AND {{0}}id < ? AND id NOT GLOB '*{REPLY}'"
+    found = read.where(store, f"{keyed.format('')} LIMIT {_NEAREST + 1}", stem, f"{stem}~")
+    if len(found) > _NEAREST:  # the words were said often, so go by the time
+        clause = f"kind = 'message' AND {keyed.format('+')} AND at BETWEEN ? AND ? ORDER BY at"
+        found = read.where(store, f"{clause} DESC LIMIT {_NEAREST}", stem, f"{stem}~", at - reach, at)
+        found += read.where(store, f"{clause} LIMIT {_NEAREST}", stem, f"{stem}~", at, at + reach)
+    return sorted((it for it in found if abs(it.at - at) <= reach), key=lambda it: (abs(it.at - at), it.n))
 
 
 def first_messages(store: Store, session: str, limit: int, after: int = 0, since: float = -_EVER) -> list[Item]:
@@ -100,6 +180,32 @@ def partners(store: Store, numbers: Sequence[int]) -> dict[int, int]:
     return {n: other for n, other in store.all(f"{sql} AND +kind = 'message'", *numbers) if other}
 
 
+def whole_turns(store: Store, entries: list[Item]) -> list[Item]:
+    """Return the whole turns of some messages, with the events that quote them, oldest first.
+
+    Other items stand alone.
+    """
+    found = {entry.n: entry for entry in entries}
+    for start in range(0, len(entries), read.PAGE):
+        others = partners(store, [entry.n for entry in entries[start : start + read.PAGE]])
+        found |= {entry.n: entry for entry in read.numbered(store, list(others.values()))}
+    for message in [entry for entry in found.values() if entry.kind == "message"]:
+        for key in keys_from(store, message.id + DRAWN):
+            found |= {event.n: event for event in read.holders_of_key(store, key) if event.project == message.project}
+    return [entry for _, entry in sorted(found.items())]
+
+
+def turn_with_actions(store: Store, prompt: Item, until: float) -> list[Item]:
+    """Return a prompt's whole turn, with what the agent did from then up to a time."""
+    return whole_turns(store, [prompt]) + last_actions(store, prompt.session, -1, prompt.at, until)
+
+
+def learned_from(store: Store, message: Item) -> list[Item]:
+    """Return the knowledge whose present value was learned from a message."""
+    stored = stored_in(store, message.session, KNOWLEDGE_KINDS, -1)
+    return [item for item in stored if item.details.get(SAID_IN) == message.id]
+
+
 def prompt_before(store: Store, event: Item) -> Item | None:
     """The prompt that the agent was working on when something happened."""
     clause = f"{_IN_SESSION} AND position > 0 AND speaker = 'user' AND +at <= ? ORDER BY position DESC LIMIT 1"
@@ -163,7 +269,6 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Sess
         limit,
         offset,
     )
-    first = f"SELECT substr(text, 1, 200) FROM items WHERE {_IN_SESSION} AND position ORDER BY position"
     return [
         {
             "session": session,
@@ -173,7 +278,7 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Sess
             "items": items,
             "at": clock.iso(start),
             "updated_at": clock.iso(end),
-            "opening": store.value(first, session) or "",
+            "opening": "".join(first.text[:200] for first in first_messages(store, session, 1)),
         }
         for session, agent, project, messages, items, start, end in found
     ]

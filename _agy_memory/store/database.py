@@ -8,7 +8,8 @@ import time
 from _thread import RLock  # `threading` is too slow to import before every prompt
 from collections.abc import Callable, Iterable, Sequence
 
-from ..errors import AgyMemoryError, BusyError
+from .. import clock
+from ..errors import AgyMemoryError, BusyError, notice
 from ..item import Value
 from . import schema
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     Self = TypeVar("Self", bound="Connection")
 
 QUICK_TO_UPGRADE = 2_000_000  # bytes
+LONGEST_WAL = 4_000_000  # bytes; about where SQLite would checkpoint by itself
 PATIENCE = 30.0  # seconds that a write waits for another
 
 _POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
@@ -56,7 +58,6 @@ class Connection:
         self.connection: sqlite3.Connection
         self.is_stand_in = False
         self._is_known = False  # whether this connection's file was found to be ours
-        self.is_bridged = False  # whether it reads an earlier format through `schema.bridge`
         self._opened: object = None  # what `_identity` was when the connection was made
         self._turn = RLock()
         self.ready: dict[object, Value] = {}  # what `index` has worked out ahead of the next transaction
@@ -100,7 +101,7 @@ class Connection:
     def _connect(self, target: str, *, frozen: bool = False) -> None:
         self.close()
         self.is_stand_in, self._is_known = frozen or target == ":memory:", False
-        identity, self.is_bridged = self._identity(), False
+        identity = self._identity()
         self.connection = connect(target, frozen=frozen)
         self._opened = identity
 
@@ -141,18 +142,24 @@ class Connection:
 class Store(Connection):
     """One database file. All SQL runs inside `with store.reading():` or `with store.writing():`, which nest.
 
-    Reading never creates or changes the file. While it is missing or still a legacy file, reads go to a stand-in in
-    memory.
+    Reading never creates a file. While it is missing, still a legacy file, or of an earlier format and not writable,
+    reads go to a stand-in in memory. The store of an agent shows it only what is current.
     """
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, is_agents: bool = False) -> None:
         super().__init__(path)
+        self.is_agents = is_agents
+        self.shown_at: float | None = None  # during `showing`, the time at which an item must be current to be read
         self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
         self._open_transactions: list[bool] = []  # whether each one writes
 
     def reading(self) -> Transaction:
-        """One consistent snapshot; never waits for a writer."""
-        return Transaction(self, writes=False)
+        """Read one consistent snapshot. It never waits for a writer."""
+        return self.showing() if self.is_agents else Transaction(self, writes=False)
+
+    def showing(self, now: float | None = None) -> Transaction:
+        """Read for an agent, or for a file that others get: every item then passes the gate out, `read.shown`."""
+        return Transaction(self, writes=False, shown_at=clock.now() if now is None else now)
 
     def writing(self, patience: float = PATIENCE, *, durable: bool = True) -> Transaction:
         """All or nothing, and on disk when the block ends. Raises BusyError after `patience` seconds."""
@@ -172,24 +179,53 @@ class Store(Connection):
         return True
 
     def if_free(self, write: Callable[[], object]) -> None:
-        """Bookkeeping that is worth even less: no waiting, and no new or upgraded file."""
+        """Bookkeeping that is worth even less: no waiting, and no new file."""
         try:
             with self.reading():
-                if self.is_stand_in or self._version() < schema.VERSION:
+                if self.is_stand_in:
                     return
         except AgyMemoryError:  # the next real read will say so
             return
         self.attempt(write, patience=0)
 
-    def outside_transaction(self, statement: str) -> list[Value]:
-        """Run what SQLite refuses inside a transaction: VACUUM or a checkpoint."""
+    def vacuum(self) -> None:
+        """Write the file anew. Call it outside a transaction."""
         with self._turn:
             with self.writing():
                 pass  # opens the real file, and waits for other writers
             try:
-                return self.all(statement)
+                self.run("VACUUM")
             except sqlite3.Error as error:
                 raise self._explained(error) from error
+
+    def checkpoint(self, patience: float = PATIENCE) -> bool:
+        """Copy the WAL into the file, and tell whether all of it is there. The next write then empties the WAL.
+
+        Before SQLite 3.51.3, a checkpoint that overlaps another's commit can corrupt the file. So none is automatic,
+        and this one runs under the write lock, on a second connection. The one on closing has the file to itself.
+        """
+        with Transaction(self, writes=True, patience=patience, commits=False):
+            other = connect(self.path)
+            try:
+                is_blocked, frames, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            finally:
+                other.close()
+        return not is_blocked and bool(frames == copied)
+
+    def wal_size(self) -> int:
+        return wal.st_size if (wal := _stat(f"{os.path.realpath(self.path)}-wal")) else 0
+
+    def takes_long_to_upgrade(self) -> bool:
+        """Tell whether the file is of an earlier format, and so large that who cannot wait must leave it to the worker.
+        """
+        if not (file := _stat(self.path)) or file.st_size <= QUICK_TO_UPGRADE or not os.access(self.path, os.W_OK):
+            return False
+        if self._opened != self._identity():
+            self._connect(self.path)
+        try:
+            return self.value("PRAGMA user_version") != schema.VERSION and self._version() != schema.LEGACY
+        except sqlite3.Error:  # the next transaction explains it
+            return False
 
     def settle(self) -> None:
         """Do the deferred work now."""
@@ -213,14 +249,26 @@ class Store(Connection):
         if version in (schema.EMPTY, schema.LEGACY):
             self._stand_in_for(version)
         elif version < schema.VERSION:
-            self.is_bridged = True
-            schema.bridge(self.connection)
-        elif self.is_bridged:  # another process has upgraded it
-            self._connect(self.path)
-            self._begin_reading()
+            self._read_upgraded(version)
+
+    def _read_upgraded(self, version: int) -> None:
+        """Upgrade the file, or a copy in memory if it cannot be written."""
+        if not self.is_stand_in:
+            self.run("ROLLBACK")
+            try:
+                self._begin_writing(PATIENCE, durable=True)
+            except (sqlite3.OperationalError, AgyMemoryError) as error:
+                notice(f"It could not be upgraded, and is read as it is. {explain(error, self.path)}")
+                self.deferred.clear()
+                self.connection.rollback()
+            else:
+                self.run("COMMIT")
+                self.run("BEGIN")
+                return
+        self._stand_in_for(version)
 
     def _begin_writing(self, patience: float, *, durable: bool) -> None:
-        if self.is_stand_in or self.is_bridged or self._opened != self._identity():
+        if self.is_stand_in or self._opened != self._identity():
             if not os.path.exists(self.path):
                 from ..files import create_private
 
@@ -228,7 +276,8 @@ class Store(Connection):
                 create_private(self.path)
             self._connect(self.path)
         deadline = time.monotonic() + patience
-        if patience < PATIENCE and self._takes_long_to_upgrade():
+        is_outdated = patience < PATIENCE and self.value("PRAGMA user_version") != schema.VERSION
+        if is_outdated and os.path.getsize(self.path) > QUICK_TO_UPGRADE:
             raise BusyError(f"{self.path} is being upgraded. Try again when that has finished.")
         # WAL lets readers go on during a write. It is a property of the file, so first make sure that it is ours.
         if self.value("PRAGMA journal_mode") != "wal":
@@ -243,32 +292,19 @@ class Store(Connection):
             self._upgrade(version)
             self._insist("BEGIN IMMEDIATE", deadline + patience)
 
-    def _takes_long_to_upgrade(self) -> bool:
-        """Whether the file is of an earlier format, and so large that who cannot wait must leave it to the worker."""
-        if self.value("PRAGMA user_version") == schema.VERSION:
-            return False
-        return self._version() < schema.VERSION and os.path.getsize(self.path) > QUICK_TO_UPGRADE
-
     def _upgrade(self, version: int) -> None:
         """Bring the file from that format to ours, and commit. `opening.File` does, as it takes all of `store`."""
         raise NotImplementedError
 
-    def _legacy_reader(self) -> Callable[[], None]:
-        """Read a legacy file's rows, and return what stores them in the stand-in."""
+    def _copy_in_memory(self, version: int) -> sqlite3.Connection:
+        """Return a database of the present format with all that this one holds."""
         raise NotImplementedError
 
     def _stand_in_for(self, version: int) -> None:
         self.is_stand_in = True
-        identity = self._identity()
-        fill = self._legacy_reader() if version == schema.LEGACY else None
-        self._connect(":memory:")
-        self._opened = identity
-        self.run("BEGIN")
-        schema.migrate(self.connection, schema.EMPTY)
-        if fill:
-            fill()
-        self.settle()
-        self.run("COMMIT")
+        identity, copy = self._identity(), self._copy_in_memory(version)
+        self.close()
+        self.connection, self._opened, self._is_known = copy, identity, False
         self.run("BEGIN")
 
 
@@ -276,16 +312,24 @@ class Transaction:
     """Only the outermost one begins and commits. SQLite's errors leave it as AgyMemoryError."""
 
     def __init__(
-        self, store: Store, *, writes: bool, patience: float = 0, durable: bool = True, commits: bool = True
+        self,
+        store: Store,
+        *,
+        writes: bool,
+        patience: float = 0,
+        durable: bool = True,
+        commits: bool = True,
+        shown_at: float | None = None,
     ) -> None:
         self._store, self._writes, self._patience, self._durable = store, writes, patience, durable
-        self._commits = commits
+        self._commits, self._shown_at = commits, shown_at
 
     def __enter__(self) -> Store:
         store = self._store
         store._turn.acquire()
         is_outermost = not store._open_transactions
         store._open_transactions.append(self._writes)
+        self._outer_shown_at = store.shown_at
         try:
             if is_outermost and self._writes:
                 store._begin_writing(self._patience, durable=self._durable)
@@ -296,6 +340,8 @@ class Transaction:
         except BaseException as error:
             self.__exit__(None, error, None)
             raise
+        if store.shown_at is None and not store._open_transactions[0]:
+            store.shown_at = self._shown_at
         return store
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
@@ -308,10 +354,17 @@ class Transaction:
         except sqlite3.Error as failure:
             error = failure
         finally:
+            store.shown_at = self._outer_shown_at
             store._open_transactions.pop()
+            has_committed = self._writes and self._commits and error is None and not store._open_transactions
             store._turn.release()
         if isinstance(error, sqlite3.Error):
             raise store._explained(error) from error
+        try:
+            if has_committed and store.wal_size() > LONGEST_WAL:
+                store.checkpoint(patience=0)
+        except AgyMemoryError:  # busy or full; the write stands, and the next one tries again
+            pass
 
     def _end(self, *, commit: bool) -> None:
         store = self._store
@@ -330,6 +383,11 @@ def marks(values: Sequence[object]) -> str:
     return ",".join("?" * len(values))
 
 
+def spool_folder(path: str) -> str:
+    """Return the folder beside a database for what waits to be stored."""
+    return f"{os.path.realpath(path)}.spool"
+
+
 def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
     """`frozen` promises that nobody writes, so that SQLite needs no lock and no file beside the database."""
     if frozen:
@@ -338,6 +396,8 @@ def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
         path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
     )
     connection.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten
+    connection.execute("PRAGMA wal_autocheckpoint = 0")  # `Store.checkpoint` says why
+    connection.execute("PRAGMA journal_size_limit = 0")  # a WAL that starts over loses its old content
     connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves the data in the drive's cache
     return connection
 
@@ -346,7 +406,9 @@ _SURPRISES = (TypeError, ValueError, LookupError, AttributeError)  # what a row 
 _CHECK_SECONDS = 1.0  # a hook may be waiting
 
 
-def explain(error: sqlite3.Error, path: str) -> AgyMemoryError:
+def explain(error: sqlite3.Error | AgyMemoryError, path: str) -> AgyMemoryError:
+    if isinstance(error, AgyMemoryError):
+        return error
     for symptom, (kind, message) in _EXPLANATIONS.items():
         if symptom in str(error):
             return kind(message.format(path=path))

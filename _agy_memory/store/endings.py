@@ -1,41 +1,66 @@
-"""Takes items out of recall, and puts them back. They stay stored, with the time and the reason among their details."""
+"""Takes items out of recall and puts them back, each with the turns that state it. They stay stored."""
 
 from __future__ import annotations
 
-from ..item import DRAWN, ENDED, EXPIRES, Item
-from . import conversations, queue, read, write
+from ..item import HISTORY, KNOWLEDGE, REMOVED, SAID_IN, WITHDRAWN, Item, Value
+from ..text.words import content_terms
+from . import conversations, index, mentions, queue, read, write
 from .database import Store
+from .read import Filter
 
+MOST_CANDIDATES = 50
 _MOMENT = 1e-6  # seconds; a state that is so much later is not undone by an earlier export
 
 
-def with_partners(store: Store, entries: list[Item]) -> list[Item]:
-    """The whole turns of some messages, with the events that quote them, oldest first. Other items stand alone."""
-    found = {entry.n: entry for entry in entries}
-    for start in range(0, len(entries), read.PAGE):
-        partners = conversations.partners(store, [entry.n for entry in entries[start : start + read.PAGE]])
-        found |= {entry.n: entry for entry in read.numbered(store, list(partners.values()))}
-    for message in [entry for entry in found.values() if entry.kind == "message"]:
-        for key in conversations.keys_from(store, message.id + DRAWN):
-            found |= {event.n: event for event in read.holders_of_key(store, key) if event.project == message.project}
-    return [entry for _, entry in sorted(found.items())]
-
-
 def end(store: Store, items: list[Item], reason: str, at: float) -> list[Item]:
-    """End those that are still current. Their common time ties them together for `resume`."""
-    current = [item for item in items if not item.has_ended(at)]
+    """End those that have not ended yet. Each keeps its expiry, and their common time ties them together."""
+    current = [item for item in items if not item.ended]
     queue.drop_messages(store, current)
-    return [_changed(store, item, item.details | {EXPIRES: at, ENDED: reason}) for item in current]
+    return [_changed(store, item, ended=reason, ended_at=at) for item in current]
 
 
-def resume(store: Store, item: Item) -> None:
-    """Put back the messages that left recall together with an item."""
-    if reason := item.details.get(ENDED):
-        together = f"instr(details, '{ENDED}') AND json_extract(details, '$.{EXPIRES}') = ? AND n != ?"
-        for entry in read.where(store, together, item.details.get(EXPIRES), item.n):
-            if entry.details.get(ENDED) == reason and entry.kind in ("message", "event"):
-                _changed(store, entry, {name: it for name, it in entry.details.items() if name not in (EXPIRES, ENDED)})
+def withdraw(store: Store, item: Item, at: float, reason: str = WITHDRAWN) -> None:
+    """End an item with the turns that state it, or a message with its whole turn."""
+    stating = mentions.turns_stating(store, item) if item.layer == KNOWLEDGE else []
+    end(store, [item, *stating] if stating else conversations.whole_turns(store, [item]), reason, at)
 
 
-def _changed(store: Store, item: Item, details: dict[str, object]) -> Item:
-    return write.adjust(store, item, details=details, updated_at=round(item.updated_at + _MOMENT, 6))
+def meant_by(store: Store, words: str, project: str, at: float) -> Item | None:
+    """Return the one item that some words clearly mean, such as "my gate code"."""
+    terms = set(content_terms(words))
+    store.settle()
+    only = Filter(project, until=at + 1, ended="")
+    numbers = index.newest_holders(store, KNOWLEDGE, [[term] for term in terms], only, MOST_CANDIDATES) if terms else []
+    named = [item for item in read.numbered(store, numbers) if not item.is_placeholder and item.kind != "procedure"]
+    if len(named) > 1:  # "my dentist" is not my sister's dentist
+        named = [item for item in named if terms == set(content_terms(mentions.subject_of(item.text)))]
+    return named[0] if len(named) == 1 else None
+
+
+def put_back(store: Store, item: Item) -> Item:
+    """Undo `end`, for an item and the turns that ended with it. Its expiry and dates are as they were."""
+    together = "ended = ? AND ended_at = ? AND n != ?"
+    for entry in read.where(store, together, item.ended, item.ended_at, item.n) if item.ended != REMOVED else ():
+        if entry.layer == HISTORY or entry.details.get(SAID_IN) == item.id:
+            _changed(store, entry, ended="", ended_at=None)
+    return _changed(store, item, ended="", ended_at=None)
+
+
+def share_expiry(store: Store, item: Item, former: float | None = None) -> None:
+    """Let the turns that state an item expire with it. Those that expired with its `former` time follow the change."""
+    if item.layer == KNOWLEDGE and (item.expires, former) != (None, None):
+        store.settle()
+        for entry in mentions.turns_stating(store, item):
+            if entry.expires in (None, former) and entry.expires != item.expires:
+                _changed(store, entry, expires=item.expires)
+
+
+def share_expiries_with(store: Store, session: str, now: float) -> None:
+    """Do the same for the items that a conversation was given, as its last turn may repeat them."""
+    given = "n IN (SELECT item FROM recalled WHERE session = ?) AND expires > ?"
+    for item in read.where(store, given, session, now):
+        share_expiry(store, item)
+
+
+def _changed(store: Store, item: Item, **fields: Value) -> Item:
+    return write.adjust(store, item, **fields, updated_at=round(item.updated_at + _MOMENT, 6))

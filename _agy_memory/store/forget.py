@@ -2,50 +2,97 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from .. import clock
 from ..errors import BusyError
-from ..item import ASSISTANT, COLUMNS, DRAWN, HISTORY, REPLY, REWRITTEN, TRUST, Item, Record
-from . import conversations, index, links, markers, project_names, queue, read, revisions, state, write
+from ..item import (
+    ASSISTANT,
+    COLUMNS,
+    CONVERSATIONS,
+    DRAWN,
+    HISTORY,
+    HISTORY_KINDS,
+    KNOWLEDGE_KINDS,
+    REPLY,
+    REWRITTEN,
+    SAID_IN,
+    USER,
+    WITHHELD,
+    Item,
+    Record,
+)
+from ..text import off_record
+from ..text.words import content_terms
+from . import (
+    conversations,
+    endings,
+    index,
+    links,
+    markers,
+    mentions,
+    project_names,
+    queue,
+    read,
+    repair,
+    revisions,
+    state,
+    write,
+)
 from .database import Store
 from .links import PROMOTED_FROM
 
 REMOVED = "removed"
 
-CHECKPOINT_PATIENCE = 5.0  # seconds
 _SCRUB_DUE = "scrub_due"
 
 
-def adopt_markers(store: Store, adopted: list[Record], count: Callable[[str, str], None]) -> int:
-    """Forget here what another machine has. Returns how many items lost a value; `scrub` is then due.
+def adopt_markers(
+    store: Store, adopted: list[Record], count: Callable[[str, str], None] | None = None, *, with_turns: bool = False
+) -> int:
+    """Forget here what another file has. Return how many items lost a value; `scrub` is then due.
 
-    `count` hears each kind and outcome. The markers are stored in the transaction that acts on them, so one that is
-    known needs no second look.
+    The turns that state such an item leave recall, or go too. `count` hears each kind and outcome. The markers are
+    stored in the transaction that acts on them, so one that is known needs no second look.
     """
     with store.reading():
-        news = {each["hash"]: each for each in adopted if _is_news(each["at"], markers.marked_at(store, each["hash"]))}
-        keys = store.run("SELECT n, id, project FROM items") if news else []
-        names = cache(lambda project: [project, *project_names.former(store, project)])
-        hashes = ((n, markers.of_item(key, name)) for n, key, project in keys for name in names(project))
-        marked = {n: news[hashed]["at"] for n, hashed in hashes if hashed in news}
+        news = unknown_markers(store, adopted)
+        marked = marked_items(store, news)
     losers: list[Item] = []
     if news:
         with store.writing():
             for hashed, each in news.items():
                 markers.mark(store, hashed, min(each["at"], clock.now() + clock.SKEW), each.get("reason", markers.ITEM))
             for n, at in marked.items():
-                losers += [item for item in read.numbered(store, [n]) if _forget_until(store, item, at)]
-            for item in _of_forgotten_sessions(store):
-                erase(store, item, item.updated_at)
-                losers.append(item)
-    for each in adopted:
-        count("marker", write.ADDED if each["hash"] in news else write.UNCHANGED)
-    for item in losers:
-        count(item.kind, REMOVED)
+                losers += [
+                    it for it in read.numbered(store, [n]) if _forget_until(store, it, at, with_turns=with_turns)
+                ]
+    if count:
+        for each in adopted:
+            count("marker", write.ADDED if each["hash"] in news else write.UNCHANGED)
+        for item in losers:
+            count(item.kind, REMOVED)
     return len(losers)
+
+
+def unknown_markers(store: Store, others: list[Record]) -> dict[str, Record]:
+    return {each["hash"]: each for each in others if _is_news(each["at"], markers.marked_at(store, each["hash"]))}
+
+
+def marked_items(store: Store, marked: dict[str, Record]) -> dict[int, float]:
+    """Return, by row, when each item was forgotten that markers name: by its key, its conversation or its project."""
+    names = cache(lambda project: [project, *project_names.former(store, project)])
+    of_conversation, of_project = cache(markers.of_conversation), cache(markers.of_project)
+    found = {}
+    for n, key, project, kind, session in (
+        store.run("SELECT n, id, project, kind, session FROM items") if marked else ()
+    ):
+        hashes = [hashed for name in names(project) for hashed in (markers.of_item(key, name), of_project(name))]
+        hashes += [of_conversation(session)] * (kind in HISTORY_KINDS)
+        if times := [marked[hashed]["at"] for hashed in hashes if hashed in marked]:
+            found[n] = max(times)
+    return found
 
 
 def _is_news(at: float, known: float | None) -> bool:
@@ -53,19 +100,20 @@ def _is_news(at: float, known: float | None) -> bool:
 
 
 def erase(store: Store, item: Item, at: float) -> list[Item]:
-    """Returns it with all that the engine had made of it alone. Call `scrub` after the commit."""
+    """Remove an item, and return it with all that the engine had made of it alone. Call `scrub` after the commit."""
     if not read.numbered(store, [item.n]):  # it went with another
         return []
     queue.drop_origin(store, item)
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     _unteach(store, item, at)
+    links.drop_made_from(store, item)
     write.remove(store, item)
     for key in (item.id, *item.merged_keys):
         if not read.exactly(store, key, item.project):
             markers.mark(store, markers.of_item(key, item.project), max(at, item.stated_at))
     if item.kind == "message":
         store.run("DELETE FROM conflicts WHERE at = ?", item.at)  # what was proposed on its word has its time
-    if item.kind == "message" and item.speaker != ASSISTANT and item.source in TRUST:
+    if item.kind == "message" and item.speaker != ASSISTANT and item.is_recorded:
         markers.mark(store, markers.of_turn(item.text, item.at), max(at, item.at), markers.TURN)
     drop_traces(store)
     return [item, *drop_loose_ends(store, linked), *(each for copy in copies for each in erase(store, copy, at))]
@@ -88,80 +136,111 @@ def lessons_of(store: Store, decision: Item) -> list[Item]:
     return [lesson for lesson in lessons if lesson.text in taught and REWRITTEN not in lesson.details]
 
 
-def touched_by(store: Store, session: str) -> list[Item]:
-    """The items that have, or once had, a value from a conversation."""
-    past = "SELECT item FROM revisions WHERE json_extract(record, '$.session') = ?"
-    present = "SELECT n FROM items WHERE session = ? AND session != ''"
-    return read.where(store, f"n IN ({present} UNION {past}) ORDER BY n", session, session)
+class Erased:
+    """The items that are `gone`, and those that are `reverted`: they lost some values, and keep their others."""
+
+    def __init__(self) -> None:
+        self.gone: list[Item] = []
+        self.reverted: list[Item] = []
+        self.withheld: list[Item] = []  # they state what has gone, and stay out of recall
+        self.mentions: list[Item] = []  # they hold its value, and are about something else
 
 
-def erase_conversation(store: Store, session: str, at: float) -> tuple[list[Item], list[Item]]:
-    """Returns the items that went, and those that only lost the conversation's values and keep their others."""
-    gone, kept = [], []
-    for item in touched_by(store, session):
-        if not read.numbered(store, [item.n]):  # it went with another
+def erase_history(
+    store: Store, entries: list[Item], at: float, sessions: Sequence[str] = (), project: str = ""
+) -> Erased:
+    """Remove turns and events, whole `sessions` and a `project`, with all that was learned from them alone."""
+    places = {project, *project_names.former(store, project)} - {""}
+    entries = entries + read.newest(store, read.Filter(project=project))[::-1] if project else entries
+    for session in sessions:
+        entries = entries + read.newest(store, read.Filter(session=session, kind=HISTORY_KINDS))[::-1]
+    keys, erased = {entry.id for entry in entries if entry.layer == HISTORY}, Erased()
+
+    def is_doomed(past: Item) -> bool:
+        is_from_a_turn = past.is_recorded and past.details.get(SAID_IN) in keys
+        return is_from_a_turn or past.session in sessions or not places.isdisjoint((past.learned_in, past.project))
+
+    for item in list(read.walk(store, read.Filter(kind=KNOWLEDGE_KINDS + ("event",) * bool(project)))):
+        states = _states(store, item)
+        if not any(map(is_doomed, states)) or not read.numbered(store, [item.n]):  # it may have gone with another
             continue
-        if others := [past for past in _states(store, item) if past.session != session]:
-            kept.append(_keep_only(store, item, others, at))
+        kept = [past for past in states if not is_doomed(past)]
+        if is_doomed(item) and item.project not in places:
+            kept += _as_stated_elsewhere(store, item, keys, sessions)
+        if kept:
+            erased.reverted.append(_keep_only(store, item, kept, at))
         else:
-            gone += erase(store, item, at)
-    for table in ("recalled", "handed", "state"):
-        store.run(f"DELETE FROM {table} WHERE session = ?", session)
-    markers.mark(
-        store, markers.of_conversation(session), max([at, *(item.updated_at for item in gone)]), markers.CONVERSATION
-    )
+            erased.withheld += mentions.turns_stating(store, item)
+            mentions.mark_forgotten(store, item, at)
+            erased.gone += erase(store, item, at)
+    erased.gone += [went for entry in entries for went in erase(store, entry, at)]
+    erased.withheld = endings.end(store, list(read.fetch(store, list({it.n for it in erased.withheld}))), WITHHELD, at)
+    last = max([at, *(item.updated_at for item in erased.gone)])
+    for session in sessions:
+        markers.mark(store, markers.of_conversation(session), last, markers.CONVERSATION)
+        for table in ("recalled", "handed", "state"):
+            store.run(f"DELETE FROM {table} WHERE session = ?", session)
+    if project:
+        markers.mark(store, markers.of_project(project), last, markers.PROJECT)
     drop_traces(store)
-    return gone, kept
+    return erased
+
+
+def _as_stated_elsewhere(store: Store, item: Item, keys: set[str], sessions: Sequence[str]) -> list[Item]:
+    """Return the item as a turn that stays has stated it too; nothing if none did."""
+    hashes = str(item.details.get(CONVERSATIONS, "")).split()
+    for message in mentions.turns_stating(store, item)[::-1] if hashes else ():
+        is_kept = message.id not in keys and message.session not in sessions and message.speaker == USER
+        is_restatement = message.session != item.session or set(content_terms(item.text)) <= set(
+            content_terms(message.text)
+        )
+        if is_kept and is_restatement and conversations.hash_of(message) in hashes:
+            learned_in = "" if item.project else message.project
+            return [
+                item.but(session=message.session, learned_in=learned_in, details=item.details | {SAID_IN: message.id})
+            ]
+    return []
 
 
 def scrub(store: Store) -> bool:
-    """Rewrite the file and empty its WAL, so that no deleted byte is left. Takes as long as copying the file.
+    """Rewrite the file and empty its WAL, so that no deleted byte is left. It takes as long as copying the file.
 
-    Returns False if another process kept part of the old content in use. The scrub then stays due.
+    Return False if another process kept part of the old content in use.
     """
     try:
         with store.writing():
-            due = state.get(store, _SCRUB_DUE)
             index.merge_all(store)
-        store.outside_transaction("VACUUM")  # secure_delete misses the stale copies that moving a row leaves
-        if not _empty_wal(store):
-            return False
-        with store.writing():
-            if state.get(store, _SCRUB_DUE) == due:  # else another process has forgotten more meanwhile
-                state.put(store, _SCRUB_DUE, 0)
+        store.vacuum()  # secure_delete misses the stale copies that moving a row leaves
+        return repair.empty_wal(store)
     except BusyError:
         return False
-    return True
 
 
-def insist_on_scrub(store: Store) -> None:
-    if not scrub(store):
-        raise BusyError("Another process keeps forgotten text in use in the file. Try again when that has finished.")
+def scrub_due_since(store: Store) -> float:
+    """Return when something was last erased that may still be in the file's bytes or its backups; 0 if nothing is."""
+    return float(state.get(store, _SCRUB_DUE, 0))
 
 
-def is_scrub_due(store: Store) -> bool:
-    return bool(state.get(store, _SCRUB_DUE))
+def note_scrubbed(store: Store, due_since: float) -> None:
+    with store.writing():
+        if scrub_due_since(store) == due_since:  # else another process has forgotten more meanwhile
+            state.put(store, _SCRUB_DUE, 0)
 
 
-def _forget_until(store: Store, item: Item, at: float) -> bool:
-    """A value that was stated after the forgetting stays, without its past. Says whether anything went."""
+def _forget_until(store: Store, item: Item, at: float, *, with_turns: bool) -> bool:
+    """Erase what an item held by a time, and tell whether anything went. A later value stays, without its past."""
     if item.stated_at <= at:
-        erase(store, item, at)
+        stating = mentions.turns_stating(store, item)
+        endings.end(store, stating, WITHHELD, at)
+        for each in [item, *stating * with_turns]:
+            erase(store, each, at)
         return True
     if not store.run("DELETE FROM revisions WHERE item = ? AND updated_at <= ?", item.n, at).rowcount:
         return False
     store.run("DELETE FROM replaced WHERE item = ?", item.n)
     revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
+    drop_traces(store)
     return True
-
-
-def _of_forgotten_sessions(store: Store) -> Iterator[Item]:
-    """This machine may hold more of a conversation than the one that forgot it."""
-    for session in store.column("SELECT DISTINCT session FROM items WHERE session != ''"):
-        if markers.bars_session(store, session, None):
-            for item in read.where(store, "session = ? AND session != '' ORDER BY n DESC", session):
-                if item.layer == HISTORY and markers.bars_session(store, session, item.updated_at):
-                    yield item
 
 
 def _copies(store: Store, entry: Item) -> list[Item]:
@@ -174,16 +253,6 @@ def _copies(store: Store, entry: Item) -> list[Item]:
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
     unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
     return [*filter(None, events), *read.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]
-
-
-def _empty_wal(store: Store) -> bool:
-    """SQLite waits for readers, but not for another checkpoint, which any write after a VACUUM starts."""
-    deadline = time.monotonic() + CHECKPOINT_PATIENCE
-    while store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(0.02)
-    return True
 
 
 def _unteach(store: Store, lesson: Item, at: float) -> None:
@@ -225,8 +294,21 @@ def drop_traces(store: Store) -> None:
     def drop() -> None:
         for table in ("cache", "signs"):  # they may hold traces of any item, and all can be made again
             store.run(f"DELETE FROM {table}")
-        state.drop_quotations(store)
+        store.run("DELETE FROM state WHERE name IN (?, ?)", state.HINTS, state.NOTICES)
+        for session, notes in state.of_all(store, state.PROMPTS).items():
+            state.put(store, state.PROMPTS, censored(store, notes), session=session)
         queue.clear_errors(store)
         state.put(store, _SCRUB_DUE, clock.now())
 
     store.deferred["traces"] = drop
+
+
+def censored(store: Store, notes: list[Record]) -> list[Record]:
+    """Return the prompts that a conversation's hooks have noted, without the words of those that are forgotten."""
+    return [
+        note | {"text": off_record.WITHHELD}
+        if markers.bars_turn(store, note["text"], note["at"])
+        or markers.bars_text(store, note["text"], note["at"], HISTORY)
+        else note
+        for note in notes
+    ]

@@ -138,7 +138,7 @@ def newest_holders(
 
 def fetch(store: Store, numbers: Sequence[int], only: Filter) -> list[Indexed]:
     found = store.all(f"{_WITH_TERMS} WHERE n IN ({marks(numbers)}) AND {only.sql}", *numbers, *only.values)
-    return [(load(row), row[-2], row[-1]) for row in found]
+    return [(item, row[-2], row[-1]) for row in found if read.shown(store, item := load(row))]
 
 
 def history_between(store: Store, start: float, end: float, only: Filter, limit: int) -> list[int]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .. import clock
 from ..errors import UsageError
 from ..item import LEGACY_ROW, Record, Value
 from ..records import MAX_NAME, as_text, digest
 from . import links, markers, read, write
 from .database import Store
+from .gate import THE_USER
 
 # In the order in which they keep an id that several hold. Columns that are not named here become details.
 _LAYERS = {
@@ -45,6 +48,37 @@ def absorb(store: Store) -> int:
     return len(records)
 
 
+def erase(path: str, is_forgotten: Callable[[Record], bool]) -> bool:
+    """Delete from a copy of a legacy file the rows that were forgotten since, and tell whether there were any.
+
+    The file stays the legacy engine's, as the way back.
+    """
+    with Store(path) as store:
+        store._connect(path)
+        has_lost = _erase_rows(store, is_forgotten)
+        store.run("VACUUM")
+    return has_lost
+
+
+def _erase_rows(store: Store, is_forgotten: Callable[[Record], bool]) -> bool:
+    items = [(table, str(row.get("id", "")), _item(table, row)) for table in _LAYERS for row in _rows(store, table)]
+    gone = [(table, key) for table, key, record in items if is_forgotten(record)]
+    tables = _tables(store)
+    for trigger in store.column("SELECT name FROM sqlite_master WHERE name GLOB 'trg_vec_*'") if gone else ():
+        store.run(f"DROP TRIGGER {_quoted(trigger)}")  # they fail without the extension
+    for table, key in gone:
+        store.run(f"DELETE FROM {table} WHERE id = ?", key)
+        for index in (name for name in (f"{table}_fts", f"{table}_trigram") if name in tables):
+            store.run(f"DELETE FROM {index} WHERE id = ?", key)
+        if _LINKS in tables:
+            store.run(f"DELETE FROM {_LINKS} WHERE ? IN (source_id, target_id)", key)
+        if _LOG in tables:
+            store.run(f"DELETE FROM {_LOG} WHERE target_id = ? OR instr(merged_ids, json_quote(?))", key, key)
+    for index in (name for name in tables if gone and name in _DERIVED and name.endswith(("_fts", "_trigram"))):
+        store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+    return bool(gone)
+
+
 def records_in(store: Store) -> list[Record]:
     records = [_item(table, row) for table in _LAYERS for row in _rows(store, table)]
     records += [_log_event(row) for row in _rows(store, _LOG)]
@@ -56,7 +90,7 @@ def store_all(store: Store, records: list[Record]) -> None:
     for record in records:
         if record["kind"] == "link":
             ends = (
-                write.link_end(store, _key(record.get(end, "unnamed"), "entity"), "")
+                write.link_end(store, _key(record.get(end, "unnamed"), "entity"), "", THE_USER)
                 for end in ("source_id", "target_id")
             )
             links.add(store, next(ends), _name(record.get("relation", "")), next(ends))
@@ -65,7 +99,7 @@ def store_all(store: Store, records: list[Record]) -> None:
         while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
             key += f".{record['kind']}"
         if not markers.bars(store, key, "", record.get("updated_at"), restoring=True):
-            write.put(store, record | {"id": key})
+            write.put(store, record | {"id": key}, THE_USER)
 
 
 def _is_taken(store: Store, key: str, kind: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import KNOWLEDGE, Item, Record
+from ..item import FROM_USER, KNOWLEDGE, Item, Record
 from ..project import EVERY
 from ..records import to_json
 from ..text.identifiers import IP, MAC, MAIL, URL, VERSION
@@ -62,6 +62,20 @@ def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
         f"SELECT * FROM (SELECT source, relation, 0 FROM links WHERE target = ? ORDER BY {_IS_AUTOMATIC} LIMIT ?)",
         *(n, limit, n, limit),
     )
+
+
+def drop_made_from(store: Store, item: Item) -> None:
+    """Remove the links that were inferred from an item, such as that Immich runs on the NAS: it alone names both ends.
+    """
+    named = f"SELECT target FROM links WHERE source = ? AND relation = '{MENTIONS}'"
+    is_inferred = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND origin != '{FROM_USER}')"
+    others = f"""
+        SELECT 1 FROM links AS one JOIN links AS other USING (source, relation) JOIN items ON n = one.source
+        WHERE relation = '{MENTIONS}' AND n != ? AND kind != 'event' AND one.target = links.source
+        AND other.target = links.target
+    """
+    between = f"source IN ({named}) AND target IN ({named})"
+    store.run(f"DELETE FROM links WHERE {between} AND {is_inferred} AND NOT EXISTS ({others})", *[item.n] * 3)
 
 
 def of(store: Store, item: Item, seen_from: str = EVERY) -> list[Record]:
@@ -139,6 +153,7 @@ def _records(store: Store, seen_from: str, clause: str, *values: object) -> list
             if project
         }
         for source, relation, target, *projects in store.all(f"{_RECORDS} AND {clause}", *[seen_from] * 3, *values)
+        if store.shown_at is None or all(map(read.exactly, [store] * 2, (source, target), projects))
     ]
 
 

@@ -7,19 +7,19 @@ from functools import lru_cache
 from .. import clock
 from ..item import HISTORY, KNOWLEDGE, Record
 from ..records import digest
+from ..text import identifiers
 from ..text.fingerprints import fingerprint
-from ..text.identifiers import ADDRESSES
 from ..text.words import content_terms, words_of
 from . import project_names
 from .database import Store, marks
 
-ITEM, CONVERSATION = "item", "conversation"  # the user had it forgotten
+ITEM, CONVERSATION, PROJECT = "item", "conversation", "project"  # the user had it forgotten
 # `optimize` merged it away or pruned it. Such a marker stays on this machine, and yields to an export or an archive:
 # it only keeps the same conversation, read again, from storing the item anew.
 RETIRED = "retired"
 # These go with a forgotten item or prompt, so that it comes back under no other key.
 VALUE, TURN = "value", "turn"
-REASONS = (ITEM, CONVERSATION, RETIRED, VALUE, TURN)
+REASONS = (ITEM, CONVERSATION, PROJECT, RETIRED, VALUE, TURN)
 NEAR = 8  # terms between a subject and its value
 _MINUTE = 60
 _SHORT = 20  # characters of a RETIRED marker's hash, since there is one for every pruned item
@@ -34,6 +34,10 @@ def of_item(key: str, project: str) -> str:
 def of_conversation(session: str) -> str:
     """The hash for a conversation. Exports hold it, so its form is fixed."""
     return digest("forgotten", "\0", f"session {session}")
+
+
+def of_project(project: str) -> str:
+    return digest("forgotten", "\0", f"project {project}")
 
 
 def of_turn(prompt: str, at: float) -> str:
@@ -61,6 +65,14 @@ def retire(store: Store, key: str, project: str, at: float) -> None:
     mark(store, of_item(key, project), at, RETIRED)
 
 
+def rewind(store: Store, said_at: float) -> None:
+    """Date the markers that a wrong clock put in the future before a new turn, or they would bar all until then."""
+    if store.value("SELECT 1 FROM forgotten WHERE at > ?", ahead := clock.now() + clock.SKEW):
+        # If it is the present clock that is wrong, the last message is later than it, and the markers stay as late.
+        last = store.value("SELECT max(at) FROM items WHERE kind = 'message'") or 0
+        store.run("UPDATE forgotten SET at = ? WHERE at > ?", max(said_at - 1e-3, last), max(ahead, last))
+
+
 def marked_at(store: Store, hashed: str) -> float | None:
     at: float | None = store.value("SELECT at FROM forgotten WHERE hash = ?", hashed)
     return at
@@ -81,9 +93,13 @@ def bars(store: Store, key: str, project: str, stated: float | None, *, restorin
     return _precedes(stated, forgotten_at(store, key, project, restoring=restoring))
 
 
-def bars_session(store: Store, session: str, stated: float | None) -> bool:
-    """Whether what was said then in this conversation was forgotten with it, even if it had not been stored yet."""
-    return bool(session) and _any(store) and _precedes(stated, marked_at(store, of_conversation(session)))
+def bars_session(store: Store, session: str, stated: float | None, project: str = "") -> bool:
+    """Tell whether what was said then was forgotten with its conversation or project, even if not stored by then."""
+    if not _any(store):
+        return False
+    names = [project, *project_names.former(store, project)] if project else []
+    hashes = [of_conversation(session)] * bool(session) + list(map(of_project, names))
+    return any(_precedes(stated, marked_at(store, hashed)) for hashed in hashes)
 
 
 def bars_turn(store: Store, prompt: str, at: float) -> bool:
@@ -101,7 +117,8 @@ def bars_text(store: Store, text: str, stated: float | None, layer: str = KNOWLE
     if not (marked := set(store.column(sql, float("-inf") if stated is None else stated))):
         return False
     words = (each for word in words_of(text) for each in (word, *word.within()))
-    if layer == HISTORY and any(of_address(word.term) in marked for word in words if word.shape in ADDRESSES):
+    addresses = [word.term for word in words if not word.term.isalnum() and identifiers.is_address(word.term)]
+    if any(of_address(each) in marked for each in addresses * (layer == HISTORY) + identifiers.phone_numbers(text)):
         return True
     terms = content_terms(text)
     subjects = {term for term in set(terms) if of_value(term) in marked}

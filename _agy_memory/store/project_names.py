@@ -22,7 +22,7 @@ def known(store: Store, project: str) -> str:
         return project
     with store.reading():
         if not isinstance(project, Place):
-            return _renamed(store, project)
+            return project if (name := _renamed(store, project)) == project else Place(project).called(name)
         place = project.called(held_under(store, project) or wanted(store, project))
         place.parents = tuple(known(store, parent) for parent in project.parents)
     return place

@@ -8,7 +8,7 @@ from .. import clock
 from ..errors import BusyError
 from ..item import Item
 from ..project import Place, project_of
-from . import pauses, project_names, read, write
+from . import gate, pauses, project_names, read, write
 from .database import PATIENCE, Store
 
 
@@ -28,12 +28,16 @@ def settled(store: Store, project: str, patience: float = PATIENCE) -> str:
 
 def merge(store: Store, old: str, new: str) -> None:
     """Give all of one project to another, which may be new. Of two values under one key, one becomes a revision."""
-    now = clock.now()
+    now, is_new = clock.now(), not store.value("SELECT 1 FROM items WHERE project = ?", new)
+    marks = "SELECT mark FROM project_names WHERE project = ?"
+    others = f"{marks} AND mark NOT IN ({marks})"
+    pauses.follow_project(store, old, new, is_rename=is_new and not store.value(others, new, old))
     for ours in read.where(store, "project = ? AND id IN (SELECT id FROM items WHERE project = ?)", old, new):
         _join(store, ours, read.still_there(read.exactly(store, ours.id, new)), now)
     store.run("UPDATE items SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE OR REPLACE former_keys SET project = ? WHERE project = ?", new, old)
-    store.run("UPDATE OR REPLACE pauses SET name = ? WHERE scope = ? AND name = ?", new, pauses.PROJECT, old)
+    store.run("UPDATE items SET learned_in = ? WHERE project = '' AND learned_in = ?", new, old)
+    store.run("UPDATE conversations SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE project_names SET project = ?, since = ? WHERE project = ?", new, now, old)
     store.run("DELETE FROM project_names WHERE name = ? AND mark = ''", new)
     if not store.value("SELECT 1 FROM project_names WHERE name = ? AND project = ?", old, new):
@@ -66,5 +70,5 @@ def _join(store: Store, ours: Item, theirs: Item, now: float) -> None:
     elif ours.kind == "message":
         write.remove(store, ours)
     else:
-        keeper, twin = (ours, theirs) if write.may_replace(ours, theirs) else (theirs, ours)
+        keeper, twin = (ours, theirs) if gate.prevails(ours, theirs) else (theirs, ours)
         write.merge(store, keeper, twin, now)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..item import ORIGIN, Item
+from ..item import SAID_IN, Item
 from ..results import QueueFigures
 from . import read
 from .database import Store
@@ -79,7 +79,7 @@ def take_back(store: Store) -> int:
 
 def drop_origin(store: Store, item: Item) -> None:
     """For `forget`: from the turn that stated the item, a model would bring it back under another key."""
-    origin = str(item.details.get(ORIGIN, ""))
+    origin = str(item.details.get(SAID_IN, ""))
     store.run("DELETE FROM queue WHERE item IN (SELECT n FROM items WHERE id = ?)", origin)
 
 

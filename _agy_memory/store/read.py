@@ -8,15 +8,15 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..item import (
     COLUMNS,
-    DOUBTED,
     DRAWN,
-    ENDED,
-    EXPIRES,
     FILE,
+    FROM_AGENT,
+    FROM_FILE,
+    FROM_USER,
     KNOWLEDGE_KINDS,
     LOGGED,
     POLICIES,
-    RULES,
+    QUOTED,
     STANDING_CATEGORIES,
     STATED,
     TRANSCRIPT,
@@ -38,7 +38,7 @@ SELECTED = ", ".join(f"items.{column}" for column in COLUMNS)
 _STANDING = f"(pinned OR category IN {STANDING_CATEGORIES})"  # as the index items_standing spells it
 _LEADING = "pinned DESC, project = '', updated_at DESC, id"
 _SPACED_KEYWORDS = "' ' || replace(lower(keywords), ',', ' ') || ' '"
-_IS_CURRENT = f"(NOT instr(details, '{EXPIRES}') OR coalesce(json_extract(details, '$.{EXPIRES}') > ?, 1))"
+_IS_CURRENT = "(ended = '' AND coalesce(expires > ?, 1))"  # as `Item.has_ended` judges
 _CONDITIONS = {
     "category": "(category = ? OR instr(category, ? || '/') = 1)",  # a category path includes those below it
     "tag": f"instr({_SPACED_KEYWORDS}, ' ' || lower(?) || ' ')",
@@ -48,13 +48,15 @@ _CONDITIONS = {
     "row": "n = ?",
     "current": _IS_CURRENT,
     "lapsed": f"NOT {_IS_CURRENT}",
-    "findable": f"({_IS_CURRENT} OR json_extract(details, '$.{ENDED}') = '{WITHHELD}')",
-    "ended": f"(instr(details, '{ENDED}') AND json_extract(details, '$.{ENDED}') = ?)",
+    "findable": f"({_IS_CURRENT} OR ended = '{WITHHELD}')",
     "unloaded": f"""(NOT instr(details, '"{FILE}"') OR NOT EXISTS (
         SELECT 1 FROM json_each(?) WHERE json_extract(details, '$.{FILE}') GLOB value
     ))""",  # not from a file that fits one of a JSON list of patterns
     "marked": "instr(details, '\"' || ? || '\"')",
-    **{column: f"{column} = ?" for column in ("kind", "status", "project", "session", "agent", "source", "speaker")},
+    **{
+        column: f"{column} = ?"
+        for column in "kind status project session agent source speaker origin learned_in ended".split()
+    },
 }
 
 # These types of event wait for a resolution.
@@ -104,13 +106,25 @@ ALL = Filter()
 def filter_from(store: Store, given: Record, here: str) -> Filter:
     """The items that a caller means by the keyword arguments of `list` and `search`, standing in the project `here`."""
     conditions = {name: _condition(name, value) for name, value in given.items() if value is not None}
+    if store.is_agents:
+        conditions["current"] = clock.now()
     if (named := conditions.get("project")) == EVERY:
         return Filter(EVERY, **conditions | {"project": None})
     if named is not None:
         names = tuple(project_names.meant(store, name) for name in (named if isinstance(named, tuple) else [named]))
         conditions["project"] = names if isinstance(named, tuple) else names[0]
+    if isinstance(session := conditions.get("session"), str):
+        conditions["session"] = session_meant(store, session, names[0] if named else here)
     # Naming a project or a conversation is asking for it, wherever one stands.
     return Filter(EVERY if conditions.keys() & {"project", "session"} else here, **conditions)
+
+
+def session_meant(store: Store, given: str, project: str) -> str:
+    """Return the name of the conversation that a caller means by an id: the project's own, else the one of that name.
+    """
+    with store.reading():
+        sql = "SELECT name FROM conversations WHERE id = ? AND project = ? ORDER BY active_at DESC"
+        return str(store.value(sql, text_argument(given, "session"), str(project)) or text_argument(given, "session"))
 
 
 def without_history(only: Filter) -> Filter:
@@ -127,9 +141,15 @@ def load(row: Sequence[Value]) -> Item:
     return item
 
 
+def shown(store: Store, item: Item) -> bool:
+    """Tell whether an item passes the gate out. While `store.showing`, nothing that has ended is read, by any query."""
+    return store.shown_at is None or not item.has_ended(store.shown_at)
+
+
 def where(store: Store, clause: str, *values: Value) -> list[Item]:
-    """For the other modules of `store`: the items for which an SQL clause holds."""
-    return [load(row) for row in store.all(f"SELECT {SELECTED} FROM items WHERE {clause}", *values)]
+    """Return the items for which an SQL clause holds. It is for the other modules of `store`."""
+    items = map(load, store.all(f"SELECT {SELECTED} FROM items WHERE {clause}", *values))
+    return [item for item in items if shown(store, item)]
 
 
 def exactly(store: Store, key: str, project: str) -> Item | None:
@@ -206,18 +226,13 @@ def count(store: Store, only: Filter = ALL) -> int:
 
 def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     """The first items that lead every prompt, and how many there are in all: pinned, the project's, then the newest."""
-    is_trusted = f"source != '{TRANSCRIPT}' AND coalesce(json_extract(details, '$.{DOUBTED}') = ?, 1)"
-    is_rule = f"kind = 'fact' AND {is_trusted}"
+    # Only the user makes a rule for all projects. What others wrote outside any project leads only there.
+    is_at_home = f"origin IN {FROM_AGENT, FROM_FILE} AND (project != '' OR ? = '')"
+    is_rule = f"kind = 'fact' AND (origin IN {FROM_USER, QUOTED} OR {is_at_home})"
     clause, values = f"{_STANDING} AND (pinned OR {is_rule}) AND {only.sql}", [only.seen_from, *only.values]
     rows = store.column(f"SELECT n FROM items INDEXED BY items_standing WHERE {clause} ORDER BY {_LEADING}", *values)
     found = {item.n: item for item in numbered(store, rows[:limit])}
-    return [found[n] for n in rows[:limit]], len(rows)
-
-
-def made_by_earlier_rules(store: Store, *, only_standing: bool) -> list[Item]:
-    """The facts and decisions that the rules made before they had editions, and that nobody has confirmed."""
-    unchecked = f"+kind IN ('fact', 'decision') AND {_IS_FROM_RULES} AND NOT instr(details, '\"{RULES}\"')"
-    return where(store, f"{_STANDING} AND {unchecked}" if only_standing else unchecked.lstrip("+"))
+    return [found[n] for n in rows[:limit] if n in found], len(rows)
 
 
 def open_events(store: Store, only: Filter, since: float, limit: int) -> list[Item]:
@@ -259,7 +274,7 @@ def pages(store: Store, only: Filter = ALL) -> Iterator[list[Item]]:
             page = [load(row) for row in store.all(sql, last, *only.values)]
         if not page:
             return
-        yield page
+        yield [item for item in page if shown(store, item)]
         last = page[-1].n
 
 

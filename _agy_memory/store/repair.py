@@ -11,21 +11,25 @@ import json
 import os
 import sqlite3
 import struct
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import BinaryIO
 
 from ..errors import AgyMemoryError
-from ..item import COLUMNS, Item, Value
-from ..records import checked
+from ..item import COLUMNS, ENDS, Item, Value
+from ..records import checked, upgraded
 from . import markers, read, revisions, schema, write
 from .database import Store, connect, marks
 
 WORTH_VACUUM = 0.25  # the share of the file that must be unused
 SMALLEST_GAIN = 1_000_000  # bytes
+CHECKPOINT_PATIENCE = 5.0  # seconds
 
 # Their rows cannot be known by their shape: on the page, a link looks like its reverse in the index.
-_READ_BY_SQLITE = ("links", "usage", "queue", "pauses", "project_names")
+_READ_BY_SQLITE = ("links", "usage", "queue", "pauses", "project_names", "conversations")
+_ADDED_BY_1002 = ("origin", "learned_in", "branch", "expires", "ended", "ended_at")
+_COLUMNS_BY_COUNT = {len(names): names for names in (COLUMNS, [it for it in COLUMNS if it not in _ADDED_BY_1002])}
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
 _MARKER = (str, _NUMBER, str)  # that of format 1000 has no reason
@@ -60,9 +64,24 @@ def vacuum_pays(store: Store) -> bool:
     return bool(free >= pages * WORTH_VACUUM and free * size >= SMALLEST_GAIN)
 
 
-def vacuum(store: Store) -> None:
-    store.outside_transaction("VACUUM")
-    store.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
+def empty_wal(store: Store) -> bool:
+    """Leave no earlier page in the WAL, and tell whether that worked. A long read by another process prevents it."""
+    deadline = time.monotonic() + CHECKPOINT_PATIENCE
+    while time.monotonic() < deadline:
+        is_copied = store.checkpoint()
+        before = _wal_salt(store.path)
+        with store.writing():
+            store.run(f"PRAGMA user_version = {schema.VERSION}")  # any write starts a WAL over that is all copied
+        if is_copied and _wal_salt(store.path) != before:
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def _wal_salt(path: str) -> bytes:
+    """Return the part of a WAL's header that changes whenever it starts over."""
+    with open(f"{os.path.realpath(path)}-wal", "rb") as wal:
+        return wal.read(24)[16:]
 
 
 def data_version(store: Store) -> object:
@@ -76,7 +95,7 @@ def salvage(path: str, target: Store) -> int:
     newest: dict[tuple[str, str], Item] = {}
     others = []
     for rowid, values in _page_rows(path):
-        if len(values) != len(COLUMNS):
+        if len(values) not in _COLUMNS_BY_COUNT:
             if _is_wanted(values):
                 others.append(values)
         elif item := _item(rowid, values):
@@ -91,18 +110,22 @@ def salvage(path: str, target: Store) -> int:
             _attach(target, found, values)
         for table in _READ_BY_SQLITE:
             for row in _rows(path, table):
+                row = (*row, "*" * (row[0] != "project"), "", "", 0) if table == "pauses" and len(row) == 4 else row
                 target.run(f"INSERT OR IGNORE INTO {table} VALUES ({marks(row)})", *row)
         orphans(target, remove=True)
         return read.count(target)
 
 
 def _item(rowid: int, values: list[Value]) -> Item | None:
-    fields = dict(zip(COLUMNS, values, strict=True))
+    fields = dict(zip(_COLUMNS_BY_COUNT[len(values)], values, strict=True))
+    fields = {name: value for name, value in fields.items() if value is not None or name not in ENDS}
     position = fields.pop("position")
     if fields.pop("n") is not None or None in fields.values() or not isinstance(position, int) or rowid < 1:
         return None
     try:
-        return Item(**checked(fields | {"details": json.loads(fields["details"])}), n=rowid, position=position)
+        return Item(
+            **upgraded(checked(fields | {"details": json.loads(fields["details"])})), n=rowid, position=position
+        )
     except (AgyMemoryError, ValueError, TypeError, RecursionError):  # a row that is damaged itself
         return None
 

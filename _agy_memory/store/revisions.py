@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 
 from ..item import Item, Record
-from ..records import checked, to_record
+from ..records import checked, to_record, upgraded
 from ..text import lexicon
 from ..text.words import content_terms
+from . import read
 from .database import Store
 
 
 def of(store: Store, item: Item) -> list[Record]:
     """Oldest first, as records without what never changes: kind, key, project and first time."""
     sql = "SELECT record FROM revisions WHERE item = ? ORDER BY updated_at, rowid"
-    return [json.loads(record) for record in store.column(sql, item.n)]
+    records = map(json.loads, store.column(sql, item.n))
+    return [past for past in records if store.shown_at is None or read.shown(store, as_item(item, past))]
 
 
 def states(store: Store, item: Item) -> list[Item]:
@@ -25,7 +27,7 @@ def states(store: Store, item: Item) -> list[Item]:
 def as_item(item: Item, revision: Record) -> Item:
     """The item as it was then."""
     constant = {name: getattr(item, name) for name in ("n", "kind", "id", "project", "position", "at")}
-    return Item(**checked(revision) | constant)
+    return Item(**upgraded(checked(revision) | {"kind": item.kind}) | constant)
 
 
 def has(store: Store, past: Item) -> bool:

@@ -126,15 +126,50 @@ INSERT INTO state SELECT * FROM scratch;
 DROP TABLE scratch;
 INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 """
-# Temporary views, through which a file of the first format is read as one of the second until it is upgraded.
-_BRIDGE = """
-former_keys AS SELECT '' AS id, '' AS project, 0 AS item WHERE 0;
-project_names AS SELECT '' AS name, '' AS mark, '' AS project, 0 AS since WHERE 0;
-handed AS SELECT '' AS session, 0 AS at, 0 AS item WHERE 0;
-pauses AS SELECT '' AS scope, '' AS name, 0 AS began, 0 AS ended WHERE 0;
-forgotten AS SELECT replace(hash, 'retired:', '') AS hash, at, iif(hash GLOB 'retired:*', 'retired', 'item') AS reason
-    FROM main.forgotten;
-state AS SELECT * FROM main.scratch UNION ALL SELECT '', name, 0, value FROM main.state
+# The tables are made anew, so that `text` stays the last column. `upgrade.fill_columns` does the rest.
+_THIRD_FORMAT = """
+CREATE TABLE earlier_items AS SELECT * FROM items;
+UPDATE sqlite_sequence SET name = 'earlier_items' WHERE name = 'items';
+DROP TABLE items;
+CREATE TABLE items (
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL, id TEXT NOT NULL, project TEXT NOT NULL,
+    category TEXT NOT NULL, title TEXT NOT NULL, keywords TEXT NOT NULL, status TEXT NOT NULL,
+    importance REAL NOT NULL, confidence REAL NOT NULL, pinned INTEGER NOT NULL,
+    source TEXT NOT NULL, origin TEXT NOT NULL, learned_in TEXT NOT NULL, branch TEXT NOT NULL,
+    agent TEXT NOT NULL, session TEXT NOT NULL, position INTEGER NOT NULL, speaker TEXT NOT NULL,
+    at REAL NOT NULL, updated_at REAL NOT NULL, expires REAL, ended TEXT NOT NULL, ended_at REAL,
+    details TEXT NOT NULL, text TEXT NOT NULL,
+    UNIQUE (id, project)
+);
+UPDATE sqlite_sequence SET name = 'items' WHERE name = 'earlier_items';
+INSERT INTO items SELECT
+    n, kind, id, project, category, title, keywords, status, importance, confidence, pinned, source, 'user', '', '',
+    agent, session, position, speaker, at, updated_at, NULL, '', NULL, details, text
+    FROM earlier_items;
+DROP TABLE earlier_items;
+CREATE INDEX items_by_time ON items (kind, at);
+CREATE INDEX items_by_session ON items (session, position) WHERE session != '';
+CREATE INDEX items_standing ON items (pinned DESC, id)
+    WHERE pinned OR category IN ('preference', 'preferences', 'rule');
+CREATE INDEX messages_by_project ON items (project, at, session, speaker, kind) WHERE kind = 'message';
+CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event';
+CREATE INDEX forgotten_by_time ON forgotten (at);
+CREATE TABLE conversations (  -- `name` is what the other tables call `session`: its `id`, unless another has that
+    name TEXT PRIMARY KEY, id TEXT NOT NULL, host TEXT NOT NULL, project TEXT NOT NULL, active_at REAL NOT NULL,
+    title TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '', open TEXT NOT NULL DEFAULT '[]'
+);
+CREATE INDEX conversations_by_id ON conversations (id);
+CREATE INDEX conversations_by_time ON conversations (project, active_at);
+CREATE TABLE earlier_pauses AS SELECT * FROM pauses;
+DROP TABLE pauses;
+CREATE TABLE pauses (  -- as `store.pauses` describes them
+    scope TEXT NOT NULL, name TEXT NOT NULL, began REAL NOT NULL, ended REAL NOT NULL,
+    host TEXT NOT NULL, place TEXT NOT NULL, mark TEXT NOT NULL, seen REAL NOT NULL, PRIMARY KEY (scope, name, began)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO pauses SELECT scope, name, max(began, 0), ended, iif(scope = 'project', '', '*'), '', '', began
+    FROM earlier_pauses;
+DROP TABLE earlier_pauses
 """
 
 
@@ -156,16 +191,21 @@ def _create(connection: sqlite3.Connection) -> None:
 
 def _find_work_and_keys(connection: sqlite3.Connection) -> None:
     """Format 1001. Its terms differ too: `upgrade.catch_up` renews them, from the row that STALE names downwards."""
-    # The legacy engine's `migrate` sets its own version without looking, so this may meet a file that it has done.
-    for statement in _SECOND_FORMAT.split(";\n") if _is_first_format(connection) else ():
+    for statement in _SECOND_FORMAT.split(";\n"):
         connection.execute(statement)
 
 
-def _is_first_format(connection: sqlite3.Connection) -> bool:
-    return bool(connection.execute("SELECT 1 FROM main.sqlite_master WHERE name = 'scratch'").fetchone())
+def _add_origins_and_conversations(connection: sqlite3.Connection) -> None:
+    """Make format 1002."""
+    for statement in _THIRD_FORMAT.split(";\n"):
+        connection.execute(statement)
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _find_work_and_keys]
+def _has_table(connection: sqlite3.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _find_work_and_keys, _add_origins_and_conversations]
 VERSION = FIRST_VERSION + len(MIGRATIONS) - 1
 
 
@@ -176,9 +216,10 @@ def version_of(connection: sqlite3.Connection, path: str) -> int:
         raise AgyMemoryError(
             f"{path} has format {version}, from a newer agy-memory; this one reads up to {VERSION}. Upgrade agy-memory."
         )
+    if owner == APPLICATION_ID and version < FIRST_VERSION:  # the legacy engine's `migrate` sets its own, unasked
+        return FIRST_VERSION + _has_table(connection, "pauses") + _has_table(connection, "conversations")
     if owner == APPLICATION_ID:
-        # The legacy engine's `migrate` sets its own version without looking.
-        return max(int(version), FIRST_VERSION)
+        return int(version)
     if not owner and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         return EMPTY
     columns = {name for (name,) in connection.execute("SELECT name FROM pragma_table_info('memories')")}
@@ -193,9 +234,3 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
         migration(connection)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {VERSION}")
-
-
-def bridge(connection: sqlite3.Connection) -> None:
-    """Let this connection read an earlier format as the present one. The file stays as it is."""
-    for view in _BRIDGE.split(";\n") if _is_first_format(connection) else ():
-        connection.execute(f"CREATE TEMP VIEW IF NOT EXISTS {view}")

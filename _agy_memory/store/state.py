@@ -1,6 +1,6 @@
 """Small named values that are no memories: counters, when a job last ran, and what a conversation's hooks share.
 
-Those of a `session` may quote any item, so `forget` removes them, but for SECRETS. The others hold no user's text.
+Those of a `session` may quote any item, so `forget` goes through them. The others hold no user's text.
 """
 
 from __future__ import annotations
@@ -11,7 +11,12 @@ from ..records import from_json, to_json
 from .database import Store
 
 KEPT = 14 * DAY  # of a conversation
-MOST_SECRETS = 200
+MOST_SECRETS, MOST_LISTED = 200, 20
+ADOPTED = "adopted"  # set if the file was the legacy engine's
+EXPORTS = "exports"  # the folders to which Markdown was exported
+PROMPTS = "prompts"  # those of a conversation that wait for the end of their turn
+HINTS = "hints"  # text for a conversation that its host did not take yet
+NOTICES = "notices"  # what its user has yet to be told
 SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 
 
@@ -36,8 +41,16 @@ def drop_conversations(store: Store, before: float) -> None:
     store.run("DELETE FROM state WHERE session != '' AND at < ?", before)
 
 
-def drop_quotations(store: Store) -> None:
-    store.run("DELETE FROM state WHERE session != '' AND name != ?", SECRETS)
+def add(store: Store, name: str, value: Value, *, session: str = "") -> None:
+    """Add to a list, which keeps each value once and only the last few."""
+    others = [each for each in get(store, name, [], session=session) if each != value]
+    put(store, name, [*others, value][-MOST_LISTED:], session=session)
+
+
+def of_all(store: Store, name: str) -> dict[str, Value]:
+    """Return, by conversation, what each keeps under a name."""
+    found = store.all("SELECT session, value FROM state WHERE session != '' AND name = ?", name)
+    return {session: from_json(packed) for session, packed in found}
 
 
 def add_secrets(store: Store, session: str, fingerprints: list[str]) -> None:

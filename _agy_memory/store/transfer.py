@@ -14,31 +14,32 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, LINKED, NOTED, ORIGIN, POLICIES, PROMOTED, TRUST, Item, Key, Record, Value
+from ..item import FILE, LINKED, NOTED, POLICIES, PROMOTED, SAID_IN, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
-from . import forget, index, links, markers, read, revisions, schema, write
+from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
 from .database import Store, connect, explain
 from .forget import REMOVED, adopt_markers
-from .opening import File
+from .gate import Writer
+from .opening import scratch
 
 BATCH = 2_000  # records a transaction; small enough that other writers wait a fraction of a second
 BATCH_CHARACTERS = 1_000_000
 PAUSE = 0.008  # seconds between batches, longer than a waiting writer sleeps
-FORGOTTEN, LINK = "forgotten", "link"  # the kinds of record that are no items; the first is also an outcome
+# The kinds of record that are no items. The first is also an outcome.
+FORGOTTEN, LINK, PAUSED, CONVERSATION = OTHER_KINDS = "forgotten", "link", "pause", "conversation"
 
 _ENDS = ("source", "target")
 Thing = TypeVar("Thing")
 
 
 def export(store: Store) -> Iterator[Record]:
-    """Markers, then items in the order in which they were stored, then links, all of one moment."""
+    """Yield markers, pauses and conversations, then items in the order of storing, then links, all of one moment."""
     with store.reading():
         yield from markers.exported(store)
-        last = 0
-        while page := read.after(store, last, limit=200):
-            yield from (whole_record(store, item) for item in page)
-            last = page[-1].n
+        yield from (pause.record() for pause in pauses.every(store) if pause.scope != pauses.REMARK)
+        yield from conversations.exported(store)
+        yield from (whole_record(store, item) for item in read.walk(store))
         yield from links.every(store, read.ALL)
 
 
@@ -53,8 +54,11 @@ def stated_at(record: Record) -> float | None:
     return moment and Item(updated_at=moment, details=record.get("details", {})).stated_at
 
 
-def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None]) -> None:
-    """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened."""
+def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None], by: Writer) -> None:
+    """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened.
+
+    If anything was removed, a scrub is due.
+    """
     adopted: dict[str, float] = {}
     added = removed = 0
     barred: list[Record] = []
@@ -67,7 +71,7 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
             continue
         for batch in batches(group, lambda record: len(record.get("text", ""))):
             with store.writing():
-                outcomes = [(record["kind"], _merge(store, record, adopted, moved)) for record in batch]
+                outcomes = [(record["kind"], _merge(store, record, by, adopted, moved)) for record in batch]
             for record, (kind, outcome) in zip(batch, outcomes, strict=True):
                 added += outcome == write.ADDED
                 if (kind, outcome) == (LINK, FORGOTTEN):
@@ -76,9 +80,7 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
     for end in _drop_loose_ends(store, barred):
         removed += 1
         count(end.kind, REMOVED)
-    if removed:
-        forget.scrub(store)
-    else:
+    if not removed:
         tidy_after(store, added)
 
 
@@ -149,25 +151,34 @@ def rehearsal(store: Store) -> Iterator[Store]:
         yield copy
 
 
-def _merge(store: Store, record: Record, adopted: dict[str, float], moved: dict[Key, str]) -> str:
+def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], moved: dict[Key, str]) -> str:
     if record["kind"] == LINK:
-        return _merge_link(
-            store, record | {end: moved[key] for end, key in zip(_ENDS, _ends(record), strict=True) if key in moved}
+        ends = {end: moved[key] for end, key in zip(_ENDS, _ends(record), strict=True) if key in moved}
+        return _merge_link(store, record | ends, by)
+    if record["kind"] in (PAUSED, CONVERSATION):
+        is_news = (
+            pauses.adopt(store, pauses.from_record(record))
+            if record["kind"] == PAUSED
+            else conversations.adopt(store, record)
         )
+        return write.ADDED if is_news else write.UNCHANGED
+    if record.get("session") and (record["kind"] == "message" or Item(**record).is_logged_action):
+        address = record.get("agent", ""), record.get("project", ""), record["session"]
+        record["session"] = conversations.name_of(store, *address)
     pasts, conflicts = record.pop("revisions", []), record.pop("conflicts", [])
     key, project, stated = record["id"], record.get("project", ""), stated_at(record)
     forgotten_at = markers.forgotten_at(store, key, project, restoring="updated_at" in record)
     is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
     if not is_forgotten and "updated_at" not in record:
         is_forgotten = markers.bars_text(store, record["text"], stated, POLICIES[record["kind"]].layer)
-    if is_forgotten or markers.bars_session(store, record.get("session", ""), stated):
+    if is_forgotten or markers.bars_session(store, record.get("session", ""), stated, project):
         return FORGOTTEN
     if (old := read.exactly(store, key, project)) and _only_share_a_key(store, old, record, pasts):
         if record["at"] > old.at:
             record["id"] = moved[key, project] = _second_key(key, record["at"])
         else:
             write.adjust(store, old, id=_second_key(key, old.at))
-    item, outcome = _merge_item(store, record)
+    item, outcome = _merge_item(store, record, by)
     if pasts:
         states = [revisions.as_item(item, {"updated_at": item.at} | past) for past in pasts]
         # A machine that knows of the forgetting has only kept what may be kept.
@@ -181,7 +192,7 @@ def _merge(store: Store, record: Record, adopted: dict[str, float], moved: dict[
 
 def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Record]) -> bool:
     """Whether two machines each made this key for a thing of their own: "my car is red", "my car is a Tesla"."""
-    if not (ORIGIN in old.details and ORIGIN in record.get("details", ()) and record.get("at", old.at) != old.at):
+    if not (SAID_IN in old.details and SAID_IN in record.get("details", ()) and record.get("at", old.at) != old.at):
         return False
     ours, theirs = ({each["text"] for each in states} for states in (revisions.of(store, old), pasts))
     return {old.text, *ours}.isdisjoint({record["text"], *theirs}) and not values.share_a_sort(old.text, record["text"])
@@ -192,7 +203,7 @@ def _second_key(key: str, first_stored: float) -> str:
     return f"{key}.{digest(first_stored)[:6]}"
 
 
-def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
+def _merge_item(store: Store, fields: Record, by: Writer) -> tuple[Item, str]:
     """A record with `updated_at` is a whole state, as exports hold it: what it omits is blank. Any other is a write."""
     old = read.exactly(store, fields["id"], fields.get("project", ""))
     if old and Item(**fields).is_placeholder:
@@ -200,8 +211,8 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
     if "updated_at" not in fields:
         if old and (outcome := _if_known(store, old, fields)):
             return old, outcome
-        source = {"source": ""} if old and old.source in TRUST else {}  # a record that names none is the user's word
-        return write.put(store, source | fields)
+        source = {"source": ""} if old and old.is_recorded else {}
+        return write.put(store, source | fields, by)
     if old and old.kind == fields["kind"] and not old.is_placeholder:
         kept = {"n": old.n, "position": old.position, "at": min(old.at, fields.get("at", old.at))}
         details = {name: value for name, value in fields.get("details", {}).items() if value != ""}  # as in any write
@@ -209,14 +220,14 @@ def _merge_item(store: Store, fields: Record) -> tuple[Item, str]:
         if new.updated_at == old.updated_at and _as_stated(new) == _as_stated(old):
             return old, write.UNCHANGED
         return write.replace(store, old, new)
-    return write.put(store, {"category": "", "status": ""} | fields, is_copy=True)
+    return write.put(store, {"category": "", "status": ""} | fields, by, is_copy=True)
 
 
 def _as_stated(item: Item) -> Record:
     """Its fields without what upkeep changes as time passes: each machine does that for itself."""
     status = "active" if item.status in ("cooling", "historic") else item.status
     details = {name: value for name, value in item.details.items() if name != PROMOTED}
-    confidence = 1.0 if item.source in TRUST else item.confidence
+    confidence = 1.0 if item.is_recorded else item.confidence
     return to_record(item.but(status=status, details=details, confidence=confidence))
 
 
@@ -234,11 +245,11 @@ def _if_known(store: Store, old: Item, fields: Record) -> str:
     return write.OUTDATED if stated is None else write.UNCHANGED
 
 
-def _merge_link(store: Store, record: Record) -> str:
+def _merge_link(store: Store, record: Record, by: Writer) -> str:
     ends = _ends(record)
     if any(markers.bars(store, *end, None) and not read.find(store, *end) for end in ends):
         return FORGOTTEN
-    source, target = (write.link_end(store, *end) for end in ends)
+    source, target = (write.link_end(store, *end, by) for end in ends)
     return write.ADDED if links.add(store, source, record["relation"], target) else write.UNCHANGED
 
 
@@ -252,7 +263,9 @@ def _drop_loose_ends(store: Store, barred: list[Record]) -> list[Item]:
         return []
     with store.writing():
         ends = {item.n for link in barred for end in _ends(link) if (item := read.find(store, *end))}
-        return [loose for n in ends for loose in forget.drop_loose_ends(store, [n])]
+        if gone := [loose for n in ends for loose in forget.drop_loose_ends(store, [n])]:
+            forget.drop_traces(store)
+        return gone
 
 
 def _version(source: sqlite3.Connection, path: str) -> int:
@@ -268,5 +281,5 @@ def _copy(source: sqlite3.Connection) -> Iterator[Store]:
         create_private(path := os.path.join(folder, "memory.db"))
         with closing(connect(path)) as target:
             source.backup(target)
-        with closing(File(path)) as store:
+        with closing(scratch(path)) as store:
             yield store

@@ -10,6 +10,7 @@ from ..item import (
     COLUMNS,
     FIELDS,
     FIRST_AT,
+    FROM_FILE,
     HISTORY,
     LINKED,
     MERGED,
@@ -23,8 +24,9 @@ from ..item import (
     Value,
     trust,
 )
-from . import index, links, markers, read, revisions, schema, usage
+from . import conversations, gate, index, links, markers, read, revisions, schema, usage
 from .database import Store, marks
+from .gate import Writer
 from .read import exactly
 
 ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
@@ -36,23 +38,30 @@ _STATEMENT = {"text", "title", "status", "details"}  # a write without these onl
 _WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
 
 
-def link_end(store: Store, key: str, project: str) -> Item:
+def link_end(store: Store, key: str, project: str, by: Writer) -> Item:
     """The item that a link's end names. An unknown key becomes an entity, which any kind may fill later."""
 
     placeholder = {"kind": "entity", "id": key, "project": project, "text": key, "source": LINKED}
-    return read.find(store, key, project) or put(store, placeholder)[0]
+    return read.find(store, key, project) or put(store, placeholder, Writer(by.origin, by.project))[0]
 
 
-def put(store: Store, fields: Record, *, is_copy: bool = False) -> tuple[Item, str]:
-    """Write checked fields to their key. Returns the item as it now stands, and what happened.
+def put(store: Store, fields: Record, by: Writer, *, is_copy: bool = False) -> tuple[Item, str]:
+    """Write checked fields to their key, through the gate. Return the item as it now stands, and what happened.
 
     Omitted fields keep their values. Details merge by name, and an empty one is removed. The value dates from
     `updated_at`, else from `at`, else from now, and `replace` decides whether it stands. The item is linked to the
     entities that it names, unless it `is_copy` from an export, which brings its own links.
     """
-    old = exactly(store, fields["id"], fields.get("project", ""))
+    fields = gate.admit(store, fields, by)
     fields = fields if fields.get("kind") == "message" else _not_ahead(fields)  # its time tells a turn from its repeat
     said = fields.get("updated_at", fields.get("at"))
+    if (held := gate.in_the_way(store, fields, by)) and held.kind == fields.get("kind", held.kind):
+        return held, _propose(store, held, fields, clock.now() if said is None else said)
+    old = exactly(store, fields["id"], fields.get("project", ""))
+    if held and not old and by.origin != FROM_FILE:
+        old = held  # it is of another kind, and must not be hidden either
+    elif held and not old:
+        return put(store, fields | {"id": f"{fields['id']}.{fields['kind']}"}, by)
     if old is None or (old.is_placeholder and fields.get("source") != old.source):
         item, outcome = _add(store, fields, old, clock.now() if said is None else said), ADDED
     elif fields.get("kind", old.kind) != old.kind:
@@ -67,11 +76,12 @@ def put(store: Store, fields: Record, *, is_copy: bool = False) -> tuple[Item, s
     return item, outcome
 
 
-def may_replace(new: Item, old: Item) -> bool:
-    """Whether one text of an item may take another's place: the more trusted does, and among equals the newer."""
-    if old.kind != "message" and trust(new) != trust(old):
-        return trust(new) > trust(old)
-    return new.stated_at >= old.stated_at or clock.is_ahead(old.stated_at)
+def _propose(store: Store, held: Item, fields: Record, at: float) -> str:
+    """Keep for review a value that may not replace an item's. One that is older, or the same, changes nothing."""
+    if fields.get("text", held.text) == held.text or at < held.stated_at:
+        return UNCHANGED
+    add_conflict(store, held, fields["text"], fields.get("source") or fields["origin"], at)
+    return CONFLICT
 
 
 def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
@@ -82,18 +92,20 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
             return adjust(store, old, **vars(stated(old, new.stated_at))), UNCHANGED
         return old, UNCHANGED
     is_later = new.updated_at >= old.updated_at or clock.is_ahead(old.updated_at)
-    wins = is_later if new.text == old.text else may_replace(new, old)
+    wins = is_later if new.text == old.text else gate.prevails(new, old)
     wins = wins and not (new.updated_at <= old.updated_at and revisions.has(store, new))
     winner, loser = (new, old) if wins else (old, new)
     current = _with_what_lasts(winner, loser)
     if vars(current) != vars(old):
         _write(store, current, old)
+        if current.text != old.text:
+            links.drop_made_from(store, old)
         links.drop_stale_mentions(store, old, current)
         revisions.drop_copy(store, current)
     if current.text != old.text:
         clear_conflicts(store, current)
-    if loser.text != winner.text and loser.stated_at > winner.stated_at and trust(loser) < trust(winner):
-        add_conflict(store, current, loser.text, loser.source, loser.stated_at)
+    if loser.text != winner.text and loser.stated_at > winner.stated_at and not gate.prevails(loser, winner):
+        add_conflict(store, current, loser.text, loser.source or loser.origin, loser.stated_at)
         return current, UPDATED if wins else CONFLICT
     is_news = _content(loser) != _content(current) and revisions.keep(store, current, [loser])
     return current, UPDATED if wins and vars(current) != vars(old) else OUTDATED if is_news else UNCHANGED
@@ -157,6 +169,8 @@ def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) 
     defaults = POLICIES[fields["kind"]].defaults | {"at": moment, "updated_at": moment}
     item = Item(**defaults | fields | {"details": _merged({}, fields.get("details", {}))})
     item.n = placeholder.n if placeholder else 0
+    if item.session and (item.kind == "message" or item.is_logged_action):
+        item.session = conversations.enter(store, item.agent, item.project, item.session, item.at)
     if item.kind == "message" and item.session:
         last = "SELECT max(position) FROM items WHERE session = ? AND session != ''"
         item.position = (store.value(last, item.session) or 0) + 1
@@ -195,7 +209,7 @@ def _joined(keeper: Item, twin: Item) -> Record:
     )
     fields: Record = {
         "keywords": keywords,
-        "source": max(keeper, twin, key=trust).source,
+        **{name: getattr(max(keeper, twin, key=trust), name) for name in ("source", "origin")},
         **{name: max(getattr(keeper, name), getattr(twin, name)) for name in ("importance", "confidence", "pinned")},
         "updated_at": updated_at,
     }
@@ -233,8 +247,9 @@ def _with_what_lasts(winner: Item, loser: Item) -> Item:
     if keys := list(dict.fromkeys(winner.merged_keys + loser.merged_keys)):
         kept.details = kept.details | {MERGED: keys}
     if loser.text == winner.text:
-        if trust(loser) > trust(winner) and winner.kind != "message":
-            kept.source, kept.confidence = loser.source, loser.confidence
+        if trust(loser) > trust(winner) and winner.kind != "message" and loser.is_rule >= winner.is_rule:
+            kept.source, kept.origin, kept.confidence = loser.source, loser.origin, loser.confidence
+            kept.learned_in = loser.learned_in
     elif STATED_AT in loser.details and loser.updated_at > winner.updated_at:
         kept.pinned, kept.importance, kept.updated_at = loser.pinned, loser.importance, loser.updated_at
         kept.details = kept.details | {STATED_AT: winner.stated_at}

@@ -54,6 +54,8 @@ _QUOTED = r"""(?<!\w\w)(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|`[^`\s]{1,500}`|[“�
 _SPACELESS = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uff0f\uff1a-\uff20"
 _INSIDE = rf"""(?![;,&][\w ]{{1,30}}=)[^\s"'`<>|\\{_SPACELESS}]"""
 _WORD = rf"{_QUOTED}|(?![=:*(,;\])}}?–—→-])(?:(?i:value|default|content)(?==)|(?:{_INSIDE}){{1,2000}})"
+_UNBROKEN_RUN = rf"(?:{_INSIDE})*"
+MOST_IN_A_RUN = 8  # names
 # Plain words in a row, as in "correct horse battery staple" or "sunny-river-lamp".
 _LETTERS = r"[^\W\d_]{3,}"
 _PHRASE = rf"(?m){_LETTERS}(?:(?: {_LETTERS}){{3,9}}(?=[.,;!)]|\r?$)|(?:-{_LETTERS}){{2,9}}(?![\w/-]|\.\w))"
@@ -132,8 +134,15 @@ def find(text: str) -> Iterator[Span]:
     lowered = as_cues_are_spelt(text)
     if "PRIVATE KEY" in text:
         yield from (("private key", *key.span()) for key in re.compile(_PRIVATE_KEY).finditer(text))
+    run_end = names_in_run = 0
     for name, start, end in _names(text, lowered):
-        if not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
+        if name.start() >= run_end:
+            run, names_in_run = re.compile(_UNBROKEN_RUN).match(text, name.end()), 0
+            run_end = run.end() if run else 0
+        # Each name would have the rest of the run judged as its value. Nothing harmless has so many in one word.
+        if (names_in_run := names_in_run + 1) == MOST_IN_A_RUN:
+            yield PASSWORD, name.end(), run_end
+        elif names_in_run < MOST_IN_A_RUN and not (name["suffix"] and re.compile(_ABOUT).search(name["suffix"])):
             kind = next(kind for kind in _NAMES if name[kind])
             yield from _after(name, kind)
             yield from _before(name, kind, start)

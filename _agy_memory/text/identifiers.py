@@ -11,6 +11,9 @@ SIGNS = "._-:/@#+~%"  # what may stand inside an identifier
 _HEX = frozenset("0123456789abcdef")
 _SIGNS_TO_SPACES = str.maketrans(SIGNS, " " * len(SIGNS))
 _DIGITS = "0123456789"
+_PHONE_DIGITS = 9
+# The usual ends of a host's name. Those that end files' names or a program's dotted names as often are left out.
+_DOMAINS = frozenset("com org net edu gov io dev cloud de ch uk fr nl eu local lan home internal corp example".split())
 
 
 def trim(piece: str) -> str:
@@ -74,6 +77,24 @@ def inside(shape: str, term: str) -> list[str]:
         letters = term.strip(_DIGITS)
         return [part for part in (*term.split(letters), letters) if len(part) > 1] if letters.isalpha() else []
     return [] if term.endswith(("+", "#")) else pieces(term)
+
+
+def is_address(term: str) -> bool:
+    """Tell whether a term names one machine or mailbox in the world: an IP, MAC or e-mail address, or a host's name."""
+    labels = term.split(".")
+    is_host = len(labels) > 2 and labels[-1] in _DOMAINS and all(label.replace("-", "").isalnum() for label in labels)
+    return is_host or (not term.isalpha() and classify(term)[0] in ADDRESSES)
+
+
+def phone_numbers(text: str) -> list[str]:
+    """Return the last digits of each phone number, which are the same in any spacing and with any prefix."""
+    import re
+
+    found = re.findall(
+        r"(?<![\w.:/-])(?:\(?[+0]\d[\d /().-]{5,20}|\(?\d{3}\)?[ .-]?\d{3}[ .-]?\d{3})\d(?![\w:]|[./-]\d)", text
+    )
+    numbers = ("".join(filter(str.isdecimal, each)) for each in found if not _ipv4(each))
+    return [digits[-_PHONE_DIGITS:] for digits in numbers if _PHONE_DIGITS <= len(digits) <= 15]
 
 
 def are_twins(one: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..clock import DAY
-from ..item import INFERRED, KNOWLEDGE_KINDS, TRANSCRIPT, Item
+from ..item import KNOWLEDGE_KINDS, MODEL, TRANSCRIPT, Item
 from ..results import Aged
 from ..store import read, reports
 from ..store.read import Filter
@@ -34,7 +34,7 @@ def decay(run: Run) -> int:
     with run.store.reading() as store:
         last_used = reports.last_used(store)
     changes = []
-    for item in read.walk(run.store, Filter(kind=KNOWLEDGE_KINDS, source=(INFERRED, TRANSCRIPT))):
+    for item in read.walk(run.store, Filter(kind=KNOWLEDGE_KINDS, source=(MODEL, TRANSCRIPT))):
         most = ceiling((run.now - max(item.updated_at, last_used.get(item.n, 0))) / DAY)
         if item.confidence > most and not item.pinned:
             changes.append((item, {"confidence": most}))

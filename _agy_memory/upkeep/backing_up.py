@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
+from ..capture import scrubbing
 from ..errors import AgyMemoryError
 from ..results import Restored
 from ..store import backups, pauses
 from ..store.database import DamagedError, Store
+from ..store.opening import scratch
 from .run import exclusively
 
 
@@ -20,24 +22,28 @@ def back_up(store: Store) -> str:
 
 
 def restore(store: Store, file: str) -> Restored:
-    """Go back to a backup, given by path or by its name in the `archive` folder. Pauses stay as they are."""
+    """Go back to a backup, given by path or by its name in the `archive` folder.
+
+    Pauses stay as they are, and what was forgotten stays forgotten.
+    """
     folder = backups.folder_of(store.path)
     places = [os.path.abspath(os.path.expanduser(file)), os.path.join(folder, file)]
     if not (backup := next(filter(os.path.isfile, places), None)):
         raise AgyMemoryError(f"There is no file {places[0]}. Backups are in {folder}.")
+
+    def carry_over(staged: str) -> None:
+        if paused:
+            with scratch(staged) as copy, copy.writing():
+                for pause in paused:
+                    pauses.adopt(copy, pause)
+        if paused or forgotten:
+            scrubbing.apply_markers(staged, forgotten, with_turns=False)
+
     with exclusively(store.path):
-        paused = _pauses(store)
+        try:
+            with store.reading():
+                paused, forgotten = pauses.every(store), scrubbing.markers_of(store)
+        except DamagedError:  # the usual reason to restore
+            paused, forgotten = [], []
         store.close()
-        kept = backups.restore(store.path, backup)
-        if paused:  # or recording would go on unasked, and an import would bring in what was kept off the record
-            with store.writing():
-                pauses.adopt(store, paused)
-    return {"restored": backup, "kept": kept}
-
-
-def _pauses(store: Store) -> list[pauses.Pause]:
-    try:
-        with store.reading():
-            return pauses.every(store)
-    except DamagedError:  # the usual reason to restore
-        return []
+        return {"restored": backup, "kept": backups.restore(store.path, backup, carry_over)}

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .. import clock
-from ..capture import spool
+from ..capture import scrubbing, spool
+from ..capture.live import legacy_model
 from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
-from ..hosts import failures, wiring
+from ..hosts import failures, senders, wiring
 from ..llm import providers, reranking
 from ..llm.embedding import configured
 from ..results import Check
@@ -125,7 +126,7 @@ def _indexes(run: Run) -> Iterator[Finding]:
         yield Finding(problem, lambda: run.write(lambda store: repair.orphans(store, remove=True)))
     if not adds_up:
         yield Finding("The search index does not match the items.", lambda: _rebuild(run))
-    elif upgrade.is_unfinished(run.store) or run.store.is_bridged:
+    elif upgrade.is_unfinished(run.store):
         yield Finding("It is still that of an earlier format, and works. `optimize` renews it.", is_fine=True)
     elif stale := list(index.misindexed(run.store)):
         problem = f"Items that the search index lacks, or holds with an old text: {len(stale)}."
@@ -145,9 +146,9 @@ def _unfinished(run: Run) -> Iterator[Finding]:
         problem = f"Turns, or rows of the legacy program, that wait to be taken in: {waiting}."
         yield Finding(problem, lambda: spool.collect_strays(run.store))
     with run.store.reading() as store:
-        is_due = forget.is_scrub_due(store)
+        is_due = forget.scrub_due_since(store)
     if is_due:
-        yield Finding("Forgotten text may be left in the file's bytes.", lambda: forget.insist_on_scrub(run.store))
+        yield Finding("Forgotten text may be left in the file's bytes.", lambda: scrubbing.insist(run.store))
 
 
 def _models(run: Run) -> Iterator[Finding]:
@@ -170,7 +171,7 @@ def _secrets(run: Run) -> Iterator[Finding]:
 
 
 def _destination(run: Run) -> Iterator[Finding]:
-    yield Finding(providers.where_turns_go(), is_fine=True)
+    yield Finding(providers.where_turns_go(legacy_model(run.store)), is_fine=True)
 
 
 def _embedder(run: Run) -> Iterator[Finding]:
@@ -198,6 +199,15 @@ def _hosts(run: Run) -> Iterator[Finding]:
         )
 
 
+def _senders(run: Run) -> Iterator[Finding]:
+    if others := senders.seen(run.store.path):
+        named = ", ".join(others[:MOST_NAMED]) + " and more" * (len(others) > MOST_NAMED)
+        advice = "If one is you, run `agy-memory setup hermes --sender PLATFORM:ID`."
+        yield Finding(
+            f"These have a memory of their own in {senders.folder_of(run.store.path)}: {named}. {advice}", is_fine=True
+        )
+
+
 def _projects(run: Run) -> Iterator[Finding]:
     for name in projects.orphans(run.store, project_names.known(run.store, run.project)):
         merging = f"agy-memory projects --merge {shlex.quote(name)} --into ."
@@ -222,10 +232,11 @@ CHECKS: dict[str, tuple[Callable[[Run], Iterator[Finding]], bool]] = {
     "unfinished work": (_unfinished, True),
     "secrets": (_secrets, True),
     "models": (_models, True),
-    "where turns go": (_destination, False),
+    "where turns go": (_destination, True),
     "embedder": (_embedder, False),
     "reranker": (_reranker, False),
     "hosts": (_hosts, False),
+    "senders": (_senders, False),
     "projects": (_projects, True),
     "stray file": (_stray_file, False),
 }

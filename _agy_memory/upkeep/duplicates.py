@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from ..capture.model import asking
 from ..clock import DAY
 from ..errors import ModelError, Unavailable
-from ..item import INFERRED, KNOWLEDGE_KINDS, TRUST, Item, Record, trust
+from ..item import INFERRED, KNOWLEDGE_KINDS, MODEL, Item, Record, trust
 from ..llm import providers
 from ..llm.prompt import strict_object
 from ..records import as_text
-from ..store import links, read, reports, write
+from ..store import gate, links, read, reports, write
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import compare, keys
@@ -116,7 +116,7 @@ def merge_near(run: Run, pairs: list[Pair]) -> list[Pair]:
     for keeper, twin in filter(None, map(keeper_first, pairs)):
         by_age = sorted((keeper, twin), key=lambda item: -item.updated_at)
         for fuller, other in (by_age, by_age[::-1]):
-            is_trusted = write.may_replace(write.stated(fuller, run.now), other)
+            is_trusted = gate.prevails(write.stated(fuller, run.now), other)
             if compare.goes_on_from(fuller.text, other.text) and is_trusted and taken.isdisjoint((keeper.n, twin.n)):
                 plans.append((keeper, twin, fuller.text))
                 taken |= {keeper.n, twin.n}
@@ -159,7 +159,7 @@ def _precedence(item: Item) -> tuple[object, ...]:
     """The last event stays. Of knowledge, the key that says most does, then one that the user chose."""
     if item.kind == "event":
         return item.at, item.n
-    is_chosen = item.source not in TRUST and not keys.is_generated(item)
+    is_chosen = not item.is_recorded and not keys.is_generated(item)
     return is_chosen, len(keys.key_terms(item.id)), item.pinned, trust(item), item.updated_at, -item.n
 
 
@@ -224,9 +224,9 @@ def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
 def _apply(run: Run, group: tuple[Item, ...], text: str) -> str:
     keeper = group[0]
     # Words that one of them has already are no more the model's than they were.
-    author = next((item for item in group if item.text == text), keeper.but(source=INFERRED))
-    if not all(write.may_replace(write.stated(author, run.now), item) for item in group):
-        write.add_conflict(run.store, keeper, text, INFERRED, run.now)
+    author = next((item for item in group if item.text == text), keeper.but(origin=INFERRED))
+    if not all(gate.prevails(write.stated(author, run.now), item) for item in group):
+        write.add_conflict(run.store, keeper, text, MODEL, run.now)
         return "proposed"
     if len(group) > 1:
         write.merge(run.store, keeper, group[1], run.now, text=text)

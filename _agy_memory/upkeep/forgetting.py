@@ -1,91 +1,83 @@
-"""`forget`: an item, a conversation or a project goes for good, and the file is rewritten."""
+"""`forget`: an item, a conversation or a project goes for good, and the file and its backups are rewritten."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from .. import clock
-from ..capture import spool, tellings
-from ..capture.rules import learning
+from ..capture import scrubbing
 from ..errors import AgyMemoryError, notice
-from ..item import WITHHELD, Item
+from ..item import HISTORY, WITHHELD, Item
 from ..results import Forgotten, Named
-from ..store import backups, endings, forget, pauses, read, state
+from ..store import conversations, endings, forget, mentions, read, state
 from ..store.database import Store
+from ..store.forget import Erased
 from ..text import inert
 
 EXCERPT = 200  # bytes
 
 
-class _Outcome(NamedTuple):
-    gone: list[Item]
-    reverted: list[Item]  # they only lost a conversation's values
-    withheld: list[Item]  # they tell the item, and stay out of recall
-    mentions: list[Item]  # they hold its value, and are about something else
-
-
 def item(store: Store, doomed: Item, *, with_messages: bool, dry_run: bool = False) -> Forgotten:
-    """An item with its lessons. What tells it goes too, or else leaves recall."""
+    """Forget an item with its lessons, or a message with what it alone taught. Its turns go too, or leave recall."""
 
-    def erase(now: float) -> _Outcome:
-        known = [fresh := read.afresh(store, doomed), *forget.lessons_of(store, fresh)]
-        told = list({entry.n: entry for each in known for entry in tellings.of(store, each)}.values())
-        told = endings.with_partners(store, [fresh]) if with_messages and fresh.kind == "message" else told
-        mentions = tellings.mentions(store, fresh) if fresh.kind != "message" else []
+    def erase(now: float) -> Erased:
+        fresh = read.afresh(store, doomed)
+        if fresh.layer == HISTORY:
+            return forget.erase_history(
+                store, conversations.whole_turns(store, [fresh]) if with_messages else [fresh], now
+            )
+        known, erased = [fresh, *forget.lessons_of(store, fresh)], Erased()
+        stating = list({entry.n: entry for each in known for entry in mentions.turns_stating(store, each)}.values())
+        holders = mentions.holders(store, fresh)
         for each in known:
-            tellings.mark_forgotten(store, each, now)
-        if fresh.kind == "fact":
-            learning.unlink(store, fresh)
-        gone = [went for each in known + told * with_messages for went in forget.erase(store, each, now)]
-        left = list(read.fetch(store, [entry.n for entry in told]))
-        endings.end(store, left, WITHHELD, now)
-        named = {each.n for each in gone + left}
-        return _Outcome(gone, [], left, [each for each in mentions if each.n not in named])
+            mentions.mark_forgotten(store, each, now)
+        erased.gone = [went for each in known + stating * with_messages for went in forget.erase(store, each, now)]
+        erased.withheld = list(read.fetch(store, [entry.n for entry in stating]))
+        endings.end(store, erased.withheld, WITHHELD, now)
+        named = {each.n for each in erased.gone + erased.withheld}
+        erased.mentions = [each for each in holders if each.n not in named]
+        return erased
 
     return _carried_out(store, erase, dry_run)
 
 
 def conversation(store: Store, session: str, *, dry_run: bool = False) -> Forgotten:
-    """All that was said, done and learned in it."""
+    """Forget all that was said, done and learned in it."""
     with store.reading():  # a mistyped name creates no file
-        if not forget.touched_by(store, session) and not state.knows(store, session):
+        if not (read.count(store, read.Filter(session=session)) or state.knows(store, session)):
             raise AgyMemoryError(f"Nothing is stored from the session {session!r:.200}. Check its name.")
-    return _carried_out(store, lambda now: _Outcome(*forget.erase_conversation(store, session, now), [], []), dry_run)
+    return _carried_out(store, lambda now: forget.erase_history(store, [], now, [session]), dry_run)
 
 
 def project(store: Store, name: str, *, dry_run: bool = False) -> Forgotten:
-    """All that belongs to it. Its past counts as paused, so that its transcripts are not imported again."""
+    """Forget all that belongs to it or was learned there."""
     with store.reading():
-        if not name or not read.count(store, read.Filter(project=name)):
+        if not name or not any(
+            read.count(store, read.Filter(**{column: str(name)})) for column in ("project", "learned_in")
+        ):
             raise AgyMemoryError(f"Nothing is stored for the project {name!r:.200}. `projects` lists them.")
-
-    def erase(now: float) -> _Outcome:
-        pauses.begin(store, pauses.PROJECT, name, -pauses.NEVER, now)
-        own = read.after(store, 0, read.Filter(project=name), limit=-1)
-        return _Outcome([went for each in own for went in forget.erase(store, each, now)], [], [], [])
-
-    return _carried_out(store, erase, dry_run)
+    return _carried_out(
+        store, lambda now: forget.erase_history(store, [], now, conversations.of_project(store, name), name), dry_run
+    )
 
 
-def _carried_out(store: Store, erase: Callable[[float], _Outcome], dry_run: bool) -> Forgotten:
+def _carried_out(store: Store, erase: Callable[[float], Erased], dry_run: bool) -> Forgotten:
     """A dry run does the same and takes it back, so that it lists exactly what would go."""
     with store.rehearsing() if dry_run else store.writing():
-        outcome = erase(clock.now())
-    if not dry_run:
-        spool.drop_notes(store.path)
-        if not forget.scrub(store):
-            notice("Another process is using the file, so traces may stay in it until the next `agy-memory optimize`.")
+        erased = erase(clock.now())
+    left = [] if dry_run else scrubbing.scrub(store)
+    if store.path in left:
+        notice("Another process is using the file, so traces may stay in it until the next `agy-memory optimize`.")
     result: Forgotten = {
-        "forgotten": [each.id for each in outcome.gone],
-        "reverted": [each.id for each in outcome.reverted],
-        "messages": [each.id for each in outcome.withheld],
-        "backups": len(backups.copies(store.path)),
+        "forgotten": [each.id for each in erased.gone],
+        "reverted": [each.id for each in erased.reverted],
+        "messages": [each.id for each in erased.withheld],
+        "backups": len(set(left) - {store.path}),
     }
-    if outcome.mentions:
-        result["mentions"] = [each.id for each in outcome.mentions]
+    if erased.mentions:
+        result["mentions"] = [each.id for each in erased.mentions]
     if dry_run:
-        result["items"] = {each.id: _named(each) for group in outcome for each in group}
+        result["items"] = {each.id: _named(each) for group in vars(erased).values() for each in group}
     return result
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..formats.intake import redacted
-from ..item import HISTORY, TRUST, Item, Record
-from ..store import backups, forget, read, revisions, write
+from ..capture import scrubbing
+from ..item import FROM_USER, HISTORY, Item, Record
+from ..store import backups, forget, gate, read, revisions, write
 from ..store.database import Store
 from .run import Run
 
@@ -15,7 +15,7 @@ def find(store: Store) -> tuple[list[Item], list[Item]]:
     for page in read.pages(store):
         with store.reading():
             found += [item for item in page if any(map(_changes, (item, *revisions.states(store, item))))]
-    recorded = {item.n for item in found if item.layer == HISTORY or item.source in TRUST}
+    recorded = {item.n for item in found if item.layer == HISTORY or item.is_recorded or item.origin != FROM_USER}
     return [item for item in found if item.n in recorded], [item for item in found if item.n not in recorded]
 
 
@@ -31,9 +31,9 @@ def redact(run: Run, items: list[Item]) -> str:
         return 1
 
     run.each(items, clean)
-    forget.insist_on_scrub(run.store)
+    scrubbing.insist(run.store)
     return "They are redacted." + " Earlier backups still hold them." * bool(backups.copies(run.store.path))
 
 
 def _changes(item: Item) -> Record:
-    return {name: value for name, value in redacted(vars(item)).items() if value != getattr(item, name)}
+    return {name: value for name, value in gate.redacted(vars(item)).items() if value != getattr(item, name)}

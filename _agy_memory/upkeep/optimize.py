@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from .. import clock
-from ..capture import embedding, importing, spool, worker
+from ..capture import embedding, importing, scrubbing, spool, worker
 from ..errors import AgyMemoryError
 from ..hosts import wiring
 from ..item import Record
@@ -145,16 +145,17 @@ def _compact(run: Run) -> Record:
     """VACUUM keeps writers waiting too. Unless forgotten bytes are left in the file, it waits for a run without any."""
     run.until_done(index.merge_some)
     with run.store.reading() as store:
-        is_due, pays = forget.is_scrub_due(store), repair.vacuum_pays(store)
+        is_due, pays = bool(forget.scrub_due_since(store)), repair.vacuum_pays(store)
     if run.dry_run:
         return {"vacuumed": is_due or pays}
     if is_due:
-        forget.insist_on_scrub(run.store)
+        scrubbing.insist(run.store)
     if is_due or not pays:
         return {"vacuumed": is_due}
     if repair.data_version(run.store) != run.data_version:
         return {"vacuumed": False, "postponed": True}
-    repair.vacuum(run.store)
+    run.store.vacuum()
+    repair.empty_wal(run.store)
     return {"vacuumed": True}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, did_you_mean, notice
-from ..project import EVERY, Place
+from ..project import EVERY, Place, mark_of
 from ..results import Paused
 from ..store import pauses, projects
 from ..store.database import Store
@@ -17,7 +17,7 @@ def pause(store: Store, project: str, span: object = None) -> list[Paused]:
     if end <= now:
         raise UsageError(f"{span!r:.60} is over already. Give a span such as 30m, 2h or 7d, or a later day.")
     with store.writing():
-        pauses.begin(store, pauses.PROJECT, project, now, end)
+        pauses.begin(store, pauses.of_project(project, now, end))
         if project != EVERY and not isinstance(project, Place):
             names = [name for name, *_ in projects.sizes(store)]
             if project not in names:  # a misspelt name would pause nothing
@@ -26,28 +26,33 @@ def pause(store: Store, project: str, span: object = None) -> list[Paused]:
         return listed(store)
 
 
-def resume(store: Store, project: str | None, session: str | None = None) -> list[Paused]:
-    """End the pause of a conversation or of a project, or else those of all projects. Returns any that still hold."""
+def resume(store: Store, project: str, session: str | None = None) -> list[Paused]:
+    """End the pause of a conversation, of a project, or that of EVERY project, and no other. Return those that stay."""
     with store.reading():
-        running = [(scope, name) for scope, name, _, _ in pauses.running(store, clock.now())]
-    wanted = (pauses.CONVERSATION, session) if session else (pauses.PROJECT, project)
-    ending = [(scope, name) for scope, name in running if scope == wanted[0] and wanted[1] in (name, None)]
-    if not ending and (pauses.PROJECT, EVERY) in running:
+        running = pauses.running(store)
+    if session:
+        ending = [it for it in running if it.scope == pauses.CONVERSATION and it.name == session]
+        ending = [it for it in ending if it.place == project] or ending
+    else:
+        own = {
+            *filter(None, (project, mark_of(project), *(getattr(project, name, "") for name in ("own_name", "folder"))))
+        }
+        ending = [it for it in running if it.scope == pauses.PROJECT and own & {it.name, it.place, it.mark}]
+    if not ending and any(pause.name == EVERY for pause in running):
         raise AgyMemoryError("Recording is paused everywhere. Run `agy-memory resume` without a flag.")
     with store.writing() if ending else store.reading():
-        for scope, name in ending:
-            pauses.end(store, scope, name, clock.now())
+        pauses.end(store, ending, clock.now())
         return listed(store)
 
 
 def listed(store: Store) -> list[Paused]:
-    """The pauses that hold now. Call it inside a transaction."""
+    """Return the pauses that hold now. Call it inside a transaction."""
     return [
         {
-            "project": name if scope == pauses.PROJECT else None,
-            "session": None if scope == pauses.PROJECT else name,
-            "since": clock.iso(start),
-            "until": None if end == pauses.NEVER else clock.iso(end),
+            "project": pause.name if pause.scope == pauses.PROJECT else None,
+            "session": None if pause.scope == pauses.PROJECT else pause.name,
+            "since": clock.iso(pause.began),
+            "until": None if pause.ended == pauses.NEVER else clock.iso(pause.ended),
         }
-        for scope, name, start, end in pauses.running(store, clock.now())
+        for pause in pauses.running(store)
     ]

@@ -9,34 +9,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .. import clock
-from ..capture.rules import comparison, learning, recheck
+from ..capture.rules import comparison, learning
 from ..capture.rules.extraction import NOTHING, Extracted, extract
-from ..capture.rules.learning import conversation_of
 from ..capture.rules.own_words import LONGEST_TYPED
 from ..capture.rules.phrases import ENGLISH, GERMAN
 from ..item import (
     ASKED,
     CONVERSATIONS,
-    DOUBTED,
     ENOUGH_CONVERSATIONS,
+    FROM_USER,
     INFERRED,
     KNOWLEDGE_KINDS,
     LINKED,
     LOGGED,
-    NOWHERE,
-    ORIGIN,
+    MODEL,
     PROMOTED,
-    RULES,
+    SAID_IN,
     STATED,
     TRANSCRIPT,
-    TRUST,
     USER,
     Item,
     Record,
 )
 from ..recall import corrections
-from ..store import links, markers, read, reports, write
+from ..store import conversations, links, markers, read, reports, write
 from ..store.database import Store
+from ..store.gate import Writer
 from ..store.read import Filter
 from ..text.keys import generated
 from . import review
@@ -53,9 +51,6 @@ Proposal = tuple[Record, list[Item]]  # a new item's fields, and the entries of 
 def promote(run: Run) -> Record:
     with run.store.reading() as store:
         shaped = reports.linked_with(store, "decision", _NO_INFLUENCE)
-        unchecked = read.made_by_earlier_rules(store, only_standing=False)
-        judged = [(item, recheck.judged(store, item)) for item in unchecked]
-    run.adjust(judged)
     proposals = [*_from_corrections(run), *_from_events(run.store, shaped)]
     with run.store.reading() as store:
         news = [proposal for proposal in proposals if _is_new(store, *proposal)]
@@ -70,16 +65,17 @@ def promote(run: Run) -> Record:
 
 def _from_corrections(run: Run) -> Iterator[Proposal]:
     for sentence, messages in corrections.repeated(run.store, Filter(current=run.now), ENOUGH_CONVERSATIONS):
-        conversations = " ".join(map(conversation_of, messages[:ENOUGH_CONVERSATIONS]))
-        details = {CONVERSATIONS: conversations, ORIGIN: messages[-1].id, RULES: learning.EDITION}
+        hashes = " ".join(map(conversations.hash_of, messages[:ENOUGH_CONVERSATIONS]))
+        details = {CONVERSATIONS: hashes, SAID_IN: messages[-1].id}
         rule = {"category": "rule", "source": STATED if messages[-1].source == STATED else TRANSCRIPT}
+        rule["origin"] = FROM_USER if rule["source"] == STATED else INFERRED
         yield _fields(sentence, messages) | rule | {"confidence": CONFIDENCE, "details": details}, messages
 
 
 def _unread(run: Run, shaped: dict[int, int]) -> Iterator[tuple[Item, Extracted]]:
     """The messages that came as records, which the rules have not seen, each with what matters in it."""
     for message in read.walk(run.store, Filter(kind="message", speaker=USER, current=run.now)):
-        if message.source in (STATED, TRANSCRIPT) or RULES in message.details:
+        if message.source in (STATED, TRANSCRIPT) or "_read" in message.details:
             continue
         matters, text = _reason(message, shaped), message.text[:LONGEST_TYPED]
         may_ask = any(language.remember.within(text) for language in (ENGLISH, GERMAN))
@@ -91,7 +87,7 @@ def _unread(run: Run, shaped: dict[int, int]) -> Iterator[tuple[Item, Extracted]
 def _learn(run: Run, message: Item, found: Extracted, shaped: dict[int, int]) -> int:
     if not run.are_unchanged(message):
         return 0
-    write.adjust(run.store, message, details=message.details | {RULES: learning.EDITION})
+    write.adjust(run.store, message, details=message.details | {"_read": True})
     learned = learning.learn(run.store, message.but(source=TRANSCRIPT), found)
     new = [item for item, outcome in learned if outcome == write.ADDED]
     for item in new:
@@ -103,10 +99,10 @@ def _reason(item: Item, shaped: dict[int, int]) -> str:
     reasons = {
         "asked": item.details.get(ASKED),
         "repeated": len(str(item.details.get(CONVERSATIONS, "")).split()) >= ENOUGH_CONVERSATIONS,
-        "important": item.importance > IMPORTANT and item.source not in (INFERRED, LOGGED),
-        "decisive": item.n in shaped and item.source not in (INFERRED, LOGGED, LINKED),
+        "important": item.importance > IMPORTANT and item.source not in (MODEL, LOGGED),
+        "decisive": item.n in shaped and item.source not in (MODEL, LOGGED, LINKED),
     }
-    is_out = item.details.get(DOUBTED) == NOWHERE or item.has_ended(clock.now())
+    is_out = item.has_ended(clock.now())
     return next((reason for reason, holds in reasons.items() if holds and not is_out), "")
 
 
@@ -115,11 +111,16 @@ def _unmarked(item: Item) -> Record:
 
 
 def _from_events(store: Store, shaped: dict[int, int]) -> Iterator[Proposal]:
-    for event in read.walk(store, Filter(kind="event")):
-        if event.source not in TRUST and event.category != "action" and _reason(event, shaped):
+    for event in read.walk(store, Filter(kind="event", current=clock.now())):
+        if not event.is_recorded and event.category != "action" and _reason(event, shaped):
             is_lesson = event.category == "learning"  # any other holds only for its day
             text = event.text if is_lesson else f"{event.text} ({clock.local_day(event.at)})"
-            fields = {"kind": "learning" if is_lesson else "fact", "source": event.source, "keywords": event.keywords}
+            fields = {
+                "kind": "learning" if is_lesson else "fact",
+                "source": event.source,
+                "origin": event.origin,
+                "keywords": event.keywords,
+            }
             yield _fields(event.text, [event]) | fields | {"text": text}, [event]
 
 
@@ -131,7 +132,7 @@ def _fields(text: str, origins: list[Item]) -> Record:
         "text": text,
         "project": last.project if all(origin.project == last.project for origin in origins) else "",
         "importance": max(origin.importance for origin in origins),
-        **{name: getattr(last, name) for name in ("agent", "session", "at")},
+        **{name: getattr(last, name) for name in ("agent", "session", "at", "learned_in")},
     }
 
 
@@ -148,7 +149,7 @@ def _is_new(store: Store, fields: Record, origins: list[Item]) -> bool:
 def _create(run: Run, fields: Record, origins: list[Item], shaped: dict[int, int]) -> bool:
     if not run.are_unchanged(*origins) or read.holders_of_key(run.store, fields["id"]):
         return False
-    _link_to_origins(run.store, write.put(run.store, fields)[0], origins, shaped)
+    _link_to_origins(run.store, write.put(run.store, fields, Writer(fields["origin"]))[0], origins, shaped)
     return True
 
 

@@ -6,7 +6,7 @@ import gzip
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..config import number_setting
+from ..config import count_setting
 from ..formats.jsonl import to_line
 from ..item import HISTORY, PROMOTED, STANDING_CATEGORIES, Item, Record
 from ..recall import activation
@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
 
 
 def prune(run: Run) -> Record:
-    most = int(min(number_setting(SETTING, 0), 1e15))
+    most = count_setting(SETTING, 0)
     with run.store.reading() as store:
         excess = read.count(store) - most if most else 0
     doomed = sorted(candidate.n for candidate in sorted(_candidates(run))[:excess]) if excess > 0 else []

@@ -5,7 +5,18 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from .. import clock
-from ..item import DOUBTED, INFERRED, KNOWLEDGE_KINDS, STATED, TRANSCRIPT, WITHDRAWN, Item
+from ..item import (
+    FROM_AGENT,
+    FROM_FILE,
+    INFERRED,
+    KNOWLEDGE_KINDS,
+    MODEL,
+    STANDING_CATEGORIES,
+    STATED,
+    TRANSCRIPT,
+    WITHDRAWN,
+    Item,
+)
 from ..store import links, read, reports, state, write
 from ..store.database import Store
 
@@ -16,9 +27,11 @@ DISTINCT = "differs_from"  # any link between two items says that both are wante
 MOST_PAIRS = 200  # of each kind
 _AWAITED = {
     WITHDRAWN: read.Filter(kind=KNOWLEDGE_KINDS, ended=WITHDRAWN),
-    "doubted": read.Filter(kind=KNOWLEDGE_KINDS, marked=DOUBTED),
+    "doubted": read.Filter(
+        kind="fact", category=STANDING_CATEGORIES, project="", origin=(FROM_AGENT, FROM_FILE, INFERRED)
+    ),
     "pending": read.Filter(kind="decision", status="pending"),
-    "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, INFERRED)),
+    "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(STATED, TRANSCRIPT, MODEL)),
 }
 
 

@@ -42,7 +42,7 @@ def _cases(memory: Memory, file: Path) -> dict[str, tuple[str, Callable[[], obje
     def imported(content: bytes, suffix: str = "", size: int = 0) -> object:
         path = write(file.with_suffix(suffix), content)
         os.truncate(path, size or len(content))  # a hole takes no room
-        return memory.import_path(path)
+        return memory.import_path(path, own=True)
 
     def bomb() -> bytes:
         """A gigabyte in a megabyte: members of a gzip file simply follow each other."""

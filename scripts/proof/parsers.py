@@ -248,7 +248,8 @@ def call_hook(host: Host, event: str, sent: bytes, memory: Memory) -> str:
 
 
 def call_server(sent: bytes, memory: Memory) -> list[Value]:
-    server.serve(Served(memory, memory._store, ""), io.BytesIO(sent), replies := io.BytesIO())
+    with Served(memory.path) as served:
+        server.serve(served, io.BytesIO(sent), replies := io.BytesIO())
     return [json.loads(line) for line in replies.getvalue().split(b"\n")[:-1]]
 
 

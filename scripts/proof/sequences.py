@@ -109,7 +109,10 @@ class _Pair:
         self.memory.forget(key[1], project=key[0])
         item = self.items.pop(key)
         self.links = {link for link in self.links if key not in link}
-        held = b"".join(file.read_bytes() for file in Path(self.memory.path).parent.glob("m.db*"))
+        if self.saved:  # no backup brings it back
+            backup, items, links = self.saved
+            self.saved = backup, {it: items[it] for it in items if it != key}, {it for it in links if key not in it}
+        held = b"".join(file.read_bytes() for file in Path(self.memory.path).parent.rglob("m.db*") if file.is_file())
         assert not any(_code(state).encode() in held for state in (item, *item["past"])), "forgotten text is left"
         self.memory.close()  # reading the files has cost this process its locks on them
 

@@ -9,6 +9,7 @@ from _agy_memory.capture.rules.own_words import as_clauses
 from _agy_memory.capture.turn import Turn, store_turn
 from _agy_memory.records import checked
 from _agy_memory.store import write
+from _agy_memory.store.gate import THE_USER
 from _agy_memory.store.opening import File
 
 TURNS = [json.loads(line) for line in Path(__file__).with_name("turns.jsonl").read_text("utf-8").splitlines()]
@@ -18,7 +19,7 @@ def changed_by(turn):
     """Key and text of each item whose value the turn changes. A store without a file spares the disk."""
     with File("/nonexistent/memory.db").reading() as store:
         for record in turn["before"]:
-            write.put(store, checked(record))
+            write.put(store, checked(record), THE_USER)
         learned = store_turn(store, Turn(turn["user"]).cleaned()).learned
     return {item.id: item.text.casefold() for item, outcome in learned if outcome != write.UNCHANGED}
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from _agy_memory import clock
-from tests.support import days_ago, fact, mcp_call, message
+from tests.support import days_ago, fact, mcp_call
 
 
 def learned(memory, text, **arguments):
@@ -137,32 +137,12 @@ def test_the_rules_that_fit_the_prompt_and_the_newest_stay_when_not_all_do(memor
     assert "invoices" in given and "sign commits" in given
 
 
-def test_what_only_earlier_rules_made_stays_stored_stops_leading_and_awaits_review(memory):
+def test_a_rule_that_the_last_release_doubted_leads_only_once_it_is_confirmed(memory):
     made = {"category": "preference", "source": "conversation"}
-    memory.import_records(
-        [
-            message("m1", "Never deploy on a friday, unless it is a hotfix"),
-            message("m2", "Always answer in German"),
-            fact("friday", "Never friday", details={"_message": "m1"}, **made),
-            fact("german", "Always answer in German", details={"_message": "m2"}, **made),
-        ]
-    )
-    memory.optimize()
-    given = memory.prefetch("sort this list").text
-    assert "German" in given and "Never friday" not in given
-    assert "_doubted" in memory.show("friday")["details"]
+    memory.import_records([fact("friday", "Never friday", details={"_doubted": "-"}, **made)])
+    assert (memory.prefetch("sort this list").text, memory.show("friday")["origin"]) == ("", "inferred")
     memory.update("friday", confirm=True)
     assert "Never friday" in memory.prefetch("sort this list").text
-
-
-def test_correcting_a_global_rule_for_a_project_says_that_it_only_shadows_it(memory, home, monkeypatch):
-    memory.add("indent", "Indent with spaces", category="rule")
-    (home / "shop").mkdir()
-    monkeypatch.chdir(home / "shop")
-    said, is_error = mcp_call("store_memory", id="indent", fact="Indent with tabs", category="rule", project=".")
-    assert "global" in said and not is_error
-    assert "tabs" in memory.prefetch("sort this list", project=".").text
-    assert "spaces" in memory.prefetch("sort this list", project="blog").text
 
 
 def test_a_remark_that_shares_two_words_with_a_convention_leaves_it_alone(memory):

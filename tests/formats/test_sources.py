@@ -105,7 +105,7 @@ def test_in_a_folder_a_bad_file_stops_no_other(cli, memory, home):
     write(home / "in/c.jsonl", transcripts.codex([("Hello", "Hi")]))
     write(home / "in/node_modules/d.jsonl", [fact("d", "Not ours")])
     (home / "in/MEMORY.md").write_text("# Memory\n\n- The NAS is in the cellar\n")
-    done = cli("import", "in", code=1)
+    done = cli("import", "in", "--own", code=1)
     assert done.stderr == "agy-memory: in/a.jsonl: line 2: the record has no text. Add it. Nothing was imported.\n"
     assert done.stdout.endswith("Skipped: 1. --stats says why.\n")
     assert (stored(memory), stored(memory, "fact")) == (["Hello", "Hi"], ["The NAS is in the cellar"])

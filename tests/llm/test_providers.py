@@ -54,14 +54,30 @@ def test_a_wrong_address_is_named_but_not_shown(monkeypatch, url):
     assert url not in str(raised.value)
 
 
-def test_without_the_setting_only_the_command_uses_agy_and_only_if_it_is_there(program, monkeypatch):
-    monkeypatch.delenv("AGY_MEMORY_LLM")
-    assert providers.for_new_turn(agy_by_default=True) == ""
+def test_agy_on_the_path_is_no_choice(program, monkeypatch):
     program("agy", "")
-    assert providers.for_new_turn() == ""
-    assert providers.for_queued_turn(providers.for_new_turn(agy_by_default=True)) == [Provider("agy")]
-    monkeypatch.setenv("AGY_MEMORY_LLM", "none")
-    assert providers.for_new_turn(agy_by_default=True) == ""
+    assert (providers.legacy_default(is_agy_chosen=False), providers.legacy_default(is_agy_chosen=True)) == (
+        "none",
+        "agy",
+    )
+    monkeypatch.setenv("AGY_BIN", "agy")
+    assert providers.legacy_default(is_agy_chosen=False) == "agy"
+
+
+def test_a_vendors_address_needs_its_key_and_a_host_that_strips_none(monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    with pytest.raises(UsageError, match="OPENAI_BASE_URL is not set"):
+        providers.parse("openai:gpt")
+    monkeypatch.delenv("COPILOT_CLI")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(UsageError, match="OPENAI_BASE_URL is not set"):
+        providers.parse("openai:gpt")
+
+
+@pytest.fixture(autouse=True)
+def keys(home, monkeypatch):
+    for vendor in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{vendor}_API_KEY", "made-up")
 
 
 def test_agy_bin_wins_and_has_no_fallback(program, monkeypatch):

@@ -7,4 +7,5 @@ from _agy_memory.interfaces.mcp.tools import TOOLS
 @pytest.fixture
 def call(memory):
     tools = {tool.name: tool for tool in TOOLS}
-    return lambda name, **arguments: tools[name].call(Served(memory, memory._store, memory._scope(None)), arguments)
+    with Served(memory.path) as served:
+        yield lambda name, **arguments: tools[name].call(served, arguments)

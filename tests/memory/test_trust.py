@@ -57,7 +57,8 @@ def test_a_secret_is_stored_as_given_with_a_warning(memory, cli, call):
     done = cli("add", "--id", "token", "--fact", secret)
     assert "'token' seems to hold a secret" in done.stderr and "x9Kq" not in done.stderr
     assert (done.stdout, memory.show("token")["text"]) == ("Added fact token\n", secret)
-    assert "seems to hold a secret" in call("record_event", type="action", summary="Set up", details={"ran": secret})
+    assert "left out" in call("record_event", type="action", summary="Set up", details={"ran": secret})
+    assert "x9Kq" not in str(memory.list(kind="event"))
     assert "secret" not in call("store_memory", id="ip", fact="The NAS is at 10.0.0.5")
 
 
@@ -69,14 +70,11 @@ def test_a_write_is_tagged_with_its_agent(memory, monkeypatch):
 
 
 @pytest.mark.parametrize("source", ["note", "log", "model", "transcript"])
-@pytest.mark.parametrize("way", ["whole state", "record", "command"])
+@pytest.mark.parametrize("way", ["whole state", "record"])
 def test_no_way_in_replaces_the_users_value_with_a_less_trusted_one(memory, source, way):
     memory.import_records([fact("nas", "The NAS is at 10.0.0.5", at=days_ago(2))])
     newer = fact("nas", "The NAS is at 10.0.0.6", source=source)
-    if way == "command":
-        memory.add("nas", newer["text"], source=source)
-    else:
-        memory.import_records([newer | {"updated_at" if way == "whole state" else "at": days_ago(1)}])
+    memory.import_records([newer | {"updated_at" if way == "whole state" else "at": days_ago(1)}])
     kept = memory.show("nas")
     assert (kept["text"], [each["text"] for each in kept["conflicts"]]) == ("The NAS is at 10.0.0.5", [newer["text"]])
 

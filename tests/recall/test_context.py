@@ -1,11 +1,11 @@
 """The injected text: what leads it, its budget, and that stored text stays data."""
 
-import time
+import re
 
 import pytest
 
-from _agy_memory.recall import injection
-from _agy_memory.store.read import Filter
+from _agy_memory.hosts import host_named
+from _agy_memory.interfaces.conversation import Conversation
 from tests.support import fact, ids, link
 
 
@@ -62,14 +62,14 @@ def test_stored_text_stays_one_inert_entry(memory):
 
 
 def opening(memory):
-    return injection.opening(memory._store, "s", Filter(""), 4_000, time.time())
+    return Conversation(memory._store, "", host_named("claude"), "s").rules()
 
 
 def test_a_conversation_is_not_given_the_same_twice(standing):
     def given(session="s"):
         return ids(standing.prefetch("which kitchen scale?", session=session, only_new=True))
 
-    assert ids(opening(standing)) == ["z.name", "a.push", "b.units"]
+    assert re.findall(r"\[([\w.]+), ", opening(standing)) == ["z.name", "a.push", "b.units"]
     assert (given(), given()) == (["scale"], [])
     assert len(given("another")) == 4
     standing.add("scale", "The kitchen scale is a Salter")

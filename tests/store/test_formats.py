@@ -2,16 +2,22 @@
 
 import json
 import lzma
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from _agy_memory.errors import AgyMemoryError
 from _agy_memory.recall import turns
-from _agy_memory.store import read, schema
+from _agy_memory.store import backups, read
 from _agy_memory.text.terms import Terms
+from agy_memory import Memory
 from tests.support import ROOT, ids
 
+RELEASED = (1000, 1001)
 
-@pytest.fixture(params=range(schema.FIRST_VERSION, schema.VERSION + 1))
+
+@pytest.fixture(params=RELEASED)
 def records(request, db):
     """Puts that format's database in place, and returns what it held."""
     fixture = ROOT / f"tests/data/format-{request.param}"
@@ -21,8 +27,37 @@ def records(request, db):
     return [json.loads(line) for line in fixture.with_suffix(".jsonl").read_text().splitlines()]
 
 
+def as_released(records):
+    """Return records in the terms of the released formats, which had no origins and kept the end among the details."""
+    earlier = []
+    for record in (dict(each) for each in records if each.get("kind") != "pause"):
+        details = {f"_{name}": record.pop(name, None) for name in ("ended", "branch")} | record.pop("details", {})
+        record |= {"expires": record.pop("ended_at")} if "ended_at" in record else {}
+        record.pop("origin", None)
+        record["revisions"] = as_released(record.get("revisions", ()))
+        earlier.append(record | {name: it for name, it in details.items() if it is not None and name != "_rules"})
+    return earlier
+
+
+def test_its_export_opens_whole_too(records, home, memory):
+    with Memory(home / "new.db") as other:
+        other.import_records(records)
+        assert list(other.export_records()) == [each for each in memory.export_records() if each["kind"] != "pause"]
+        assert memory.import_records(records).keys() == {"unchanged"}
+
+
+def test_it_is_read_where_it_cannot_be_upgraded(records, db, memory, monkeypatch):
+    def refuse(*_):
+        raise AgyMemoryError("The disk is full.")
+
+    monkeypatch.setattr(backups, "create", refuse)
+    assert as_released(memory.export_records()) == as_released(records)
+    with closing(sqlite3.connect(db)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone()[0] in RELEASED
+
+
 def test_it_opens_whole_and_takes_writes(records, memory, cli):
-    assert list(memory.export_records()) == records
+    assert as_released(memory.export_records()) == as_released(records)
     assert ids(memory.search("Zähler"))[0] == "strom"
     assert "192.168.1.150" in memory.prefetch("Where is Immich hosted?").text
     assert memory.import_records([{"kind": "fact", "id": "gone", "text": "A passing secret"}]) == {"forgotten": 1}

@@ -42,7 +42,8 @@ def test_the_first_write_adopts_after_a_backup(db, cli, generation):
     assert b"10.0.0.5" not in db.read_bytes()
 
     shutil.copy(backup, db)  # the way back
-    assert "10.0.0.5" in cli("show", "nas").stdout
+    assert b"10.0.0.5" not in db.read_bytes() and "memories" in tables(db)
+    assert "nas" not in cli("list").stdout.split() and cli("list", "--json").stdout.count('"fact"')
 
 
 def test_every_column_time_and_link_arrives(db, memory):

@@ -127,7 +127,6 @@ def test_an_off_the_record_remark_takes_its_reply_along(prompt, left):
         "Forget my previous question",
         "Forget the tests for now",
         "Remove the parsed tree from memory",
-        "Stop recording",
         "Why did you not record this conversation?",
         "Open http://localhost:8080?email=bob@example.org",
         "Don't record the audio in this session, only the screen",
@@ -135,7 +134,7 @@ def test_an_off_the_record_remark_takes_its_reply_along(prompt, left):
 )
 def test_an_ordinary_prompt_is_kept_with_its_reply(prompt):
     assert cleaned(prompt, "Done.") == (prompt, "Done.")
-    assert not Turn(prompt).cleaned().switch
+    assert not Turn(prompt).cleaned().request
 
 
 @pytest.mark.parametrize(
@@ -150,7 +149,7 @@ def test_an_ordinary_prompt_is_kept_with_its_reply(prompt):
     ],
 )
 def test_recording_is_stopped_in_many_words(prompt):
-    assert Turn(prompt).cleaned().switch == "stop"
+    assert Turn(prompt).cleaned().request == "stop"
 
 
 @pytest.mark.parametrize(
@@ -162,7 +161,7 @@ def test_recording_is_stopped_in_many_words(prompt):
     ],
 )
 def test_forgetting_is_asked_for_in_many_words(prompt, what):
-    assert Turn(prompt).cleaned().forgets == what
+    assert Turn(prompt).cleaned().subject == what
 
 
 def test_a_reply_does_not_repeat_a_secret():

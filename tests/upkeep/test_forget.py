@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from _agy_memory import clock
 from _agy_memory.capture import spool
 from _agy_memory.capture.turn import Turn, store_turn
 from _agy_memory.store import index, write
+from _agy_memory.store.gate import THE_USER
 from agy_memory import AgyMemoryError, Memory
 from tests import legacy_files
 from tests.support import ROOT, fact, link, message
@@ -56,7 +58,7 @@ def test_no_byte_is_left_while_another_program_has_the_file_open(db, memory):
 
 def test_a_scrub_that_a_reader_held_up_is_made_good(db, memory, capsys, monkeypatch):
     monkeypatch.setattr("_agy_memory.store.database._READ_PATIENCE_MS", 10)
-    monkeypatch.setattr("_agy_memory.store.forget.CHECKPOINT_PATIENCE", 0.05)
+    monkeypatch.setattr("_agy_memory.store.repair.CHECKPOINT_PATIENCE", 0.05)
     memory.add("pin", "The phrase is quokkax")
     with closing(sqlite3.connect(db, isolation_level=None)) as reader:
         reader.execute("BEGIN")
@@ -73,7 +75,7 @@ def test_the_index_survives_the_merges_of_a_thousand_forgets(memory):
     memory.import_records(fact(f"k{n}", f"w{n}x v{n}x") for n in range(250))
     with memory._store.writing() as store:
         for n in range(1_100):
-            write.put(store, fact("changing", "even" if n % 2 else "odd"))
+            write.put(store, fact("changing", "even" if n % 2 else "odd"), THE_USER)
             index.merge_all(store)
     memory.forget("k7")
     assert is_sound(memory) and [hit.id for hit in memory.search("w8x")] == ["k8"]
@@ -95,7 +97,7 @@ def stated(memory):
 def test_the_messages_that_stated_it_are_named(memory, stated):
     memory.backup()
     result = memory.forget("staging.ip")
-    assert result == {"forgotten": ["staging.ip"], "reverted": [], "messages": ["old", "new"], "backups": 1}
+    assert result == {"forgotten": ["staging.ip"], "reverted": [], "messages": ["old", "new"], "backups": 0}
     assert len(stored(memory)) == 4
 
 
@@ -123,8 +125,10 @@ def test_a_terminal_is_asked_about_the_item_and_then_its_messages(memory, stated
 
 def test_the_command_says_what_still_holds_it(memory, stated, cli):
     memory.backup()
+    damaged = Path(memory.backup())
+    damaged.write_bytes(b"no database any more" * 100)
     _, messages, backups = cli("forget", "staging.ip").stdout.splitlines()
-    assert messages.endswith("old, new") and "backups still hold it" in backups
+    assert messages.endswith("old, new") and "may still hold it: 1" in backups
 
 
 def test_waiting_turns_and_legacy_rows_are_reached(db, memory):

@@ -8,6 +8,7 @@ import pytest
 
 from _agy_memory.llm import providers
 from _agy_memory.store import write
+from _agy_memory.store.gate import THE_USER
 from agy_memory import AgyMemoryError
 from tests import transcripts
 from tests.interfaces.hosts.chat import Chat, said
@@ -210,7 +211,7 @@ def test_a_whole_project_goes_only_when_that_is_confirmed(memory, home, cli):
     memory.add("port", "The port is 8080", project=str(folder))
     memory.add("other", "Bins go out on Monday")
     cli("forget", "--project", ".", cwd=folder, code=2)
-    cli("forget", "--project", ".", "--yes", cwd=folder)
+    cli("forget", "--project", ".", "--everything", "--yes", cwd=folder)
     unseen = transcripts.claude([("An older quokkax turn", "Done.")], session="s0", cwd=str(folder))
     memory.import_path(transcripts.write(home / "u.jsonl", unseen))
     assert [record["id"] for record in memory.list(project="*")] == ["other"] and said(memory) == []
@@ -243,7 +244,7 @@ def test_notes_and_records_of_history_are_redacted_too(memory, home, db):
 def test_doctor_redacts_the_secrets_in_history_and_names_those_that_were_meant(memory, db):
     memory.add("wifi", "The wifi password is Otter992x")
     with memory._store.writing() as store:
-        write.put(store, {"kind": "message", "id": "m", "text": "**Password:** Kettle-771"})
+        write.put(store, {"kind": "message", "id": "m", "text": "**Password:** Kettle-771"}, THE_USER)
 
     def findings(**given):
         return {check["state"]: check["message"] for check in memory.doctor(**given) if check["check"] == "secrets"}
@@ -264,7 +265,7 @@ def test_nothing_is_recorded_during_a_pause_nor_imported_from_its_time(chat, mem
     time.sleep(1.1)
     assert cli("resume").stdout == "Recording is on\n"
     assert imported(memory, home, [(LOCKER, "Noted.")], start=int(during)) == {"paused": 1}
-    assert list(memory.export_records()) == []
+    assert [record["kind"] for record in memory.export_records()] == ["pause"]
     turn(chat, "Hello again")
     assert said(memory) == ["Hello again", "Okay."]
 
@@ -302,7 +303,7 @@ def test_a_process_that_is_off_gets_and_leaves_nothing(chat, memory, home, monke
 )
 def test_a_conversation_goes_off_the_record_and_back(chat, memory, home, words):
     turn(chat, "Hello")
-    assert "not recorded" in turn(chat, words)
+    assert "Recording stopped" in turn(chat, words)
     turn(chat, LOCKER)
     turn(chat, "We are back on the record", "Fine.")
     assert said(memory) == ["Hello", "Okay.", "We are back on the record", "Fine."]
@@ -314,10 +315,10 @@ def test_the_legacy_engines_private_server_gets_the_turns_and_doctor_says_so(mem
     monkeypatch.delenv("AGY_MEMORY_LLM")
     monkeypatch.setenv("AGY_BIN", "/bin/true")
     monkeypatch.setenv("AGY_MEMORY_MODEL", "small")
-    for_agy = providers.for_new_turn(agy_by_default=True)
+    for_agy = providers.for_new_turn("agy")
     assert json.loads(for_agy) == [["agy", "small", ""]]
     monkeypatch.setenv("AGY_MEMORY_INFERENCE_URL", url)
-    for packed in (for_agy, providers.for_new_turn(agy_by_default=True)):
+    for packed in (for_agy, providers.for_new_turn(providers.legacy_default(is_agy_chosen=False))):
         assert providers.for_queued_turn(packed) == [("inference", "small", url)]
     assert url in next(check["message"] for check in memory.doctor() if check["check"] == "where turns go")
 

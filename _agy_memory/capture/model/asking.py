@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
 from ... import clock
-from ...config import number_setting, setting
+from ...config import count_setting, setting
 from ...errors import AgyMemoryError, ModelError, Unavailable
 from ...item import Record, Value
 from ...llm import providers
@@ -71,7 +71,7 @@ def check_epoch(store: Store, epoch: object) -> None:
 
 
 def daily_cap() -> int:
-    return int(min(number_setting(CAP_SETTING, DEFAULT_CAP), 1e9))
+    return count_setting(CAP_SETTING, DEFAULT_CAP)
 
 
 def calls_today(store: Store) -> int:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ...item import INFERRED, KNOWLEDGE, ORIGIN, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
+from ...item import INFERRED, KNOWLEDGE, MODEL, QUOTED, SAID_IN, STANDING_CATEGORIES, TRANSCRIPT, Item, Record
 from ...project import GLOBAL
 from ...records import checked, to_record
 from ...store import links, markers, read, usage, write
 from ...store.database import Store
+from ...store.gate import Writer
 from ...text import compare, identifiers, words
 from ..rules import comparison, own_words
 from .proposals import Link, Proposal, Proposals, slug
@@ -56,16 +57,19 @@ def _decide(store: Store, reading: Reading, proposal: Proposal) -> Decision:
         if not said:
             return None, REFUSED
         # It will lead every prompt, so nothing in it may be the model's. From an import it waits to be confirmed.
-        fields |= {"text": said, "title": "", "source": TRANSCRIPT if message.source == TRANSCRIPT else INFERRED}
+        fields |= {"text": said, "title": "", "source": TRANSCRIPT if message.source == TRANSCRIPT else MODEL}
     if held and not held.is_placeholder and not _may_rewrite(reading, held, fields["text"], is_said=bool(said)):
         return _dispute(store, held, fields["text"], message)
-    return write.put(store, checked(fields))
+    is_rule = (
+        fields.get("category", held.category if held else "") in STANDING_CATEGORIES and message.source != TRANSCRIPT
+    )
+    return write.put(store, checked(fields), Writer(QUOTED if is_rule else INFERRED, message.project))
 
 
 def _fields(proposal: Proposal, message: Item, held: Item | None) -> Record:
     is_new = held is None or held.is_placeholder
-    fields: Record = {"kind": proposal.kind, "text": proposal.text, "source": INFERRED, "at": message.at}
-    fields |= {"session": message.session, "agent": message.agent, "details": {ORIGIN: message.id}}
+    fields: Record = {"kind": proposal.kind, "text": proposal.text, "source": MODEL, "at": message.at}
+    fields |= {"session": message.session, "agent": message.agent, "details": {SAID_IN: message.id}}
     fields |= {"keywords": _merged(held.keywords if held else "", proposal.keywords)}
     fields |= {"category": proposal.category} if is_new and proposal.category else {}
     if proposal.kind == "episode":
@@ -102,7 +106,7 @@ def _refine(store: Store, held: Item, proposal: Proposal) -> Decision:
 def _dispute(store: Store, held: Item, text: str, message: Item) -> Decision:
     if held.updated_at > message.at or held.text == text:
         return held, write.UNCHANGED
-    write.add_conflict(store, held, text, INFERRED, message.at)
+    write.add_conflict(store, held, text, MODEL, message.at)
     return held, write.CONFLICT
 
 
@@ -116,7 +120,7 @@ def _link(store: Store, reading: Reading, link: Link, proposed: dict[str, Item |
     if any(_was_forgotten(store, key, message) for name in unknown for key in (name, slug(name))):
         return []
     home = next(item.project for item in ends.values() if item)
-    start, end = (ends[name] or write.link_end(store, slug(name), home) for name in (source, target))
+    start, end = (ends[name] or write.link_end(store, slug(name), home, Writer(INFERRED)) for name in (source, target))
     if start.n == end.n or not links.add(store, start, relation, end):
         return []
     return [{"kind": "link", "source": start.id, "relation": relation, "target": end.id, "outcome": write.ADDED}]

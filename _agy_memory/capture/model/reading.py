@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ... import clock
-from ...item import INFERRED, KNOWLEDGE_KINDS, ORIGIN, Item, Record
+from ...item import KNOWLEDGE_KINDS, MODEL, SAID_IN, Item, Record
 from ...llm.prompt import compact, strict_object
 from ...recall import pipeline, weights
 from ...recall.prompt import Prompt
@@ -73,7 +73,7 @@ class Reading:
 
     def is_seen_whole(self, item: Item) -> bool:
         """Whether the model was shown all of its text, or wrote that itself from one of these turns."""
-        if item.source == INFERRED and item.details.get(ORIGIN) in [entry.user.id for entry in self.entries]:
+        if item.source == MODEL and item.details.get(SAID_IN) in [entry.user.id for entry in self.entries]:
             return True
         return any((shown["id"], shown["text"]) == (item.id, item.text) for shown in self.data["known"])
 

@@ -6,19 +6,16 @@ from collections.abc import Iterator
 from itertools import count
 
 from ... import clock
-from ...clock import local_day
 from ...item import (
     ASKED,
     CONVERSATIONS,
-    DOUBTED,
     DRAWN,
-    ENDED,
     ENOUGH_CONVERSATIONS,
-    EXPIRES,
+    FROM_USER,
+    INFERRED,
     LINKED,
-    ORIGIN,
     PACKAGE,
-    RULES,
+    SAID_IN,
     STANDING_CATEGORIES,
     TAKEN_BACK,
     TRANSCRIPT,
@@ -28,40 +25,31 @@ from ...item import (
     trust,
 )
 from ...project import GLOBAL
-from ...records import digest
-from ...store import endings, links, markers, read, usage, write
+from ...store import conversations, endings, links, markers, read, usage, write
 from ...store.database import Store
+from ...store.gate import THE_USER, Writer
 from ...text.words import content_terms
 from . import comparison, timing, wording
 from .comparison import Comparison
 from .events import IMPORTANCE, TODO, Event
-from .extraction import Extracted, Relation, extract
+from .extraction import Extracted, Relation
 from .statements import DECISION, PREFERENCE, Statement, limit_of
 
 ASKED_CONFIDENCE, CONFIDENCE = 0.95, 0.8
-EDITION = 2  # of the rules; `recheck` judges what an earlier one made
 MOST_LINKS = 200
 
 
-def learn(store: Store, message: Item, found: Extracted) -> list[tuple[Item, str]]:
+def learn(store: Store, message: Item, found: Extracted, origin: str = FROM_USER) -> list[tuple[Item, str]]:
     """Store what a user's message stated. Returns each item that it touched, and what happened to it."""
-    learned = [_write(store, fields, old) for fields, old in _changes(store, message, found.statements)]
+    learned = [_write(store, fields, old) for fields, old in _changes(store, message, found.statements, origin)]
     for relation in found.relations:
         _link(store, message, relation)
     return learned + [episode for name in found.finished for episode in _resolve(store, message, name)]
 
 
-def preview(store: Store, message: Item, found: Extracted) -> list[tuple[Item, str]]:
+def preview(store: Store, message: Item, found: Extracted, origin: str) -> list[tuple[Item, str]]:
     """What `learn` would do to the items of the statements, without a write."""
-    return [_unwritten(fields, old) for fields, old in _changes(store, message, found.statements)]
-
-
-def unlink(store: Store, item: Item) -> None:
-    """Remove the links that say what an item says, such as that Immich is hosted on the NAS."""
-    for relation in extract(item.text[: comparison.LONGEST_ITEM]).relations:
-        source, target = (links.entity_named(store, name, item.project) for name in (relation.source, relation.target))
-        if source and target:
-            links.remove(store, source, target, relation.relation)
+    return [_unwritten(fields, old) for fields, old in _changes(store, message, found.statements, origin)]
 
 
 def keep_event(store: Store, event: Event, message: Item, *, is_answered: bool) -> list[tuple[Item, str]]:
@@ -78,15 +66,10 @@ def keep_event(store: Store, event: Event, message: Item, *, is_answered: bool) 
     fields: Record = {name: getattr(message, name) for name in ("project", "session", "agent", "at", "source")}
     text = timing.dated(event.text, message.at) if event.type == TODO else event.text
     fields |= {"kind": "event", "id": key, "category": event.type, "text": text, "importance": IMPORTANCE[event.type]}
-    return [write.put(store, fields | resolved)]
+    return [write.put(store, fields | resolved, Writer(message.origin))]
 
 
-def conversation_of(message: Item) -> str:
-    """As a short hash. Turns without a conversation count as one a day."""
-    return digest(message.session or local_day(message.at))[:8]
-
-
-def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tuple[Record, Item | None]]:
+def _changes(store: Store, message: Item, said: list[Statement], origin: str) -> Iterator[tuple[Record, Item | None]]:
     """The fields to write, and the item that is there. A restatement has no text."""
     for statement in said:
         found = comparison.holders(store, statement, message.project, str(message.details.get(PACKAGE, "")))
@@ -99,6 +82,12 @@ def _changes(store: Store, message: Item, said: list[Statement]) -> Iterator[tup
             fields = _placed(store, statement, message)
         if "text" in fields:
             fields["text"] = timing.dated(fields["text"], message.at)
+            fields["origin"] = INFERRED if message.source == TRANSCRIPT else FROM_USER
+            if origin != FROM_USER and fields["category"] in STANDING_CATEGORIES:  # it may be a script's
+                fields["project"] = message.project
+                if not message.project or (found and found[0].project != message.project):
+                    fields["origin"] = origin
+            fields["learned_in"] = "" if fields["project"] else message.project
         is_barred = markers.bars(store, fields["id"], fields["project"], message.at)
         if not (is_barred or markers.bars_text(store, statement.text, message.at)):
             yield fields, read.exactly(store, fields["id"], fields["project"])
@@ -114,7 +103,7 @@ def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
     if old and "text" not in fields:
         usage.use(store, [old], fields["updated_at"])
         return write.adjust(store, old, **fields), write.UNCHANGED
-    item, outcome = write.put(store, fields)
+    item, outcome = write.put(store, fields, Writer(fields["origin"]))
     if old and outcome == write.UPDATED and old.text != item.text:
         _withhold_origin(store, old, item)
     return item, outcome
@@ -122,22 +111,22 @@ def _write(store: Store, fields: Record, old: Item | None) -> tuple[Item, str]:
 
 def _withhold_origin(store: Store, old: Item, new: Item) -> None:
     """A rule or a taste that has turned must not come back as the message that said it, and little else."""
-    has_turned = comparison.held(old).claim.is_negated != comparison.held(new).claim.is_negated or ENDED in new.details
-    for message in read.holders_of_key(store, str(old.details.get(ORIGIN, ""))):
+    has_turned = comparison.held(old).claim.is_negated != comparison.held(new).claim.is_negated or bool(new.ended)
+    for message in read.holders_of_key(store, str(old.details.get(SAID_IN, ""))):
         if (has_turned or old.category in STANDING_CATEGORIES) and len(message.text) <= 3 * len(old.text):
-            endings.end(store, endings.with_partners(store, [message]), WITHHELD, new.updated_at)
+            endings.end(store, conversations.whole_turns(store, [message]), WITHHELD, new.updated_at)
 
 
 def _stated(statement: Statement, message: Item) -> Record:
     details: Record = {
-        ORIGIN: message.id,
+        SAID_IN: message.id,
         ASKED: "yes" if statement.is_asked else "",
-        CONVERSATIONS: conversation_of(message),
+        CONVERSATIONS: conversations.hash_of(message),
     }
     limit = limit_of(statement.claim, is_rule=statement.nature == PREFERENCE)
     expires = limit and timing.end_of(limit, message.at)
-    details |= {RULES: EDITION, EXPIRES: expires or "", ENDED: "", DOUBTED: ""}
     fields: Record = {name: getattr(message, name) for name in ("source", "agent", "session", "at")}
+    fields |= {"expires": expires or None, "ended": "", "ended_at": None}
     return fields | {"confidence": ASKED_CONFIDENCE if statement.is_asked else CONFIDENCE, "details": details}
 
 
@@ -150,20 +139,20 @@ def _updated(statement: Statement, message: Item, old: Item) -> Record:
         fields["details"] |= dict.fromkeys(("alternatives", "reasoning", "lesson"), "")
         fields["status"] = "pending"
     if statement.claim.is_withdrawal and old.category in STANDING_CATEGORIES:
-        fields["details"] |= {EXPIRES: message.at, ENDED: TAKEN_BACK}
+        fields |= {"ended": TAKEN_BACK, "ended_at": message.at}
     text = wording.updated_text(statement, old)
     keywords = wording.keywords(statement.claim, text, old.keywords)
     return fields | {"category": old.category, "text": text, "keywords": keywords}
 
 
 def _restated(statement: Statement, message: Item, old: Item) -> Record:
-    conversations = dict.fromkeys([*str(old.details.get(CONVERSATIONS, "")).split(), conversation_of(message)])
-    details = old.details | {CONVERSATIONS: " ".join(list(conversations)[:ENOUGH_CONVERSATIONS])}
+    hashes = dict.fromkeys([*str(old.details.get(CONVERSATIONS, "")).split(), conversations.hash_of(message)])
+    details = old.details | {CONVERSATIONS: " ".join(list(hashes)[:ENOUGH_CONVERSATIONS])}
     details |= {ASKED: "yes"} if statement.is_asked else {}
     said_at = clock.now() if clock.is_ahead(message.at) else message.at
     fields = {"id": old.id, "project": old.project, "details": details, "updated_at": max(old.updated_at, said_at)}
     if message.source != TRANSCRIPT and trust(old) < trust(message):  # it is the user's own word now
-        fields |= {"source": message.source, "confidence": max(old.confidence, CONFIDENCE)}
+        fields |= {"source": message.source, "origin": FROM_USER, "confidence": max(old.confidence, CONFIDENCE)}
     return fields
 
 
@@ -205,7 +194,7 @@ def _entity(store: Store, message: Item, name: str) -> Item | None:
     if markers.bars(store, key, message.project, message.at) or read.find(store, key, message.project):
         return None
     fields = {"kind": "entity", "id": key, "project": message.project, "title": name, "text": name, "source": LINKED}
-    entity = write.put(store, fields | {"at": message.at, "session": message.session})[0]
+    entity = write.put(store, fields | {"at": message.at, "session": message.session}, Writer(INFERRED))[0]
     links.add_earlier_mentions(store, entity)
     return entity
 
@@ -220,4 +209,4 @@ def _resolve(store: Store, message: Item, name: str) -> list[tuple[Item, str]]:
         if terms and terms <= set(content_terms(f"{episode.id.replace('.', ' ')} {episode.title}"))
     ]
     closing = [{"id": it.id, "project": it.project, "status": "resolved", "updated_at": message.at} for it in named]
-    return [write.put(store, closing[0])] if len(closing) == 1 else []
+    return [write.put(store, closing[0], THE_USER)] if len(closing) == 1 else []

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from ... import clock
 from ...errors import AgyMemoryError
-from ...item import LINKED, Record
+from ...item import FROM_USER, LINKED, Record
 from ...records import digest
 from ...store.links import MENTIONS
 from ...text import inert
@@ -33,6 +33,9 @@ _COMMENT = re.compile(r"<!-- agy-memory (\w{8}) (.*) --> *")
 _FIELD = re.compile(rf"[-*] \*\*({'|'.join([*_LABELS, LINKS, EARLIER])}):\*\*(.*)")
 _STRUCTURE = r"(?= {0,3}(?:#{1,6}(?:\s|$)|[-*] \*\*\w+:\*\*|[-=]+$))"  # lines that would pass for ours
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
+
+_LINK = re.compile(r"\](?=[(:])(?!.\s*(?:https?://|mailto:|[\w./#-]+(?:\)|$)))", re.MULTILINE)
+_CODE_BLOCK = re.compile(r"(?m)(^```[\w+-]*\n(?:(?!.*```).*\n)*```$)")
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,7 @@ def _record(shown: str, comment: re.Match[str], form: Form, edited_at: float, li
             flat["updated_at"] = max(edited_at, clock.parse(flat["updated_at"]) + 1)
             flat["links"] = [link for link in flat["links"] if link.get("relation") != MENTIONS]
             flat["source"] = "" if flat.get("source") == LINKED else flat.get("source", "")
+            flat["origin"] = FROM_USER  # who has edited it
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise AgyMemoryError(f"line {line}: the comment is damaged. Remove that line, or export again.") from error
     flat = {name: value for name, value in flat.items() if value != ""}
@@ -139,11 +143,20 @@ def _read_section(shown: str) -> Record:
 
 
 def _defused(text: str) -> str:
-    return _TAG.sub("&lt;", text).replace("![", "!\\[")
+    """Return a text in which no tag or image is live, and no link but one to a page or a file."""
+    return _LINK.sub(r"]\\", _TAG.sub("&lt;", text).replace("![", "!\\["))
+
+
+def _defused_outside_code(text: str) -> str:
+    """Do the same, but for plain blocks of code. If a renderer might see the blocks otherwise, none is spared."""
+    parts = _CODE_BLOCK.split(text)
+    if any("```" in prose or "~~~" in prose for prose in parts[::2]):
+        return _defused(text)
+    return "".join(part if at % 2 else _defused(part) for at, part in enumerate(parts))
 
 
 def _restored(text: str) -> str:
-    return text.replace("&lt;", "<").replace("!\\[", "![")
+    return text.replace("&lt;", "<").replace("!\\[", "![").replace("]\\(", "](").replace("]\\:", "]:")
 
 
 def _show_document(flat: Record) -> str:
@@ -152,11 +165,11 @@ def _show_document(flat: Record) -> str:
     details = {name.removeprefix(DETAIL): value for name, value in flat.items() if name.startswith(DETAIL)}
     matter |= {name: value for name, value in details.items() if name.lower().strip() not in matter}
     shown = {name: value for name, value in matter.items() if value is not None}
-    return article.with_front_matter(shown, inert.printable(flat["text"]))
+    return _defused_outside_code(article.with_front_matter(shown, inert.printable(flat["text"])))
 
 
 def _read_document(shown: str) -> Record:
-    fields = article.fields_of(shown)
+    fields = article.fields_of(_restored(shown))
     details = fields.pop("details", {})
     return fields | {DETAIL + name: value for name, value in details.items()}
 

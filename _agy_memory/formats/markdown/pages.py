@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ... import clock
-from ...item import POLICIES, PROMOTED, STANDING_CATEGORIES, TRANSCRIPT, Item, Key, Record
+from ...item import FROM_USER, POLICIES, PROMOTED, QUOTED, STANDING_CATEGORIES, Item, Key, Record
 from ...records import digest
 from ...text import inert
 from . import entries
@@ -197,6 +197,9 @@ def _key(record: Record) -> Key:
 
 def _precedence(record: Record) -> int:
     """Pinned items come first, then promoted ones, then standing preferences. The rest have none."""
-    is_standing = record.get("category") in STANDING_CATEGORIES and record.get("source") != TRANSCRIPT
+    is_standing = record.get("category") in STANDING_CATEGORIES and record.get("origin", FROM_USER) in (
+        FROM_USER,
+        QUOTED,
+    )
     marks = (record.get("pinned"), record.get("details", {}).get(PROMOTED), is_standing)
     return next((len(marks) - place for place, mark in enumerate(marks) if mark), 0)

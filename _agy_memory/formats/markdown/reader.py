@@ -45,6 +45,12 @@ def read(path: str | os.PathLike[str], top: str = "") -> Iterator[tuple[str, Loc
             raise AgyMemoryError(f"{name}: {error} Nothing was imported.") from error
 
 
+def is_export(path: str) -> bool:
+    """Tell whether a file or folder is one that an export wrote: it, or a folder just above it, has our index."""
+    indexes = (folder / pages.INDEX for folder in (Path(path), *list(Path(path).parents)[:2]))
+    return any(index.is_file() and pages.around_seal(_text(index)) for index in indexes)
+
+
 def _files(root: Path) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error

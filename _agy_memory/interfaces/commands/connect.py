@@ -8,7 +8,6 @@ import sys
 from ...errors import notice
 from ...hosts import NAMES
 from ...item import Record, Value
-from ...project import current_project
 from ...store import project_names, read
 from ...store.database import Store
 from .. import terminal
@@ -43,6 +42,7 @@ SETUP = Command(
     Argument("dry_run", "print the changes, and make none", bool),
     Argument("remove", "take our entries out again", bool),
     LLM,
+    Argument("sender", "you in a chat gateway, as PLATFORM:ID; with --remove, no longer you", list),
     examples=["setup", "setup claude --llm claude", "setup codex --remove", "setup other"],
     plain=_setup,
     show=_show_setup,
@@ -61,13 +61,12 @@ HOOK = Command(
 
 def _mcp(store: Store) -> None:
     from ...hosts import claude
-    from ...memory import Memory
     from ..mcp import server, tool, tools
 
     if claude.HOST.plugin_yields(claude.HOST.mcp_path, '"AGY_MEMORY_AGENT"'):
         tools.TOOLS.clear()  # the server that `setup` registered offers them already
-    with Memory(store.path) as memory:
-        server.serve(tool.Served(memory, store, current_project()), sys.stdin.buffer, sys.stdout.buffer)
+    with tool.Served(store.path) as served:
+        server.serve(served, sys.stdin.buffer, sys.stdout.buffer)
 
 
 def _ui(store: Store, port: int = 0, no_browser: bool = False) -> None:

@@ -97,6 +97,7 @@ IMPORT = Command(
     ),
     Argument("from", "all transcripts and notes of this host, instead of a path", choices=NAMES),
     Argument("project", "for all that names none; ~ for global (default: for notes, the repository that they lie in)"),
+    Argument("own", "it is your own export, although it lies in a repository or among other files", bool),
     Argument("after", "only what dates from this day or time on, such as 2026-05-08 or 'last week'"),
     Argument("dry_run", "say what would happen, and store nothing", bool),
     Argument("stats", "also print the counts by format and kind, and what was skipped", bool),

@@ -52,7 +52,9 @@ def show_forgotten(result: Value, values: Record) -> str:
             more = f" and {len(keys) - MOST_SHOWN:,} more" if len(keys) > MOST_SHOWN else ""
             lines.append(inert.one_line(f"{done} {', '.join(keys[:MOST_SHOWN])}{more}"))
     if result["backups"]:
-        lines.append(f"Earlier backups still hold it: there are {result['backups']} in `archive`, beside the database.")
+        lines.append(
+            f"Damaged files in `archive`, beside the database, may still hold it: {result['backups']}. Delete them."
+        )
     return "\n".join(lines)
 
 
@@ -66,10 +68,11 @@ FORGET = Command(
     KEY.but(required=False),
     Argument("messages", "take the turns and tool events that tell the item too", bool),
     Argument("session", "forget this whole conversation, and what was learned from it"),
-    SEEN_FROM.but(help="the item's project; without a key, forget this whole project"),
+    SEEN_FROM,
+    Argument("everything", "forget the whole --project, and all that was learned there", bool),
     Argument("dry_run", "only list what would go and what would stay", bool),
     Argument("yes", "do not ask; a whole project needs it outside a terminal", bool),
-    examples=["forget nas.ip --messages --dry-run", "forget --session 7f3a", "forget --project ~/work/acme"],
+    examples=["forget nas.ip --messages --dry-run", "forget --session 7f3a", "forget --project . --everything"],
     run=_forget,
     show=show_forgotten,
 )
@@ -85,7 +88,7 @@ PAUSE = Command(
 RESUME = Command(
     "resume",
     "Record again",
-    Argument("project", "only in this project (default: in all)"),
+    Argument("project", "end this project's pause (default: the general one)"),
     Argument("session", "in a conversation that went off the record"),
     examples=["resume"],
     show=_show_recording,

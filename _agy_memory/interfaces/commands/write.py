@@ -127,12 +127,12 @@ def _sync_turn(store: Store, dry_run: bool = False, wait: bool = False, **values
     if "user" not in values and "assistant" not in values:
         values = _turn_from_input() | values
     if inside_own_call():
-        return {"messages": [], "changes": [], "spooled": False}
+        return {"messages": [], "changes": [], "spooled": False, "notice": ""}
     user, assistant, session = (values.get(name, "") for name in ("user", "assistant", "session"))
     turn = Turn(
         user, assistant, session, project_named(values["project"]) if "project" in values else current_project()
     )
-    result = live.sync(store, turn, dry_run=dry_run, wait=wait, agy_by_default=True)
+    result = live.sync(store, turn, dry_run=dry_run, wait=wait, model=live.legacy_model(store))
     if result["spooled"]:
         notice("The file is locked, so the turn waits beside it. It is stored when the file is free.")
     return result
@@ -157,7 +157,7 @@ def _turn_from_input() -> Record:
 
 def _show_changes(result: Synced, values: Record) -> str:
     lines = (_line(change, dry_run=values.get("dry_run", False)) for change in result["changes"])
-    return "\n".join(dict.fromkeys(map(inert.one_line, lines)))
+    return "\n".join(dict.fromkeys(map(inert.one_line, filter(None, [*lines, result["notice"]]))))
 
 
 def _line(change: Record, *, dry_run: bool) -> str:

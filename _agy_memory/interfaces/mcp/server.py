@@ -6,7 +6,7 @@ import json
 from typing import BinaryIO
 
 from ... import VERSION
-from ...errors import AgyMemoryError, notice
+from ...errors import OUT_OF_MEMORY, AgyMemoryError, notice
 from ...item import Record, Value
 from .tool import Served
 from .tools import INSTRUCTIONS, TOOLS
@@ -127,8 +127,8 @@ def _call(served: Served, name: Value, arguments: Record) -> Record:
         raise ProtocolError(INVALID_PARAMS, f"There is no tool {name!r:.60}. tools/list names them.")
     try:
         text, failed = tool.call(served, arguments), False
-    except (AgyMemoryError, OSError) as error:
-        text, failed = f"Error: {error}", True
+    except (AgyMemoryError, OSError, MemoryError) as error:
+        text, failed = f"Error: {OUT_OF_MEMORY if isinstance(error, MemoryError) else error}", True
     return {"content": [{"type": "text", "text": text}], "isError": failed}
 
 

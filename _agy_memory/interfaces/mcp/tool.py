@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from ...config import setting
 from ...errors import AgyMemoryError
 from ...formats.jsonl import to_line
-from ...item import Record, Value
+from ...hosts import senders
+from ...item import FROM_AGENT, Record, Value
 from ...memory import Memory
-from ...store import pauses, project_names
+from ...store import gate
 from ...store.database import Store
+from ...store.gate import Writer
+from ...store.opening import File
 from ...text import inert
 from ..arguments import Argument, validated
 
@@ -24,17 +27,40 @@ DESTROYS = {"destructiveHint": True}
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object"}
 
 
-class Served(NamedTuple):
-    """What a server works on: the Python API, and for what that does not offer, the store and the current project."""
+class Served(Memory):
+    """Memory as an agent has it: it writes as an agent, and reads only what passes the gate out."""
 
-    memory: Memory
-    store: Store
-    place: str
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.host = setting("AGY_MEMORY_AGENT")
+        self.is_paused = False  # by its agent, in a conversation that no hook has told us of
+
+    @property
+    def store(self) -> Store:
+        return self._store
 
     @property
     def project(self) -> str:
-        """Its name may change while the server runs."""
-        return project_names.known(self.store, self.place)
+        """Return its name, which may change while the server runs."""
+        return self._scope(None)
+
+    def _open(self) -> Store:
+        return File(self.path, is_agents=True)
+
+    @property
+    def _writer(self) -> Writer:
+        return Writer(FROM_AGENT, self.project, is_foreign=True, host=self.host)
+
+    def check(self, effect: Record) -> None:
+        """Raise if a tool may not run now. A refused write is refused before it creates a file or a project."""
+        if self.host in ("", "hermes") and senders.is_another_speaking(self.path):
+            raise AgyMemoryError(
+                "Memory is closed while someone other than its owner is in a conversation. Go on without it."
+            )
+        if effect is WRITES:
+            if self.is_paused:
+                raise AgyMemoryError(gate.PAUSED)
+            gate.check_not_paused(self.store, self._writer)
 
 
 class Tool:
@@ -52,8 +78,7 @@ class Tool:
         return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": annotations}
 
     def call(self, served: Served, given: Record) -> str:
-        if self.effect is WRITES and pauses.holds_now(served.store, served.project):
-            raise AgyMemoryError("The user has paused memory, so nothing was stored. Go on without it.")
+        served.check(self.effect)
         # Models fill optional arguments with "", which must not erase what is stored.
         optional = {argument.name for argument in self.arguments if not argument.required}
         given = {name: value for name, value in given.items() if value != "" or name not in optional}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ... import clock
-from ...item import ENDED, EXPIRES, HISTORY, STANDING_CATEGORIES, Item
+from ...item import HISTORY, STANDING_CATEGORIES, Item
 from ...recall.hit import Hit
 from ...recall.prompt import Prompt
 from ...text import inert
@@ -99,8 +99,8 @@ def foreign(item: Item, place: str) -> str:
 
 
 def lapsed(item: Item) -> str:
-    day = clock.local_day(item.details[EXPIRES])
-    return f"It was {item.details[ENDED]} on {day}." if ENDED in item.details else f"It expired on {day}."
+    day = clock.local_day(item.ended_at or item.expires or 0)
+    return f"It was {item.ended} on {day}." if item.ended else f"It expired on {day}."
 
 
 def _shared(hit: Hit, prompt: Prompt) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ... import clock
-from ...item import ENDED, EXPIRES, FIELDS, ORIGIN, POLICIES, TIMES, TRUST, Item, Record
+from ...item import ENDS, FIELDS, FROM_AGENT, FROM_USER, POLICIES, SAID_IN, TIMES, Item, Record
 from ...recall import activation
 from ...recall.hit import Hit
 from ...recall.quoting import passage
@@ -18,21 +18,22 @@ EXCERPT = 320  # bytes of a text in a list
 LONGEST_QUOTE = 3_000  # bytes of a source message
 MOST_VERSIONS = 50
 _ON_CARD = ("n", "kind", "id", "project", "category", "status", "pinned", "source", "speaker", "layer")
-_COMPARED = tuple(name for name in FIELDS if name not in ("text", "details", *TIMES))
+_COMPARED = tuple(
+    name for name in FIELDS if name not in ("text", "details", "origin", "learned_in", "ended_at", *TIMES)
+)
 
 
 def card(item: Item) -> Record:
     """`ended` says why it has left recall, if it has."""
-    expires = item.details.get(EXPIRES)
     return (
         {name: getattr(item, name) for name in _ON_CARD}
         | {name: clock.iso(getattr(item, name)) for name in TIMES}
-        | {"title": excerpt(item.title), "text": excerpt(item.text)}
+        | {"source": _source(item), "title": excerpt(item.title), "text": excerpt(item.text)}
         | {name: detail(item, name) for name in ("resolution", "lesson")}
         | {
             "question": detail(item, "context") if item.kind == "decision" else "",
-            "expires": clock.iso(expires) if isinstance(expires, (int, float)) else None,
-            "ended": item.has_ended(clock.now()) and (detail(item, ENDED) or "expired"),
+            **{name: None if (end := getattr(item, name)) is None else clock.iso(end) for name in ENDS},
+            "ended": item.has_ended(clock.now()) and (item.ended or "expired"),
         }
     )
 
@@ -59,7 +60,7 @@ def whole(store: Store, item: Item) -> Record:
         | {"text": item.text, "title": item.title, "details": _public(item.details)}
         | {
             "statuses": POLICIES[item.kind].statuses,
-            "unconfirmed": item.source in TRUST and not item.is_placeholder,
+            "unconfirmed": (item.is_recorded or item.origin != FROM_USER) and not item.is_placeholder,
             "activation": {"level": level, "dormant": activation.DORMANT, "uses": uses},
             "versions": _versions([*revisions.states(store, item), item]),
         }
@@ -68,7 +69,7 @@ def whole(store: Store, item: Item) -> Record:
 
 def evidence(store: Store, item: Item) -> Record:
     """A card with what helps to judge it: the message that it came from, and the values proposed in its place."""
-    holders = read.holders_of_key(store, key) if isinstance(key := item.details.get(ORIGIN), str) else []
+    holders = read.holders_of_key(store, key) if isinstance(key := item.details.get(SAID_IN), str) else []
     # A global item can come from any project's conversation.
     messages = [holder for holder in holders if holder.kind == "message"]
     origin = max(messages, key=lambda message: message.project == item.project, default=None)
@@ -83,7 +84,7 @@ def evidence(store: Store, item: Item) -> Record:
 def stamp(store: Store, item: Item) -> str:
     """Changes with all that an edit or a verdict could overwrite unseen, but not with a pin or a rating."""
     edited = (item.text, item.title, item.category, item.keywords, item.status, item.importance)
-    return digest(edited, _public(item.details), item.details.get(EXPIRES), write.conflicts(store, item))[:16]
+    return digest(edited, _public(item.details), item.expires, item.ended, write.conflicts(store, item))[:16]
 
 
 def detail(item: Item, name: str) -> str:
@@ -97,7 +98,7 @@ def _versions(states: list[Item]) -> list[Record]:
         {
             "number": number,
             "at": clock.iso(new.updated_at),
-            "source": new.source,
+            "source": _source(new),
             "diff": differences.between(old.text, new.text),
             "changes": _changes(_compared(old), _compared(new)),
         }
@@ -106,7 +107,8 @@ def _versions(states: list[Item]) -> list[Record]:
 
 
 def _compared(item: Item) -> Record:
-    return _public(item.details) | {name: getattr(item, name) for name in _COMPARED}
+    expiry = {"expires": "never" if item.expires is None else clock.local_time(item.expires)}
+    return _public(item.details) | {name: getattr(item, name) for name in _COMPARED} | expiry
 
 
 def _changes(old: Record, new: Record) -> list[tuple[str, str, str]]:
@@ -120,3 +122,7 @@ def _public(details: Record) -> Record:
 
 def excerpt(text: str) -> str:
     return inert.cut(inert.one_line(text[: 2 * EXCERPT]), EXCERPT)
+
+
+def _source(item: Item) -> str:
+    return item.source or ("written by an agent" if item.origin == FROM_AGENT else "")

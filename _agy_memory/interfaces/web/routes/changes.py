@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from http import HTTPStatus
 
 from .... import clock
-from ....capture import events_and_decisions, explicit, spool, tellings
+from ....capture import events_and_decisions, explicit, spool
 from ....errors import UsageError
 from ....item import WITHHELD, Item, Record
-from ....store import endings, read, reports, revisions
+from ....store import endings, mentions, read, reports, revisions
+from ....store.gate import THE_USER
 from ....upkeep import forgetting, review
 from .. import shapes
 from ..access import Refusal
@@ -29,7 +30,7 @@ def update(visit: Visit, id: str, project: str, fields: Record, stamp: str = "")
         raise UsageError(f"{min(fixed)!r:.60} cannot be changed here. Use `agy-memory update`.")
     verdicts = {name: bool(fields.pop(name, False)) for name in VERDICTS}
     with _changing(visit, id, project, stamp) as item:
-        explicit.update(visit.store, item, fields, **verdicts)
+        explicit.update(visit.store, item, fields, THE_USER, **verdicts)
 
 
 def revert(visit: Visit, id: str, project: str, to: int, stamp: str = "") -> None:
@@ -39,7 +40,7 @@ def revert(visit: Visit, id: str, project: str, to: int, stamp: str = "") -> Non
 
 def outcome(visit: Visit, id: str, project: str, status: str, lesson: str = "", stamp: str = "") -> None:
     with _changing(visit, id, project, stamp) as item:
-        events_and_decisions.outcome(visit.store, item, status, lesson.strip() or None)
+        events_and_decisions.outcome(visit.store, item, status, lesson.strip() or None, THE_USER)
 
 
 def dismiss(visit: Visit, id: str, project: str, other: str | None = None, stamp: str = "") -> None:
@@ -50,7 +51,7 @@ def dismiss(visit: Visit, id: str, project: str, other: str | None = None, stamp
 def withhold(visit: Visit, id: str, project: str) -> None:
     """Keep a message's whole turn, or another item, from the agent until it is put back."""
     with _changing(visit, id, project) as item:
-        endings.end(visit.store, endings.with_partners(visit.store, [item]), WITHHELD, clock.now())
+        endings.withdraw(visit.store, item, clock.now(), WITHHELD)
 
 
 def forget(visit: Visit, id: str, project: str, messages: bool = False, dry_run: bool = False) -> Record:
@@ -70,7 +71,7 @@ def forget(visit: Visit, id: str, project: str, messages: bool = False, dry_run:
 def stating(visit: Visit, id: str, project: str) -> Record:
     """The messages that `forget` can take along."""
     with visit.store.reading() as store:
-        found = tellings.of(store, _item(visit, id, project))
+        found = mentions.turns_stating(store, _item(visit, id, project))
     return {"total": len(found), "texts": [shapes.excerpt(message.text) for message in found[:PAGE]]}
 
 

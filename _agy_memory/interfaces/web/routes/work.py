@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .... import action, clock
 from ....errors import AgyMemoryError
-from ....item import ASSISTANT, DRAWN, HISTORY_KINDS, KNOWLEDGE_KINDS, ORIGIN, OUTCOMES, Item, Record
+from ....item import ASSISTANT, DRAWN, HISTORY_KINDS, KNOWLEDGE_KINDS, OUTCOMES, SAID_IN, Item, Record
 from ....recall import handover, quoting, revisit, turns
 from ....results import Session
 from ....store import conversations as talks
@@ -67,9 +67,11 @@ def conversation(visit: Visit, session: str, offset: int = 0) -> Record:
             raise AgyMemoryError("This conversation is no longer stored. It was forgotten or pruned.")
         about, found = _about(store, listed[0]), turns.of_session(store, session, PAGE + 1, offset)
         has_story = talks.last_messages(store, session, 1) or talks.last_actions(store, session, 1)
+        with store.showing():
+            told = handover.Story(store, session, read.Filter(about["project"])).fields() if has_story else {}
         return shapes.page([_turn(store, turn) for turn in found], PAGE) | {
             "about": about,
-            "handover": handover.Story(store, session, read.Filter(about["project"])).fields() if has_story else {},
+            "handover": told,
             "learned": list(map(shapes.card, talks.stored_in(store, session, KNOWLEDGE_KINDS, PAGE))),
         }
 
@@ -80,7 +82,7 @@ def _with_decisions(store: Store, moments: list[_Moment], only: read.Filter, end
         if len(moments) == limit and decision.updated_at < moments[-1].at:
             break  # the others were last changed even earlier
         own = [moment for moment in _moments_of(store, decision) if moment.at <= end]
-        retelling = f"{decision.details.get(ORIGIN)}{DRAWN}{DECISION}"  # the event that the same message gave
+        retelling = f"{decision.details.get(SAID_IN)}{DRAWN}{DECISION}"  # the event that the same message gave
         others = [moment for moment in moments if moment.item.id != retelling]
         moments = sorted(others + own, key=lambda moment: (-moment.at, moment.type != OUTCOME))[:limit]
     return moments

@@ -38,7 +38,7 @@ export async function item(place, n) {
 }
 
 function ending(it) {
-  const when = format.moment(it.expires);
+  const when = format.moment(it.ended_at ?? it.expires);
   const what = it.ended === "expired" ? `It expired on ${when}` : `It was ${it.ended} on ${when}`;
   return h("div.warning", h("p", `${what}, and no agent is given it.`), putBackButton(it));
 }
