@@ -31,6 +31,10 @@ def local_day(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
+def weekday(moment: float) -> str:
+    return time.strftime("%a", time.localtime(moment))
+
+
 def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment))
 

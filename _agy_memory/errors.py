@@ -54,3 +54,7 @@ class Unavailable(ModelError):
 
     def __init__(self, message: str, *, status: int = 0, pause: float = PROVIDER_PAUSE) -> None:
         super().__init__(message, status=status, pause=pause)
+
+
+class BadReply(ModelError):
+    """The model answered, and not as it was asked to."""

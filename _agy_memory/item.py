@@ -57,6 +57,11 @@ class Item:
         return POLICIES[self.kind].layer
 
     @property
+    def short_id(self) -> str:
+        """Return its key, or of a message's the start, by which it is found too."""
+        return self.id[:SHORT_KEY] if self.id.startswith("message.") and len(self.id) == SHORT_KEY + 8 else self.id
+
+    @property
     def stated_at(self) -> float:
         """When its text was last stated. A pin or a rating is no new text."""
         moment = self.details.get(STATED_AT)
@@ -85,8 +90,13 @@ class Item:
         return self.source in RECORDED
 
     @property
+    def is_note(self) -> bool:
+        """Tell whether a digest wrote it."""
+        return self.source == MODEL and QUOTE in self.details
+
+    @property
     def is_drawn(self) -> bool:
-        """An event that the rules found in a message, and that says no more than the message does."""
+        """Tell whether it is an event that says no more than the message from which it was taken."""
         return self.kind == "event" and DRAWN in self.id and self.source in (STATED, TRANSCRIPT)
 
     @property
@@ -139,6 +149,8 @@ class Policy:
 
 
 OUTCOMES = ("success", "failure", "partial")  # of a decision
+SETTLED = "settled"  # a decision that waits for none
+ON_DEMAND = "on demand"  # the status of a rule that does not lead every prompt, and comes when it applies
 _FACTS, _PRACTICE = "[🧠 Memory Context - Facts]", "[🧭 Decisions & Procedures]"
 _EARLIER = "[💬 Earlier History - may be out of date]"
 POLICIES = {
@@ -170,7 +182,7 @@ POLICIES = {
         title="DECISIONS",
         group="decisions",
         shape="chosen:text context status alternatives reasoning lesson",
-        statuses=("pending", *OUTCOMES),
+        statuses=("pending", SETTLED, *OUTCOMES),
         details=("context", "alternatives", "reasoning", "lesson"),
     ),
     "procedure": Policy(
@@ -216,7 +228,7 @@ REPEATS = "repeats"  # of an event: how often it happened
 FIRST_AT = "_first_at"  # and when it first did
 IMPORTED_AT = "_imported_at"  # of a live prompt: its time in the transcript with which it was matched
 IMPORTED_ACTIONS = "_actions"  # of a prompt: how many of its turn's edits and commands an import has stored
-QUEUED = "_queued"  # of a prompt: an import has handed it to a model
+QUOTE = "_quote"  # of a digest's note: the words of the conversation that bear it out
 PACKAGE = "_package"  # the folder of its repository in which it was said, if that was not the top
 FILE = "_file"  # of a note: its file, from the top of its repository if it has one
 UNDONE = "_undone"  # of a decision: it is pending because its outcome was reverted
@@ -229,6 +241,7 @@ ENOUGH_CONVERSATIONS = 3  # to promote an item
 USER, ASSISTANT = "user", "assistant"
 SCRIPT, AGENT = "script", "agent"  # speakers who prompt in the user's place, and teach nothing
 DRAWN = ".event."  # follows a message's key in the keys of the events that quote it
+SHORT_KEY = len("message.") + 8
 REPLY = ".reply"  # added to the key of a prompt, for its reply
 
 # The origins. `store.gate` says what each may do.

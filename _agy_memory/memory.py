@@ -30,11 +30,13 @@ from .records import amount_argument, count_argument, text_argument, to_record
 from .results import (
     Aged,
     Check,
+    Digested,
     Exported,
     Forgotten,
     Imported,
     Optimized,
     Paused,
+    Plan,
     Project,
     Restored,
     Session,
@@ -385,11 +387,31 @@ class Memory:
         Returns the keys of the `messages`, the `changes` to knowledge as records with an `outcome`, and whether the
         turn was `spooled` because the file was locked. Show the user any `notice`: it says that recording stopped, or
         what was forgotten.
-        A model reads the turn only if AGY_MEMORY_LLM names one: in the
-        background, or with `wait` before this returns.
+        If AGY_MEMORY_LLM names a model, that digests the conversation a few minutes after its last turn, or with `wait`
+        before this returns.
         """
         turn = Turn(user, assistant, session or "", self._place(project))
         return live.sync(self._store, turn, dry_run=dry_run, wait=wait)
+
+    def digest(
+        self,
+        *,
+        since: Value = None,
+        limit: int | None = None,
+        project: str | None = None,
+        dry_run: bool = False,
+        progress: Callable[[int, Plan], None] = lambda calls, plan: None,
+    ) -> Digested:
+        """Have a model read all conversations that wait.
+
+        With `since`, `limit` or `project`, past ones too, newest first.
+
+        Return what was `planned` in conversations, calls and bytes, the `calls` that were made, the `changes`, and what
+        still waits. `progress` is told the calls so far and the plan, first before any call.
+        """
+        from .capture import worker
+
+        return worker.digest(self._store, past=self._past(since, limit, project), dry_run=dry_run, progress=progress)
 
     # Move
 
@@ -584,6 +606,13 @@ class Memory:
 
     def _filter(self, given: Record) -> read.Filter:
         return read.filter_from(self._store, given, self._scope(None))
+
+    def _past(self, since: Value, limit: int | None, project: str | None) -> tuple[str, float, int] | None:
+        """Return which past conversations a caller means: of what project, since when and how many; None for none."""
+        if (since, limit, project) == (None, None, None):
+            return None
+        start = self._filter({"since": since}).conditions.get("since", 0)
+        return EVERY if project in (None, EVERY) else self._scope(project), start, _page(limit, 0)[0]
 
     def _add(self, kind: str, key: str, text: str, fields: Record) -> Record:
         return to_record(explicit.add(self._store, kind, key, text, self._homed(fields), self._writer))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from . import clock
 from .errors import UsageError, did_you_mean
 from .item import (
+    ASKED,
     ASSISTANT,
     ENDS,
     FIELDS,
@@ -14,6 +15,7 @@ from .item import (
     FROM_FILE,
     FROM_USER,
     INFERRED,
+    KNOWLEDGE_KINDS,
     LINKED,
     LOGGED,
     MODEL,
@@ -62,7 +64,11 @@ def upgraded(record: Record) -> Record:
     origin = _ORIGIN_BY_SOURCE.get(source, FROM_USER)
     if source == MODEL and record.get("category") in STANDING_CATEGORIES:  # such a rule was the user's own sentence
         origin = QUOTED
-    elif details.pop("_doubted", None) or (source == LINKED and record.get("session")):
+    elif (
+        details.pop("_doubted", None)
+        or (source == LINKED and record.get("session"))
+        or (source == STATED and record.get("kind") in KNOWLEDGE_KINDS and _was_guessed(record))
+    ):
         origin = INFERRED
     elif source == LOGGED and record.get("category") == "action":
         origin = OUTSIDE
@@ -73,6 +79,11 @@ def upgraded(record: Record) -> Record:
     end = details.pop("_expires", None) or record.get("expires")
     fields["ended_at" if fields["ended"] else "expires"] = end if isinstance(end, (int, float)) else None
     return record | ({"expires": None} if fields["ended"] else {}) | checked(fields) | {"details": details}
+
+
+def _was_guessed(record: Record) -> bool:
+    """Tell whether the phrase rules of those formats took an item that the user had not asked to be kept."""
+    return record.get("category") not in STANDING_CATEGORIES and not record.get("details", {}).get(ASKED)
 
 
 def origin_of_speaker(speaker: str) -> str:
@@ -144,6 +155,12 @@ def as_text(value: object, limit: int = MAX_TEXT) -> str:
     if len(value) > limit:
         raise UsageError(f"{len(value):,} characters are more than the limit of {limit:,}. Shorten or split it.")
     return storable(value)
+
+
+def as_texts(value: object) -> list[str]:
+    if not isinstance(value, list):
+        raise UsageError(f"expected a list of texts, not {value!r:.60}.")
+    return list(map(as_text, value))
 
 
 def as_name(value: object) -> str:

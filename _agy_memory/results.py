@@ -57,6 +57,9 @@ class Session(TypedDict):
     at: str
     updated_at: str
     opening: str
+    title: str
+    summary: str
+    open: list[str]
 
 
 class Imported(TypedDict):
@@ -113,15 +116,31 @@ class Check(_Checked, total=False):
 
 
 class QueueFigures(TypedDict):
-    waiting: int
+    waiting: int  # turns
+    conversations: int
     set_aside: int
     last_error: str
+
+
+class Digested(QueueFigures):
+    planned: Plan
+    calls: int
+    changes: list[Record]
+
+
+class Plan(TypedDict):
+    conversations: int
+    calls: int
+    bytes: int
 
 
 class ModelFigures(TypedDict):
     providers: str
     calls_today: int
     daily_cap: int
+    bytes_today: int
+    calls: int
+    bytes: int
 
 
 class CacheFigures(TypedDict):

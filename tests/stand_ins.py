@@ -16,8 +16,9 @@ import pytest
 
 from _agy_memory.capture.turn import Turn, store_turn
 from _agy_memory.llm import providers
+from _agy_memory.store import queue
 
-NOTHING = {"memories": [], "links": []}
+NOTHING = {"title": "", "summary": "", "open": [], "notes": [], "retire": []}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -119,17 +120,27 @@ def program(tmp_path, monkeypatch):
 
 
 def queue_turn(memory, user, assistant="Noted.", **fields):
-    """Stores a turn for the configured model as `sync_turn` does, but starts no worker."""
-    turn = Turn(user, assistant, **{"session": "s1", "providers": providers.for_new_turn()} | fields).cleaned()
+    """Stores a turn for the configured model as `sync_turn` does, in a conversation that is over.
+
+    It starts no worker.
+    """
+    packed = providers.for_new_turn(fields.get("agent", ""), providers.chosen())
+    turn = Turn(user, assistant, **{"session": "s1", "providers": packed} | fields).cleaned()
     with memory._store.writing() as store:
-        return store_turn(store, turn)
+        stored = store_turn(store, turn)
+        queue.make_due(store)
+    return stored
 
 
-def proposing(*memories, links=()):
-    return {
-        "memories": [{"turn": 1, "kind": "fact", "scope": "global"} | fields for fields in memories],
-        "links": [dict(zip(("source", "relation", "target"), link, strict=True)) for link in links],
-    }
+def noting(*notes, **fields):
+    """A digest with these notes."""
+    return NOTHING | {"notes": [{"kind": "fact", "scope": "project"} | note for note in notes]} | fields
+
+
+def whole_digest(note):
+    """A digest with every field, for a program that holds its model to the schema."""
+    note = {"cues": "", "files": [], "always": False, "until": ""} | note
+    return noting(note, summary="It was settled.", closed=[], private=[], links=[])
 
 
 def eventually(condition):

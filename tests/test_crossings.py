@@ -228,7 +228,7 @@ def test_what_is_written_together_is_associated(memory):
     memory.add("media", "Jellyfin listens on port 8096")
     memory.add("theirs", "Another agent's note", agent="other")
     memory.add("proxy", "Caddy listens on port 443")
-    changes = memory.sync_turn("My dog is called Rex. I prefer tabs over spaces.", "Noted.", session="s")["changes"]
+    changes = memory.sync_turn("Remember that my dog is called Rex. Always use tabs.", "Noted.", session="s")["changes"]
     assert len(changes) == 2
     assert associated() == {frozenset(("media", "proxy")), frozenset(change["id"] for change in changes)}
 

@@ -19,8 +19,8 @@ def test_the_demo_prints_what_the_readme_shows_and_leaves_nothing(home):
         return re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d \w+)?", "", text)
 
     second = run(ROOT / "scripts/demo").partition("=== Second\n")[2]
-    assert all(words in second for words in ("Refunds still need", "npm run codegen", "10.0.0.7"))
-    assert "10.0.0.5" not in second and undated(second) in undated((ROOT / "README.md").read_text())
+    assert all(words in second for words in ("Move the refunds", "npm run codegen", "10.0.0.7", "no co-author"))
+    assert undated(second) in undated((ROOT / "README.md").read_text())
     assert list(home.iterdir()) == []
 
 

@@ -57,7 +57,7 @@ def sample():
     def item(kind, key, text, days, **fields):
         return {"kind": kind, "id": key, "text": text, "at": ago(days), **fields}
 
-    moved = {"source": "conversation", "confidence": 0.9, "details": {"_message": "said.1"}}
+    moved = {"source": "conversation", "confidence": 0.9, "details": {"_message": "said.1"}, "origin": "user"}
     proposed = [{"text": "Backups run every night at 03:30 with restic", "source": "model", "at": ago(1)}]
     choice = {
         "context": "Which database should hold the photo index?",

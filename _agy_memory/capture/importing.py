@@ -25,7 +25,7 @@ from ..results import Imported
 from ..store import forget, projects, schema, state, transfer, write
 from ..store.database import Store
 from ..store.gate import THE_USER, Writer
-from . import scrubbing, transcripts, worker
+from . import background, scrubbing, transcripts
 from .notes import Notes, repository_of
 from .transcripts import PastTurn
 
@@ -56,7 +56,7 @@ def run(
         raise UsageError("Give either a path or --from HOST.")
     if path and os.path.realpath(path) == os.path.realpath(store.path):
         raise UsageError(f"{path} is the database itself. Name the one to import into with --db.")
-    models = providers.for_new_turn() if llm else ""
+    models = providers.chosen() if llm else ""
     if llm and not models:
         raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
     with transfer.rehearsal(store) if dry_run else nullcontext(store) as target:
@@ -69,7 +69,7 @@ def run(
         job.finish()
     report = job.report()
     if report["outcomes"] and not dry_run and (models or embedding.is_set()):
-        worker.start(store)
+        background.start(store)
     return report
 
 

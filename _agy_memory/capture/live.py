@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import os
 
 from .. import clock
-from ..config import is_off
+from ..config import is_off, setting
 from ..errors import AgyMemoryError, BusyError, UsageError, notice
-from ..item import Item
-from ..llm import embedding, providers
+from ..item import Item, Record
 from ..records import as_name, check, to_record
-from ..results import Synced
-from ..store import database, pauses, project_names, projects, state, upgrade, usage, write
+from ..store import database, pauses, project_names, projects, queue, schema, state, usage, write
 from ..store.database import Store
 from ..text import off_record
-from . import requests, spool, worker
-from .rules import learning
+from . import requests
 from .turn import Turn, store_turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..results import Synced
 
 _LATER = "The database is locked. This request waits beside it, and is carried out when it is free."
 PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a host waits for its hook
@@ -24,31 +25,28 @@ PATIENCE = 2.0  # seconds; longer than a batch of any long job, shorter than a h
 
 def sync(store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False, model: str = "") -> Synced:
     """Clean a turn and keep it, for the model that is configured, if any. A dry run only says what would be learned."""
-    turn = replace(turn, session=check("session", turn.session, as_name))
+    turn = turn.but(session=check("session", turn.session, as_name))
     with store.reading():
-        place, turn = turn.project, replace(turn, project=project_names.known(store, turn.project))
-        turn = replace(turn, secrets=[*state.get(store, state.SECRETS, [], session=turn.session), *turn.secrets])
+        place, turn = turn.project, turn.but(project=project_names.known(store, turn.project))
+        turn.secrets = [*state.get(store, state.SECRETS, [], session=turn.session), *turn.secrets]
         held = pauses.covering(store, turn.project, turn.session, turn.at, clock.now())
-    try:
-        turn = replace(turn, providers=providers.for_new_turn(model))
-    except UsageError as error:  # a wrong setting must not cost the turn
-        notice(f"No model will read this turn. {error}")
-    turn = turn.cleaned()
+    turn = turn.but(providers=_providers(turn.agent, setting("AGY_MEMORY_LLM", model))).cleaned()
     if dry_run:
         return preview(store, turn)
     pauses.note_seen(store, held)
     if is_off() or not (turn.user or turn.assistant) or (held and turn.request in ("", off_record.REMARK)):
         return _report([], [])
     if not held and turn.request != off_record.STOP:
-        turn = replace(turn, project=projects.settled(store, place, patience=0.2))
+        turn = turn.but(project=projects.settled(store, place, patience=0.2))
     elif turn.request != off_record.GO_ON or any(pause.scope == pauses.PROJECT for pause in held):
-        turn = replace(turn, user="", assistant="")  # not even the spool is to hold its words
+        turn = turn.but(user="", assistant="")  # not even the spool is to hold its words
     return _keep(store, turn, wait=wait)
 
 
 def legacy_model(store: Store) -> str:
     """Return the model that the command `sync-turn` uses if AGY_MEMORY_LLM names none."""
     from ..hosts import host_named, wiring
+    from ..llm import providers
 
     with store.reading():
         is_legacy = state.get(store, state.ADOPTED)
@@ -57,12 +55,26 @@ def legacy_model(store: Store) -> str:
     )
 
 
-def _keep(store: Store, turn: Turn, *, wait: bool) -> Synced:
-    """Commit a cleaned turn, then have a model read it: in the background, or with `wait` here."""
-    patience = database.PATIENCE if wait else PATIENCE
-    _ = turn.extracted  # read now, so that no lock is held meanwhile
+def _providers(host: str, choice: str) -> str:
+    if choice in ("", "none"):
+        return ""
+    from ..llm import providers
+
     try:
-        spool.replay(store, patience)
+        return providers.for_new_turn(host, choice)
+    except UsageError as error:  # a wrong setting must not cost the turn
+        notice(f"No model will read this turn. {error}")
+        return ""
+
+
+def _keep(store: Store, turn: Turn, *, wait: bool) -> Synced:
+    """Commit a cleaned turn. Its conversation is digested when it has gone idle, or with `wait` here and now."""
+    patience = database.PATIENCE if wait else PATIENCE
+    try:
+        if os.path.isdir(database.spool_folder(store.path)):
+            from . import spool
+
+            spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
             if stored.user and turn.session:  # the agent has just read these words, so they need not be injected
@@ -74,28 +86,48 @@ def _keep(store: Store, turn: Turn, *, wait: bool) -> Synced:
             return {"messages": [], "changes": [], "spooled": False, "notice": requests.STOPPED}
         if not isinstance(error, BusyError):
             raise
+        from . import background, spool
+
         spool.put(store.path, turn)
-        worker.start(store)  # it waits for the file in our place
+        background.start(store)  # it waits for the file in our place
         return {"messages": [], "changes": [], "spooled": True, "notice": _LATER if turn.request else ""}
-    todos = [(event, outcome) for event, outcome in stored.events if event.category == "todo"]
-    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned + todos)
+    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
     report["notice"] = stored.notice
-    if wait and turn.providers:
-        drained = worker.drain(store)
-        report["changes"] += drained["changes"]
-        if drained["waiting"] and drained["last_error"]:
-            notice(f"The turn is stored, and still waits for a model. {drained['last_error']}")
-    is_scrub_due = turn.request == off_record.TAKE_BACK
-    if (turn.providers and not wait) or is_scrub_due or embedding.is_set() or upgrade.is_unfinished(store):
-        worker.start(store)
+    if wait and turn.providers and stored.user:
+        report["changes"] += _digest_now(store, stored.user.session)
+    elif turn.providers:
+        from . import background
+
+        background.start(store, background.TIMER, turn.due_at - clock.now())
+    if turn.request == off_record.TAKE_BACK or setting("AGY_MEMORY_EMBED", "none") != "none" or _is_upgrading(store):
+        from . import background
+
+        background.start(store)
     return report
+
+
+def _is_upgrading(store: Store) -> bool:
+    with store.reading():
+        return bool(state.get(store, schema.STALE))
+
+
+def _digest_now(store: Store, session: str) -> list[Record]:
+    from . import worker
+
+    changes = worker.drain(store, session)
+    with store.reading():
+        if (left := queue.figures(store))["waiting"] and left["last_error"]:
+            notice(f"The turn is stored, and still waits for a model. {left['last_error']}")
+    return changes
 
 
 def preview(store: Store, turn: Turn) -> Synced:
     """Return what `sync` would learn. Nothing is written."""
+    from . import rules
+
     message = Item(text=turn.user, project=turn.project, agent=turn.agent, source=turn.source, at=turn.at)
     with store.reading():
-        return _report([], learning.preview(store, message, turn.extracted, turn.origin))
+        return _report([], rules.preview(store, message, turn.statements, turn.origin))
 
 
 def _report(messages: list[str], learned: list[tuple[Item, str]]) -> Synced:

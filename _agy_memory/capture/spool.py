@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import AgyMemoryError, notice
@@ -27,7 +26,7 @@ BATCH = 100  # turns a transaction
 
 def put(database: str, kept: Turn | Record) -> None:
     """Keep a cleaned turn, or the fields of an action, whole and on disk when this returns."""
-    folder, fields = _folder(database), asdict(kept) if isinstance(kept, Turn) else kept
+    folder, fields = _folder(database), vars(kept) if isinstance(kept, Turn) else kept
     try:
         write_whole(folder / f"{fields['at']:020.6f}-{os.urandom(6).hex()}.json", json.dumps(fields).encode())
         sync(str(folder))

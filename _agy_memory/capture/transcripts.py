@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from .. import clock
 from ..config import counted_as, is_own_prompt
 from ..formats.recognise import Conversations
 from ..hosts.transcript import Did
-from ..item import ASSISTANT, HISTORY, IMPORTED_ACTIONS, QUEUED, STATED, TRANSCRIPT, Item, Record
+from ..item import ASSISTANT, HISTORY, IMPORTED_ACTIONS, STATED, TRANSCRIPT, Item, Record
+from ..llm import providers
 from ..project import project_of
 from ..records import MAX_NAME, as_text
 from ..store import conversations, index, markers, projects, queue, read, write
@@ -20,7 +20,7 @@ from ..store.transfer import FORGOTTEN
 from ..text.off_record import WITHHELD
 from ..text.secrets import Redactor
 from . import actions
-from .turn import COPIED, PAUSED, Stored, Turn, store_turn
+from .turn import COPIED, PAUSED, Turn, store_turn
 
 TURN, ACTION = "turn", "action"
 HOOK_DELAY = 1.0  # seconds by which a hook may log an action later than the transcript does
@@ -35,7 +35,7 @@ class PastTurn:
     actions: list[Record] = field(default_factory=list)
 
 
-def turns_of(store: Store, content: Conversations, providers: str, by: Writer) -> Iterator[PastTurn]:
+def turns_of(store: Store, content: Conversations, model: str, by: Writer) -> Iterator[PastTurn]:
     """Not yet cleaned. A turn without a time takes that of the one before it, so that every import gives the same.
 
     One without a folder goes to the writer's project, as does any that was found in a repository.
@@ -47,9 +47,12 @@ def turns_of(store: Store, content: Conversations, providers: str, by: Writer) -
         if content.has_replies and not unnamed:
             unnamed = f"{content.agent}-{at}"  # for a transcript that does not name its conversation
         if not is_own_prompt(each.user):
-            origin = each.session or unnamed, project_at(each.folder), content.agent
-            turn = Turn(each.user, each.assistant, *origin, at, each.replied_at, TRANSCRIPT, providers, each.branch)
-            turn = replace(turn, speaker=counted_as(each.speaker), is_dated=each.is_dated, origin=by.origin)
+            turn = Turn(
+                each.user, each.assistant, each.session or unnamed, project_at(each.folder), agent=content.agent
+            )
+            turn = turn.but(at=at, replied_at=each.replied_at, is_dated=each.is_dated, branch=each.branch)
+            turn = turn.but(source=TRANSCRIPT, speaker=counted_as(each.speaker), origin=by.origin)
+            turn.providers = providers.for_new_turn(content.agent, model) if model else ""
             for done in each.actions:
                 done.action.folder = done.action.folder or each.folder
             yield PastTurn(turn, each.actions)
@@ -62,7 +65,7 @@ def _project_at(store: Store, folder: str) -> str:
 
 def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:
     """The slow part, for before the transaction. `secrets` are its conversation's so far. May raise UsageError."""
-    turn = replace(past.turn, secrets=secrets).cleaned()
+    turn = past.turn.but(secrets=secrets).cleaned()
     origin, redactor = (
         {"project": str(turn.project), "session": turn.session, "agent": turn.agent},
         Redactor(turn.session, turn.secrets),
@@ -70,15 +73,13 @@ def prepared(past: PastTurn, secrets: list[str]) -> PastTurn:
     steps = [] if turn.user.endswith(WITHHELD) else past.steps
     logged = [actions.event_of(done.action, origin | {"at": max(done.at, turn.at)}, redactor) for done in steps]
     if redactor.known != turn.secrets:  # the reply came after the commands, and may repeat their secrets
-        turn = replace(past.turn, secrets=redactor.known).cleaned()
+        turn = past.turn.but(secrets=redactor.known).cleaned()
     return replace(past, turn=turn, actions=logged)
 
 
 def read_ahead(store: Store, batch: list[PastTurn]) -> None:
     """The rest of the slow part. Each step goes through the whole batch, which is faster than turn by turn."""
     turns = [past.turn for past in batch]
-    for turn in turns:
-        _ = turn.extracted
     said = (pair for turn in turns for pair in ((turn.speaker, turn.user), (ASSISTANT, turn.assistant)))
     index.prepare(store, (Item(kind="message", speaker=speaker, text=text) for speaker, text in said if text))
 
@@ -94,12 +95,12 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
     if is_prompt_only and any(last.speaker == ASSISTANT for last in conversations.last_messages(store, name, 10)):
         return [(TURN, write.UNCHANGED)]  # the conversation is known from a better source, with other times
     stored = store_turn(store, turn)
-    if turn.providers and turn.is_the_users:
-        _queue_once(store, stored, turn.providers)
+    if stored.user and stored.outcome == write.UNCHANGED and turn.providers:  # it came before, without a model
+        queue.add_unread(store, [stored.user], turn.providers)
     if stored.outcome in (FORGOTTEN, PAUSED, COPIED):
         return [(TURN, write.UNCHANGED if stored.outcome == COPIED else stored.outcome)]
     outcomes = [(TURN, stored.outcome)] if turn.user or turn.assistant else []
-    outcomes += [(item.kind, outcome) for item, outcome in stored.learned + stored.events]
+    outcomes += [(item.kind, outcome) for item, outcome in stored.learned]
     if past.actions and not _was_logged_live(store, past, name, stored.user):
         outcomes += [(ACTION, actions.keep(store, fields)) for fields in _unseen(store, past.actions, stored.user)]
     return outcomes
@@ -129,10 +130,3 @@ def _unseen(store: Store, done: list[Record], prompt: Item | None) -> list[Recor
         and not markers.bars(store, key, it["project"], None)
         and not markers.bars_text(store, it["text"], it["at"], HISTORY)
     ]
-
-
-def _queue_once(store: Store, stored: Stored, providers: str) -> None:
-    """Also a turn that was imported before, without a model."""
-    if stored.user and QUEUED not in stored.user.details and not stored.user.has_ended(clock.now()):
-        queue.add(store, stored.user, stored.assistant, providers)
-        write.adjust(store, stored.user, details=stored.user.details | {QUEUED: "yes"})

@@ -10,14 +10,11 @@ from __future__ import annotations
 import os
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 
 from .. import clock
 from ..item import (
     AGENT,
-    ASSISTANT,
     FROM_FILE,
     FROM_USER,
     HISTORY,
@@ -29,22 +26,23 @@ from ..item import (
     USER,
     Item,
     Record,
+    Value,
 )
 from ..project import Place, package_in
 from ..records import as_name, as_text, check, digest, origin_of_speaker
 from ..store import conversations, endings, markers, pauses, queue, read, state, usage, write
 from ..store.database import Store
 from ..store.gate import Writer
-from ..store.transfer import FORGOTTEN
 from ..text import cues, off_record
 from ..text.secrets import Redactor
+from ..text.statements import Statement, statements_in
 from . import requests
 from .cleaning import clean, without_injected
-from .rules.extraction import NOTHING, Extracted, extract
-from .rules.learning import keep_event, learn
 
-PAUSED, COPIED = "paused", "copied"  # outcomes
+FORGOTTEN, PAUSED, COPIED = "forgotten", "paused", "copied"  # outcomes
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
+
+IDLE, GATEWAY_IDLE = 1_200.0, 180.0  # seconds
 
 FEW_REPEATS, MOST_REPEATS = 4, 2**20  # of the same words in one conversation
 
@@ -54,32 +52,37 @@ OTHER_CLOCK = 60.0  # a hook and a transcript, or a call that is repeated
 LONGEST_TURN = 6 * 3_600.0  # one saw its start and the other its end
 
 
-@dataclass(frozen=True)
 class Turn:
     """Either side may be empty. `at` is when the user spoke, or else when the turn ended."""
 
-    user: str
-    assistant: str = ""
-    session: str = ""
-    project: str = ""  # its name, not a folder
-    agent: str = ""
-    at: float = field(default_factory=clock.now)
-    replied_at: float = 0.0  # if known
-    source: str = STATED  # or TRANSCRIPT
-    providers: str = ""  # the models that are to read it later
-    branch: str = ""
-    package: str = ""
-    speaker: str = USER  # or whoever prompted in the user's place
-    secrets: list[str] = field(default_factory=list)  # the fingerprints of those that its conversation has seen
-    is_dated: bool = True  # else `at` is only when its transcript was last written
-    request: str = ""  # what the user asks of memory itself, as `off_record` names it
-    subject: str = ""  # what is to be forgotten
-    origin: str = FROM_USER  # or FROM_AGENT if its host cannot tell a script from a person, or FROM_FILE
+    assistant = session = agent = branch = package = ""
+    project = ""  # its name, not a folder
+    replied_at = 0.0  # if known
+    source = STATED  # or TRANSCRIPT
+    providers = ""  # the models that are to read it later
+    speaker = USER  # or whoever prompted in the user's place
+    is_dated = True  # else `at` is only when its transcript was last written
+    request = ""  # what the user asks of memory itself, as `off_record` names it
+    subject = ""  # what is to be forgotten
+    origin = FROM_USER  # or FROM_AGENT if its host cannot tell a script from a person, or FROM_FILE
 
-    @cached_property
-    def extracted(self) -> Extracted:
-        """What the rules find in it. Only a person's turn teaches anything."""
-        return extract(self.user, self.assistant) if self.is_the_users else NOTHING
+    def __init__(self, user: str, assistant: str = "", session: str = "", project: str = "", **fields: Value) -> None:
+        self.user, self.assistant, self.session, self.project, self.at = user, assistant, session, project, clock.now()
+        self.secrets: list[str] = []  # the fingerprints of those that its conversation has seen
+        vars(self).update(fields)
+
+    def but(self, **changes: Value) -> Turn:
+        return Turn(**vars(self) | changes)
+
+    @property
+    def statements(self) -> list[Statement]:
+        """Return what the user asks in it to be kept. Only a person's turn teaches anything."""
+        return statements_in(self.user) if self.is_the_users else []
+
+    @property
+    def due_at(self) -> float:
+        """Return when its conversation counts as over, unless another turn follows. A gateway never tells."""
+        return clock.now() + (0 if self.source == TRANSCRIPT else IDLE if self.agent else GATEWAY_IDLE)
 
     @property
     def is_the_users(self) -> bool:
@@ -100,24 +103,16 @@ class Turn:
         if request.kind and speaker == USER and self.origin != FROM_FILE:
             names |= {"request": request.kind, "subject": redactor.redact(request.subject)}
         names |= {"user": user.strip() and user, "assistant": reply.strip() and reply, "speaker": speaker}
-        return replace(
-            self, project=project, package=self.package or package_in(project), secrets=redactor.known, **names
-        )
+        return self.but(project=project, package=self.package or package_in(project), secrets=redactor.known, **names)
 
 
-@dataclass
 class Stored:
-    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED, FORGOTTEN, PAUSED or COPIED (from a fork's parent).
+    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED, FORGOTTEN, PAUSED or COPIED (from a fork's parent)."""
 
-    `learned` has each item with its own.
-    """
-
-    outcome: str
-    user: Item | None = None
-    assistant: Item | None = None
-    learned: list[tuple[Item, str]] = field(default_factory=list)
-    events: list[tuple[Item, str]] = field(default_factory=list)
-    notice: str = ""  # what came of the user's request
+    def __init__(self, outcome: str, user: Item | None = None, assistant: Item | None = None) -> None:
+        self.outcome, self.user, self.assistant = outcome, user, assistant
+        self.learned: list[tuple[Item, str]] = []  # each item with its own outcome
+        self.notice = ""  # what came of the user's request
 
 
 def store_turn(store: Store, turn: Turn) -> Stored:
@@ -137,13 +132,10 @@ def store_turn(store: Store, turn: Turn) -> Stored:
     # All such requests are stored as the same words, so a live one may look like a repeat of the one before.
     if turn.request and not switched and (stored.outcome == write.ADDED or turn.source == STATED):
         stored.notice = requests.obey(store, turn.request, turn.subject, turn.project, name, turn.at, stored.user)
-    for event in turn.extracted.events:
-        if message := stored.assistant if event.speaker == ASSISTANT else stored.user:
-            stored.events += keep_event(store, event, message, is_answered=bool(stored.assistant))
     if stored.outcome in (write.ADDED, write.UPDATED):
         endings.share_expiries_with(store, name, turn.at)
         if stored.user and turn.is_the_users and not (turn.request or stored.user.has_ended(clock.now())):
-            queue.add(store, stored.user, stored.assistant, turn.providers)
+            queue.add(store, stored.user, stored.assistant, turn.providers, turn.due_at)
     return stored
 
 
@@ -189,12 +181,16 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
         return Stored(write.ADDED, assistant=_put(store, turn, key, "assistant"))
     user = _put(store, turn, key, "user")
     reply = _put(store, turn, key + REPLY, "assistant") if turn.assistant else None
-    learned = learn(store, user, turn.extracted, turn.origin)
-    for item in (item for item, outcome in learned if outcome == write.ADDED):
-        usage.note_written(store, item)
-    for item, _ in learned:
+    stored = Stored(write.ADDED, user, reply)
+    if said := turn.statements:
+        from . import rules
+
+        stored.learned = rules.learn(store, user, said, turn.origin)
+    for item, outcome in stored.learned:
+        if outcome == write.ADDED:
+            usage.note_written(store, item)
         endings.share_expiry(store, item)
-    return Stored(write.ADDED, user, reply, learned)
+    return stored
 
 
 def _put(store: Store, turn: Turn, key: str, side: str) -> Item:
@@ -270,7 +266,7 @@ def _complete(store: Store, turn: Turn, first: Item) -> Stored:
         return Stored(write.UNCHANGED, first, reply)
     if not reply:
         return Stored(
-            write.UPDATED, first, _put(store, replace(turn, project=first.project, agent=first.agent), key, "assistant")
+            write.UPDATED, first, _put(store, turn.but(project=first.project, agent=first.agent), key, "assistant")
         )
     whole = turn.assistant if reply.text in turn.assistant else f"{reply.text}\n\n{turn.assistant}"
     return Stored(write.UPDATED, first, write.adjust(store, reply, text=whole))

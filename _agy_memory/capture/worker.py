@@ -1,155 +1,123 @@
-"""The one worker of a file. It stores spooled turns, finishes an upgrade, has a model read the queued turns, fills in
-missing vectors, and exits.
+"""The worker of a file: it stores spooled turns, finishes an upgrade, digests what is due, and fills in vectors.
 
-Whoever holds the lock beside the file is the worker. The system frees it when that process dies, and a turn leaves the
-queue in the transaction that applies its reply, so a worker may be killed at any moment.
+Whoever holds the lock beside the file is the worker. The system frees it when that process dies, and turns leave the
+queue in the transaction that applies their digest, so a worker may be killed at any moment.
 """
 
 from __future__ import annotations
 
 import os
-import subprocess
-import sys
+import time
+from collections.abc import Callable
 from io import FileIO
+from itertools import count
 
-from .. import clock, files
-from ..errors import AgyMemoryError, BusyError, ModelError, Unavailable, UsageError
+from .. import clock
+from ..errors import ModelError, UsageError
 from ..item import Record
-from ..llm import providers
-from ..store import cache, pauses, queue, read, upgrade
+from ..results import Digested, Plan
+from ..store import pauses, queue, read, transfer, upgrade
 from ..store.database import Store
 from ..store.opening import File
-from . import spool
+from . import background, scrubbing, spool
+from .digest import reading
 
-# The folder or archive that holds this package takes the place of the working directory on the child's path.
-_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_MAIN = f"import sys; sys.path[0] = sys.argv[1]; from {__name__} import main; main(sys.argv[2], int(sys.argv[3]))"
+TICK = 5.0  # seconds between the timer's looks at the queue
+LONGEST_WAIT = 3_600.0  # what is due later is left to the next conversation
 
-
-def start(store: Store) -> None:
-    """Call it after the commit. A worker that is already running will find the new work."""
-    if lock := _lock(store):
-        with lock:
-            # The child inherits the lock. The shell returns at once, which leaves us no process to wait for.
-            worker = [sys.executable, "-c", _MAIN, _ROOT, store.path, str(lock.fileno())]
-            subprocess.run(
-                ["/bin/sh", "-c", '"$@" &', "sh", *worker],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[lock.fileno()],
-                cwd="/",
-                start_new_session=True,
-            )
+Progress = Callable[[int, Plan], None]  # it is told the calls so far
 
 
-def main(path: str, descriptor: int) -> None:
-    """The detached process."""
-    from . import scrubbing
+def main(job: str, path: str, descriptor: str, delay: str) -> None:
+    """Run as the detached process, which has inherited its job's lock."""
+    with File(path) as store:
+        if job == background.TIMER:
+            with FileIO(int(descriptor)):
+                _wait_for_idle_conversations(store, time.monotonic() + float(delay))
+        else:
+            _work(store, FileIO(int(descriptor)))
 
-    store, began = File(path), clock.now()
-    lock: FileIO | None = FileIO(descriptor)
+
+def digest(
+    store: Store,
+    *,
+    past: tuple[str, float, int | None] | None = None,
+    dry_run: bool = False,
+    progress: Progress = lambda calls, plan: None,
+) -> Digested:
+    """Digest all that waits, whatever has failed before.
+
+    `past` adds a project's conversations: since when, how many.
+    """
+    if dry_run:
+        with transfer.rehearsal(store) as copy:
+            if past:
+                reading.queue_past(copy, *past)
+            return _report(copy, reading.plan(copy), 0, [])
+    spool.replay(store)
+    if past:
+        reading.queue_past(store, *past)
+    with background.await_lock(store):
+        with store.writing():
+            queue.hasten(store)
+        planned, calls = reading.plan(store), count(1)
+        progress(0, planned)
+        changes = reading.read_due(store, lambda: progress(next(calls), planned))
+    _hand_over(store)
+    return _report(store, planned, next(calls) - 1, changes)
+
+
+def drain(store: Store, session: str | None = None) -> list[Record]:
+    """Digest what is due in this process, after any running worker, with a `session` that counts as over now."""
+    spool.replay(store)
+    if session is not None:
+        with store.writing():
+            queue.make_due(store, session)
+    changes = []
+    if reading.due(store, clock.now()):
+        with background.await_lock(store):
+            changes = reading.read_due(store)
+    _hand_over(store)
+    return changes
+
+
+def _report(store: Store, planned: Plan, calls: int, changes: list[Record]) -> Digested:
+    with store.reading():
+        return {"planned": planned, "calls": calls, "changes": changes, **queue.figures(store)}
+
+
+def _hand_over(store: Store) -> None:
+    """Start a worker for those who came while this process held its lock."""
+    if _has_work(store):
+        background.start(store)
+
+
+def _work(store: Store, lock: FileIO | None) -> None:
     while lock:
         with lock:
             spool.replay(store)
             upgrade.finish(store)
             scrubbing.scrub(store)
-            _work(store, began)
+            reading.read_due(store)
             seen = _count(store)
             _fill_vectors(store)
         # Whoever came while the lock was held has left their work to us.
-        has_work = spool.waiting(path) or _next_providers(store, began) or _count(store) != seen
-        lock = _lock(store) if has_work else None
-    store.close()
+        lock = background.lock(store) if _has_work(store) or _count(store) != seen else None
 
 
-def drain(store: Store, *, hasten: bool = False) -> Record:
-    """Work off the queue in this process, after any running worker. With `hasten`, no turn waits out its backoff."""
-    extracted, changes, began = 0, list[Record](), clock.now()
-    spool.replay(store)
-    with store.reading():
-        is_waiting = queue.figures(store)["waiting"]
-    if is_waiting and (lock := _lock(store, wait=True)):
-        with lock:
-            if hasten:
-                with store.writing():
-                    queue.hasten(store)
-            began = clock.now()
-            extracted, changes = _work(store, began)
-    if spool.waiting(store.path) or _next_providers(store, began):
-        start(store)
-    with store.reading():
-        return {"extracted": extracted, "changes": changes, **queue.figures(store)}
+def _has_work(store: Store) -> bool:
+    return bool(spool.waiting(store.path) or reading.due(store, clock.now()))
 
 
-def _work(store: Store, began: float) -> tuple[int, list[Record]]:
-    """A turn that fails becomes due after `began`, so each is tried once and the loop ends."""
-    extracted, changes = 0, []
-    while packed := _next_providers(store, began):
-        done, changed = _read_batch(store, packed, began)
-        extracted += done
-        changes += changed
-    if extracted:
-        with store.writing():
-            cache.prune(store, began)
-    return extracted, changes
-
-
-def _read_batch(store: Store, packed: str, began: float) -> tuple[int, list[Record]]:
-    from .model import (
-        asking,
-        deciding,
-        proposals,
-        reading,  # a hook that only starts the worker needs none of these
-    )
-
-    entries: list[queue.Entry] = []
-    try:
-        with store.reading():
-            entries, epoch = queue.next_batch(store, packed, began, reading.MOST_TURNS), cache.epoch(store)
-            if not entries:
-                return 0, []
-            given = reading.prepare(store, entries)
-        entries = given.entries
-        question = (reading.INSTRUCTIONS, given.data, reading.SCHEMA)
-        allowed = providers.for_queued_turn(packed)
-        proposed = asking.ask(store, allowed, *question, lambda reply: proposals.parse(reply, len(entries)))
-        with store.writing():
-            asking.check_epoch(store, epoch)
-            if not all(queue.holds(store, entry) for entry in entries):
-                return 0, []
-            for entry in entries:
-                queue.finish(store, entry)
-            return len(entries), deciding.apply(store, given, proposed)
-    except asking.Overtaken:
-        return 0, []  # the batch is read again, without what was forgotten
-    except (BusyError, UsageError):
-        raise  # no fault of the turn
-    except Exception as error:
-        if not entries:
-            raise
-        _note_failure(store, packed, entries, error, max(began, clock.now()))
-        return 0, []
-
-
-def _note_failure(store: Store, packed: str, entries: list[queue.Entry], error: Exception, now: float) -> None:
-    """A detached worker has nobody to tell, so even a bug is written down, and holds up no other turn."""
-    message = (
-        str(error) if isinstance(error, AgyMemoryError) else f"A bug stopped this: {error!r:.200}. Please report it."
-    )
-    with store.writing():
-        if not isinstance(error, Unavailable):
-            for entry in entries:
-                queue.fail(store, entry, message, now)
-        if isinstance(error, Unavailable) or (isinstance(error, ModelError) and error.pause):
-            queue.postpone(store, packed, message, now + max(error.pause, 1))
-
-
-def _next_providers(store: Store, now: float) -> str:
-    """Turns that this process may not send anywhere are left as they are."""
-    with store.reading():
-        due = [] if pauses.holds_now(store) else queue.due_for(store, now)
-        return next(filter(providers.for_queued_turn, due), "")
+def _wait_for_idle_conversations(store: Store, not_before: float) -> None:
+    """Work whenever a conversation becomes due, until none will soon."""
+    while True:
+        time.sleep(TICK)
+        if not os.path.exists(store.path) or not reading.due(store, clock.now() + LONGEST_WAIT):
+            return
+        if time.monotonic() >= not_before and _has_work(store):
+            _work(store, background.lock(store))
+        store.close()
 
 
 def _fill_vectors(store: Store) -> None:
@@ -166,8 +134,3 @@ def _fill_vectors(store: Store) -> None:
 def _count(store: Store) -> int:
     with store.reading():
         return read.count(store)
-
-
-def _lock(store: Store, *, wait: bool = False) -> FileIO | None:
-    """None if another process is the worker."""
-    return files.lock(f"{os.path.realpath(store.path)}.worker", wait=wait)

@@ -13,7 +13,7 @@ from typing import IO
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import HISTORY, LINKED, POLICIES, RECORDED, TIMES, Key, Record, Value
-from ..records import as_key, as_name, check, checked, digest, one_of, upgraded
+from ..records import as_key, as_name, as_text, as_texts, check, checked, count_argument, digest, one_of, upgraded
 from ..store import gate, markers, pauses, project_names, read
 from ..store.database import Store
 from ..store.gate import Writer
@@ -33,7 +33,13 @@ _SHAPES: dict[str, dict[str, tuple[Value, ...]]] = {
         "until": (clock.parse, pauses.NEVER),
         **dict.fromkeys(("host", "place"), (as_name, "")),
     },
-    CONVERSATION: {"session": (as_key,), "id": (as_key,), **dict.fromkeys(("agent", "project"), (as_name, ""))},
+    CONVERSATION: {
+        **dict.fromkeys(("session", "id"), (as_key,)),
+        **dict.fromkeys(("agent", "project"), (as_name, "")),
+        **dict.fromkeys(("title", "summary"), (as_text, "")),
+        "open": (as_texts, []),
+        "read_to": (lambda value: count_argument(value, "a position", 2**31, least=0), 0),
+    },
 }
 _ENDS = ("source", "target")
 _PROJECTS = ("project", "source_project", "target_project")

@@ -52,6 +52,7 @@ class Agy(Host):
         "error": "error",
         "parent": "parentConversationId",
     }
+    skill_file = "config/skills/memory-digest/SKILL.md"
     ends_late = True
     loads = ("GEMINI.md", "AGENTS.md")
     deaf_events = ("PostToolUse",)

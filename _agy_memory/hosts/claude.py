@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Value
-from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host, literal
+from .host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host, literal
 from .transcript import (
     LONGEST_TAIL,
     RECENT,
@@ -46,6 +46,7 @@ class Claude(Host):
         "PostToolUseFailure": TOOL,
         "PreCompact": COMPACTION,
         "SubagentStart": SUBAGENT,
+        "SessionEnd": END,
     }
     tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
     fields = USUAL_FIELDS | {

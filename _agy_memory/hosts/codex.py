@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action
 from ..item import ASSISTANT, SCRIPT, USER, Value
-from .host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
+from .host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import (
     RECENT,
     Did,
@@ -39,9 +39,11 @@ class Codex(Host):
         "PostToolUse": TOOL,
         "PreCompact": COMPACTION,
         "SubagentStart": SUBAGENT,
+        "SessionEnd": END,
     }
     tools = ("Bash", "apply_patch")
     advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
+    end_timeout = 3
     approvals = ("hooks", "state")
     knows_scripts = True
     fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response", "subagent": "agent_id"}

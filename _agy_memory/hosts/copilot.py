@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
-from .host import COMPACTION, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
+from .host import COMPACTION, END, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
 from .transcript import RECENT, Did, Said, decoded, dig, string, tail
 
 _SPEAKERS = {"user.message": USER, "assistant.message": ASSISTANT}
@@ -32,6 +32,7 @@ class Copilot(Host):
         "postToolUseFailure": TOOL,
         "preCompact": COMPACTION,
         "subagentStart": SUBAGENT,
+        "sessionEnd": END,
     }
     tools = ("bash", "create", "edit", "apply_patch")
 

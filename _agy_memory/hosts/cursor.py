@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ..action import Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
-from .host import COMPACTION, PROMPT, START, TOOL, TURN_END, Call, Host
+from .host import COMPACTION, END, PROMPT, START, TOOL, TURN_END, Call, Host
 from .transcript import Said, decoded, dig, string, text_of
 
 _FOLDER = "/agent-transcripts/"
@@ -29,7 +29,9 @@ class Cursor(Host):
         "postToolUseFailure": TOOL,
         "afterFileEdit": TOOL,
         "preCompact": COMPACTION,
+        "sessionEnd": END,
     }
+    skill_file = "skills/memory-digest/SKILL.md"
     tools = ("Shell",)
     advice = "Cursor takes no text before a prompt, so what is recalled arrives after the agent's first tool."
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
-from .host import PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
+from .host import END, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import (
     Did,
     Said,
@@ -30,7 +30,7 @@ class Gemini(Host):
     transcript_patterns = ("tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl")
     # Not SessionStart: its context goes in front of a headless prompt, which --resume then drops with it.
     # Not PreCompress: it fires before every call of the model, whether or not anything is compressed.
-    events = {"BeforeAgent": PROMPT, "AfterAgent": TURN_END, "AfterTool": TOOL}
+    events = {"BeforeAgent": PROMPT, "AfterAgent": TURN_END, "AfterTool": TOOL, "SessionEnd": END}
     tools = ("run_shell_command", "replace", "write_file")
     timeout = 10_000  # milliseconds
     advice = "Gemini CLI starts MCP servers only in folders that you have told it to trust."

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Record, Value
 from . import senders
-from .host import PROMPT, TOOL, TURN_END, Call, Host
+from .host import END, PROMPT, TOOL, TURN_END, Call, Host
 from .transcript import Did, Said, decoded, dig, listed, string, text_of
 
 _SPEAKERS = {"cron": SCRIPT, "subagent": AGENT, "curator": AGENT}  # by the platform that a conversation runs on
@@ -29,7 +29,8 @@ class Hermes(Host):
 
     has_shell = False
     # Not on_session_start, whose answer is ignored: the first prompt gets what a conversation begins with.
-    events = {"pre_llm_call": PROMPT, "post_tool_call": TOOL, "post_llm_call": TURN_END}
+    events = {"pre_llm_call": PROMPT, "post_tool_call": TOOL, "post_llm_call": TURN_END, "on_session_finalize": END}
+    skill_file = "skills/memory-digest/SKILL.md"
     tools = ("terminal", "write_file", "patch")
     advice = (
         "Hermes asks once for your consent to each hook. In its gateway, only those whom you name with "

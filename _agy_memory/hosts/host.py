@@ -14,7 +14,7 @@ from .transcript import LONGEST_TAIL, LoggedTurn, Said, entries_in, tail, turns
 
 # What a hook does.
 START, PROMPT, TURN_END, TOOL = "start", "prompt", "turn end", "tool"
-COMPACTION, SUBAGENT = "compaction", "subagent"
+COMPACTION, SUBAGENT, END = "compaction", "subagent", "end"
 
 USUAL_FIELDS = {
     "session": "session_id",
@@ -55,6 +55,8 @@ class Host:
     events: dict[str, str]  # by the host's name for it, what the hook does
     tools: tuple[str, ...] = ()  # those that edit files or run commands
     timeout = 10
+    end_timeout = 0  # of the hook at a conversation's end, if the host allows that less
+    skill_file = ""  # for a host that cannot be asked in the background: where it finds the skill that digests
     advice = ""
     approvals: tuple[str, ...] = ()  # the table of the MCP file that lists the hooks that the user approved
 
@@ -86,7 +88,8 @@ class Host:
     def hook_entry(self, event: str, command: str) -> Record:
         """An entry for the event's list in the settings."""
         matcher = {"matcher": "|".join(self.tools) or "*"} if self.events[event] == TOOL else {}
-        return matcher | {"hooks": [{"type": "command", "command": command, "timeout": self.timeout}]}
+        timeout = (self.events[event] == END and self.end_timeout) or self.timeout
+        return matcher | {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
     def own_script(self, server: Record, hooks: dict[str, str]) -> str:
         """For a host that loads a script of ours: all of `hook_file`, given the hooks' commands."""

@@ -4,9 +4,11 @@ import { spawn } from "node:child_process";
 const WIRING = {/* setup fills this in */};
 const TIMEOUT = 10_000; // milliseconds
 
-function run(event, payload) {
+function run(event, payload, model) {
   return new Promise((resolve) => {
-    const hook = spawn("/bin/sh", ["-c", WIRING.hooks[event]], { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT });
+    const env = { ...process.env, AGY_MEMORY_OPENCODE_MODEL: model ? `${model.providerID}/${model.modelID}` : "" };
+    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT, env };
+    const hook = spawn("/bin/sh", ["-c", WIRING.hooks[event]], options);
     const printed = [];
     hook.stdout.on("data", (chunk) => printed.push(chunk));
     hook.on("error", () => resolve({}));
@@ -19,11 +21,13 @@ function run(event, payload) {
 export const AgyMemory = async ({ directory, client }) => {
   const parents = new Map(); // of the subagents' sessions
   const replies = new Map(); // of the turns under way
+  const models = new Map(); // with which each conversation is held
   const running = new Set();
 
   async function ask(event, session, fields) {
     const parent = parents.get(session);
-    const call = run(event, { session_id: parent ?? session, agent_id: parent && session, cwd: directory, ...fields });
+    const payload = { session_id: parent ?? session, agent_id: parent && session, cwd: directory, ...fields };
+    const call = run(event, payload, models.get(session));
     running.add(call);
     const { context, notice } = await call.finally(() => running.delete(call));
     if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(console.error);
@@ -34,10 +38,11 @@ export const AgyMemory = async ({ directory, client }) => {
     async config(settings) {
       settings.mcp = { "agy-memory": WIRING.server, ...settings.mcp };
     },
-    async "chat.message"({ sessionID }, { parts }) {
+    async "chat.message"({ sessionID }, { message, parts }) {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       if (!typed.length) return;
       replies.set(sessionID, []);
+      if (!parents.has(sessionID)) models.set(sessionID, message?.model);
       const text = await ask("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
       const { id, messageID } = typed.at(-1);
       if (text) parts.push({ id: `${id}m`, sessionID, messageID, type: "text", text, synthetic: true });
@@ -64,6 +69,7 @@ export const AgyMemory = async ({ directory, client }) => {
     },
     async dispose() {
       await Promise.allSettled(running); // `opencode run` ends right after its last turn
+      await Promise.allSettled([...models.keys()].map((session) => ask("dispose", session, {})));
     },
   };
 };

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..config import packaged
 from ..item import ASSISTANT, USER, Record, Value
-from .host import COMPACTION, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
+from .host import COMPACTION, END, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
 from .transcript import Did, Said, decoded, dig, string
 
 
@@ -29,6 +29,7 @@ class OpenCode(Host):
         "tool.execute.after": TOOL,
         "session.idle": TURN_END,
         "session.compacted": COMPACTION,
+        "dispose": END,
     }
     tools = ("bash", "edit", "write", "multiedit", "patch", "apply_patch")
 

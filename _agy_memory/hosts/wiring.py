@@ -12,7 +12,7 @@ from ..errors import AgyMemoryError
 from ..item import Record, Value
 from . import entries, every_host
 from .files import JsonFile, SettingsFile, TextFile, TomlFile
-from .host import SUBAGENT, Host
+from .host import END, SUBAGENT, Host
 from .transcript import decoded
 
 
@@ -70,8 +70,8 @@ class Wiring:
             causes.append("it starts the legacy MCP server")
         if not servers:
             causes.append("the MCP server is missing")
-        # An earlier `setup` wrote no hook for subagents, and all else works without it.
-        needed = [event for event, action in self.host.events.items() if action != SUBAGENT]
+        # An earlier `setup` wrote no hooks for subagents and for the end, and all else works without them.
+        needed = [event for event, action in self.host.events.items() if action not in (SUBAGENT, END)]
         if hooks and (missing := [event for event in needed if event not in hooks]):
             causes.append(f"there is no hook for {', '.join(missing)}")
         found = [f"{self.host.title}: {cause}. Run `agy-memory setup {self.host.name}`." for cause in causes]
@@ -175,6 +175,17 @@ def of(host: Host) -> Wiring | WholeWiring:
 def chosen_model(host: Host) -> str:
     """Return what `setup --llm` chose for a host; empty if nothing."""
     return of(host).flag("--llm") if _mentions(host.path(host.hook_file), "--llm") else ""
+
+
+def skill_changes(host: Host, database: str, *, is_wanted: bool) -> dict[SettingsFile, list[str]]:
+    """Return what adds or removes the skill that digests, for a host that needs one."""
+    if (
+        not host.skill_file
+        or (file := TextFile(host.path(host.skill_file))).text == entries.skill(database) * is_wanted
+    ):
+        return {}
+    file.text = entries.skill(database) * is_wanted
+    return {file: [f"{'add' if is_wanted else 'remove'} the skill memory-digest"]}
 
 
 def _commands(host: Host, database: str, llm: str) -> dict[str, str]:

@@ -12,13 +12,13 @@ from zlib import crc32
 
 from .. import clock
 from ..action import FAILURE, Action
-from ..config import is_off, is_switched_on
+from ..config import is_off, is_switched_on, setting
 from ..errors import AgyMemoryError, BusyError
 from ..hosts.host import Host
 from ..item import FROM_AGENT, FROM_USER, KNOWLEDGE, REPLY, SCRIPT, USER, Item, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
-from ..store import conversations, pauses, project_names, state, usage
+from ..store import conversations, pauses, project_names, queue, state, usage
 from ..store.database import Store, spool_folder
 from ..store.pauses import Pause
 from ..store.read import Filter
@@ -41,17 +41,22 @@ MOST_REMINDERS = 3  # in one conversation
 _LOGGED_EARLY, _LOGGED_BEFORE = 2.0, 120.0
 
 _BUFFER, _READ, _SCHEDULED, _REMINDERS = "buffer", "read", "scheduled", "reminders"
+_WOKEN, _OFFERED = "woken", "digest_offered"
 
 _DONE = {"added": "learned", "updated": "updated"}  # by outcome
 _HOW_TO_STORE = """[💡 Keeping memory]
-• When the user corrects you or names a convention, or you find a root cause, store it in one sentence.
-• Call store_memory with a topic id; category 'rule' for how to work, and project '.' if it only holds here."""
+• Keep corrections, conventions and root causes with store_memory (category 'rule' for how to work, project '.')."""
 _OFF_THE_RECORD = """[💡 Keeping memory]
 • This conversation is not recorded. Store no memory."""
 _FOR_THE_USER = """[💡 Keeping memory]
 • {}"""
 _REMINDER = """[💡 Keeping memory]
 • If this correction is meant to last, call store_memory with category 'rule' and project '.'."""
+_UPDATE = """[💡 Keeping memory]
+• If this changes the memory {}, update that id with {}."""
+_OFFER = (
+    "Your agent's own model can now write notes of each conversation. `agy-memory setup {} --llm host` turns it on."
+)
 
 
 class Conversation:
@@ -104,7 +109,9 @@ class Conversation:
             self._held = pauses.covering(store, self._project, self._id, clock.now())
         self.note_prompt(off_record.request_in(prompt).rest, turn, speaker, at)
         told = " ".join(self._notices) + ("" if self._host.notice_field else " Tell the user.")
-        return _FOR_THE_USER.format(told + " Store no memory." * self.is_paused()) if self._notices else ""
+        answer = _FOR_THE_USER.format(told + " Store no memory." * self.is_paused()) if self._notices else ""
+        self._notices *= bool(self._host.notice_field)
+        return answer
 
     def begin(self) -> list[str]:
         """Return what an empty context needs: the standing items, where the project's work stands, and how to store."""
@@ -116,7 +123,7 @@ class Conversation:
         self._note_given(work, clock.now())
         if self.is_paused() and self._host.notice_field:
             self._notices.append("Recording is paused here. `agy-memory status` says what ends that.")
-        return [standing, work.text, _OFF_THE_RECORD if self.is_paused() else _HOW_TO_STORE]
+        return [standing, work.text, _OFF_THE_RECORD if self.is_paused() else _HOW_TO_STORE * (not _has_digest())]
 
     def rules(self, subagent: str = "") -> str:
         """Return the standing items, for an empty context or a subagent, which sees nothing of what its parent got."""
@@ -154,8 +161,43 @@ class Conversation:
 
     def save_buffer(self) -> None:
         """Store the prompt that is being worked on. The text is made when it is due: a value may change until then."""
-        self._store_prompts(self._notes())
+        self.end()
         self._put(_BUFFER, True, WAIT)
+
+    def end(self) -> None:
+        """Store the prompts that got no answer, and have the conversation digested."""
+        if self._is_under_way(self._session):
+            self._store_prompts(self._notes())
+            self._keep_notes(lambda now: [now[-1] | {"is_stored": True}])
+        with self._store.reading() as store:
+            is_waiting = any(each.session == self._session for each in queue.waiting(store))
+        if is_waiting:
+            from ..capture import background
+
+            self._note(lambda: queue.make_due(self._store, self._session), WAIT)
+            background.start(self._store)
+
+    def look_after_digests(self, *, is_starting: bool) -> None:
+        """Before a turn, start on those that were missed, and tell once of a failure. After one, offer them once."""
+        if not is_starting:
+            if self._host.notice_field and not setting("AGY_MEMORY_LLM") and self._is_first_offer():
+                self._notices.append(_OFFER.format(self._host.name))
+            return
+        with self._store.reading() as store:
+            is_due = any(each.due_at <= clock.now() and not each.is_for_the_agent for each in queue.waiting(store))
+            untold = [failure["error"] for failure in queue.failures(store).values() if not failure["is_told"]]
+        if untold and self._store.attempt(lambda: queue.note_told(self._store), BRIEF_WAIT):
+            self._notices.append(f"Digests wait, since the model failed. {untold[0]} `agy-memory digest` tries again.")
+        if is_due and not self._get(_WOKEN) and not self.is_paused():
+            from ..capture import background
+
+            self._put(_WOKEN, True, BRIEF_WAIT)
+            background.start(self._store)
+
+    def _is_first_offer(self) -> bool:
+        with self._store.reading() as store:
+            is_made = state.get(store, _OFFERED) or self.is_paused() or is_switched_on("AGY_MEMORY_QUIET")
+        return not is_made and self._store.attempt(lambda: state.put(self._store, _OFFERED, True), BRIEF_WAIT)
 
     def has_buffer(self) -> bool:
         return self._get(_BUFFER) is not None
@@ -186,15 +228,29 @@ class Conversation:
         ).text
 
     def reminder(self, prompt: str) -> str:
-        """A line that asks the agent to store a correction which the rules do not take, a few times at most."""
-        if not advice.corrections_in(prompt) or (given := self._get(_REMINDERS, 0)) >= MOST_REMINDERS:
-            return ""
-        from ..capture.rules.extraction import extract
+        """Return a line that asks the agent to store a correction or a change, where no digest will.
 
-        if any(not statement.only_updates for statement in extract(prompt).statements):
+        It comes seldom.
+        """
+        is_correction = bool(advice.corrections_in(prompt))
+        if _has_digest() or not (is_correction or advice.may_change_something(prompt)):
+            return ""
+        from ..capture import rules
+        from ..recall import pipeline
+        from ..text.statements import statements_in
+
+        with self._store.showing() as store:
+            said = Item(text=prompt, project=self._project, at=clock.now())
+            if (given := self._get(_REMINDERS, 0)) >= MOST_REMINDERS or rules.preview(
+                store, said, statements_in(prompt), FROM_USER
+            ):
+                return ""
+            stale = pipeline.spoken_of(store, prompt, self._only.also(kind=("fact", "decision")))
+        if not (stale or is_correction):
             return ""
         self._put(_REMINDERS, given + 1, BRIEF_WAIT)
-        return _REMINDER
+        tool = "record_decision" if stale and stale.kind == "decision" else "store_memory"
+        return _UPDATE.format(inert.entry(stale.id), tool) if stale else _REMINDER
 
     def notice(self) -> str:
         """A line for the user on what this hook has recalled or learned; empty if there is nothing to say."""
@@ -208,6 +264,11 @@ class Conversation:
         )
         needed = [f"agy-memory: {notice}" for notice in self._notices + self.take(state.NOTICES)]
         return inert.one_line(" ".join([*needed, usual]))
+
+    def notice_for_agent(self) -> str:
+        """Return what the user must be told, for a host that shows them no line of ours."""
+        needed = self._notices + self.take(state.NOTICES)
+        return _FOR_THE_USER.format(inert.entry(f"Tell the user: {' '.join(needed)}")) if needed else ""
 
     def note_scheduled(self, prompts: list[str]) -> None:
         """The prompts that the agent has set a timer for. Nothing else tells them from the user's when they come."""
@@ -269,10 +330,10 @@ class Conversation:
                 actions.keep(store, fields)
                 state.add_secrets(store, self._id, redactor.known)
         except BusyError:
-            from ..capture import spool, worker
+            from ..capture import background, spool
 
             spool.put(self._store.path, fields)
-            worker.start(self._store)
+            background.start(self._store)
         return self._hint(action, fields["at"]) if action.files or action.outcome == FAILURE else ""
 
     def keep_for_later(self, name: str, value: Value) -> None:
@@ -316,8 +377,8 @@ class Conversation:
             reply,
             self._id,
             self._place,
-            self._host.name,
-            at,
+            agent=self._host.name,
+            at=at,
             branch=branch_of(self._folder) if self._folder else "",
             speaker=note.get("speaker", USER),
             secrets=self._redactor().known,
@@ -380,3 +441,7 @@ class Conversation:
             self._store.attempt(write, patience)
         elif not self.is_paused():
             self._store.if_free(write)
+
+
+def _has_digest() -> bool:
+    return setting("AGY_MEMORY_LLM", "none") != "none"

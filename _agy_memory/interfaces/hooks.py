@@ -14,7 +14,7 @@ from ..capture.cleaning import without_injected
 from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
 from ..errors import OUT_OF_MEMORY, AgyMemoryError, BusyError, SettingError, UsageError, notice
 from ..hosts import every_host, host_named
-from ..hosts.host import COMPACTION, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
+from ..hosts.host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
 from ..hosts.transcript import dig, listed, string
 from ..item import USER, Record, Value
 from ..project import GLOBAL, project_of
@@ -56,7 +56,7 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
         os.environ.setdefault("COPILOT_CLI", "1")  # `llm.providers` then takes no address for granted
     with File(_database_for(call, action, database_path(flags.get("--db")))) as store:
         _await_upgrade(store, call, action)
-        goes_on = action in (TOOL, TURN_END, COMPACTION)
+        goes_on = action in (TOOL, TURN_END, COMPACTION, END)
         conversation = Conversation(store, place, host, call.text("session"), call.text("folder"), goes_on=goes_on)
         if is_off():
             return conversation.stay_off()
@@ -64,8 +64,12 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
         for part in filter(None, _parts(call, action, conversation)):
             parts.append(part)
             yield (answer := host.answer(call.event, "\n\n".join(parts)))
-        if host.notice_field and (line := conversation.notice()):
+        if action in (START, PROMPT, TURN_END):
+            conversation.look_after_digests(is_starting=action != TURN_END)
+        if host.notice_field and action != END and (line := conversation.notice()):
             yield answer | {host.notice_field: line}
+        elif action == PROMPT and call.event not in host.deaf_events and (told := conversation.notice_for_agent()):
+            yield host.answer(call.event, "\n\n".join([*parts, told]))
 
 
 def _database_for(call: Call, action: str, owners: str) -> str:
@@ -86,9 +90,9 @@ def _database_for(call: Call, action: str, owners: str) -> str:
 def _await_upgrade(store: File, call: Call, action: str) -> None:
     """Leave a long upgrade to the worker: a host that kills this hook would make it start over each time."""
     if store.takes_long_to_upgrade():
-        from ..capture import worker
+        from ..capture import background
 
-        worker.start(store)
+        background.start(store)
         deadline = time.monotonic() + UPGRADE_WAIT
         while store.takes_long_to_upgrade():
             if time.monotonic() > deadline:
@@ -176,6 +180,7 @@ _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
     TOOL: _after_tool,
     TURN_END: _at_turn_end,
     COMPACTION: lambda call, conversation: conversation.save_buffer(),
+    END: lambda call, conversation: None if call.host.subagent(call) else conversation.end(),
     SUBAGENT: lambda call, conversation: [conversation.rules(call.text("subagent"))],
 }
 

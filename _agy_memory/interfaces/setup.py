@@ -17,6 +17,15 @@ from ..llm import providers
 from ..text import inert
 from . import terminal
 
+_QUESTION = (
+    "With the digest, your agent's own cheap model reads each finished conversation once, with the notes that bear on "
+    "it, and writes down what it settled. The text goes to the provider that already had it, and each call counts "
+    "against your plan or key. Turn it on?"
+)
+_AGY_TERMS = (
+    "Google's consumer terms are reported to exclude running agy from another program. Use a key or Enterprise."
+)
+
 
 def run(
     path: str,
@@ -48,6 +57,8 @@ def run(
     chosen = [host_named(host)] if host in NAMES else [] if host else wiring.installed()
     if not chosen and not remove:
         return {"hosts": [], "snippet": {"mcpServers": {entries.SERVER: entries.server(database)}}}
+    if not (llm or remove or dry_run) and terminal.is_interactive() and _is_undecided(chosen):
+        llm = providers.HOST if terminal.confirm(_QUESTION) else providers.NONE
     return {"hosts": [_set_up(one, database, llm, dry_run=dry_run, remove=remove) for one in chosen]}
 
 
@@ -84,10 +95,12 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
         if remove:
             wired.disconnect()
         else:
-            report["notes"] = _choices(*wired.connect(database, llm)) + wired.legacy_hooks()
+            database, llm = wired.connect(database, llm)
+            report["notes"] = _choices(host, database, llm) + wired.legacy_hooks()
             report["notes"] += _next_steps(host) if wired.changes or wired.by_hand else []
         report |= {"by_hand": wired.by_hand} if wired.by_hand else {}
-        for file, changes in wired.changes.items():
+        is_skill_wanted = not remove and providers.HOST in (llm or config.setting(providers.SETTING)).split(",")
+        for file, changes in (wired.changes | wiring.skill_changes(host, database, is_wanted=is_skill_wanted)).items():
             backup = None if dry_run else file.save()
             report["files"].append({"path": str(file.path), "changes": changes, "backup": backup and str(backup)})
     except AgyMemoryError as error:
@@ -96,13 +109,24 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
     return report
 
 
-def _choices(database: str, llm: str) -> list[str]:
+def _is_undecided(hosts: list[Host]) -> bool:
+    return not config.setting(providers.SETTING) and not any(map(wiring.chosen_model, hosts))
+
+
+def _choices(host: Host, database: str, llm: str) -> list[str]:
     """They outlast the run that made them, so every run names them."""
     lines = []
     if database:
         lines.append(f"It uses the database {database}. After --remove, setup returns to the default.")
-    if llm not in ("", providers.NONE):
-        lines.append(f"Its turns are sent to {llm}. --llm none ends that.")
+    if llm == providers.HOST and host.skill_file:
+        lines.append(f"{host.title} is not asked in the background. Ask it for the skill memory-digest now and then.")
+    elif llm not in ("", providers.NONE):
+        model = "its own model" if llm == providers.HOST else llm
+        lines.append(f"Its conversations are digested by {model}. --llm none ends that.")
+    elif not llm and not config.setting(providers.SETTING):
+        lines.append("The digest is off. --llm host lets its own model write notes of each conversation.")
+    if any(each.name == "agy" for each in providers.parse(llm)):
+        lines.append(_AGY_TERMS)
     return lines
 
 

@@ -65,6 +65,12 @@ def warn(message: str) -> None:
     print(wrapped(line) if sys.stderr.isatty() else line, file=sys.stderr)
 
 
+def draw(line: str) -> None:
+    """Show progress on a terminal, in place of the last. The cursor goes back, so that a notice overwrites it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{line}\r", end="", file=sys.stderr, flush=True)
+
+
 def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 

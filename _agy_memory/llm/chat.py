@@ -6,9 +6,9 @@ import shlex
 import shutil
 
 from ..config import setting
-from ..errors import ModelError, Unavailable
+from ..errors import BadReply, ModelError, Unavailable
 from ..item import Record, Value
-from . import http, programs, providers
+from . import agents, http, programs, providers
 from .prompt import TEMPERATURE, TIMEOUT, Prompt, object_in
 from .providers import AGENTS, COMMAND, INFERENCE, SERVERS, Provider
 
@@ -121,13 +121,17 @@ def _at(value: Value, *path: str | int) -> Value:
 
 def _text(content: Value, reason: Value) -> str:
     if reason in _UNFINISHED:
-        raise ModelError(f"The model stopped early ({reason}). If that keeps happening, use another one.")
+        raise BadReply(f"The model stopped early ({reason}). If that keeps happening, use another one.")
     return content if isinstance(content, str) else ""
 
 
 _ASK = {
     "agy": programs.agy,
-    "claude": programs.claude,
+    "claude": agents.claude,
+    "codex": agents.codex,
+    "gemini": agents.gemini,
+    "copilot": agents.copilot,
+    "opencode": agents.opencode,
     COMMAND: programs.command,
     "ollama": ollama,
     "openai": openai,

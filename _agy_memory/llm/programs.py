@@ -1,4 +1,4 @@
-"""Chat through a program: agy, Claude Code or the user's own command, in an empty folder and under a deadline."""
+"""Chat through a program: agy or the user's own command, in an empty folder and under a deadline."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .. import config
 from ..errors import PROVIDER_PAUSE, ModelError, Unavailable
 from ..item import Record
 from ..text import inert
-from .prompt import MAX_REPLY, TIMEOUT, Prompt, compact, object_in
+from .prompt import MAX_REPLY, TIMEOUT, Prompt, compact
 from .providers import Provider, program_of
 
 # agy has no flag that turns tools off, but runs an agent that is defined without any.
@@ -37,41 +37,33 @@ inheritMcp: false
 ---
 Answer the request with one JSON object. You have no tools.
 """
-_CLAUDE_FLAGS = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
 
 _TICK = 0.05  # seconds between looks at a silent program
-_SESSION_MARKS = ("CLAUDECODE",)  # inherited from a hook, they make an agent refuse to start inside itself
+_SESSION_MARKS = (
+    "CLAUDECODE",
+    "CLAUDE_CODE_ENTRYPOINT",
+)  # inherited from a hook, they make an agent refuse to start inside itself
 # It waits for a line that never comes. Its pipe closes when we die, even by SIGKILL, and it then ends the group.
 _GUARD = 'read _; kill -s KILL -- "-$0"'
 
 
 def command(provider: Provider, prompt: Prompt) -> str:
-    with _folder() as folder:
-        return _printed(run(shlex.split(provider.address), prompt.whole, folder, TIMEOUT))
-
-
-def claude(provider: Provider, prompt: Prompt) -> str:
-    words = [installed("claude"), *_CLAUDE_FLAGS, "--output-format", "json", "--json-schema", compact(prompt.schema)]
-    with _folder() as folder:
-        output = run(words, prompt.whole, folder, TIMEOUT)
-    result = object_in(output.out if "is_error" in output.out else _printed(output), "is_error")
-    if result["is_error"]:
-        raise _failure("It reported", str(result.get("result") or result.get("subtype")))
-    return compact(result["structured_output"]) if result.get("structured_output") else str(result.get("result", ""))
+    with empty_folder() as folder:
+        return printed(run(shlex.split(provider.address), prompt.whole, folder, TIMEOUT))
 
 
 def agy(provider: Provider, prompt: Prompt) -> str:
     request = compact({"event": "user", "message": {"role": "user", "content": prompt.whole}})
-    with _folder() as folder:
+    with empty_folder() as folder:
         definition = Path(folder, ".agents", "agents", "agy-memory", "agent.md")
         definition.parent.mkdir(parents=True)
         definition.write_text(_AGY_AGENT)
         output = run(_agy_command(provider, folder), f"{request}\n", folder, TIMEOUT, _ends_agy)
     results = [event["result"] for event in map(_event, output.out.split("\n")) if event.get("event") == "result"]
     if not results:
-        return _printed(output)
+        return printed(output)
     if results[0].get("status") != "SUCCESS":
-        raise _failure("It reported", str(results[0].get("error") or results[0].get("status")))
+        raise failure("It reported", str(results[0].get("error") or results[0].get("status")))
     return str(results[0].get("response") or "")
 
 
@@ -88,12 +80,20 @@ class Output(NamedTuple):
 
 
 def run(
-    command: list[str], stdin: str, folder: str, timeout: float, is_last: Callable[[bytes], bool] | None = None
+    command: list[str],
+    stdin: str,
+    folder: str,
+    timeout: float,
+    is_last: Callable[[bytes], bool] | None = None,
+    variables: dict[str, str] | None = None,
 ) -> Output:
-    """Until the program ends, or prints a line for which `is_last` holds: some never end by themselves."""
+    """Run a program until it ends, or prints a line for which `is_last` holds: some never end by themselves.
+
+    `variables` change its environment, from which an empty one is removed.
+    """
     name, deadline = os.path.basename(command[0]), time.monotonic() + timeout
     out, err, seen = bytearray(), bytearray(), 0
-    with _started(command, folder) as child:
+    with _started(command, folder, variables or {}) as child:
         for _ in _pump(child, stdin.encode(errors="replace"), out, err):
             if is_last and (end := out.rfind(b"\n", seen) + 1):
                 lines, seen = bytes(out[seen:end]).splitlines(), end
@@ -135,25 +135,25 @@ def _event(line: str) -> Record:
         return {}
 
 
-def _folder() -> TemporaryDirectory[str]:
+def empty_folder() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="agy-memory-", ignore_cleanup_errors=True)
 
 
-def _printed(output: Output) -> str:
+def printed(output: Output) -> str:
     if output.code:
-        raise _failure(f"It ended with code {output.code}", output.err.strip().rpartition("\n")[2])
+        raise failure(f"It ended with code {output.code}", output.err.strip().rpartition("\n")[2])
     return output.out
 
 
-def _failure(what: str, said: str) -> ModelError:
+def failure(what: str, said: str) -> ModelError:
     reason = inert.cut(inert.one_line(said), 200).rstrip(".") or "no reason given"
     return ModelError(f"{what}: {reason}. Check that it works when run by hand.")
 
 
 @contextmanager
-def _started(command: list[str], folder: str) -> Iterator[subprocess.Popen[bytes]]:
-    environment = {name: value for name, value in os.environ.items() if name not in _SESSION_MARKS}
-    environment |= {config.OWN_CALL: "1", "PWD": folder}
+def _started(command: list[str], folder: str, variables: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    variables = dict.fromkeys(_SESSION_MARKS, "") | variables | {config.OWN_CALL: "1", "PWD": folder, "TMPDIR": folder}
+    environment = {name: value for name, value in (os.environ | variables).items() if value or name not in variables}
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     try:
         child = subprocess.Popen(

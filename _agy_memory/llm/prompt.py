@@ -6,7 +6,7 @@ import json
 from typing import NamedTuple
 
 from ..config import OWN_PROMPT
-from ..errors import ModelError
+from ..errors import BadReply
 from ..item import Record, Value
 
 TEMPERATURE = 0
@@ -27,8 +27,13 @@ class Prompt(NamedTuple):
 
     @property
     def whole(self) -> str:
-        """For programs. Agents attach the file that follows an @, even with tools off, so JSON's escape stands in."""
-        return f"{self.system}\n\n{self.data}\n".replace("@", "\\u0040")
+        """Return both parts, for a program that takes no instructions apart."""
+        return _inert(f"{self.system}\n\n{self.data}\n")
+
+    @property
+    def message(self) -> str:
+        """Return the data for a program that takes `system` apart. The mark tells a saved run from a user's."""
+        return _inert(f"{OWN_PROMPT}\n{self.data}\n")
 
 
 def compact(value: Value) -> str:
@@ -56,5 +61,10 @@ def object_in(text: str, *names: str) -> Record:
             found = value if value.keys() & names else found
     if found is None:
         problem = "holds no whole JSON object of the form asked for" if text.strip() else "is empty"
-        raise ModelError(f"The reply {problem}. If that keeps happening, use another model.")
+        raise BadReply(f"The reply {problem}. If that keeps happening, use another model.")
     return dict(found)
+
+
+def _inert(text: str) -> str:
+    """Escape each @ as JSON does: agents attach the file that follows one, even with tools off."""
+    return text.replace("@", "\\u0040")

@@ -5,21 +5,32 @@ from __future__ import annotations
 import json
 import os
 import shlex
-import shutil
 from typing import NamedTuple
 
 from .. import config
 from ..config import setting
 from ..errors import UsageError
+from ..records import digest
 
 SETTING = "AGY_MEMORY_LLM"
 NONE = "none"
-AGENTS = ("agy", "claude")
+HOST = "host"  # the agent program in which a conversation took place
+IN_CONVERSATION = "conversation"  # where that has no safe call: nothing is sent, and `digest --request` hands it out
+# The agents that `host` may start, each with the variables that decide where its text goes.
+ROUTES = {
+    "claude": ("ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CONFIG_DIR"),
+    "codex": ("OPENAI_BASE_URL", "CODEX_HOME"),
+    "gemini": ("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "GOOGLE_GENAI_USE_VERTEXAI", "GEMINI_CLI_HOME"),
+    "copilot": ("COPILOT_MODEL", "COPILOT_HOME"),
+    "opencode": ("OPENCODE_CONFIG",),
+}
+AGENTS = ("agy", *ROUTES)
+IN_USE = "AGY_MEMORY_OPENCODE_MODEL"  # our plugin names the conversation's model in it
 COMMAND = "command"
 INFERENCE = "inference"  # the legacy engine's own server, as its settings name it
 STRIPPED = "COPILOT_CLI"  # set for Copilot's hooks, from whose environment it takes addresses and keys
 _LEGACY_MODEL = "gemini-3.8-flash-low"
-_FORMS = "none, agy, claude, ollama:MODEL, openai:MODEL, anthropic:MODEL, inference or command:PROGRAM"
+_FORMS = f"none, host, {', '.join(AGENTS)}, ollama:MODEL, openai:MODEL, anthropic:MODEL, inference or command:PROGRAM"
 
 _OLLAMA_PORTS = {"": 11434, "http": 80, "https": 443}
 _BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -28,10 +39,11 @@ _BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 class Provider(NamedTuple):
     name: str
     model: str = ""
-    address: str = ""  # a server's URL, or a command line
+    address: str = ""  # a server's URL, a command line, or a hash of an agent's ROUTES
+    in_use: str = ""  # the model with which the conversation was held, if its agent has several providers
 
     def __str__(self) -> str:
-        return f"{self.name}:{self.model or self.address}".rstrip(":")
+        return f"{self.name}:{self.model or self.address * (self.name == COMMAND)}".rstrip(":")
 
     def same_recipient(self, other: Provider) -> bool:
         return (self.name, self.address) == (other.name, other.address)
@@ -43,13 +55,21 @@ def parse(text: str) -> list[Provider]:
 
 
 def configured() -> list[Provider]:
-    return parse(setting(SETTING))
+    """Return the providers that the setting names, for work that belongs to no host."""
+    return [provider for provider in parse(setting(SETTING)) if provider.name != HOST]
 
 
-def for_new_turn(default: str = "") -> str:
-    """Return what to queue a turn for, packed for `store.queue`; empty if no model is to see it."""
-    chosen = [] if config.inside_own_call() else parse(setting(SETTING, default))
-    return json.dumps(chosen) if chosen else ""
+def chosen(default: str = "") -> str:
+    """Return the setting's value; empty if it names no model. Raise if it cannot be understood."""
+    return setting(SETTING, default) if parse(setting(SETTING, default)) else ""
+
+
+def for_new_turn(host: str, choice: str) -> str:
+    """Return what to queue a host's turn for, packed for `store.queue`; empty if no model is to see it."""
+    named = [] if config.inside_own_call() else parse(choice)
+    own = [_provider(host)] if host in ROUTES else []
+    usable = [each for provider in named for each in (own if provider.name == HOST else [provider])]
+    return json.dumps(usable or [Provider(IN_CONVERSATION)]) if named else ""
 
 
 def for_queued_turn(packed: str) -> list[Provider]:
@@ -57,6 +77,7 @@ def for_queued_turn(packed: str) -> list[Provider]:
 
     Where the setting now names another model of the same recipient, that one serves, so a mistyped name can be
     corrected. `none` holds every turn back. A command runs only while the setting names it: a database is data.
+    An agent is only started from an environment that sends it to the same provider.
     """
     if setting(SETTING).strip() == NONE:
         return []
@@ -66,13 +87,15 @@ def for_queued_turn(packed: str) -> list[Provider]:
             allowed += same
         elif queued.name == "agy" and setting("AGY_MEMORY_INFERENCE_URL"):  # queued before we knew that setting
             allowed += current or [_provider(INFERENCE)]
-        elif queued.name != COMMAND:
-            allowed.append(queued if queued.name in SERVERS else _provider(queued.name))
+        elif queued.name in SERVERS or (queued.name in AGENTS and queued.same_recipient(_provider(queued.name))):
+            allowed.append(queued)
     return list(dict.fromkeys(allowed))
 
 
 def program_of(agent: str) -> str | None:
     """Hooks and cron have a short PATH, so the folder that both installers use is searched too."""
+    import shutil
+
     if agent == "agy" and (named := setting("AGY_BIN")):
         found = shutil.which(os.path.expanduser(named))
     else:
@@ -117,10 +140,10 @@ def where_turns_go(default: str) -> str:
     """In words, for `doctor`."""
 
     def named(chosen: list[Provider]) -> str:
-        told = (f"{each}{f' at {each.address}' if each.model and each.address else ''}" for each in chosen)
+        told = (f"{each}{f' at {each.address}' if each.name in SERVERS else ''}" for each in chosen)
         return ", or else ".join(told) or "no model"
 
-    of_hooks, of_command = named(configured()), named(parse(setting(SETTING, default)))
+    of_hooks, of_command = named(parse(setting(SETTING))), named(parse(setting(SETTING, default)))
     told = (
         f"Turns go to {of_hooks}."
         if of_hooks == of_command
@@ -164,8 +187,12 @@ def _address(vendor: str, its_own: str) -> str:
 
 def _provider(entry: str) -> Provider:
     name, _, rest = map(str.strip, entry.partition(":"))
-    if entry in AGENTS:
-        return Provider(name, _agy_model() if name == "agy" else "")
+    if entry == HOST:
+        return Provider(HOST)
+    if name in AGENTS and not rest.startswith("-"):
+        routes = [(each, value) for each in ROUTES.get(name, ()) if (value := os.environ.get(each))]
+        model, in_use = rest or _agy_model() * (name == "agy"), os.environ.get(IN_USE, "") * (name == "opencode")
+        return Provider(name, model, digest(routes)[:8] if routes else "", in_use)
     if entry == INFERENCE:
         rest = setting("AGY_MEMORY_INFERENCE_MODEL", setting("AGY_MEMORY_MODEL", _LEGACY_MODEL))
     if name in SERVERS and rest:

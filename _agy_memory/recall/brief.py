@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from ..clock import DAY
-from ..item import HISTORY, KNOWLEDGE_KINDS, Item
+from ..item import HISTORY, KNOWLEDGE_KINDS, OUTCOMES, SETTLED, Item
 from ..project import parents_of
 from ..store import conversations, index, read
 from ..store.database import Store
@@ -49,7 +49,8 @@ def concluded(store: Store, only: Filter, since: float, now: float) -> list[Item
         choice
         for decision in read.newest(store, only.also(kind="decision", since=since), MOST_ENTRIES)
         for choice in reversed(revisit.choices(store, decision))
-        if choice.status != "pending" and choice.updated_at >= since
+        if choice.updated_at >= since
+        and (choice.status in OUTCOMES or (choice.status, choice.text) == (SETTLED, decision.text))
     ]
     return closed + read.done(store, only, since, min(since, now - ERRORS_STAY_OPEN), MOST_ENTRIES)
 

@@ -6,8 +6,8 @@ two spaces, which is how `capture` recognises this text when it comes back.
 
 from __future__ import annotations
 
-from ..clock import local_day, local_time
-from ..item import HISTORY, LINKS, PACKAGE, POLICIES, Item, Value
+from ..clock import local_day, local_time, now
+from ..item import HISTORY, LINKS, ON_DEMAND, PACKAGE, POLICIES, SETTLED, Item, Value
 from ..text import inert
 from . import quoting, weights
 from .hit import Exchange, Hit
@@ -22,11 +22,13 @@ DETAILS = {
     "alternatives": "Alternatives",
     "reasoning": "Reasoning",
     "lesson": "Lesson",
+    "day": "Day",
     "resolution": "Resolution",
 }
 LOW_CONFIDENCE = 0.7
 LONGEST_MESSAGE = 500  # bytes
-FIRST_EXCHANGE, FURTHER_EXCHANGE = 640, 420  # bytes: the best one is told more fully
+CORRECTION = 210  # bytes more for an exchange that is told with its correction
+END_OF_THREAD, SHORTEST_LATER = 1_800, 200  # bytes for how its conversation went on, and for one prompt of that
 FAIR_SHARE = 400  # bytes that an entry may take, however many others wait
 SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
 _REPLY = "\n  Reply: "
@@ -56,9 +58,9 @@ def within_budget(
     for place, hit in enumerate(new):
         share = max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)
         if isinstance(hit, Exchange):
-            share = min(share, FURTHER_EXCHANGE if POLICIES[hit.kind].heading in page.sections else FIRST_EXCHANGE)
-            share += FURTHER_EXCHANGE // 2 * bool(hit.correction)
+            share = min(max(share, (room - page.size) // 2), hit.room + CORRECTION * bool(hit.correction))
         if page.add(hit, room, share):
+            page.add_end(hit, room - FAIR_SHARE * min(len(new) - place - 1, 3))
             missing.discard(hit.item.n)
         else:
             hit.left_out = "no room in the budget"
@@ -131,7 +133,7 @@ class _Page:
         self.size = 0
 
     def add(self, hit: Hit, room: int, longest: int) -> bool:
-        heading = (LINKS if hit.via else POLICIES[hit.kind]).heading
+        heading = _heading(hit)
         overhead = 1 if heading in self.sections else inert.size(heading) + 3
         left = room - self.size - overhead
         if not (text := entry(hit, longest)) or inert.size(text) > left:
@@ -143,8 +145,25 @@ class _Page:
             self.size += overhead + inert.size(text)
         return bool(text)
 
+    def add_end(self, hit: Hit, room: int) -> None:
+        """Add to a hit's entry how its conversation went on: the summary, or the user's later words, the last first."""
+        room, lines = min(room - self.size, END_OF_THREAD), list[str]()
+        if hit.summary and room > FAIR_SHARE:
+            lines = [f"\n  Conversation: {inert.cut_at_word(inert.entry(hit.summary), room - 20)}"]
+        for later in reversed(hit.later):
+            line = f"\n  Then: {quoting.in_brief(later.text, max(room // len(hit.later), SHORTEST_LATER))}"
+            if inert.size("".join([line, *lines])) <= room:
+                lines.insert(0, line)
+                self.hits.append(later)
+        self.sections[_heading(hit)][-1] += "".join(lines)
+        self.size += inert.size("".join(lines))
+
     def text(self) -> str:
         return "\n\n".join("\n".join([heading, *entries]) for heading, entries in self.sections.items())
+
+
+def _heading(hit: Hit) -> str:
+    return (LINKS if hit.via else POLICIES[hit.kind]).heading
 
 
 def _linked(hit: Hit) -> str:
@@ -157,7 +176,8 @@ def _opening(item: Item) -> str:
         return f"[{' | '.join(_field(part) for part in parts if part)}]\n  Context: "
     if item.kind == "message":
         return f"{_field(item.speaker or 'someone')} said: "
-    label = ", ".join(filter(None, (item.kind if item.kind == "decision" else item.category or item.kind, item.status)))
+    status = "" if item.status in (ON_DEMAND, SETTLED) else item.status
+    label = ", ".join(filter(None, (item.kind if item.kind == "decision" else item.category or item.kind, status)))
     return f"({_field(label)}) " + (f"{_field(item.title)}: " if item.title else "")
 
 
@@ -175,8 +195,9 @@ def reference(hit: Hit) -> str:
         notes.append(f"until {local_time(item.expires)}; ")
     if item.confidence < LOW_CONFIDENCE:
         notes.append(f"confidence {item.confidence:.1f}; ")
-    when = local_time(item.at) if item.layer == HISTORY else local_day(item.stated_at)
-    return f"{''.join(notes)}{_field(item.id, 300)}, {when}"
+    is_of_today = item.layer == HISTORY and local_day(item.at) == local_day(now())
+    when = local_time(item.at) if is_of_today else local_day(item.at if item.layer == HISTORY else item.stated_at)
+    return f"{''.join(notes)}{_field(item.short_id, 300)}, {when}"
 
 
 def _field(value: Value, limit: int = 160) -> str:

@@ -1,4 +1,4 @@
-"""Finds the corrections that the user had to repeat, for `optimize` to make rules of and for `brief` to point out."""
+"""Finds the corrections that the user had to repeat, for `brief` to point out."""
 
 from __future__ import annotations
 

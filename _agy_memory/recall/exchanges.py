@@ -9,18 +9,21 @@ from ..item import HISTORY, Item
 from ..store import conversations, index
 from ..store.database import Store
 from ..store.read import ALL, Filter
-from ..text import advice, cues
+from ..text import advice, cues, sentences
 from ..text.terms import RULE, STEP
-from ..text.words import content_terms
-from . import messages, weights
+from ..text.words import content_terms, words_of
+from . import messages, relevance, weights
 from .candidates import Effort, Matcher, gather
 from .hit import Exchange, Hit
+from .prompt import Prompt, worth_of
+from .query import Query
 
 EFFORT = Effort(terms=16, entries=3_000, items=48, floor=0.4, without=STEP)
 LATELY = 400  # messages that tell which conversations were the last
 MOST_RULES = 24  # prompts with a rule that are read
 MOST_FILES, MOST_EDITS = 3, 12  # that a prompt names, and the last edits of each
 REACH = 2  # turns after an exchange within which a correction belongs to it
+SHORT_STATEMENT, FEW_HOLDERS = 12, 12  # terms; items that hold a word which names one thing
 LONGEST_THREAD = 8  # turns that are followed
 LONGEST_CORRECTION = 600  # characters of a prompt in which the words of a correction are looked for
 
@@ -105,6 +108,46 @@ def correction_of(store: Store, exchange: Exchange) -> Exchange | None:
         if _corrects(prompt, subject, is_next=distance == 1):
             correction, distance = prompt, 0
     return paired(store, read(store, [correction.n]))[0] if correction else None
+
+
+def follow_to_the_end(store: Store, hit: Hit, query: Query, only: Filter, shown: set[int]) -> None:
+    """Give a hit its conversation's summary, or else the user's later words: they need share nothing with the prompt.
+    """
+    summary = conversations.digest_of(store, hit.item.session).summary
+    if summary or not hit.item.position:
+        hit.summary = relevance.if_current(store, hit.item, summary, only)
+        return
+    following = conversations.first_messages(store, hit.item.session, 2 * LONGEST_THREAD, after=hit.item.position)
+    prompts = [it for it in following if it.speaker == "user" and it.at - hit.item.at < DAY and it.n not in shown]
+    hit.later = [it for it in read(store, (it.n for it in prompts)) if _is_still_to_tell(store, it, query, only)]
+    hit.later.sort(key=lambda it: it.item.position)
+
+
+def add_later_word(store: Store, hit: Hit, query: Query, only: Filter, shown: set[int]) -> None:
+    """Give a short statement what the user last said of its rarest word, since that may have ended it."""
+    terms = (hit.first if isinstance(hit, Exchange) else hit).body
+    if hit.later or hit.item.is_rule or len(terms) > SHORT_STATEMENT or hit.item.speaker not in ("", "user"):
+        return
+    counts = {term: sum(count) for term, count in index.counts(store, terms).items()}
+    said = [word for word in words_of(hit.text) if counts.get(word.term, FEW_HOLDERS) < FEW_HOLDERS]
+    rarest = max(said, key=lambda word: (worth_of(word, ""), len(word.term)), default=None)
+    later = only.also(speaker="user", since=hit.item.stated_at + 1e-3, kind="message")
+    for found in read(store, index.newest_holders(store, HISTORY, [[rarest.term]], later, 1) if rarest else ()):
+        is_news = found.item.n not in shown and cues.spelt(found.text) != cues.spelt(hit.text)
+        if is_news and len(found.body) <= SHORT_STATEMENT and _is_still_to_tell(store, found, query, only):
+            hit.later.append(found)
+
+
+def _is_still_to_tell(store: Store, prompt: Hit, query: Query, only: Filter) -> bool:
+    is_new = not query.chat.has_in_context(prompt.item) and _says_something(prompt.item)
+    return is_new and not relevance.replaced_by(store, prompt, only)
+
+
+def _says_something(prompt: Item) -> bool:
+    """Tell whether a prompt may settle a matter: it is no paste, no mere question and no routine order."""
+    if len(prompt.text) > LONGEST_CORRECTION or all(map(sentences.is_question, sentences.split(prompt.text))):
+        return False
+    return not Prompt(prompt.text, prompt.at).is_chore
 
 
 def _edits(store: Store, matcher: Matcher, only: Filter) -> dict[int, str]:

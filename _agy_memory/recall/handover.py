@@ -12,8 +12,6 @@ from ..store import conversations
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import cues, inert, shell
-from ..text.terms import SECTION
-from ..text.words import content_terms
 from . import exchanges, quoting, relevance
 from .hit import Context, Hit
 from .prompt import Prompt
@@ -26,8 +24,8 @@ GOAL_READ = 400  # characters that tell what a prompt is about
 FEWEST_WORDS = 8  # of a reply that tells of the work: "Done, it is deleted" does not
 REAL_WORK = 150  # the weight from which a conversation is no errand: its words, and ten for each action
 # In bytes.
-GOAL, OUTCOME, NEXT, COMMAND = 170, 380, 150, 100
-SHORT_GOAL, SHORT_OUTCOME = 100, 110
+GOAL, OUTCOME, NEXT, COMMAND = 170, 600, 150, 100
+SHORT_GOAL, SHORT_OUTCOME, GIST = 100, 110, 190
 
 Turn = tuple[Item | None, Item | None]  # a prompt and its reply
 FOREVER = (float("-inf"), float("inf"))
@@ -55,9 +53,18 @@ class Story:
             it for it in _to_be_told(beginning) + ending if it.speaker == "assistant" and it.at <= period[1]
         ]
         self.quoted: list[Item] = []
+        self._digest = conversations.digest_of(store, session)
+        last_prompt = next((it for it in reversed(ending) if it.speaker != "assistant"), None)
+        is_whole = last_prompt and conversations.is_read(store, last_prompt) and period[1] >= self.last.at
+        is_whole = is_whole and not conversations.first_messages(store, session, 1, since=period[1] + 1e-3)
+        self._summary = self._current(self.last, self._digest.summary) if is_whole else ""
 
     def fields(self) -> dict[str, str]:
         """By label, what there is to tell. No tool's output is among it."""
+        if self._summary:
+            told = {"Goal": self._digest.title, "Outcome": inert.cut_at_word(self._summary, OUTCOME)}
+            told |= {"Open": self._open_work(), "Branch": self._branch}
+            return {label: inert.entry(text) for label, text in told.items() if text}
         outcome = self._quote(self._reply, OUTCOME)
         ahead = self._current(self._reply, quoting.next_step(self._reply.text, NEXT)) if self._reply else ""
         is_same_turn = not self._asked or (self._goal and self._asked.n == self._goal.n)
@@ -82,6 +89,8 @@ class Story:
 
     def in_a_line(self) -> str:
         """The goal and the last outcome. A lead-in is none, and nor is a word in reply to something else."""
+        if self._summary:
+            return self._line(self._open_work() and f"open: {inert.cut_at_word(self._open_work(), NEXT)}")
         is_beside = self._asked and self._goal and self._asked.n != self._goal.n
         is_slight = is_beside and self._reply and self._reply.text.count(" ") < FEWEST_WORDS
         outcome = "" if is_slight else self._quote(self._reply, SHORT_OUTCOME)
@@ -89,13 +98,15 @@ class Story:
 
     def in_retrospect(self) -> str:
         """A line with the goal and what came of it. The last turn is often about something else."""
+        if self._summary:
+            return self._line(inert.cut_at_word(self._summary, OUTCOME))
         concepts = Prompt(self._goal.text[:GOAL_READ], 0).concepts.values() if self._goal else ()
         wanted = {concept: concept.worth for concept in concepts}
-        endings = [quoting.of_reply(reply.text, wanted, OUTCOME // 2) for reply in self._replies]
+        endings = [quoting.of_reply(reply.text, wanted, GIST) for reply in self._replies]
         worths = {at: sum(map(wanted.__getitem__, held)) for at, held in quoting.matches(endings, wanted).items()}
         best = max(worths, key=lambda at: (quoting.concludes(endings[at]), worths[at], at), default=None)
         reply = None if best is None else self._as_corrected(self._replies[best])
-        if not reply or not (outcome := self._current(reply, quoting.of_reply(reply.text, wanted, OUTCOME // 2))):
+        if not reply or not (outcome := self._current(reply, quoting.of_reply(reply.text, wanted, GIST))):
             return self.in_a_line()
         self.quoted.append(reply)
         return self._line(outcome)
@@ -108,8 +119,14 @@ class Story:
         return reply
 
     def _line(self, outcome: str) -> str:
-        told = filter(None, (self._quote(self._goal, SHORT_GOAL), outcome))
+        goal = self._summary and inert.cut_at_word(self._digest.title, SHORT_GOAL)
+        told = map(inert.entry, filter(None, (goal or self._quote(self._goal, SHORT_GOAL), outcome)))
         return f"• {clock.local_day(self.last.at)}: {' → '.join(told)} {self._reference()}"
+
+    def _open_work(self) -> str:
+        return inert.cut_at_word(
+            " ".join(filter(None, (self._current(self.last, it) for it in self._digest.open))), OUTCOME
+        )
 
     def _reference(self) -> str:
         return f"[session {_name(self.session)}]"
@@ -123,9 +140,7 @@ class Story:
         return text
 
     def _current(self, message: Item | None, text: str) -> str:
-        """The quotation, unless it gives a value that was replaced since."""
-        quoted = Hit(message or Item(), packed=f"{SECTION}{' '.join(content_terms(text))}{SECTION}")
-        return "" if relevance.replaced_by(self._store, quoted, self._only) else text
+        return relevance.if_current(self._store, message or Item(), text, self._only)
 
     def _files(self) -> str:
         edits = Counter[str]()
@@ -200,7 +215,7 @@ def _closing_turn(messages: list[Item]) -> Turn:
     for asked, reply in reversed(turns):
         if asked and reply and reply.text.count(" ") >= FEWEST_WORDS and _names_a_task(asked):
             return asked, reply
-        if reply and len(reply.text) > 2 * OUTCOME:  # the work that a mere "go ahead" set off
+        if reply and len(reply.text) > OUTCOME:  # the work that a mere "go ahead" set off
             return None, reply
     return turns[-1] if turns else (None, None)
 

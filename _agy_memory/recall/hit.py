@@ -27,6 +27,9 @@ class Hit:
         self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction
         self.rule = ""  # of a prompt: the user's sentence for which alone it is shown
+        self.is_told_to_the_end = False  # it is the best, so how its conversation went on is told with it
+        self.summary = ""  # of that conversation, if it has a digest
+        self.later: list[Hit] = []  # else the user's later words in it
         self.left_out = ""  # why it is not shown; only `relevance` and the budget say so
 
     @property
@@ -88,6 +91,7 @@ class Exchange(Hit):
         super().__init__(first.item, first.length + (reply.length if reply else 0), packed)
         self.first, self.reply = first, reply
         self.correction: Exchange | None = None  # the last turn of its thread, if that took it back
+        self.room = 420  # bytes in which it is quoted
         self.is_lasting = False  # whether that sentence says that it is meant to last
 
     @property

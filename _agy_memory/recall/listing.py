@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import Item, Record
+from ..item import QUOTE, SAID_IN, Item, Record
 from ..records import count_argument, to_record
 from ..store import conversations, links, read, transfer
 from ..store.database import Store
@@ -16,6 +16,8 @@ LONGEST_REASON = 200  # bytes
 def one(store: Store, item: Item, seen_from: str, *, history: bool, around: int | None) -> Record:
     """An item's record with its links and conflicts, and on request its revisions and the turns around it."""
     record = transfer.whole_record(store, item) | {"links": links.of(store, item, seen_from)}
+    if item.is_note:
+        record |= {"quote": item.details[QUOTE], "turn": item.details[SAID_IN]}
     if around is not None:
         turns = conversations.turns_around(store, item, count_argument(around, "around", MOST_AROUND, least=0))
         record["turns"] = [to_record(message) for message in turns]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from .. import clock
 from ..config import setting
-from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES
+from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES, Item
 from ..records import text_argument
 from ..store.database import Store
 from ..store.read import Filter
@@ -67,12 +67,28 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
     selection = relevance.select(store, query, known + told, only)
     if meaning:
         selection.shown = meaning.reordered(query.prompt, selection.shown)
+    if not selection.shown or not query.totals[HISTORY][0]:
+        return selection
+    from . import exchanges
+
     for hit in selection.shown:
         if isinstance(hit, Exchange):
-            from .exchanges import correction_of
+            hit.correction = exchanges.correction_of(store, hit)
+    selection = relevance.told_once(store, selection, only)
+    shown = {part.item.n for hit in selection.shown for part in hit.parts}
+    for hit in selection.shown:
+        if hit.is_told_to_the_end:
+            exchanges.follow_to_the_end(store, hit, query, only, shown)
+        exchanges.add_later_word(store, hit, query, only, shown)
+        shown.update(later.item.n for later in hit.later)
+    return selection
 
-            hit.correction = correction_of(store, hit)
-    return relevance.told_once(store, selection, only)
+
+def spoken_of(store: Store, text: str, only: Filter) -> Item | None:
+    """Return the item of knowledge that has the most of a text's words, if that is a name or more than one."""
+    query = Query(store, Prompt(text, clock.now()))
+    best = rank(_knowledge(store, query, only, QUICK), query.prompt)[:1]
+    return next((it.item for it in best if len(it.own) > 1 or sum(c.worth for c in it.own) >= weights.RARE_WORD), None)
 
 
 def best_items(

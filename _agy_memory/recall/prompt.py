@@ -129,7 +129,8 @@ class Prompt:
     @property
     def asks_for_recap(self) -> bool:
         """Whether it asks about past work as a whole: "where did we leave off?", "what did we do yesterday?"."""
-        return self.points_back and self.asks and self._says_only(cues.WORK)
+        is_of_the_past = bool(self.periods) or cues.PAST.within(self.spellings) or "we" in self.spellings
+        return is_of_the_past and self.points_back and self.asks and self._says_only(cues.WORK)
 
     @property
     def asks_how_to(self) -> list[str]:
@@ -155,7 +156,7 @@ class Prompt:
         before, stress, language = "", weights.INDEFINITE if clause.is_order else 1.0, self.language
         previous = None
         for word in clause.words:
-            if word.is_stop(language):
+            if word.is_stop(language) or word.spelling in cues.REMEMBERING:
                 stress = _STRESS.get(word.spelling, 1.0)
             else:
                 worth = worth_of(word, language, before)

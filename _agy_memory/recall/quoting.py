@@ -129,6 +129,11 @@ def of_prompt(text: str, wanted: dict[Concept, float], limit: int) -> str:
     return _best(found, worths, wanted, limit, may_cut=True)
 
 
+def in_brief(text: str, limit: int) -> str:
+    """Return all of what the user said if it fits, else its start."""
+    return inert.cut_at_word(inert.entry(text.replace("**", "")), limit)
+
+
 def concludes(quotation: str) -> bool:
     """Whether it tells a cause, a fix, a decision or a result, and is more than a lead-in."""
     sentence = _Sentence(quotation)

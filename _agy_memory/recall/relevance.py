@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from math import log2, sqrt
+from math import ceil, log2, sqrt
 
 from ..clock import DAY
-from ..item import HISTORY, PACKAGE, SAID_IN
+from ..item import HISTORY, PACKAGE, REPLY, SAID_IN, Item
 from ..project import are_apart, package_in
 from ..store import index, read
 from ..store.database import Store
@@ -15,7 +15,7 @@ from ..text import cues, identifiers, sentences
 from ..text.terms import SECTION
 from ..text.words import content_terms
 from . import weights
-from .candidates import is_exact
+from .candidates import best_first, is_exact
 from .hit import Exchange, Hit
 from .prompt import Clause, Concept, Prompt
 from .query import Query
@@ -40,8 +40,12 @@ def select(store: Store, query: Query, ranked: list[Hit], only: Filter) -> Selec
     """What an agent is given unasked. Knowledge and exchanges each have their own places: neither crowds out."""
     nearby = _without_other_packages(ranked, package_in(only.seen_from))
     exchanges = [hit for hit in nearby if isinstance(hit, Exchange)]
-    known = _choose_knowledge(query, [hit for hit in nearby if not isinstance(hit, Exchange)])
-    told = _History(store, query, only, known).choose(exchanges) if exchanges else []
+    knowledge = [hit for hit in nearby if not isinstance(hit, Exchange)]
+    known = _choose_knowledge(query, [hit for hit in knowledge if not hit.item.is_note or hit.item.is_rule])
+    past = _History(store, query, only, known, exchanges)
+    known += past.choose_notes([hit for hit in knowledge if hit.item.is_note and hit not in known])
+    told = past.choose(exchanges) if exchanges else []
+    past.mark_best([hit for hit in known + told if hit.item.is_note or (isinstance(hit, Exchange) and not hit.rule)])
     newer = [hit for hit in told if "newer" in hit.signals and any(_updates(hit, fact) for fact in known)]
     shown = newer + known + [hit for hit in told if hit not in newer]
     return Selection(shown, [hit for hit in ranked if hit.left_out][:NEAR_MISSES])
@@ -88,23 +92,47 @@ def told_once(store: Store, selection: Selection, only: Filter) -> Selection:
 
 
 class _History:
-    """Decides on the exchanges for one prompt, beside the knowledge that is shown."""
+    """Decides on the notes and exchanges for one prompt, beside the knowledge that is shown."""
 
-    def __init__(self, store: Store, query: Query, only: Filter, known: list[Hit]) -> None:
+    def __init__(self, store: Store, query: Query, only: Filter, known: list[Hit], exchanges: list[Exchange]) -> None:
         self._store, self._query, self._only, self._known = store, query, only, known
         self._prompt = query.prompt
         self._worth = sum(concept.worth for concept in query.concepts if concept.in_history) or 1
+        self._need = self._need_of([hit for hit in exchanges if not hit.rule])
+
+    def choose_notes(self, found: list[Hit]) -> list[Hit]:
+        """Return the best notes. A note about code is full of identifiers, so holding one does not make it the best."""
+        for hit in found:
+            hit.signals.pop("identifier", None)
+        bar, shown = self._need.notes, list[Hit]()
+        for hit in best_first(found):
+            hit.left_out = (
+                self._is_no_past(hit)
+                or self._too_weak(hit, bar)
+                or ("better ones are shown" * (len(shown) >= bar.most))
+                or _far_behind(hit, shown, bar)
+                or _holds_twin(hit, self._prompt)
+                or _repeats(hit, self._known + shown)
+            )
+            shown += [] if hit.left_out else [hit]
+        return shown
+
+    def mark_best(self, shown: list[Hit]) -> None:
+        """Have the first hit told to its conversation's end, if it fits well enough."""
+        for hit in best_first([hit for hit in shown if hit.item.is_note])[:1] or best_first(shown)[:1]:
+            hit.is_told_to_the_end = hit.score / sqrt(self._worth) >= self._need.end
 
     def choose(self, ranked: list[Exchange]) -> list[Hit]:
         rules = self._choose_rules([hit for hit in ranked if hit.rule])
         exchanges = [hit for hit in ranked if not hit.rule]
-        bar = self._bar(exchanges)
+        bar = self._need.exchanges
+        most = ceil(bar.most * weights.BESIDE_NOTES) if any(hit.item.is_note for hit in self._known) else bar.most
         shown: list[Hit] = []
         for hit in exchanges:
             hit.left_out = (
                 self._is_no_past(hit)
                 or self._too_weak(hit, bar)
-                or ("better ones are shown" * (len(shown) >= bar.most))
+                or ("better ones are shown" * (len(shown) >= most))
                 or _far_behind(hit, shown, bar)
                 or self._misleads(hit, shown)
             )
@@ -113,11 +141,13 @@ class _History:
             if newer := self._newest_on(older, exchanges, shown):
                 newer.left_out, newer.signals["newer"] = "", 0.0
                 shown = [newer, *(hit for hit in shown if hit is not newer)]
-        told = {hit.item.n for hit in shown}
+        for place, each in enumerate(exchanges := [hit for hit in shown if isinstance(hit, Exchange)]):
+            each.room = self._need.room * (1 if place or most < bar.most else 2)
+        told = {hit.item.n for hit in exchanges}
         return [*(rule for rule in rules if rule.item.n not in told), *shown]
 
-    def _bar(self, exchanges: list[Exchange]) -> Bar:
-        """How much history the prompt calls for."""
+    def _need_of(self, exchanges: list[Exchange]) -> weights.Need:
+        """Return how much of the past the prompt calls for."""
         prompt = self._prompt
         if (prompt.is_chore and not prompt.periods) or self._is_habit(exchanges):
             return weights.ROUTINE
@@ -158,7 +188,7 @@ class _History:
         fit = matched / sqrt(sqrt(self._worth * max(rule.length, 1)))
         return fit >= weights.LASTING_RULE if rule.is_lasting else len(rule.own) > 1 and fit >= weights.OTHER_RULE
 
-    def _is_no_past(self, hit: Exchange) -> str:
+    def _is_no_past(self, hit: Hit) -> str:
         if self._query.chat.has_in_context(hit.item):
             return "is from this conversation"
         if hit.item.is_routine:
@@ -167,7 +197,7 @@ class _History:
             return "only quotes a message"
         return ""
 
-    def _too_weak(self, hit: Exchange, bar: Bar) -> str:
+    def _too_weak(self, hit: Hit, bar: Bar) -> str:
         if not bar.most:
             return "the prompt is routine"
         relevance = hit.score / sqrt(self._worth)
@@ -200,7 +230,7 @@ class _History:
     def _is_known(self, hit: Exchange) -> str:
         """Whether a memory that is shown says all that it has on the prompt."""
         for fact in self._known:
-            is_source = fact.item.details.get(SAID_IN) == hit.id
+            is_source = str(fact.item.details.get(SAID_IN)).removesuffix(REPLY) == hit.id
             is_covered = hit.own.keys() <= fact.held.keys() and not _updates(hit, fact)
             is_mere_answer = not hit.reply or hit.reply.length <= fact.length or is_source
             if (is_source and (hit.rule or hit.length <= 3 * fact.length)) or (is_covered and is_mere_answer):
@@ -231,9 +261,15 @@ def replaced_by(store: Store, message: Hit, only: read.Filter) -> str:
     return ""
 
 
+def if_current(store: Store, said: Item, text: str, only: Filter) -> str:
+    """Return a text from the time of an item, unless it gives a value that was replaced since."""
+    quoted = Hit(said, packed=f"{SECTION}{' '.join(content_terms(text))}{SECTION}")
+    return "" if replaced_by(store, quoted, only) else text
+
+
 def _without_other_packages(ranked: list[Hit], here: str) -> list[Hit]:
-    """In a monorepo, what was said in another package yields to a fact of this one that has all its matches."""
-    own = [hit for hit in ranked if here and hit.item.details.get(PACKAGE) == here and hit.item.layer != HISTORY]
+    """In a monorepo, what was said in another package yields to a hit of this one that has all its matches."""
+    own = [hit for hit in ranked if here and hit.item.details.get(PACKAGE) == here]
     for hit in ranked if own else ():
         theirs = str(hit.item.details.get(PACKAGE, ""))
         if are_apart(theirs, here) and any(hit.own.keys() <= fact.own.keys() for fact in own):
@@ -305,7 +341,7 @@ def _holds_twin(hit: Hit, prompt: Prompt) -> str:
             continue  # a conversation is full of numbers
         # Earlier work on another file or version still helps, unless the prompt asks about this one.
         if (
-            isinstance(hit, Exchange)
+            (isinstance(hit, Exchange) or hit.item.is_note)
             and shape not in (identifiers.IP, identifiers.MAC)
             and not _asks_about(concept, prompt)
         ):

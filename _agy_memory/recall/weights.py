@@ -5,10 +5,20 @@ Limits of effort and of size stand beside the code that they bound.
 
 
 class Bar:
-    """What a hit must reach: a `relevance`, and a share `of_best`'s score. At `most` so many exchanges are shown."""
+    """What a hit must reach: a `relevance`, and a share `of_best`'s score. At `most` so many are shown."""
 
     def __init__(self, relevance: float, of_best: float, most: int = 0) -> None:
         self.relevance, self.of_best, self.most = relevance, of_best, most
+
+
+class Need:
+    """The bars for `notes` and `exchanges`, and the bytes for quoting an exchange: the first one gets twice as many.
+
+    From the relevance `end`, the best hit is told with how its conversation went on.
+    """
+
+    def __init__(self, notes: Bar, exchanges: Bar, room: int = 330, end: float = float("inf")) -> None:
+        self.notes, self.exchanges, self.room, self.end = notes, exchanges, room, end
 
 
 # What a word of the prompt is worth before the store is asked. A store of five items cannot tell that by itself.
@@ -115,14 +125,15 @@ RUNNER_UP = 0.8  # of the best score, for a hit that matches no word that better
 MOST_HITS = 8
 MOST_LINKED = 2  # items that come along with the best hit
 
-# How much history a prompt calls for. An exchange's relevance is its score over the root of the prompt's worth.
-POINTS_BACK = Bar(0.4, 0.5, most=5)  # "again", "why did we", "where do I live?"
-NEW_QUESTION = Bar(0.85, 0.7, most=3)  # a short one that opens a conversation or a subject
-NEW_TASK = Bar(1.6, 0.75, most=3)  # any other prompt that does, or the task after a slash command
-LOOKS_BACK = Bar(1.8, 0.7, most=2)  # "again" in the middle of a task, where it mostly means this conversation
-UNDER_WAY = Bar(2.0, 0.85, most=1)  # the conversation itself has most of what the agent needs
-ROUTINE = Bar(0, 0, most=0)  # "commit and push"
+# How much of the past a prompt calls for. The relevance of these is their score over the root of the prompt's worth.
+POINTS_BACK = Need(Bar(0.3, 0.4, 5), Bar(0.4, 0.55, 4), 620, 0.4)  # "again", "why did we", "where do I live?"
+NEW_QUESTION = Need(Bar(0.5, 0.5, 4), Bar(0.85, 0.7, 3), 550, 0.85)  # a short one that opens a subject
+NEW_TASK = Need(Bar(0.7, 0.45, 4), Bar(1.6, 0.7, 2), 420, 1.6)  # any other that does, also after a slash command
+LOOKS_BACK = Need(Bar(0.9, 0.7, 2), Bar(1.8, 0.7, 2), 400)  # "again" in a task mostly means this conversation
+UNDER_WAY = Need(Bar(1.2, 0.8, 2), Bar(2.0, 0.85, 1))  # the conversation has most of what the agent needs
+ROUTINE = Need(Bar(0, 0, most=0), Bar(0, 0, most=0))  # "commit and push"
 HABIT, HABIT_DAYS = 3, 30  # a prompt that was typed so often within so many days is routine too
+BESIDE_NOTES = 0.5  # the share of the exchanges that are shown beside a note, which says the rest more briefly
 BESIDE_KNOWLEDGE = 0.6  # of the best knowledge's words, which an exchange must promise to be read at all
 RECENT = (0.6, 0.3, 0.15)  # the shares that the last conversations gain, however long ago they were
 FRESH = 0.25  # the share that an exchange of just now gains; it halves with each day
@@ -145,4 +156,4 @@ CONCLUDES = 0.4  # it tells a cause, a fix, a decision or a result
 OPENING = 0.5  # it is the first that the speaker says to the other; later ones get less
 JOINS = 0.7  # it stands next to a chosen one: a passage reads better than pieces
 FRAGMENT = -0.4  # a few words, "all tests pass", or too long to be given whole; half of it for a part of a list
-WORTH_QUOTING = 0.6
+WORTH_QUOTING = 0.3

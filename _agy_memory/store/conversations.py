@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from .. import clock
-from ..item import AGENT, ASSISTANT, DRAWN, KNOWLEDGE_KINDS, LOGGED, REPLY, SAID_IN, SCRIPT, Item, Record
+from ..item import AGENT, ASSISTANT, DRAWN, FROM_USER, KNOWLEDGE_KINDS, LOGGED, REPLY, SAID_IN, SCRIPT, Item, Record
 from ..project import EVERY
-from ..records import digest
+from ..records import digest, from_json, to_json
 from . import read
 from .database import Store, marks
 from .read import Filter
@@ -76,21 +76,86 @@ def last_active(store: Store, project: str, host: str, since: float) -> str:
     return str(store.value(sql, str(project), host, since) or "")
 
 
+class Digest:
+    """What a model wrote of a conversation as a whole. `open` is the work that was left."""
+
+    def __init__(self, title: str = "", summary: str = "", open: Sequence[str] = ()) -> None:
+        self.title, self.summary, self.open = title, summary, list(open)
+
+
+def digest_of(store: Store, name: str) -> Digest:
+    """Return a conversation's digest. It is empty once one of its turns has expired, as it may retell that."""
+    found = store.all("SELECT title, summary, open FROM conversations WHERE name = ? AND summary != ''", name)
+    if not found or store.value(
+        f"SELECT 1 FROM items WHERE {_IN_SESSION} AND position > 0 AND expires <= ?", name, clock.now()
+    ):
+        return Digest()
+    return Digest(found[0][0], found[0][1], from_json(found[0][2]))
+
+
+def is_read(store: Store, prompt: Item) -> bool:
+    """Tell whether a digest has read a prompt."""
+    return bool(
+        store.value("SELECT 1 FROM conversations WHERE name = ? AND read_to >= ?", prompt.session, prompt.position)
+    )
+
+
+def keep_digest(store: Store, name: str, written: Digest) -> None:
+    sql = "UPDATE conversations SET title = ?, summary = ?, open = ? WHERE name = ?"
+    store.run(sql, written.title, written.summary, to_json(written.open), name)
+
+
+def drop_digests(store: Store, gone: list[Item]) -> None:
+    """Remove the digests that may retell some items: those of the conversations in which they were said."""
+    for name in {item.session for item in gone if item.session}:
+        keep_digest(store, name, Digest())
+
+
+def digest_texts(store: Store) -> list[tuple[str, str]]:
+    """Return the name of each conversation that has a digest, with all its words."""
+    return store.all("SELECT name, title || ' ' || summary || ' ' || open FROM conversations WHERE summary != ''")
+
+
+def with_open_work(store: Store, project: str, until: float, limit: int) -> list[str]:
+    """Return the last conversations of a project, up to a time, that left something open."""
+    sql = "SELECT name FROM conversations WHERE project = ? AND active_at <= ? AND open != '[]'"
+    return store.column(f"{sql} ORDER BY active_at DESC LIMIT ?", project, until, limit)
+
+
+def unread(store: Store, project: str, since: float) -> list[tuple[str, str, list[Item]]]:
+    """Return each conversation with prompts of the user's that no digest has read, newest first: name, host, prompts.
+    """
+    sql = "SELECT name, host, read_to FROM conversations WHERE ? IN (?, project) AND active_at >= ?"
+    sql += " ORDER BY active_at DESC"
+    theirs = f"{_IN_SESSION} AND position > ? AND speaker = 'user' AND origin = '{FROM_USER}' ORDER BY position"
+    found = (
+        (name, host, read.where(store, theirs, name, last))
+        for name, host, last in store.all(sql, str(project), EVERY, since)
+    )
+    return [each for each in found if each[2]]
+
+
 def exported(store: Store) -> list[Record]:
     """Return the records of the conversations of which their messages do not tell all."""
-    sql = "SELECT name, id, host, project FROM conversations WHERE name != id AND EXISTS"
+    sql = "SELECT name, id, host, project, read_to FROM conversations WHERE (name != id OR read_to) AND EXISTS"
     found = store.all(f"{sql} (SELECT 1 FROM items WHERE session = name AND session != '') ORDER BY name")
     return [
         {"kind": "conversation", "session": name, "id": given, "agent": host, "project": project}
-        for name, given, host, project in found
+        | ({"read_to": read_to, **vars(digest_of(store, name))} if read_to else {})
+        for name, given, host, project, read_to in found
     ]
 
 
 def adopt(store: Store, record: Record) -> bool:
-    """Store the checked record of a conversation, and tell whether it is news."""
+    """Store the checked record of a conversation, and tell whether it is news. The digest that has read more stands."""
     sql = "INSERT OR IGNORE INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, 0)"
     name = name_of(store, record["agent"], record["project"], record["session"])
-    return bool(store.run(sql, name, record["id"], record["agent"], record["project"]).rowcount)
+    is_new = store.run(sql, name, record["id"], record["agent"], record["project"]).rowcount
+    if is_further := store.run(
+        "UPDATE conversations SET read_to = ?1 WHERE name = ?2 AND read_to < ?1", record["read_to"], name
+    ).rowcount:
+        keep_digest(store, name, Digest(record["title"], record["summary"], record["open"]))
+    return bool(is_new or is_further)
 
 
 def has_key(store: Store, *keys: str) -> bool:
@@ -159,6 +224,8 @@ def around(store: Store, message: Item, reach: int) -> list[int]:
 
 def turns_around(store: Store, item: Item, reach: int) -> list[Item]:
     """The messages of the turn in which something was said or done, and of `reach` turns before and after it."""
+    quoted = [it for it in read.holders_of_key(store, str(item.details.get(SAID_IN, ""))) if it.session == item.session]
+    item = next(iter(quoted), item)
     middle = item if item.position else prompt_before(store, item)
     if not middle:
         pair = [item.n, *partners(store, [item.n]).values()]
@@ -198,6 +265,12 @@ def whole_turns(store: Store, entries: list[Item]) -> list[Item]:
 def turn_with_actions(store: Store, prompt: Item, until: float) -> list[Item]:
     """Return a prompt's whole turn, with what the agent did from then up to a time."""
     return whole_turns(store, [prompt]) + last_actions(store, prompt.session, -1, prompt.at, until)
+
+
+def end_of_turn(store: Store, prompt: Item) -> float:
+    """Return the time just before a conversation's next prompt, if there is one."""
+    following = first_messages(store, prompt.session, 2, after=prompt.position)
+    return next((message.at - 1e-3 for message in following if message.speaker != ASSISTANT), _EVER)
 
 
 def learned_from(store: Store, message: Item) -> list[Item]:
@@ -279,6 +352,9 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Sess
             "at": clock.iso(start),
             "updated_at": clock.iso(end),
             "opening": "".join(first.text[:200] for first in first_messages(store, session, 1)),
+            "title": (written := digest_of(store, session)).title,
+            "summary": written.summary,
+            "open": written.open,
         }
         for session, agent, project, messages, items, start, end in found
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import HISTORY, KNOWLEDGE, REMOVED, SAID_IN, WITHDRAWN, Item, Value
+from ..item import HISTORY, KNOWLEDGE, REMOVED, SAID_IN, TAKEN_BACK, WITHDRAWN, Item, Value
 from ..text.words import content_terms
 from . import conversations, index, mentions, queue, read, write
 from .database import Store
@@ -16,6 +16,8 @@ def end(store: Store, items: list[Item], reason: str, at: float) -> list[Item]:
     """End those that have not ended yet. Each keeps its expiry, and their common time ties them together."""
     current = [item for item in items if not item.ended]
     queue.drop_messages(store, current)
+    if reason != TAKEN_BACK:
+        conversations.drop_digests(store, current)
     return [_changed(store, item, ended=reason, ended_at=at) for item in current]
 
 

@@ -104,6 +104,7 @@ def erase(store: Store, item: Item, at: float) -> list[Item]:
     if not read.numbered(store, [item.n]):  # it went with another
         return []
     queue.drop_origin(store, item)
+    conversations.drop_digests(store, [item])
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
     _unteach(store, item, at)
     links.drop_made_from(store, item)
@@ -297,6 +298,9 @@ def drop_traces(store: Store) -> None:
         store.run("DELETE FROM state WHERE name IN (?, ?)", state.HINTS, state.NOTICES)
         for session, notes in state.of_all(store, state.PROMPTS).items():
             state.put(store, state.PROMPTS, censored(store, notes), session=session)
+        for name, told in conversations.digest_texts(store):
+            if markers.bars_text(store, told, None, HISTORY):
+                conversations.keep_digest(store, name, conversations.Digest())
         queue.clear_errors(store)
         state.put(store, _SCRUB_DUE, clock.now())
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..item import HISTORY, KNOWLEDGE, SAID_IN, USER, Item
 from ..text import identifiers, lexicon, sentences
+from ..text.statements import without_request
 from ..text.terms import SECTION
 from ..text.words import Word, content_terms, language_of, without_stops, words_of
 from . import conversations, index, markers, read, revisions
@@ -70,12 +71,12 @@ def mark_forgotten(store: Store, item: Item, at: float) -> None:
 
 def subject_of(sentence: str) -> str:
     """Return the words before a sentence's "is" or the like; empty if it has none."""
-    before, *after = re.compile(_LINKING).split(re.sub(r"(?i)^\W*(?:remember|merk dir)\b[:,]?", "", sentence), 1)
+    before, *after = re.compile(_LINKING).split(without_request(sentence), 1)
     return before if after else ""
 
 
 def _gist(store: Store, item: Item) -> Gist:
-    text = item.text[:LONGEST]
+    text = without_request(item.text[:LONGEST])
     words = words_of(text)
     words = list({word.term: word for word in without_stops(words, language_of(words))}.values())
     about = set(content_terms(subject_of(text)))

@@ -15,8 +15,11 @@ from ..item import (
     FROM_USER,
     KNOWLEDGE_KINDS,
     LOGGED,
+    ON_DEMAND,
     POLICIES,
+    QUOTE,
     QUOTED,
+    SHORT_KEY,
     STANDING_CATEGORIES,
     STATED,
     TRANSCRIPT,
@@ -52,6 +55,7 @@ _CONDITIONS = {
     "unloaded": f"""(NOT instr(details, '"{FILE}"') OR NOT EXISTS (
         SELECT 1 FROM json_each(?) WHERE json_extract(details, '$.{FILE}') GLOB value
     ))""",  # not from a file that fits one of a JSON list of patterns
+    "quoted": f"json_extract(details, '$.{QUOTE}') = ?",
     "marked": "instr(details, '\"' || ? || '\"')",
     **{
         column: f"{column} = ?"
@@ -172,6 +176,10 @@ def named(store: Store, key: str, project: str) -> Item:
     with store.reading():
         if item := find(store, key, project):
             return item
+        is_short = key.startswith("message.") and len(key) == SHORT_KEY
+        begun = where(store, "id > ? AND id < ? AND length(id) = ?", key, f"{key}~", SHORT_KEY + 8) if is_short else []
+        if len(begun) == 1 and (item := find(store, key := begun[0].id, project)):
+            return item
         elsewhere = holders_of_key(store, key)
         if len(elsewhere) == 1 and project == EVERY:
             return elsewhere[0]
@@ -228,7 +236,7 @@ def standing(store: Store, only: Filter, limit: int) -> tuple[list[Item], int]:
     """The first items that lead every prompt, and how many there are in all: pinned, the project's, then the newest."""
     # Only the user makes a rule for all projects. What others wrote outside any project leads only there.
     is_at_home = f"origin IN {FROM_AGENT, FROM_FILE} AND (project != '' OR ? = '')"
-    is_rule = f"kind = 'fact' AND (origin IN {FROM_USER, QUOTED} OR {is_at_home})"
+    is_rule = f"kind = 'fact' AND status != '{ON_DEMAND}' AND (origin IN {FROM_USER, QUOTED} OR {is_at_home})"
     clause, values = f"{_STANDING} AND (pinned OR {is_rule}) AND {only.sql}", [only.seen_from, *only.values]
     rows = store.column(f"SELECT n FROM items INDEXED BY items_standing WHERE {clause} ORDER BY {_LEADING}", *values)
     found = {item.n: item for item in numbered(store, rows[:limit])}

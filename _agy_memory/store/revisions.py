@@ -6,7 +6,7 @@ import json
 
 from ..item import Item, Record
 from ..records import checked, to_record, upgraded
-from ..text import lexicon
+from ..text import identifiers, lexicon
 from ..text.words import content_terms
 from . import read
 from .database import Store
@@ -61,7 +61,8 @@ def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
     """Record which terms an item no longer holds. A lesson is often reworded, so only its figures count."""
     if current.kind in ("fact", "decision", "learning"):
         held = set(content_terms(current.text))
-        gone = {term for text in past_texts for term in _former_values(text, held)}
+        former = _former_figures if current.is_note else _former_values
+        gone = {term for text in past_texts for term in former(text, held)}
         gone = {term for term in gone if current.kind != "learning" or not term.isalpha()}
         store.run_many("INSERT OR IGNORE INTO replaced VALUES (?, ?)", ((term, current.n) for term in gone))
         store.run_many("DELETE FROM replaced WHERE term = ? AND item = ?", ((term, current.n) for term in held))
@@ -73,6 +74,14 @@ def _former_values(past: str, held: set[str]) -> set[str]:
     lost, gained = terms - held, held - terms
     names = {term for term in lost if not _is_everyday(term)}
     return lost if not names or any(map(_is_everyday, gained)) else names
+
+
+def _former_figures(past: str, held: set[str]) -> set[str]:
+    """Return the addresses and numbers that a note has lost to one like them. A model rewords the rest freely."""
+    terms = set(content_terms(past))
+    lost, gained = ({it for it in each if len(it) > 2 and it[0].isdecimal()} for each in (terms - held, held - terms))
+    shapes = {(identifiers.classify(term)[0], term.isdecimal() and len(term)) for term in gained}
+    return {term for term in lost if (identifiers.classify(term)[0], term.isdecimal() and len(term)) in shapes}
 
 
 def _is_everyday(term: str) -> bool:

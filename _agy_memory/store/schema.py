@@ -127,6 +127,7 @@ DROP TABLE scratch;
 INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 """
 # The tables are made anew, so that `text` stays the last column. `upgrade.fill_columns` does the rest.
+# Turns that waited only for agy leave the queue: it was used unasked.
 _THIRD_FORMAT = """
 CREATE TABLE earlier_items AS SELECT * FROM items;
 UPDATE sqlite_sequence SET name = 'earlier_items' WHERE name = 'items';
@@ -157,8 +158,11 @@ CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event
 CREATE INDEX forgotten_by_time ON forgotten (at);
 CREATE TABLE conversations (  -- `name` is what the other tables call `session`: its `id`, unless another has that
     name TEXT PRIMARY KEY, id TEXT NOT NULL, host TEXT NOT NULL, project TEXT NOT NULL, active_at REAL NOT NULL,
-    title TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '', open TEXT NOT NULL DEFAULT '[]'
+    title TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '', open TEXT NOT NULL DEFAULT '[]',
+    read_to INTEGER NOT NULL DEFAULT 0  -- the position of the last prompt that a digest has read
 );
+CREATE INDEX queue_by_item ON queue (item);
+DELETE FROM queue WHERE providers GLOB '[[][[]"agy"*' AND NOT instr(providers, '], [');
 CREATE INDEX conversations_by_id ON conversations (id);
 CREATE INDEX conversations_by_time ON conversations (project, active_at);
 CREATE TABLE earlier_pauses AS SELECT * FROM pauses;

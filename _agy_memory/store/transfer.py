@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, LINKED, NOTED, POLICIES, PROMOTED, SAID_IN, Item, Key, Record, Value
+from ..item import FILE, HISTORY, LINKED, NOTED, POLICIES, PROMOTED, SAID_IN, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
 from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
@@ -155,6 +155,8 @@ def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], 
     if record["kind"] == LINK:
         ends = {end: moved[key] for end, key in zip(_ENDS, _ends(record), strict=True) if key in moved}
         return _merge_link(store, record | ends, by)
+    if record["kind"] == CONVERSATION and (by.is_foreign or _may_retell_forgotten(store, record)):
+        record |= {"title": "", "summary": "", "open": [], "read_to": 0}
     if record["kind"] in (PAUSED, CONVERSATION):
         is_news = (
             pauses.adopt(store, pauses.from_record(record))
@@ -188,6 +190,12 @@ def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], 
     for conflict in conflicts if outcome in (write.ADDED, write.UPDATED) else ():
         write.add_conflict(store, item, conflict["text"], conflict.get("source", ""), conflict.get("at", item.at))
     return outcome
+
+
+def _may_retell_forgotten(store: Store, conversation: Record) -> bool:
+    told = " ".join([conversation["title"], conversation["summary"], *conversation["open"]])
+    is_gone = markers.bars_session(store, conversation["session"], None, conversation["project"])
+    return is_gone or markers.bars_text(store, told, None, HISTORY)
 
 
 def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Record]) -> bool:

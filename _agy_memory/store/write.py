@@ -8,12 +8,15 @@ from .. import clock
 from ..errors import AgyMemoryError, notice
 from ..item import (
     COLUMNS,
+    CONVERSATIONS,
+    ENOUGH_CONVERSATIONS,
     FIELDS,
     FIRST_AT,
     FROM_FILE,
     HISTORY,
     LINKED,
     MERGED,
+    ORIGINS,
     POLICIES,
     REPEATS,
     STANDING_CATEGORIES,
@@ -56,7 +59,7 @@ def put(store: Store, fields: Record, by: Writer, *, is_copy: bool = False) -> t
     fields = fields if fields.get("kind") == "message" else _not_ahead(fields)  # its time tells a turn from its repeat
     said = fields.get("updated_at", fields.get("at"))
     if (held := gate.in_the_way(store, fields, by)) and held.kind == fields.get("kind", held.kind):
-        return held, _propose(store, held, fields, clock.now() if said is None else said)
+        return held, propose(store, held, fields, clock.now() if said is None else said)
     old = exactly(store, fields["id"], fields.get("project", ""))
     if held and not old and by.origin != FROM_FILE:
         old = held  # it is of another kind, and must not be hidden either
@@ -76,7 +79,7 @@ def put(store: Store, fields: Record, by: Writer, *, is_copy: bool = False) -> t
     return item, outcome
 
 
-def _propose(store: Store, held: Item, fields: Record, at: float) -> str:
+def propose(store: Store, held: Item, fields: Record, at: float) -> str:
     """Keep for review a value that may not replace an item's. One that is older, or the same, changes nothing."""
     if fields.get("text", held.text) == held.text or at < held.stated_at:
         return UNCHANGED
@@ -114,6 +117,15 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
 def stated(item: Item, at: float) -> Item:
     """The item with its text stated at that time."""
     return item.but(updated_at=at, details=_merged(item.details, {STATED_AT: ""}))
+
+
+def confirm(store: Store, item: Item, message: Item, origin: str) -> Item:
+    """Note that a message has said again what an item holds. The item gains its origin, if that is more trusted."""
+    hashes = dict.fromkeys([*str(item.details.get(CONVERSATIONS, "")).split(), conversations.hash_of(message)])
+    at = max(item.updated_at, clock.now() if clock.is_ahead(message.at) else message.at)
+    usage.use(store, [item], at)
+    details = item.details | {CONVERSATIONS: " ".join(list(hashes)[:ENOUGH_CONVERSATIONS])}
+    return adjust(store, item, details=details, updated_at=at, origin=max(item.origin, origin, key=ORIGINS.__getitem__))
 
 
 def adjust(store: Store, item: Item, **fields: Value) -> Item:

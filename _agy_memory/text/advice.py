@@ -46,6 +46,12 @@ _NO_ORDER = Phrases(
     """
 )
 _AS_BEFORE = Phrases("i told you, i said, i asked you, you keep, you forgot, hab dir gesagt, schon wieder")
+_CHANGING_OVER = Phrases(
+    """
+    from now on, no longer, anymore, instead, moved, changed, switched, switching, is now, are now, forget, scrap,
+    ab jetzt, nicht mehr, stattdessen, umgezogen, verschoben, geandert, ist jetzt
+    """
+)
 _OBJECTIONS = frozenset(["", *"no nope nah again actually wait wrong but please pls ok and to nein bitte".split()])
 _CHOOSING = Phrases("use, only use, always, put, keep, write, run, nutze, benutze, verwende, nimm")
 _IN_PLACE_OF = Phrases("not, instead of, rather than, nicht, statt, anstatt")
@@ -78,9 +84,9 @@ def rules_in(prompt: str) -> dict[str, bool]:
     found = {}
     for sentence in _hinted(without_time_stamp(prompt), _HINTS) if len(prompt) <= LONGEST_TYPED else ():
         words = spelt(sentence)
-        if _NO_ORDER.within(words):
+        if is_no_order(words):
             continue
-        openings = [list(dropwhile(_LEAD_INS.__contains__, spelt(clause))) for clause in sentences.clauses(sentence)]
+        openings = [after_lead_ins(spelt(clause)) for clause in sentences.clauses(sentence)]
         if _LASTING.within(words) or any(map(_LASTING_ORDER.opens, openings)):
             found[sentence] = True
         elif _FORBIDDING.within(words) or any(_ORDER.opens(it) or _leaves_alone(it) for it in openings):
@@ -95,18 +101,34 @@ def corrections_in(prompt: str) -> list[str]:
         words = spelt(sentence)
         objects = objects or (OBJECTING.opens(words) and not CONTENT.opens(words))
         objects = objects or _AS_BEFORE.within(words) or words[:1] == ["again"]
-        openings = [list(dropwhile(_LEAD_INS.__contains__, spelt(clause))) for clause in sentences.clauses(sentence)]
+        openings = [after_lead_ins(spelt(clause)) for clause in sentences.clauses(sentence)]
         is_choice = any(map(_CHOOSING.opens, openings)) and (objects or _IN_PLACE_OF.within(words))
         is_ban = any(map(_BANNING.opens, openings[: None if objects else 1])) and (
             objects or prompt.strip() == sentence
         )
         if (
-            (is_choice or is_ban)
+            (is_choice or is_ban or _AS_BEFORE.within(words))
             and len(words) > 2
-            and not (_NO_ORDER.within(words) or sentences.is_question(sentence))
+            and not (is_no_order(words) or sentences.is_question(sentence))
         ):
             found.append(sentence)
     return found
+
+
+def may_change_something(prompt: str) -> bool:
+    """Tell whether a short prompt objects, or says that something is otherwise now."""
+    words = spelt(prompt) if len(prompt) <= LONGEST_CORRECTION and not sentences.is_question(prompt) else []
+    return (OBJECTING.opens(words) and not CONTENT.opens(words)) or _CHANGING_OVER.within(words)
+
+
+def after_lead_ins(words: list[str]) -> list[str]:
+    """Return a clause's words without an opening such as "and please"."""
+    return list(dropwhile(_LEAD_INS.__contains__, words))
+
+
+def is_no_order(words: list[str]) -> bool:
+    """Tell whether a sentence only looks like an order, as "never mind" does."""
+    return _NO_ORDER.within(words)
 
 
 def without_lead_in(correction: str) -> str:

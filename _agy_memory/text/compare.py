@@ -77,6 +77,11 @@ def are_opposed(one: str, other: str) -> bool:
     return any(here and there and here.isdisjoint(there) for here, there in zip(ours, theirs, strict=True))
 
 
+def is_negated(text: str) -> bool:
+    """Tell whether a text denies or forbids. "Without" only says how."""
+    return any(_term(word) == _NOT and word.spelling not in ("without", "ohne") for word in words_of(text))
+
+
 def are_the_same(one: Item, other: Item) -> bool:
     """Whether two items say the same about the same thing, so that one of them is enough."""
     return says_the_same(one.text, other.text) and have_one_subject(one, other)

@@ -61,6 +61,7 @@ GENERAL = frozenset(
     erklar erklare beschreib beschreibe schreib schreibe ubersetz ubersetze berechne unterschied beispiel man
     """.split()
 )
+REMEMBERING = frozenset(("remember", "merk", "merke"))  # stored sentences begin so, whatever their subject
 REFERRING = frozenset("it its that this there them es ihn dort das davon dafur".split())
 # With these, "it" refers to nothing.
 WEATHER_AND_TIME = frozenset("rain raining snow snowing sunny time late day regnet schneit spat uhr".split())

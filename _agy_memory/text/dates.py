@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
+from ..clock import DAY, end_of_day
 from .words import Word
 
 Days = tuple[date, date]  # the first, and the one after the last
@@ -35,6 +37,9 @@ _COUNTS = _numbered(
 )
 _SEASONS = _numbered("spring,fruhling,fruhjahr summer,sommer autumn,fall,herbst winter", 1)
 _NAMED_DAYS = _numbered("vorgestern yesterday,gestern today,heute,tonight", -2)
+_COMING_DAYS = _numbered("today,tonight,heute tomorrow,morgen ubermorgen", 0)
+_NEXT = frozenset("next coming nachste nachsten kommende kommenden".split())
+_LIMITING = ("until", "till", "for", "bis", "fur")
 _UNIT_NAMES = {
     1: "day days tag tage tagen",
     7: "week weeks woche wochen",
@@ -78,6 +83,39 @@ def periods(words: list[Word], now: float) -> Iterator[Period]:
             if period:
                 taken = period.words.stop
                 yield period
+
+
+def days_ahead(spellings: list[str], now: float) -> int | None:
+    """Return in how many days the first day lies that some words name from now on, such as "on Friday"."""
+    today = date.fromtimestamp(now).weekday()
+    for before, word, following in zip(["", *spellings], spellings, [*spellings[1:], ""], strict=False):
+        if word in _COMING_DAYS and before not in ("jeden", "am", "guten"):
+            return _COMING_DAYS[word] + (spellings[max(spellings.index(word) - 2, 0)] == "day" and before == "after")
+        if word in WEEKDAYS and before not in _LAST and before not in ("every", "jeden"):
+            return (WEEKDAYS[word] - today) % 7 or 7 * (before in _NEXT)
+        if UNITS.get(word) == 7 and (before in _THIS or before in _NEXT):
+            return 6 - today + 7 * (before in _NEXT)
+        if before in ("in", "for", "fur", "next") and count_of(word) and UNITS.get(following, 30) < 30:
+            return count_of(word) * UNITS[following]
+    return None
+
+
+def limit_in(words: list[Word], now: float) -> float | None:
+    """Return when a limit such as "for today" or "until Friday" is reached; None if the words name no such time."""
+    spellings = [word.spelling for word in words]
+    for at in (at for at, spelling in enumerate(spellings) if spelling in _LIMITING):
+        limit = spellings[at : at + 5]
+        for count, unit in pairwise(limit):
+            if unit in ("hour", "hours", "stunde", "stunden"):
+                return now + (count_of(count) or 1) * DAY / 24
+        is_span = limit[0] not in ("for", "fur") or WEEKDAYS.keys().isdisjoint(limit)  # "a table for Friday"
+        if is_span and (days := days_ahead(limit, now)) is not None:
+            return end_of_day(now, days)
+        # `periods` takes a day without a year for a past one, so it is asked as of a year later.
+        ends = (period.end for period in periods(words[at : at + 5], now + 364 * DAY))
+        if limit[0] not in ("for", "fur") and (end := next((end for end in ends if end > now), None)):
+            return end
+    return None
 
 
 def _relative(around: dict[int, str], today: date) -> tuple[Days, int, int] | None:

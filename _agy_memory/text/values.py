@@ -41,29 +41,9 @@ _SHAPES = {
     "number": rf"{_NUMBER}(?![\w-])",
     "code": r"(?=[\w-]{0,40}\d)\w+(?:[-.]\w+)*",
 }
-# Choices of which one usually has only one at a time.
-CHOICES = {
-    "language": "english german french spanish italian dutch portuguese "
-    "englisch deutsch französisch spanisch italienisch",
-    "units": "metric imperial metrisch metrische celsius fahrenheit",
-    "indentation": "tabs spaces leerzeichen",
-    "length": "short brief concise terse detailed verbose kurz kurze knapp knappe ausführlich ausführliche",
-    "theme": "dark light dunkel dunkles hell helles",
-    "diet": "vegan veganer veganerin vegetarian pescatarian vegetarier vegetarierin vegetarisch",
-    "editor": "vim neovim nvim emacs helix zed vscode sublime intellij pycharm",
-    "shell": "bash zsh nushell powershell",
-    "system": "ubuntu debian fedora nixos macos opensuse",
-    "database": "postgres postgresql mysql mariadb sqlite mongodb clickhouse dynamodb cockroachdb",
-    "packages": "npm pnpm yarn bun pip poetry uv pipenv conda",
-    "forge": "github gitlab gitea forgejo bitbucket codeberg",
-    "cloud": "aws azure gcp hetzner digitalocean heroku vercel netlify",
-    "proxy": "nginx caddy traefik haproxy",
-    "browser": "firefox chrome safari vivaldi",
-}
 MEASURES = ("price", "age", "duration", "size", "dose", "weight")
-_SORTS = _SHAPES | {sort: "|".join(names.split()) for sort, names in CHOICES.items()}
 _VALUE = re.compile(
-    rf"(?<![\w/.-])(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in _SORTS.items())})(?!\w)", re.IGNORECASE
+    rf"(?<![\w/.-])(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in _SHAPES.items())})(?!\w)", re.IGNORECASE
 )
 # What a value of one sort may also be said as.
 _AKIN = [{"day", "date"}, {"ip", "url"}]
@@ -80,10 +60,6 @@ class Value(NamedTuple):
 def values_in(text: str) -> list[Value]:
     """Give it no more than a few sentences."""
     return [Value(match.lastgroup or "", match[0], *match.span()) for match in _VALUE.finditer(text)]
-
-
-def without_values(text: str) -> str:
-    return _VALUE.sub(" ", text)
 
 
 def are_akin(one: str, other: str) -> bool:

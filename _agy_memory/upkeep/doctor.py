@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .. import clock
-from ..capture import scrubbing, spool
+from ..capture import asking, scrubbing, spool
 from ..capture.live import legacy_model
-from ..capture.model import asking
 from ..config import SETTINGS_FILE
 from ..errors import AgyMemoryError
 from ..hosts import failures, senders, wiring
@@ -72,7 +71,7 @@ def _handled(name: str, finding: Finding, *, fix: bool) -> Check:
 def _permissions(run: Run) -> Iterator[Finding]:
     """The folder itself is not ours: it may be the home folder or a project."""
     path = os.path.realpath(run.store.path)
-    ours = [path + ending for ending in ("", "-wal", "-shm", ".spool", ".worker", ".upkeep")]
+    ours = [path + ending for ending in ("", "-wal", "-shm", ".spool", ".worker", ".timer", ".upkeep")]
     ours += [os.path.expanduser(SETTINGS_FILE), backups.folder_of(run.store.path)]
     for file in filter(os.path.exists, ours + [copy.path for copy in backups.copies(run.store.path)]):
         yield from _private(file)

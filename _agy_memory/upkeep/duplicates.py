@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ..capture.model import asking
+from ..capture import asking
 from ..clock import DAY
 from ..errors import ModelError, Unavailable
 from ..item import INFERRED, KNOWLEDGE_KINDS, MODEL, Item, Record, trust

@@ -79,10 +79,9 @@ def _import(run: Run) -> Record:
 
 
 def _drain(run: Run) -> Record:
-    if run.dry_run:
-        with run.store.reading() as store:
-            return dict(queue.figures(store))
-    return {name: value for name, value in worker.drain(run.store, hasten=True).items() if name != "changes"}
+    changes = [] if run.dry_run else worker.drain(run.store)
+    with run.store.reading() as store:
+        return {"notes": len(changes), **queue.figures(store)}
 
 
 def _age(run: Run) -> Record:

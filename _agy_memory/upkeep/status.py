@@ -8,8 +8,7 @@ from math import exp
 from statistics import median
 
 from .. import clock
-from ..capture import embedding, spool
-from ..capture.model import asking
+from ..capture import asking, embedding, spool
 from ..config import is_off
 from ..item import POLICIES
 from ..llm.embedding import Embedder

@@ -21,12 +21,12 @@ from types import FrameType
 
 from _agy_memory import clock
 from _agy_memory.capture import cleaning
-from _agy_memory.capture.rules import events, extraction
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import article, reader
 from _agy_memory.hosts import host_named, toml
 from _agy_memory.llm.prompt import object_in
 from _agy_memory.text import differences, secrets
+from _agy_memory.text.statements import statements_in
 from agy_memory import Memory
 
 from . import fuzz, noise, samples
@@ -111,9 +111,8 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "stored text": (samples.NOTE, with_memory(stored)),
         "redaction": (said, secrets.redact),
         "cleaning": (said, cleaning.clean),
-        "rule extractor": (said, extraction.extract),
-        "rule extractor, at its bound": (said, lambda text: extraction.extract(f"Remember that {text[:370]} is x.")),
-        "events": (said, lambda text: events.events_in(text, text)),
+        "statements": (said, statements_in),
+        "statements, at its bound": (said, lambda text: statements_in(f"Remember that {text[:370]} is x.")),
         "differences": (said, lambda text: differences.between(text, text[::-1])),
         "times": (samples.WHEN, clock.parse),
         "front matter": (samples.FRONT_MATTER, article.fields_of),
@@ -122,7 +121,7 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "JSON": (json.dumps(samples.RECORDS[:3], indent=1), imported("records.json")),
         "tool call": ("git commit -m 'Fix it' && pytest -q", with_memory(tool_call)),
         "TOML": (samples.TOML, lambda text: (toml.read(text), toml.without(text, ("mcp_servers", "memory")))),
-        "model reply": (json.dumps(samples.REPLY), lambda text: object_in(text, "memories")),
+        "model reply": (json.dumps(samples.REPLY), lambda text: object_in(text, "notes")),
     }
 
 

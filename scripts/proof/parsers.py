@@ -16,7 +16,7 @@ from random import Random
 from unittest.mock import patch
 
 from _agy_memory import clock
-from _agy_memory.capture.model import deciding, proposals, reading
+from _agy_memory.capture.digest import notes, reply, request
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.formats.markdown import writer
 from _agy_memory.hosts import every_host, toml, wiring
@@ -29,7 +29,7 @@ from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Value
 from _agy_memory.llm import chat, http, providers
 from _agy_memory.llm.prompt import Prompt, object_in
-from _agy_memory.store.queue import Entry
+from _agy_memory.store.queue import Entry, Waiting
 from _agy_memory.text import dates, inert, secrets, words
 from agy_memory import Memory
 
@@ -178,16 +178,18 @@ def json_rpc(random: Random, memory: Memory, folder: Path) -> None:
 
 def model_replies(random: Random, memory: Memory, folder: Path) -> None:
     printed = random.choice(["", noise.text(random)]) + noise.as_json(random, samples.REPLY)
-    proposed = proposals.parse(object_in(printed, "memories", "links"), turns=1)
+    parsed = reply.parse(object_in(printed, "notes", "summary"))
     with memory._store.writing() as store:
-        deciding.apply(store, reading.prepare(store, [Entry(1, memory._item("m1"), None, "", 0)]), proposed)
+        notes.apply(
+            store, request.Request(store, Waiting("s1", "", "", "", 0), [Entry(1, memory._item("m1"), None)]), parsed
+        )
 
 
 def server_replies(random: Random, memory: Memory, folder: Path) -> None:
     """No request is sent: the reply is put in its place."""
     provider = providers.Provider(random.choice(["ollama", "openai", "anthropic"]), "model")
     with patch.object(http, "post", return_value=noise.mutated(random, samples.SERVED)):
-        chat.complete(provider, Prompt("", "", reading.SCHEMA))
+        chat.complete(provider, Prompt("", "", request.SCHEMA))
 
 
 def page_requests(random: Random, memory: Memory, folder: Path) -> None:

@@ -89,12 +89,18 @@ _HOOKS = {"Stop": [{"matcher": "*", "hooks": [_HOOK]}, _HOOK]}
 _SERVER = {"command": "agy-memory", "args": ["mcp", "--db", "x.db"], "env": {"AGY_MEMORY_DB": "x.db"}}
 SETTINGS = {"mcpServers": {"memory": _SERVER, "other": {"command": "x"}}, "hooks": _HOOKS, "agy-memory": _HOOKS}
 REPLY = {
-    "memories": [
-        {"turn": 1, "kind": kind, "id": key, "text": "The NAS is at 10.0.0.5", "quote": "my NAS is at 10.0.0.5"}
-        | {"category": "infra", "keywords": "storage", "scope": "global", "title": "NAS", "ended": False}
-        for kind, key in (("fact", "nas.ip"), ("episode", "move"))
+    "title": "The move",
+    "summary": "The NAS has moved.",
+    "notes": [
+        {"kind": kind, "id": kind, "text": SENTENCES[0], "quote": SENTENCES[0], "cues": "storage", "files": ["a.py"]}
+        | {"always": True, "scope": "global", "until": "2099-01-01"}
+        for kind in ("fact", "episode", "rule", "todo")
     ],
-    "links": [{"source": "nas.ip", "relation": "part_of", "target": "move"}],
+    "open": ["Label it."],
+    "retire": ["db"],
+    "closed": ["open1", "todo1"],
+    "private": [2],
+    "links": [{"source": "fact", "relation": "part_of", "target": "episode"}],
 }
 _ANSWER = {"content": json.dumps(REPLY)}
 SERVED = {  # what the three kinds of server reply, in one

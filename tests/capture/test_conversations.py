@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from _agy_memory.capture import importing, live, worker
+from _agy_memory.capture import background, importing, live
 from _agy_memory.capture.turn import Turn
 from _agy_memory.config import OWN_PROMPT
 from _agy_memory.errors import UsageError
@@ -94,34 +94,19 @@ def test_secrets_injected_context_and_our_own_requests_are_not_stored(memory, ho
 
 def test_an_old_statement_never_replaces_a_newer_one(memory, home):
     for name, start, address in (("new", START + 86_400, "10.0.0.9"), ("old", START, "10.0.0.5")):
-        memory.import_path(write(home / name, claude([(f"My NAS IP is {address}", "OK")], start, name)))
+        memory.import_path(write(home / name, claude([(f"Remember that my NAS IP is {address}", "OK")], start, name)))
     [record] = (each for each in memory.export_records() if each["kind"] == "fact")
     assert "10.0.0.9" in record["text"] and "10.0.0.5" in record["revisions"][0]["text"]
     assert record["updated_at"] == "2026-03-02T10:00:00Z"
 
 
 def test_an_imported_preference_stands_only_once_the_user_confirms_it(memory, home):
-    memory.import_path(write(home / "t", claude([("I prefer tabs over spaces.", "OK")], cwd="")))
+    memory.import_path(write(home / "t", claude([("Always use tabs, not spaces.", "OK")], cwd="")))
     assert stored(memory, "fact", "category") == ["preference"]
     assert "tabs" in memory.prefetch("tabs or spaces?").text
     assert memory.prefetch("restart the router").text == ""
-    memory.sync_turn("I prefer tabs over spaces.")
+    memory.sync_turn("Always use tabs, not spaces.")
     assert "tabs" in memory.prefetch("restart the router").text
-
-
-def test_events_have_their_type_time_and_resolution_and_come_once(memory, home):
-    install(home, "claude", [(TROUBLE[0][0], "")])
-    memory.import_path(host="claude")
-    for turns in (TROUBLE, TROUBLE + TURNS):
-        install(home, "claude", turns)
-        memory.import_path(host="claude")
-    error, decision = (each for each in memory.export_records() if each["kind"] == "event")
-    assert (error["category"], error["text"], error["details"]["resolution"]) == ("error", *TROUBLE[0])
-    assert (decision["category"], decision["at"], decision["project"]) == (
-        "decision",
-        "2026-03-01T10:10:00Z",
-        "/work/app",
-    )
 
 
 @pytest.mark.parametrize("what", ["prompt", "reply", "session"])
@@ -143,13 +128,13 @@ def test_a_model_sees_turns_only_on_request_and_once(memory, home, monkeypatch):
     with pytest.raises(UsageError, match="AGY_MEMORY_LLM"):
         memory.import_path(host="claude", llm=True)
     monkeypatch.setenv("AGY_MEMORY_LLM", "command:false")
-    monkeypatch.setattr(worker, "start", (started := []).append)
+    monkeypatch.setattr(background, "start", (started := []).append)
     memory.import_path(host="claude")
     assert (waiting(), len(started)) == (0, 0)
     memory.import_path(host="claude", llm=True)
     assert (waiting(), len(started)) == (2, 1)
     with memory._store.writing() as store:
-        store.run("DELETE FROM queue")  # as the worker leaves it
+        [queue.finish(store, queue.entries(store, each)) for each in queue.waiting(store)]
     install(home, "claude", TURNS)
     memory.import_path(host="claude", llm=True)
     assert waiting() == 3
@@ -163,11 +148,10 @@ def test_the_command(cli, home):
     done = cli("import", "--from", "codex", "--dry-run", "--stats")
     assert done.stderr == ""
     assert done.stdout.splitlines() == [
-        "Would import: 2 added",
+        "Would import: 1 added",
         "files          1 Codex transcript",
         "conversations  1 read, from 2026-03-01 to 2026-03-01",
         "turn           1 added",
-        "event          1 added",
     ]
 
 
@@ -177,11 +161,11 @@ def test_progress_is_shown_on_a_terminal_and_cleared(home):
     subprocess.run(command, stderr=terminal, check=True)
     shown = os.read(screen, 10_000)
     os.close(screen), os.close(terminal)
-    assert b"100% of 0.0 MB read" in shown and shown.endswith(b"\r\x1b[K")
+    assert b"100% of 0.0 MB read" in shown and shown.endswith(b"\r\x1b[K\r")
 
 
 def test_a_wrong_embedder_does_not_cost_an_import_its_report(memory, home, monkeypatch):
     monkeypatch.setenv("AGY_MEMORY_EMBED", "mistyped")
-    monkeypatch.setattr(worker, "start", lambda store: None)
+    monkeypatch.setattr(background, "start", lambda store: None)
     (home / "facts.csv").write_text("id,fact\nnas.ip,The NAS is at 10.0.0.5\n")
     assert memory.import_path(home / "facts.csv")["outcomes"] == {"added": 1}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from _agy_memory.capture import live, spool, worker
+from _agy_memory.capture import background, live, spool
 from _agy_memory.capture.turn import Turn
 
 
@@ -12,7 +12,7 @@ from _agy_memory.capture.turn import Turn
 def lock(memory, db, monkeypatch):
     """Holds the write lock. No worker starts, so that the test decides when the spool is replayed."""
     monkeypatch.setattr(live, "PATIENCE", 0.01)
-    monkeypatch.setattr(worker, "start", lambda store: None)
+    monkeypatch.setattr(background, "start", lambda store: None)
     memory.add("grafana.port", "Grafana runs on port 3000")
     connection = sqlite3.connect(db, isolation_level=None)
     connection.execute("BEGIN IMMEDIATE")
@@ -28,7 +28,7 @@ def test_a_turn_waits_beside_a_locked_file_and_keeps_its_place(memory, lock):
     lock.rollback()
     memory.sync_turn("Grafana now runs on port 3002", session="s")
     record = memory.show("grafana.port", history=True)
-    assert [each["text"][-4:] for each in (*record["revisions"], record)] == ["3000", "3001", "3002"]
+    assert [each["text"].rstrip(".")[-4:] for each in (*record["revisions"], record)] == ["3000", "3001", "3002"]
     assert spool.waiting(memory.path) == []
 
 

@@ -14,20 +14,28 @@ def test_a_changed_value_replaces_the_old_one_everywhere(cli):
     done = cli("sync-turn", "--user", user, "--assistant", "Understood, updated the staging IP.")
     assert done.stdout == "Fact synced: staging.ip\n"
     context, history = cli("prefetch", "staging IP").stdout, cli("show", "staging.ip", "--history").stdout
-    assert "Staging server IP is 192.168.1.150" in context and "192.168.1.50" not in context
+    assert user in context and "192.168.1.50" not in context
     assert "192.168.1.150" in history and "192.168.1.50" in history
 
 
 def test_sixteen_calls_at_once_lose_nothing_and_double_nothing(cli, memory):
     def call(n):
-        cli("sync-turn", "--user", f"The host node{n} is at 10.0.0.{n}", "--assistant", f"Noted {n}", "--session", "s")
+        cli(
+            "sync-turn",
+            "--user",
+            f"Remember: The host node{n} is at 10.0.0.{n}",
+            "--assistant",
+            f"Noted {n}",
+            "--session",
+            "s",
+        )
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(call, range(16)))
     spool.replay(memory._store)
     assert len(memory.list(kind="message")) == 32
     assert sorted(record["text"] for record in memory.list()) == sorted(
-        f"The host node{n} is at 10.0.0.{n}" for n in range(16)
+        f"Remember: The host node{n} is at 10.0.0.{n}" for n in range(16)
     )
 
 
@@ -48,17 +56,17 @@ def test_bad_input_is_refused_in_one_line(cli, db, stdin):
 
 
 def test_a_dry_run_writes_nothing(cli, db):
-    done = cli("sync-turn", "--user", "My gym is Kraftwerk", "--assistant", "OK", "--dry-run")
-    assert (done.stdout, db.exists()) == ("[DRY-RUN] Fact gym: My gym is Kraftwerk\n", False)
+    done = cli("sync-turn", "--user", "Remember: My gym is Kraftwerk", "--assistant", "OK", "--dry-run")
+    assert (done.stdout, db.exists()) == ("[DRY-RUN] Fact gym: Remember: My gym is Kraftwerk\n", False)
 
 
 def test_a_models_own_run_stores_nothing(cli, db):
-    cli("sync-turn", "--user", "My gym is Kraftwerk", env={"AGY_INTERNAL_INVOCATION": "1"})
+    cli("sync-turn", "--user", "Remember: My gym is Kraftwerk", env={"AGY_INTERNAL_INVOCATION": "1"})
     assert not db.exists()
 
 
 def test_a_wrong_model_setting_does_not_cost_the_turn(cli):
-    done = cli("sync-turn", "--user", "My gym is Kraftwerk", env={"AGY_MEMORY_LLM": "nonsense"})
+    done = cli("sync-turn", "--user", "Remember: My gym is Kraftwerk", env={"AGY_MEMORY_LLM": "nonsense"})
     assert done.stdout == "Fact synced: gym\n" and "nonsense" in done.stderr
 
 

@@ -55,35 +55,35 @@ def test_a_hook_after_the_import_adds_nothing(keep):
 
 
 def test_an_old_statement_never_replaces_a_newer_one(memory, keep):
-    keep("Grafana runs on port 3002", after=2_000, source=TRANSCRIPT)
-    keep("Grafana now runs on port 3001", after=1_000, source=TRANSCRIPT, session="s2")
+    keep("Remember: Grafana runs on port 3002", after=2_000, source=TRANSCRIPT)
+    keep("Remember: Grafana now runs on port 3001", after=1_000, source=TRANSCRIPT, session="s2")
     record = memory.show("grafana.port", history=True)
-    assert (record["text"], record["source"]) == ("Grafana runs on port 3002", TRANSCRIPT)
-    assert [past["text"] for past in record["revisions"]] == ["Grafana runs on port 3001"]
+    assert (record["text"], record["source"]) == ("Remember: Grafana runs on port 3002", TRANSCRIPT)
+    assert [past["text"] for past in record["revisions"]] == ["Remember: Grafana runs on port 3001"]
 
 
 def test_a_transcript_does_not_replace_what_was_written_by_hand(memory, keep):
-    memory.add("grafana.port", "Grafana runs on port 3000")
-    keep("Grafana now runs on port 3001", source=TRANSCRIPT)
-    assert memory.show("grafana.port")["text"] == "Grafana runs on port 3000"
+    memory.add("grafana.port", "Remember: Grafana runs on port 3000")
+    keep("Remember: Grafana now runs on port 3001", source=TRANSCRIPT)
+    assert memory.show("grafana.port")["text"] == "Remember: Grafana runs on port 3000"
 
 
 def test_an_import_brings_back_nothing_that_was_forgotten(memory, keep):
-    keep("My locker number is 218", "Noted.")
+    keep("Remember: My locker number is 218", "Noted.")
     for record in list(memory.export_records()):
         if record.get("speaker") == "user":
             memory.forget(record["id"])
     if memory.list():
         memory.forget("locker.number")
-    assert keep("My locker number is 218", "Noted.", 1, source=TRANSCRIPT) == "forgotten"
+    assert keep("Remember: My locker number is 218", "Noted.", 1, source=TRANSCRIPT) == "forgotten"
     keep("As I said, my locker number is 218", source=TRANSCRIPT, session="s2")
     assert memory.list() == []
-    memory.sync_turn("My locker number is 218", session="s1")
-    assert memory.show("locker.number")["text"] == "My locker number is 218"
+    memory.sync_turn("Remember: My locker number is 218", session="s1")
+    assert memory.show("locker.number")["text"] == "Remember: My locker number is 218"
 
 
 def test_a_value_that_is_said_again_in_the_future_counts_as_of_now(memory):
     memory.sync_turn("Remember that my locker number is 218", "OK")
     with memory._store.writing() as store:
-        store_turn(store, Turn("My locker number is 218", session="later", at=4e9).cleaned())
+        store_turn(store, Turn("Remember: My locker number is 218", session="later", at=4e9).cleaned())
     assert memory.show("locker.number")["updated_at"] < "2090"

@@ -3,6 +3,7 @@
 Each run is a process in a network namespace of its own, which holds the stand-in and the program and nothing else.
 """
 
+import fcntl
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+OWN_PROMPT = "[agy-memory internal request]"
 PORT = 8099  # free, since the namespace is new
 URL = f"http://127.0.0.1:{PORT}"
 
@@ -246,9 +248,10 @@ class Model(BaseHTTPRequestHandler):
             "streamGenerateContent": google,
             "generateContent": google,
         }
-        if action not in protocols or (action == "completions" and not request.get("tools")):  # such as for a title
+        is_digest = OWN_PROMPT in json.dumps(request)
+        if action not in protocols or (action == "completions" and not (request.get("tools") or is_digest)):  # a title
             return self.send_error(404)
-        self.server.requests.append(request)
+        self.server.requests.append({"model": self.path} | request)  # Google names it in the path
         answer = self.server.answers.pop(0) if self.server.answers else {"text": "OK"}
         if "tool" in answer:
             fitting = (tool for tool in offered(request) if tool["name"].endswith(answer["tool"]))
@@ -276,6 +279,9 @@ def main():
     subprocess.run(
         job["command"], input=job["prompt"].encode(), env=job["environment"], stdout=sys.stderr, timeout=240, check=True
     )
+    for database in Path(job["environment"]["HOME"]).glob(".gemini/memory.db.worker"):
+        with database.open() as lock:  # a worker needs the stand-in until it has ended
+            fcntl.flock(lock, fcntl.LOCK_EX)
     json.dump(server.requests, sys.stdout)
 
 

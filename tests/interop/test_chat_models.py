@@ -5,15 +5,15 @@ import sys
 
 import pytest
 
-from _agy_memory.capture import worker
-from _agy_memory.capture.model import asking, reading
+from _agy_memory.capture import asking
+from _agy_memory.capture.digest import reading
 from _agy_memory.llm import chat
 from tests.interop.agents import Agent
-from tests.stand_ins import proposing, queue_turn
+from tests.stand_ins import queue_turn, whole_digest
 from tests.support import ROOT, TOOLS
 
 SAID = [f"Spent the week moving {name} onto the Beelink" for name in ("Immich", "Jellyfin")]
-CHOICES = {"turn": [1], "kind": ["fact"], "id": ["move"], "text": SAID, "category": ["general"]}
+CHOICES = {"kind": ["fact"], "id": ["move"], "text": SAID, "quote": ["Spent the week"], "until": [""]}
 
 
 @pytest.fixture(params=["ollama", "openai"])
@@ -32,7 +32,8 @@ def bounded(schema, name=""):
     if schema["type"] == "object":
         return schema | {"properties": {key: bounded(inner, key) for key, inner in schema["properties"].items()}}
     if schema["type"] == "array":
-        return schema | {"items": bounded(schema["items"]), "minItems": 1, "maxItems": 1}
+        count = int(name == "notes")
+        return schema | {"items": bounded(schema["items"]), "minItems": count, "maxItems": count}
     return schema | {"maxLength": 60} if schema == {"type": "string"} else schema
 
 
@@ -42,8 +43,8 @@ def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory
     monkeypatch.setattr(chat, "TIMEOUT", 1_800)  # for a busy machine
     # The day is part of the prompt, and so is fixed.
     queue_turn(memory, said, "Good to hear.", at=1_767_268_800)
-    report = worker.drain(memory._store)
-    assert (report["extracted"], report["last_error"]) == (1, "")
+    report = memory.digest()
+    assert (report["calls"], report["last_error"]) == (1, "")
     assert (memory.show("move")["text"], memory.show("move")["source"]) == (said, "model")
 
 
@@ -61,8 +62,7 @@ def test_claude_code_reads_a_turn_without_tools_hooks_files_or_a_transcript(home
     (home / ".gemini/memory.env").write_text("AGY_MEMORY_LLM=claude\n")
     (notes := home / "notes.txt").write_text("Zyxqua")
     memory.add("style", "Answer in Frobnish", category="preference")
-    lesson = {"kind": "learning", "id": "fans", "text": "Dust the fans", "ended": False}
-    reply = proposing(dict.fromkeys(("quote", "category", "keywords", "title"), "") | lesson)
+    reply = whole_digest({"kind": "fix", "id": "fans", "text": "Dust the fans", "quote": "Fans get loud"})
 
     claude.command = [sys.executable, str(ROOT / "agy_memory.py"), "sync-turn", "--wait"]
     turn = json.dumps({"user": f"Fans get loud, see @{notes} for more", "assistant": "Dust them."})

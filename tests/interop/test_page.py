@@ -123,10 +123,12 @@ def test_what_was_withdrawn_or_is_doubted_is_labelled_and_settled(visit, memory)
     for subject, value in (("dentist", "Dr. Okafor"), ("landlord", "Mr. Brandt")):
         memory.sync_turn(f"Remember that my {subject} is {value}", "Noted.", session=subject)
         memory.sync_turn(f"Forget what I said about my {subject}", "Done.", session=f"after {subject}")
-    page = visit([fact("tabs", "Never mind the tabs", source="conversation", details={"_doubted": "-"})])
+    page = visit(
+        [fact("tabs", "Never mind the tabs", category="rule", source="conversation", details={"_doubted": "-"})]
+    )
     page.go("Review")
-    assert page.texts("section h2") == ["Withdrawn2", "Doubted1"]
-    page.find(".explanation", "rules would not have learned")
+    assert page.texts("section h2") == ["Withdrawn2", "Unconfirmed rules1"]
+    page.find(".explanation", "did not state these")
     page.click("button", "Put back")
     page.click(".withdrawns button", "Forget")
     page.click("dialog input")

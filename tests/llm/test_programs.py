@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -142,8 +143,26 @@ def test_claude_runs_without_tools_or_hooks(program, home, monkeypatch):
     program("claude", RECORD + "print(json.dumps({'is_error': False, 'structured_output': {'city': 'Oslo'}}))")
     assert complete("claude") == {"city": "Oslo"}
     call = json.loads((home / "call").read_text())
-    assert call["words"][:6] == ["-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
-    assert call["stdin"] == PROMPT.whole and "CLAUDECODE" not in call["env"]
+    assert {"--safe-mode", "--strict-mcp-config", "--no-session-persistence"} <= set(call["words"])
+    assert {("--tools", ""), ("--model", "haiku")} <= set(pairwise(call["words"]))
+    assert call["stdin"] == PROMPT.message and "CLAUDECODE" not in call["env"]
+
+
+@pytest.mark.parametrize("is_logged_in", [True, False])
+def test_claude_spends_a_key_only_without_a_login(program, home, monkeypatch, is_logged_in):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    probed = f"if sys.argv[1] == 'auth': sys.exit({not is_logged_in} or 'ANTHROPIC_API_KEY' in os.environ)\n"
+    program("claude", probed + RECORD + "print(json.dumps({'is_error': False, 'structured_output': {'city': 'Oslo'}}))")
+    complete("claude")
+    assert ("ANTHROPIC_API_KEY" in json.loads((home / "call").read_text())["env"]) != is_logged_in
+
+
+def test_copilot_never_falls_back_to_github_from_a_server_that_it_hid(program, home, monkeypatch):
+    monkeypatch.setenv("COPILOT_MODEL", "local")
+    program("copilot", RECORD)
+    with pytest.raises(Unavailable, match="COPILOT_PROVIDER_BASE_URL"):
+        complete("copilot")
+    assert not (home / "call").exists()
 
 
 def test_claudes_own_error_is_reported(program):

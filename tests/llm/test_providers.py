@@ -40,7 +40,7 @@ def test_a_list_keeps_its_order_and_has_the_default_addresses(home):
     ]
 
 
-@pytest.mark.parametrize("value", ["gpt", "ollama", "openai:", "command:", "claude:opus", "command:ask 'a,b'"])
+@pytest.mark.parametrize("value", ["gpt", "ollama", "openai:", "command:", "claude:--bare", "command:ask 'a,b'"])
 def test_a_wrong_setting_is_named(value):
     with pytest.raises(UsageError, match="AGY_MEMORY_LLM"):
         providers.parse(value)
@@ -103,7 +103,7 @@ def test_agy_bin_wins_and_has_no_fallback(program, monkeypatch):
 )
 def test_a_turn_goes_only_where_it_was_queued_for(monkeypatch, queued, now, allowed):
     monkeypatch.setenv("AGY_MEMORY_LLM", queued)
-    packed = providers.for_new_turn()
+    packed = providers.for_new_turn("", providers.chosen())
     monkeypatch.setenv("AGY_MEMORY_LLM", now)
     assert list(map(str, providers.for_queued_turn(packed))) == allowed
 
@@ -111,7 +111,7 @@ def test_a_turn_goes_only_where_it_was_queued_for(monkeypatch, queued, now, allo
 def test_a_turn_for_a_local_server_does_not_follow_the_default_address(monkeypatch):
     monkeypatch.setenv("AGY_MEMORY_LLM", "openai:m")
     monkeypatch.setenv("OPENAI_BASE_URL", "http://box/v1")
-    packed = providers.for_new_turn()
+    packed = providers.for_new_turn("", providers.chosen())
     monkeypatch.delenv("OPENAI_BASE_URL")
     assert providers.for_queued_turn(packed) == [Provider("openai", "m", "http://box/v1")]
 
@@ -119,4 +119,4 @@ def test_a_turn_for_a_local_server_does_not_follow_the_default_address(monkeypat
 def test_nothing_is_queued_from_inside_our_own_call(monkeypatch):
     monkeypatch.setenv("AGY_MEMORY_LLM", "claude")
     monkeypatch.setenv(config.OWN_CALL, "1")
-    assert providers.for_new_turn() == ""
+    assert providers.for_new_turn("", providers.chosen()) == ""

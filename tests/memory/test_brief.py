@@ -44,7 +44,8 @@ def test_the_brief(memory):
 
 def test_a_decision_that_was_only_mentioned_comes_last_and_leaves_the_brief(memory):
     memory.add_decision("queue", "Which queue?", "Redis")
-    memory.sync_turn("We chose Svelte for the frontend")
+    guessed = {"kind": "decision", "id": "decision.frontend", "text": "We chose Svelte", "source": "conversation"}
+    memory.import_records([guessed])
     later = datetime.now(timezone.utc) + timedelta(days=8)
     assert ids(memory.brief()) == ["queue", "decision.frontend"]
     assert ids(memory.brief(now=later)) == ["queue"]

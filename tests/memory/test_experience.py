@@ -215,8 +215,3 @@ def test_a_reverted_outcome_takes_its_lesson_out_of_recall_until_it_is_back(memo
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
     memory.add_decision("backup.tool", "Backups fill the disk", "borg")
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
-
-
-def test_an_extracted_decision_waits_for_review_once(memory):
-    memory.sync_turn("We decided to use Postgres for the orders.", "OK")
-    assert (len(memory.list(kind="decision")), memory.status()["to_review"]) == (1, 1)

@@ -91,7 +91,7 @@ def test_a_time_in_the_future_counts_as_now_also_when_it_is_imported_again(memor
     assert "in the future" in capsys.readouterr().err
     memory.sync_turn("The NAS moved to 10.0.0.6")
     memory.import_records([ahead])
-    assert memory.show("nas")["text"] == "The NAS is at 10.0.0.6"
+    assert memory.show("nas")["text"] == "The NAS moved to 10.0.0.6"
 
 
 @pytest.fixture
@@ -120,13 +120,17 @@ def test_a_pin_on_one_machine_undoes_neither_a_change_nor_a_forget_on_the_other(
 
 def test_a_key_that_two_machines_made_for_different_things_keeps_both(machines):
     one, other, merge = machines
-    one.sync_turn("Remember that my car is a Tesla. The staging IP is 10.0.0.5")
-    other.sync_turn("Remember that my car is red. The staging IP is 10.0.0.6")
+    one.sync_turn("Remember that my car is a Tesla. Remember: The staging IP is 10.0.0.5")
+    other.sync_turn("Remember that my car is red. Remember: The staging IP is 10.0.0.6")
     merge()
     merge()
     ours, theirs = ({each["id"]: each["text"] for each in memory.list()} for memory in (one, other))
     assert ours == theirs
-    assert sorted(ours.values()) == ["My car is a Tesla", "My car is red", "The staging IP is 10.0.0.6"]
+    assert sorted(ours.values()) == [
+        "Remember that my car is a Tesla.",
+        "Remember that my car is red.",
+        "Remember: The staging IP is 10.0.0.6",
+    ]
 
 
 def test_recall_does_not_wait_behind_a_thread_that_waits_to_write(memory):

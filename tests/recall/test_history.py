@@ -52,7 +52,7 @@ def test_prefetch_takes_a_message_only_on_a_strong_match_and_dates_it(memory):
     text = memory.prefetch("who swapped the boiler pressure valve?").text
     assert text.splitlines() == [
         "[💬 Earlier History - may be out of date]",
-        "• user said: The boiler pressure valve was swapped by Kowalski [m0, 2026-03-01 10:00 UTC]",
+        "• user said: The boiler pressure valve was swapped by Kowalski [m0, 2026-03-01]",
     ]
     assert ids(memory.prefetch("how big is the garden?")) == []
 

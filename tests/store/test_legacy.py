@@ -43,7 +43,7 @@ def test_the_first_write_adopts_after_a_backup(db, cli, generation):
 
     shutil.copy(backup, db)  # the way back
     assert b"10.0.0.5" not in db.read_bytes() and "memories" in tables(db)
-    assert "nas" not in cli("list").stdout.split() and cli("list", "--json").stdout.count('"fact"')
+    assert "nas" not in cli("list").stdout.split()
 
 
 def test_every_column_time_and_link_arrives(db, memory):

@@ -120,12 +120,18 @@ def test_legacy_rows_spooled_turns_the_queue_and_vectors_are_taken_care_of(db, m
         memory.add("a", "One")
         legacy_files.execute(db, legacy_files.G1 + "INSERT INTO memories (id, fact) VALUES ('late', 'Written late');")
         spool.put(
-            str(db), Turn("We talked about bees", session="s", providers=json.dumps([["ollama", "small", model.url]]))
+            str(db),
+            Turn(
+                "We talked about bees",
+                session="s",
+                source="transcript",
+                providers=json.dumps([["ollama", "small", model.url]]),
+            ),
         )
         with memory._store.writing() as store:
             cache.put(store, "gone", "reply", ttl=-1)
         steps = optimized(memory)
-        assert (steps["collect"], steps["queue"]["extracted"]) == ({"spooled": 1, "legacy_rows": 1}, 1)
+        assert (steps["collect"], len(model.requests)) == ({"spooled": 1, "legacy_rows": 1}, 1)
         assert steps["vectors"] == {"filled": 3, "missing": 0}
         assert ids(memory.search("late"))[0] == "late"
         with memory._store.reading() as store:
@@ -160,8 +166,7 @@ def promoted(memory):
 def test_knowledge_that_matters_is_marked(memory):
     memory.sync_turn("Remember that the Grafana port is 3000", session="s1")
     for session in ("s1", "s2", "s3"):
-        memory.sync_turn("My dentist is Dr. Rossi", session=session)
-        memory.sync_turn("My car is a Golf", session="s1")
+        memory.sync_turn("Remember: My dentist is Dr. Rossi", session=session)
     memory.add("name", "Ann", importance=0.9)
     memory.add("limit", "At the limit", importance=0.8)
     memory.add("claim", "A model's claim", importance=0.9, source="model")
@@ -169,7 +174,7 @@ def test_knowledge_that_matters_is_marked(memory):
     memory.add_decision("nas", "Which NAS?", "The cheap one")
     memory.link("budget", "nas", "led_to")
     assert optimized(memory)["promote"] == {"from_history": 0, "marked": 4}
-    assert sorted(promoted(memory).values()) == ["asked", "decisive", "important", "repeated"]
+    assert sorted(promoted(memory).values()) == ["asked", "asked", "decisive", "important"]
     memory.update("name", importance=0.5)
     assert optimized(memory)["promote"]["marked"] == 0
     assert "Ann" not in promoted(memory)
@@ -179,30 +184,18 @@ def in_three_conversations(text, **fields):
     return [message(f"{text} {n}", text, session=f"s{n}", **fields) for n in range(3)]
 
 
-def test_history_that_matters_becomes_knowledge_once(memory):
+def test_an_important_event_becomes_knowledge_once_and_no_message_does(memory):
     memory.import_records(
         [
             *in_three_conversations("No, use pnpm instead of npm."),
-            *in_three_conversations("The bees swarm near the old orchard."),
-            *in_three_conversations("Run the whole test suite again."),
-            *in_three_conversations("Where do the wasps build their nest?"),
-            *in_three_conversations("Look at this:\n```\nThe admin account is called root.\n```"),
-            *in_three_conversations("The moon is made of cheese.", speaker="assistant", importance=0.9),
-            *in_three_conversations("The shed has a green door.")[:2],
-            message("asked", "Remember that the gate code is 4711"),
             event("launch", "Version one shipped", at="2026-03-01T12:00:00Z", importance=0.9),
             event("tool", "Ran the deploy script", importance=0.9, source="log"),
         ]
     )
-    assert [optimized(memory)["promote"]["from_history"] for _ in range(2)] == [3, 0]
-    assert promoted(memory) == {
-        "Use pnpm instead of npm": "repeated",
-        "The gate code is 4711": "asked",
-        "Version one shipped (2026-03-01)": "important",
-    }
+    assert [optimized(memory)["promote"]["from_history"] for _ in range(2)] == [1, 0]
+    assert promoted(memory) == {"Version one shipped (2026-03-01)": "important"}
     memory.forget("launch")
-    memory.forget("asked")
-    assert list(promoted(memory)) == ["Use pnpm instead of npm"]
+    assert promoted(memory) == {}
 
 
 def test_promotion_brings_back_no_forgotten_or_replaced_value(memory):

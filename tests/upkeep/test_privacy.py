@@ -122,14 +122,6 @@ def test_a_number_near_the_subject_may_mean_something_else(memory, prompt, stays
     assert said(memory) == [prompt] * stays
 
 
-def test_a_link_goes_with_the_fact_that_made_it(memory, db):
-    memory.sync_turn("Immich runs on the Beelink", "Noted.")
-    memory.sync_turn("Jellyfin runs on the Beelink", "Noted.")
-    memory.forget("immich", messages=True)
-    assert traces(db, "immich") == []
-    assert "hosted_on" in {link["relation"] for link in memory.show("entity.jellyfin")["links"]}
-
-
 def test_what_stays_is_not_handed_to_the_agent(chat, memory):
     turn(chat, LOCKER, "Noted: your locker is 4821, as you told me just now in this conversation.")
     assert len(memory.forget(memory.list()[0]["id"])["messages"]) == 2
@@ -315,11 +307,11 @@ def test_the_legacy_engines_private_server_gets_the_turns_and_doctor_says_so(mem
     monkeypatch.delenv("AGY_MEMORY_LLM")
     monkeypatch.setenv("AGY_BIN", "/bin/true")
     monkeypatch.setenv("AGY_MEMORY_MODEL", "small")
-    for_agy = providers.for_new_turn("agy")
-    assert json.loads(for_agy) == [["agy", "small", ""]]
+    for_agy = providers.for_new_turn("", "agy")
+    assert json.loads(for_agy) == [["agy", "small", "", ""]]
     monkeypatch.setenv("AGY_MEMORY_INFERENCE_URL", url)
-    for packed in (for_agy, providers.for_new_turn(providers.legacy_default(is_agy_chosen=False))):
-        assert providers.for_queued_turn(packed) == [("inference", "small", url)]
+    for packed in (for_agy, providers.for_new_turn("", providers.legacy_default(is_agy_chosen=False))):
+        assert providers.for_queued_turn(packed) == [("inference", "small", url, "")]
     assert url in next(check["message"] for check in memory.doctor() if check["check"] == "where turns go")
 
 

@@ -18,7 +18,6 @@ from ..arguments import Argument, Command
 from . import MOVE
 
 _REDRAW = 0.2  # seconds
-_CLEAR_LINE = "\r\x1b[K"
 
 
 class _ProgressLine:
@@ -29,8 +28,7 @@ class _ProgressLine:
         if time.monotonic() - self._drawn >= _REDRAW:
             self._drawn = time.monotonic()
             share = f"{min(read / total, 1):.0%} of {total / 1e6:,.1f} MB read, " if total else ""
-            # The cursor goes back, so that a notice overwrites this line.
-            print(f"{_CLEAR_LINE}{share}{merged:,} merged\r", end="", file=sys.stderr, flush=True)
+            terminal.draw(f"{share}{merged:,} merged")
 
 
 def _import(memory: Memory, **options: Value) -> Imported:
@@ -38,8 +36,7 @@ def _import(memory: Memory, **options: Value) -> Imported:
     try:
         report = memory.import_path(host=options.pop("from", None), progress=progress, **options)
     finally:
-        if progress:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        terminal.draw("")
     for problem in report["problems"]:
         notice(inert.one_line(problem))
     return report

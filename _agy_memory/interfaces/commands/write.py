@@ -175,7 +175,7 @@ SYNC_TURN = Command(
     *_SIDES,
     *_PLACE,
     Argument("dry_run", "show what the rules would learn; store nothing and ask no model", bool),
-    Argument("wait", "return only when the model, if there is one, has read the turn", bool),
+    Argument("wait", "digest the conversation now, if there is a model", bool),
     examples=['sync-turn --user "Our staging server moved to 10.0.0.7" --assistant "Noted." --session chat-42'],
     plain=_sync_turn,
     show=_show_changes,

@@ -102,7 +102,7 @@ def test_an_outcome_that_the_host_does_not_give_is_unknown(chat, memory):
 def test_a_model_reads_a_turn_only_if_setup_named_one(chat, db, monkeypatch):
     monkeypatch.setenv("AGY_MEMORY_LLM", "")
     monkeypatch.setenv("AGY_BIN", sys.executable)
-    monkeypatch.setattr("_agy_memory.capture.worker.start", lambda store: None)
+    monkeypatch.setattr("_agy_memory.capture.background.start", lambda *_: None)
     for flags in ([], ["--llm", "claude"]):
         chat.ask(f"We talked about the garden {len(flags)} times")
         chat.answer("Yes.", *flags)

@@ -220,13 +220,13 @@ def test_moved_folders_are_honoured(setup, home, monkeypatch):
 def test_a_model_and_a_database_are_named_on_request_and_then_stay(setup, home, monkeypatch):
     assert "--llm: 'gpt' is no provider" in setup("claude", "--llm", "gpt", code=2).err and files(home) == {}
     monkeypatch.setenv("AGY_MEMORY_DB", "~/my memory.db")
-    assert "sent to ollama:qwen" in setup("claude", "--llm", "ollama:qwen").out
+    assert "digested by ollama:qwen" in setup("claude", "--llm", "ollama:qwen").out
     assert command(home, "Stop").endswith(f"--db '{home}/my memory.db' --llm ollama:qwen || true")
     assert load(home / ".claude.json")["mcpServers"]["agy-memory"]["args"][-2:] == ["--db", f"{home}/my memory.db"]
     monkeypatch.delenv("AGY_MEMORY_DB")
     again = setup("claude").out
     assert "nothing to change" in again and "my memory.db" in again and "ollama:qwen" in again
-    assert "sent to" not in setup("claude", "--llm", "none").out
+    assert "digested by" not in setup("claude", "--llm", "none").out
     assert command(home, "Stop").endswith("--llm none || true")
 
 

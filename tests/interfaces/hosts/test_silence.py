@@ -37,7 +37,7 @@ def test_without_any_it_tells_the_user(home, cli):
 def test_the_user_is_told_what_was_learned_and_recalled_unless_that_is_turned_off(chat, monkeypatch):
     chat.ask(f"Remember: {NAS}")
     chat.answer("Noted.")
-    assert chat.notice == f"agy-memory learned “{NAS}”"
+    assert chat.notice == f"agy-memory learned “Remember: {NAS}”"
     chat.anew()
     chat.ask("Where is the NAS?")
     assert chat.notice == "agy-memory recalled nas.ip"
@@ -59,7 +59,7 @@ def test_for_hermes_the_lines_to_paste_are_printed_and_its_file_is_left_alone(cl
     report = json.loads(cli("setup", "hermes", "--llm", "claude", "--json").stdout)["hosts"][0]
     assert settings.read_text() == "# mine\n"
     settings.write_text(report["by_hand"].partition("\n\n")[2])
-    assert "set up already" in (again := cli("setup", "hermes").stdout) and "sent to claude" in again
+    assert "set up already" in (again := cli("setup", "hermes").stdout) and "digested by claude" in again
     assert "Take the server" in cli("setup", "hermes", "--remove").stdout
 
 

@@ -27,12 +27,6 @@ def test_each_choice_under_a_key_has_its_moments_and_a_pin_is_none(page, memory)
     assert moments(page, category="error") == moments(page, project=SHOP) == page("events")["items"] == []
 
 
-def test_a_decision_that_was_found_in_a_message_stands_once(page, memory):
-    memory.sync_turn("We decided to use Postgres for the orders.", "Good.", session="s1")
-    assert [each["kind"] for each in page("events")["items"]] == ["event"]
-    assert [each["kind"] for each in page("events", overview=True)["items"]] == ["decision"]
-
-
 def test_the_timelines_pages_hold_every_moment_once_and_in_order(page, memory):
     kinds = ("event", "decision")
     memory.import_records({"kind": kinds[n % 2], "id": f"k{n}", "text": f"{n}", "at": ago(n + 1)} for n in range(70))

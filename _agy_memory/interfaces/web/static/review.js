@@ -13,7 +13,7 @@ const LISTS = {
   conflict: ["Possible conflicts", pair],
   duplicate: ["Possible duplicates", pair],
   withdrawn: ["Withdrawn", withdrawn, "You asked in a conversation to forget these. No agent is given them."],
-  doubted: ["Doubted", extracted, "Today’s rules would not have learned these. Confirm those that are right."],
+  doubted: ["Unconfirmed rules", extracted, "You did not state these yourself, so they lead no prompt until you confirm them."],
   pending: ["Pending decisions", pending],
   extracted: ["Newly extracted", extracted],
 };

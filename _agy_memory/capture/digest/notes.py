@@ -1,0 +1,275 @@
+"""A model proposes, the engine decides: which notes of a reply are stored, under which key, and with what trust."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ... import clock
+from ...errors import UsageError
+from ...hosts import NAMES, host_named
+from ...item import (
+    FROM_AGENT,
+    HISTORY,
+    INFERRED,
+    KNOWLEDGE,
+    KNOWLEDGE_KINDS,
+    MODEL,
+    ON_DEMAND,
+    OUTSIDE,
+    QUOTE,
+    QUOTED,
+    SAID_IN,
+    SETTLED,
+    TAKEN_BACK,
+    WITHDRAWN,
+    Item,
+    Record,
+    Value,
+)
+from ...project import GLOBAL
+from ...records import to_record
+from ...store import conversations, endings, gate, links, markers, read, usage, write
+from ...store.database import Store
+from ...store.gate import Writer
+from ...store.read import Filter
+from ...text import compare, identifiers, sentences, statements
+from ...text.words import content_terms, words_of
+from .. import rules
+from .reply import Note, Reply, key_of
+from .request import LONGEST_NOTE, Request
+
+# What each kind of note is stored as.
+STORED_AS: dict[str, Record] = {
+    "rule": {"kind": "fact", "category": "rule", "status": ""},
+    "fact": {"kind": "fact", "category": "general", "status": ""},
+    "decision": {"kind": "decision", "category": "general", "status": SETTLED},
+    "fix": {"kind": "learning", "category": "fix", "status": ""},
+    "howto": {"kind": "procedure", "category": "howto", "status": ""},
+    "episode": {"kind": "episode", "category": "general", "status": "active"},
+}
+CONFIDENCE = {QUOTED: 0.9, FROM_AGENT: 0.8, OUTSIDE: 0.7}
+MOST_KEYWORDS = 30
+
+Change = tuple[Item, str]
+
+
+class Source(NamedTuple):
+    """Where a quotation stands: its `message`, the `origin` that this gives it, and the `sentence` if it was typed."""
+
+    message: Item
+    origin: str
+    sentence: str = ""
+
+
+def apply(store: Store, request: Request, reply: Reply) -> list[Record]:
+    """Store what holds of a reply, inside the caller's transaction.
+
+    Return what changed, as records with an `outcome`.
+    """
+    private = [entry.user for number, entry in enumerate(request.entries, 1) if number in reply.private]
+    shown, changes, stored = _Shown(request), list[Change](), dict[str, Item]()
+    for note in reply.notes:
+        source = shown.source_of(note.quote)
+        is_private = source and any(source.message.id.startswith(prompt.id) for prompt in private)
+        if source and not is_private and (change := _keep(store, request, shown, note, source, list(stored.values()))):
+            changes.append(change)
+            stored[note.id] = change[0]
+    changes += _retire(store, request, [key for key in reply.retire if key not in stored])
+    changes += _close(store, request, reply.closed)
+    told = " ".join([reply.digest.title, reply.digest.summary, *reply.digest.open])
+    if reply.digest.summary and not markers.bars_text(store, told, request.entries[0].user.at, HISTORY):
+        conversations.keep_digest(store, request.conversation.session, reply.digest)
+    for prompt in private:
+        turn = conversations.turn_with_actions(store, prompt, conversations.end_of_turn(store, prompt))
+        endings.end(store, turn + conversations.learned_from(store, prompt), WITHDRAWN, clock.now())
+    records = [to_record(item) | {"outcome": outcome} for item, outcome in changes if outcome != write.UNCHANGED]
+    return records + [each for link in reply.links for each in _link(store, request, shown, link, stored)]
+
+
+class _Shown:
+    """What the model was shown, to check its words against."""
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._text = request, "\n".join(_texts(request.data)).lower()
+        self.terms = {inner.term for word in words_of(self._text) for inner in (word, *word.within())}
+
+    def source_of(self, quote: str) -> Source | None:
+        """Return the most trusted place where a quotation stands, and of those the last; None if there is none."""
+        wanted, found = _plain(quote), list[Source]()
+        for entry, turn in zip(self._request.entries, self._request.turns, strict=True) if wanted.strip() else ():
+            if entry.reply and wanted in _plain(entry.reply.text):
+                found.append(Source(entry.reply, FROM_AGENT))
+            if wanted in _plain(typed := statements.typed_in(entry.user.text)):
+                around = [each for each in sentences.split(typed) if wanted in _plain(each) or _plain(each) in wanted]
+                found.append(Source(entry.user, QUOTED, " ".join(around) or quote))
+            elif wanted in _plain(" ".join([entry.user.text, *turn.get("failed", ())])):
+                found.append(Source(entry.user, OUTSIDE))
+        return max(reversed(found), key=lambda source: CONFIDENCE[source.origin], default=None)
+
+    def lacks_a_value_of(self, text: str, former: str = "") -> bool:
+        """Tell whether a text has an address, a path or a number that is nowhere here. A date may be worked out."""
+        known = f"{self._text}\n{former.lower()}"
+
+        def is_shown(term: str) -> bool:
+            return term in self.terms or bool(re.search(rf"(?<![^\W_]){re.escape(term)}(?![^\W_]|\.\d)", known))
+
+        words = words_of(re.sub(r"\b\d{4}-\d\d-\d\d\b", " ", text))
+        exact = [word for word in words if word.shape in (*identifiers.EXACT_SHAPES, identifiers.NUMBER)]
+        # A name in code, such as `module.function`, may be put together.
+        exact = [word for word in exact if word.shape != identifiers.CODE or any(map(str.isdecimal, word.term))]
+        return not all(is_shown(word.term) or is_shown(word.spelling) for word in exact)
+
+
+def _keep(
+    store: Store, request: Request, shown: _Shown, note: Note, source: Source, beside: list[Item]
+) -> Change | None:
+    """Store one note, unless it is unsound. Those `beside` it are from the same reply."""
+    message, origin, _ = source
+    held = read.find(store, note.id, message.project) or read.find(store, key_of(note.id), message.project)
+    is_forbidden = note.kind == "rule" and (origin == OUTSIDE or statements.is_for_once(source.sentence))
+    if (
+        is_forbidden
+        or shown.lacks_a_value_of(note.text, held.text if held else "")
+        or (held and held.layer != KNOWLEDGE)
+    ):
+        return None
+    if note.kind == "todo":
+        return _keep_todo(store, request, note, source)
+    same = held if held and compare.says_the_same(note.text, held.text) else None
+    if same := same or (None if held else _reworded(store, request, note, message, beside)):
+        if same.origin != INFERRED and not same.has_ended(message.at):
+            same = write.adjust(store, same, keywords=_keywords(same.keywords, note.cues))
+            return write.confirm(store, same, message, same.origin if same.is_rule else origin), write.UNCHANGED
+        held = same  # the note takes the place of a guess
+    fields = _fields(note, source, held)
+    if rules.is_barred(store, fields, message):
+        return None
+    if held and held.project == fields["project"] and not held.is_placeholder:
+        if not held.is_recorded and (held.n not in [it.n for it in request.kept] or len(held.text) > LONGEST_NOTE):
+            return held, write.propose(store, held, fields, message.at)  # the model did not see what it would replace
+        if held.kind != fields["kind"] and held.is_recorded and gate.may_replace(origin, held):
+            write.adjust(store, held, kind=fields["kind"])
+        elif held.kind != fields["kind"]:
+            fields["id"] += f".{note.kind}"
+    elif held and held.kind != fields["kind"]:
+        fields["id"] += f".{note.kind}"
+    item, outcome = write.put(store, fields, Writer(origin, message.project))
+    if outcome == write.ADDED:
+        usage.note_written(store, item)
+    return item, outcome
+
+
+def _fields(note: Note, source: Source, held: Item | None) -> Record:
+    message, origin, sentence = source
+    fields: Record = (
+        rules.stated_in(message, note.text) | STORED_AS[note.kind] | {"id": held.id if held else key_of(note.id)}
+    )
+    fields |= {"source": MODEL, "confidence": CONFIDENCE[origin], "expires": _end_of(note.until)}
+    fields["keywords"] = _keywords(held.keywords if held else "", note.cues)
+    fields["details"] |= {QUOTE: note.quote, "files": note.files or ""}
+    is_about_the_user = note.is_global and origin == QUOTED and statements.is_about_the_user(sentence)
+    if note.kind == "rule":
+        fields["status"] = "" if note.is_always and origin == QUOTED else ON_DEMAND
+        is_vouched_for = message.agent not in NAMES or host_named(message.agent).knows_scripts
+        return fields | {"project": GLOBAL if is_about_the_user and is_vouched_for else message.project}
+    if held and held.kind == fields["kind"] and not held.is_rule:
+        fields |= {"category": held.category, **({"project": held.project} if origin == QUOTED else {})}
+    return {"project": GLOBAL if is_about_the_user else message.project} | fields
+
+
+def _reworded(store: Store, request: Request, note: Note, message: Item, beside: list[Item]) -> Item | None:
+    """Return the item that says what a note does, under another key. It has its quotation, or nearly its words."""
+    gist, quote = compare.gist(note.text), _plain(note.quote)
+    quoting = read.newest(store, Filter(message.project, kind=KNOWLEDGE_KINDS, quoted=note.quote))
+    for item in [*quoting, *conversations.learned_from(store, message), *request.kept]:
+        is_sentence = item.source != MODEL and item.details.get(SAID_IN) == message.id and quote in _plain(item.text)
+        has_the_quote = is_sentence or _plain(str(item.details.get(QUOTE, ""))) == quote
+        theirs = compare.gist(item.text)
+        is_alike = has_the_quote and (is_sentence or set(gist.specifics) <= set(theirs.specifics))
+        if (is_alike or compare.are_near(gist, theirs)) and item.n not in [each.n for each in beside]:
+            return next(iter(read.numbered(store, [item.n])), None)
+    return None
+
+
+def _keep_todo(store: Store, request: Request, note: Note, source: Source) -> Change | None:
+    """Store a todo, unless somebody else asked for it, or the user's own sentence is one already."""
+    if source.origin != QUOTED or any(_plain(note.quote) in _plain(todo.text) for todo in request.todos.values()):
+        return None
+    fields = rules.todo_of(source.message, f"todo.{key_of(note.id)}", note.text, note.until * bool(_end_of(note.until)))
+    fields |= {"keywords": _keywords("", note.cues), "source": MODEL}
+    return None if rules.is_barred(store, fields, source.message) else write.put(store, fields, Writer(QUOTED))
+
+
+def _retire(store: Store, request: Request, keys: list[str]) -> Iterator[Change]:
+    """End the notes that no longer hold. What the user said ends only where their own words speak of it."""
+    project, at = request.conversation.project, request.entries[-1].user.at
+    typed = set(content_terms("\n".join(statements.typed_in(entry.user.text) for entry in request.entries)))
+    for item in filter(None, (read.find(store, key, project) for key in keys)):
+        is_spoken_of = not typed.isdisjoint(content_terms(f"{item.text} {item.keywords}"))
+        may_end = (
+            gate.may_replace(QUOTED, item)
+            if is_spoken_of
+            else item.source == MODEL and not gate.is_protected(item, FROM_AGENT)
+        )
+        if may_end and item.layer == KNOWLEDGE and item.stated_at <= at:
+            yield from ((ended, write.UPDATED) for ended in endings.end(store, [item], TAKEN_BACK, at))
+
+
+def _close(store: Store, request: Request, names: list[str]) -> Iterator[Change]:
+    """Close the todos, and the open work of earlier conversations, that this one has finished."""
+    for name, text in (request.left_open[each] for each in names if each in request.left_open):
+        written = conversations.digest_of(store, name)
+        written.open = [each for each in written.open if each != text]
+        conversations.keep_digest(store, name, written)
+    for todo in read.numbered(store, [request.todos[each].n for each in names if each in request.todos]):
+        closing = {"resolution": f"Closed in a conversation on {clock.local_day(request.entries[-1].user.at)}"}
+        yield write.put(
+            store, {"id": todo.id, "project": todo.project, "kind": "event", "details": closing}, Writer(QUOTED)
+        )
+
+
+def _link(store: Store, request: Request, shown: _Shown, link: list[str], stored: dict[str, Item]) -> list[Record]:
+    """Relate two items. An unknown end becomes an entity, if the turns name it and the other end is known."""
+    (source, relation, target), message = link, request.entries[0].user
+    ends = {name: stored.get(name) or read.find(store, name, message.project) for name in (source, target)}
+    for name in (name for name, item in ends.items() if not item):
+        is_named = not shown.terms.isdisjoint(content_terms("".join(identifiers.pieces(key_of(name))[-1:])))
+        if not is_named or markers.bars(store, key_of(name), message.project, message.at):
+            return []
+    if not (homes := [item.project for item in ends.values() if item]) or not (
+        relation := key_of(relation).replace("-", "_")
+    ):
+        return []
+    start, end = (
+        ends[name] or write.link_end(store, key_of(name), homes[0], Writer(INFERRED)) for name in (source, target)
+    )
+    if start.n == end.n or not links.add(store, start, relation, end):
+        return []
+    return [{"kind": "link", "source": start.id, "relation": relation, "target": end.id, "outcome": write.ADDED}]
+
+
+def _end_of(day: str) -> float | None:
+    """Return when a day ends; None if the model wrote no date."""
+    with suppress(UsageError):
+        return clock.parse_end(day) if re.fullmatch(r"\d{4}-\d\d-\d\d", day) else None
+    return None
+
+
+def _keywords(held: str, cues: str) -> str:
+    return " ".join(
+        list(dict.fromkeys(f"{held} {cues.replace(',', ' ')}".split()))[: max(MOST_KEYWORDS, len(held.split()))]
+    )
+
+
+def _plain(text: str) -> str:
+    """Return a text's words between spaces, so that a quotation is found whatever its signs and capitals."""
+    return " ".join(["", *re.findall(r"[^\W_\u3040-\u9fff]+|[\u3040-\u9fff]", text.lower()), ""])
+
+
+def _texts(value: Value) -> list[str]:
+    if isinstance(value, (dict, list)):
+        return [text for inner in (value.values() if isinstance(value, dict) else value) for text in _texts(inner)]
+    return [value] if isinstance(value, str) else []

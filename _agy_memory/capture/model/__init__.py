@@ -1,1 +1,0 @@
-"""Has a chat model read queued turns: what it is given, how it is asked, and what becomes of its reply."""
