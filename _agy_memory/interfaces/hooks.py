@@ -31,6 +31,7 @@ UPGRADE_WAIT = 5.0  # seconds
 
 
 def main(words: list[str]) -> int:
+    terminal.use_utf8()
     answer: Record = {}
     names, flags = _split(words)
     try:
@@ -43,7 +44,7 @@ def main(words: list[str]) -> int:
         message = _report(" ".join(names), error)
         if isinstance(error, SettingError) and host.notice_field:  # nothing works until the user mends it
             answer |= {host.notice_field: f"agy-memory: {message}"}
-    terminal.write(json.dumps(answer))
+    print(json.dumps(answer), flush=True)
     return 0
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from ..errors import UsageError
 from ..item import Value
-from ..recall.hit import Context, Hit
 from ..text import inert
 
 MAX_INPUT = 64_000_000  # bytes
@@ -41,7 +40,9 @@ def write_json(result: Value) -> None:
 
 
 def plain(result: Value) -> Value:
-    """A result of the Python API as JSON can hold it."""
+    """Return a result of the Python API as JSON can hold it."""
+    from ..recall.hit import Context, Hit
+
     if isinstance(result, Context):
         return plain(vars(result))
     if isinstance(result, Hit):

@@ -82,10 +82,10 @@ def with_rules(store: Store, matcher: Matcher, only: Filter) -> list[Hit]:
     if RULE not in matcher.query.counts or not matcher.values:
         return []
     terms = sorted(matcher.values, key=matcher.values.__getitem__, reverse=True)[: 2 * EFFORT.terms]
-    found: list[Hit] = []
+    found, starts = list[Hit](), [term[: max(3, len(term) - 1)] for term in terms]
     for message in read(store, index.newest_holders(store, HISTORY, [[RULE], terms], only, MOST_RULES)):
         rules = []
-        for sentence, is_lasting in advice.rules_in(message.text).items():
+        for sentence, is_lasting in advice.rules_in(message.text, about=starts).items():
             said = content_terms(sentence)
             rule = Exchange(Hit(message.item, len(said), f" | {' '.join(said)} | "))
             rule.rule, rule.is_lasting = sentence, is_lasting

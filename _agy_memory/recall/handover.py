@@ -21,6 +21,8 @@ MOST_TOLD = 4  # conversations
 FIRST_READ, LAST_READ, ACTIONS_READ = 8, 24, 300  # messages at each end of a conversation, and its last actions
 MOST_FILES = 4
 GOAL_READ = 400  # characters that tell what a prompt is about
+LONGEST_CHORE = 12  # words
+READ_PER_BYTE = 10  # characters of a message, for each byte that is quoted
 FEWEST_WORDS = 8  # of a reply that tells of the work: "Done, it is deleted" does not
 REAL_WORK = 150  # the weight from which a conversation is no errand: its words, and ten for each action
 # In bytes.
@@ -135,7 +137,7 @@ class Story:
         if not message:
             return ""
         quote = quoting.of_reply if message.speaker == "assistant" else quoting.of_prompt
-        if text := self._current(message, quote(message.text, {}, limit)):
+        if text := self._current(message, quote(_end_of(message, READ_PER_BYTE * limit), {}, limit)):
             self.quoted.append(message)
         return text
 
@@ -201,7 +203,9 @@ def _to_be_told(entries: list[Item]) -> list[Item]:
 
 
 def _names_a_task(message: Item) -> bool:
-    prompt = Prompt(message.text if len(message.text) < 2_000 else message.text[:GOAL_READ], message.at)
+    if message.text.count(" ") > LONGEST_CHORE:
+        return not cues.is_markup(message.text)
+    prompt = Prompt(message.text[:GOAL_READ], message.at)
     return not prompt.is_chore and sum(concept.worth for concept in prompt.concepts.values()) > 1
 
 
@@ -230,3 +234,12 @@ def short_path(path: str, project: str) -> str:
 
 def _name(text: str) -> str:
     return inert.cut(inert.entry(text), COMMAND)
+
+
+def _end_of(message: Item, length: int) -> str:
+    """Return the paragraphs that a short quotation comes from: a prompt's first, a reply's last."""
+    if len(message.text) <= length or "```" in message.text:
+        return message.text
+    if message.speaker == "assistant":
+        return message.text[-length:].partition("\n\n")[2] or message.text
+    return message.text[:length].rpartition("\n\n")[0] or message.text

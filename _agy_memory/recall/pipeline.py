@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # `prefetch` runs before every prompt and wants only strong matches. `search` was asked for, and digs.
 QUICK = Effort(terms=32, entries=600, items=24, floor=0.6)
+WIDE = Effort(terms=120, entries=5_000, items=40, floor=0.0)
 SEARCH_DEADLINE = 3.0  # seconds that a search waits for an embedder, and again for a reranker
 
 
@@ -84,10 +85,15 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
     return selection
 
 
+def related(store: Store, text: str, only: Filter) -> list[Hit]:
+    """Return the knowledge that a text may bear on, best first. Twins stay, as the text may give one a new value."""
+    query = Query(store, Prompt(text, clock.now()))
+    return rank(_knowledge(store, query, only, WIDE), query.prompt)
+
+
 def spoken_of(store: Store, text: str, only: Filter) -> Item | None:
     """Return the item of knowledge that has the most of a text's words, if that is a name or more than one."""
-    query = Query(store, Prompt(text, clock.now()))
-    best = rank(_knowledge(store, query, only, QUICK), query.prompt)[:1]
+    best = related(store, text, only)[:1]
     return next((it.item for it in best if len(it.own) > 1 or sum(c.worth for c in it.own) >= weights.RARE_WORD), None)
 
 

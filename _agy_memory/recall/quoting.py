@@ -7,7 +7,7 @@ from itertools import pairwise
 from ..text import inert, sentences
 from ..text.cues import Phrases, spelt
 from ..text.terms import GERMAN_FORMS
-from ..text.words import WORD, words_of
+from ..text.words import ENGLISH, WORD, language_of, words_of
 from . import weights
 from .hit import Hit
 from .prompt import Concept
@@ -76,10 +76,12 @@ def matches(pieces: list[str], scores: dict[Concept, float]) -> dict[int, set[Co
     hints = {term[: max(3, len(term) - 1)]: scores[concept] for term, concept in wanted.items()}
     rough = [sum([score for hint, score in hints.items() if hint in piece]) for piece in map(str.lower, pieces)]
     found = {}
-    for at in sorted(range(len(pieces)), key=lambda at: -rough[at])[: MOST_COMPARED if wanted else 0]:
+    likely = (at for at, piece in enumerate(pieces) if rough[at] or not piece.isascii())
+    for at in sorted(likely, key=lambda at: -rough[at])[: MOST_COMPARED if wanted else 0]:
         words = [inner for word in words_of(pieces[at][:20_000]) for inner in (word, *word.within())]
         terms = {word.term for word in words}
-        terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
+        if language_of(words) != ENGLISH:
+            terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
         if concepts := {wanted[term] for term in terms & wanted.keys()}:
             found[at] = concepts
     return found

@@ -25,7 +25,6 @@ _IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
 _IS_TYPED = f"kind = 'message' AND speaker NOT IN {(ASSISTANT, SCRIPT, AGENT)}"
 _NEAREST = 2  # on each side
 _EVER = float("inf")
-_LATELY = 2_000  # messages, and actions, of a project in which its last conversations are looked for
 
 
 def name_of(store: Store, host: str, project: str, given: str) -> str:
@@ -300,16 +299,12 @@ def commands_with(store: Store, signs: Sequence[str], project: str, limit: int) 
 
 def latest(store: Store, projects: Sequence[str], limit: int, since: float, until: float) -> list[str]:
     """The conversations that a person had in some projects in a time, the last active first."""
-    ends: dict[str, tuple[float, int]] = {}
-    for project in projects:
-        for sort in (_IS_TYPED, f"kind = 'event' AND category = 'action' AND source = '{LOGGED}'"):
-            clause = f"{sort} AND {'? != 0' if project == EVERY else 'project = ?'} AND at BETWEEN ? AND ?"
-            lately = f"SELECT session, at, n FROM items WHERE {clause} ORDER BY at DESC LIMIT {_LATELY}"
-            for session, *end in store.all(
-                f"SELECT session, max(at), max(n) FROM ({lately}) GROUP BY 1", project, since, until
-            ):
-                ends[session] = max((end[0], end[1]), ends.get(session, (-_EVER, 0)))
-    newest = sorted(filter(None, ends), key=ends.__getitem__, reverse=True)
+    began = "SELECT at FROM items WHERE session = name AND session != '' AND +at BETWEEN ?1 AND ?2 LIMIT 1"
+    theirs = f"{'1' if EVERY in projects else 'project IN (SELECT value FROM json_each(?3))'} AND ?3 != ''"
+    sql = f"SELECT name FROM conversations WHERE {theirs} AND active_at >= ?1 AND EXISTS ({began})"
+    newest = (
+        name for (name,) in store.run(f"{sql} ORDER BY active_at DESC, rowid DESC", since, until, to_json(projects))
+    )
     return list(islice((session for session in newest if not _is_scripted(store, session)), limit))
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from math import ceil
-from typing import NamedTuple
 
 from ..item import HISTORY, KNOWLEDGE, SAID_IN, USER, Item
 from ..text import identifiers, lexicon, sentences
@@ -28,13 +27,13 @@ _COMMONPLACE = ("127.", "0.0.0.0", "255.", "0:0:0:0:0:0:0:", "1.1.1.1", "8.8.") 
 _SORTS = frozenset(content_terms("server host address number ip port url version runs listens remember user nummer"))
 
 
-class Gist(NamedTuple):
+class Gist:
     """What a text says, as terms, the most telling first. Without a `value`, all of them are its `subject`."""
 
-    subject: list[str]
-    value: list[str]
-    is_unique: bool  # whether the value names its subject by itself, as an address does
-    phone: str = ""  # the digits of the value, if it is a phone number
+    def __init__(self, subject: list[str], value: list[str], is_unique: bool, phone: str) -> None:
+        self.subject, self.value = subject, value
+        self.is_unique = is_unique  # whether the value names its subject by itself, as an address does
+        self.phone = phone  # the digits of the value, if it is a phone number
 
 
 def turns_stating(store: Store, item: Item) -> list[Item]:
@@ -60,7 +59,7 @@ def holders(store: Store, item: Item) -> list[Item]:
 def mark_forgotten(store: Store, item: Item, at: float) -> None:
     """Keep the item's values from coming back under another key, out of anything that was said before."""
     for state in (item, *revisions.states(store, item)) if item.layer == KNOWLEDGE else ():
-        subject, value, is_unique, phone = _gist(store, state)
+        subject, value, is_unique, phone = vars(_gist(store, state)).values()
         if subject and value:
             address = phone or (value[0] if is_unique and identifiers.is_address(value[0]) else "")
             # Never both, since two fingerprints would narrow the value down twice as far.

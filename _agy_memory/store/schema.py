@@ -128,7 +128,7 @@ INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 """
 # The tables are made anew, so that `text` stays the last column. `upgrade.fill_columns` does the rest.
 # Turns that waited only for agy leave the queue: it was used unasked.
-_THIRD_FORMAT = """
+_THIRD_FORMAT = f"""
 CREATE TABLE earlier_items AS SELECT * FROM items;
 UPDATE sqlite_sequence SET name = 'earlier_items' WHERE name = 'items';
 DROP TABLE items;
@@ -173,7 +173,8 @@ CREATE TABLE pauses (  -- as `store.pauses` describes them
 ) WITHOUT ROWID;
 INSERT OR IGNORE INTO pauses SELECT scope, name, max(began, 0), ended, iif(scope = 'project', '', '*'), '', '', began
     FROM earlier_pauses;
-DROP TABLE earlier_pauses
+DROP TABLE earlier_pauses;
+INSERT OR REPLACE INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 """
 
 
@@ -200,7 +201,7 @@ def _find_work_and_keys(connection: sqlite3.Connection) -> None:
 
 
 def _add_origins_and_conversations(connection: sqlite3.Connection) -> None:
-    """Make format 1002."""
+    """Make format 1002. Its terms differ too, and are renewed in the same way."""
     for statement in _THIRD_FORMAT.split(";\n"):
         connection.execute(statement)
 

@@ -43,7 +43,7 @@ def migrate(store: Store, version: int) -> None:
 
 
 def fill_columns(store: Store) -> None:
-    """Give each item and revision its origin, end and branch. No term of the index changes."""
+    """Give each item and revision its origin, end and branch."""
     columns = ("origin", "branch", "expires", "ended", "ended_at")
     update = f"UPDATE items SET details = ?, {', '.join(f'{name} = ?' for name in columns)} WHERE n = ?"
     earlier = (

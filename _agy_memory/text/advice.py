@@ -79,12 +79,14 @@ _TRAP_HINTS = """
     will break|vorsicht|achtung|berschrieben"""
 
 
-def rules_in(prompt: str) -> dict[str, bool]:
-    """The user's sentences that order or forbid something, each with whether it says that it is meant to last."""
+def rules_in(prompt: str, about: list[str] | None = None) -> dict[str, bool]:
+    """Return the sentences that order or forbid something, each with whether it says that it is meant to last.
+
+    With `about`, only those are read that have one of these beginnings of words.
+    """
     found = {}
     for sentence in _hinted(without_time_stamp(prompt), _HINTS) if len(prompt) <= LONGEST_TYPED else ():
-        words = spelt(sentence)
-        if is_no_order(words):
+        if (about and sentence.isascii() and not _holds(sentence, about)) or is_no_order(words := spelt(sentence)):
             continue
         openings = [after_lead_ins(spelt(clause)) for clause in sentences.clauses(sentence)]
         if _LASTING.within(words) or any(map(_LASTING_ORDER.opens, openings)):

@@ -41,6 +41,8 @@ _NAME_CUES += """pass pw psk mdp identified kennw zugangs contrase senha wachtw 
     securestring pin puk cvv cvc пин 暗証 secret token bearer auth key schlüssel geheim segre jeton токен
     секрет 金鑰 令牌 トークン シークレット 토큰 cred login log-in cookie connect chave chiave clave clé clef
     sleutel klucz anahtar ключ キー 키""".split()
+_HARMLESS_WORDS = tuple("passes passed passing ping authen authorit connected connecting keyboard keyword".split())
+_PASSING = ("tests pass ", "tests pass.", "tests pass,", "tests pass\n")
 _LONGEST_FIRST_WORD = len("subscription ")
 _NAME = "(?ix)(?:{})".format("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()))
 _NAME += (
@@ -180,11 +182,18 @@ def _names(text: str, lowered: str) -> Iterator[tuple[re.Match[str], int, int]]:
     """The names that say secret, each with the start and the end of its line."""
     done = start = end = 0
     for place in sorted(_places(_NAME_CUES, lowered)):
-        if place >= done and re.compile(_NAME).match(text, place):  # most are part of a word, like "pin" in "shopping"
+        if (
+            place >= done and not _is_harmless_word(lowered, place) and re.compile(_NAME).match(text, place)
+        ):  # most are part of a word, like "pin" in "shopping"
             start, end = (start, end) if place < end else _line_at(place, lowered)
             if name := re.compile(_NAME).search(text, max(place - _LONGEST_FIRST_WORD, start, done), end):
                 done = name.end()
                 yield name, start, end
+
+
+def _is_harmless_word(lowered: str, place: int) -> bool:
+    """Tell, without the pattern that takes so long to compile, that a cue begins an everyday word such as "passes"."""
+    return lowered.startswith(_HARMLESS_WORDS, place) or lowered.startswith(_PASSING, max(place - 6, 0))
 
 
 def _lines_with(cues: list[str], lowered: str) -> Iterator[tuple[int, int]]:

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
+from .folding import without_umlauts
+from .memo import Memo
+from .stopwords import ENGLISH
 from .words import words_of
 
 
@@ -31,6 +36,10 @@ class Phrases:
 
     def opens(self, spellings: list[str]) -> bool:
         return self.places(spellings[:6])[:1] == [0]
+
+    @property
+    def longest_words(self) -> set[str]:
+        return {max(phrase.split(), key=len) for phrase in self._listed.split(",") if phrase.strip()}
 
     def _indexed(self) -> dict[str, list[list[str]]]:
         by_first: dict[str, list[list[str]]] = {}
@@ -154,8 +163,18 @@ _KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
 
 
 def spelt(text: str) -> list[str]:
-    """A text's words as the lists here spell them."""
-    return [word.spelling for word in words_of(text)]
+    """Return a text's words as the lists here spell them."""
+    return list(chain.from_iterable(map(_SPELLINGS.__getitem__, text.split())))
+
+
+def _spellings(chunk: str) -> tuple[str, ...]:
+    """Return the spellings in a run without a space. No list needs a word's stem, or the pieces of a name in code."""
+    bare = chunk.lower().strip('.,;:!?()[]"*`')
+    if not bare.isascii() or "'" in bare or bare.replace("-", "").isalpha() != bare.isalpha():
+        return tuple(word.spelling for word in words_of(chunk))
+    if bare.isalpha():
+        return (bare if bare in ENGLISH else without_umlauts(bare),)
+    return (bare,) * any(map(str.isalnum, bare))
 
 
 def asks_what_assistant_said(spellings: list[str]) -> bool:
@@ -212,3 +231,6 @@ def without_time_stamp(prompt: str) -> str:
     hour, _, minute = stamp.partition(":")
     is_stamp = stamp.startswith("[") and closed and hour[-1:].isdecimal() and minute[:2].isdecimal()
     return prompt[len(stamp) + 1 :].lstrip(" :") if is_stamp and f"\n{stamp[:3]}" not in prompt else prompt
+
+
+_SPELLINGS = Memo(_spellings)

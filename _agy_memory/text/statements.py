@@ -13,6 +13,7 @@ FACT, RULE, TODO, TAKING_BACK, DONE, VALUE = "fact", "rule", "todo", "taking bac
 
 LONGEST_TYPED = 2_000  # characters; of a longer message only a short first paragraph counts as typed
 LONGEST_SENTENCE = 400
+LONGEST_REMARK = 16  # words of a sentence that only gives a value
 
 _FENCED = r'(?s)(```|~~~|""").*?(?:\1|\Z)|<(\w{1,30})>(?=\n).{0,2000}?</\2>'
 _QUOTATION = r'"[^"]{1,2000}"|[“„][^“”„]{1,2000}[”“]|[«»][^«»]{1,2000}[«»]'
@@ -69,6 +70,11 @@ FRAMING = f"""
     done finished erledigt fertig changed moved switched new actually correction
     fyi btw instead geandert neu neue umgezogen verschoben
 """
+# Each statement holds one of these, and most messages none.
+_HINTS = {*"0123456789"}.union(
+    *(each.longest_words for each in (_REMEMBERS, _REMINDS, _ALWAYS, _ALWAYS_AFTER_A_VERB, _TAKES_BACK, _IS_DONE)),
+    ("now on", "going forward", "jetzt", "sofort", "nftig", "zukunft", "recuerda"),
+)
 
 
 class Statement:
@@ -85,7 +91,9 @@ def statements_in(message: str) -> list[Statement]:
     """
     found: list[Statement] = []
     announced, is_in_a_task = "", False
-    for sentence in sentences.split(typed_in(message)):
+    lowered = message[: 50 * LONGEST_TYPED].lower()
+    may_state = not lowered.isascii() or any(map(lowered.__contains__, _HINTS))
+    for sentence in sentences.split(typed_in(message)) if may_state else ():
         sort = _sort_of(sentence, is_in_a_task=is_in_a_task)
         if found and not is_in_a_task and _EXCEPTS.opens(spelt(sentence)):
             found.append(Statement((last := found.pop()).sort, f"{last.text} {sentence}"))
@@ -156,7 +164,11 @@ def _sort_of(sentence: str, *, is_in_a_task: bool) -> str:
         return RULE
     if _SUPPOSES.within(words):
         return ""
-    return DONE if _IS_DONE.within(words[-3:]) else VALUE if any(map(str.isdecimal, sentence)) else ""
+    return (
+        DONE
+        if _IS_DONE.within(words[-3:])
+        else VALUE * (len(words) <= LONGEST_REMARK and any(map(str.isdecimal, sentence)))
+    )
 
 
 def _is_order(sentence: str, reach: int) -> bool:

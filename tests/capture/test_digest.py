@@ -104,6 +104,12 @@ def test_a_note_is_updated_confirmed_and_retired(memory, digested):
     assert "delivery" not in [hit.id for hit in memory.prefetch("How do our bouquets go out?").hits]
 
 
+def test_the_model_is_shown_the_note_whose_address_a_conversation_changes(memory, model, digested):
+    memory.add("test.host", "The test machine is at 10.8.0.14", project="shop")
+    digested("they put the test machine in the cellar, it's 10.8.0.31", NOTHING)
+    assert model.shown()["kept"] == {"test.host": "The test machine is at 10.8.0.14"}
+
+
 def test_a_pasted_page_neither_replaces_nor_retires_what_the_user_said(memory, digested):
     memory.add("delivery", "Bouquets go out by van", project="shop")
     memory.add("reviews", "Every change needs a review", category="rule", project="shop")

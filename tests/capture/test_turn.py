@@ -59,7 +59,7 @@ def test_an_old_statement_never_replaces_a_newer_one(memory, keep):
     keep("Remember: Grafana now runs on port 3001", after=1_000, source=TRANSCRIPT, session="s2")
     record = memory.show("grafana.port", history=True)
     assert (record["text"], record["source"]) == ("Remember: Grafana runs on port 3002", TRANSCRIPT)
-    assert [past["text"] for past in record["revisions"]] == ["Remember: Grafana runs on port 3001"]
+    assert [past["text"] for past in record["revisions"]] == ["Remember: Grafana now runs on port 3001"]
 
 
 def test_a_transcript_does_not_replace_what_was_written_by_hand(memory, keep):

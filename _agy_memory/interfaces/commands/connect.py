@@ -34,7 +34,7 @@ def _hook(words: list[str]) -> int:
 
 
 _HOSTS = ", ".join(NAMES)
-LLM = Argument("llm", "let these models, named as in AGY_MEMORY_LLM, extract memories from this host's turns")
+LLM = Argument("llm", "digest this host's conversations: `host` for its own model, or any value of AGY_MEMORY_LLM")
 SETUP = Command(
     "setup",
     "Register the MCP server and the hooks with an agent program",
