@@ -237,6 +237,7 @@ LEGACY_ROW = "_log"  # of an event: the row of the legacy engine's log of merges
 
 # Why something has ended. Only a search by the user still finds what is WITHHELD.
 TAKEN_BACK, WITHDRAWN, WITHHELD, REMOVED = "taken back", "withdrawn", "withheld", "removed from its file"
+REWOUND = "rewound"
 ENOUGH_CONVERSATIONS = 3  # to promote an item
 USER, ASSISTANT = "user", "assistant"
 SCRIPT, AGENT = "script", "agent"  # speakers who prompt in the user's place, and teach nothing
@@ -272,3 +273,8 @@ def storable(text: str) -> str:
 
 def trust(item: Item) -> int:
     return ORIGINS[item.origin]
+
+
+def short_name(session: str) -> str:
+    """Return a conversation's name, or of a UUID the end, by which it is found too. Its start may be a time."""
+    return session[-8:] if len(session) >= 32 and session.replace("-", "").isalnum() else session

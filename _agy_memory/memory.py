@@ -157,9 +157,10 @@ class Memory:
     ) -> Hits | dict[str, Hits]:
         """The best hits of any kind, however weak, best first; with `group`, by kind. It takes the filters of `list`.
 
-        Each hit has its `signals`, so `explain` changes nothing.
+        Outside any project, it searches all of them. Each hit has its `signals`, so `explain` changes nothing.
         """
-        only, limit = self._filter(filters), count_argument(limit, "limit", MOST_HITS)
+        everywhere = {} if self._project or filters.get("project") is not None else {"project": EVERY}
+        only, limit = self._filter(filters | everywhere), count_argument(limit, "limit", MOST_HITS)
         hits = pipeline.search(self._store, query, only, limit, _moment(now), self._embed, self._rerank)
         grouped = {kind: members for kind in POLICIES if (members := [hit for hit in hits if hit.kind == kind])}
         return grouped if group else hits

@@ -101,6 +101,56 @@ def branch_of(folder: str) -> str:
     return name if is_branch and name != ".invalid" else ""  # the placeholder of a repository that uses reftables
 
 
+def repository_at(top: str) -> str:
+    """Return the git folder that all of a checkout's worktrees share."""
+    return _repository(os.path.join(top, ".git"))
+
+
+def tip_of(top: str, branch: str) -> str:
+    """Return the commit that a branch is at; empty if there is no such branch."""
+    repository, name = repository_at(top), f"refs/heads/{branch}"
+    if loose := _read(os.path.join(repository, name)).strip():
+        return loose
+    before, found, _ = _read(os.path.join(repository, "packed-refs")).partition(f" {name}\n")
+    return before.rpartition("\n")[2] if found else ""
+
+
+def own_tip_of(top: str, branch: str) -> str:
+    """Return the last commit of a branch that has moved since it was made, also if it was deleted after a checkout."""
+    if (tip := tip_of(top, branch)) and _read(os.path.join(repository_at(top), "logs/refs/heads", branch)).count(
+        "\n"
+    ) > 1:
+        return tip
+    log = "" if tip else _read(os.path.join(_git_folder(os.path.join(top, ".git")), "logs/HEAD"))
+    before, was_left, _ = log.rpartition(f"\tcheckout: moving from {branch} to ")
+    return (
+        before.rpartition("\n")[2].partition(" ")[0]
+        if was_left and "\tcommit" in before.rpartition(f" to {branch}\n")[2]
+        else ""
+    )
+
+
+def is_trunk(top: str, branch: str) -> bool:
+    """Tell whether a branch is the one into which the others are merged."""
+    remote = _read(os.path.join(repository_at(top), "refs/remotes/origin/HEAD")).strip()
+    return branch in ("main", "master", "trunk", remote.removeprefix("ref: refs/remotes/origin/"))
+
+
+def has_file(top: str, path: str) -> bool:
+    """Tell whether a checkout has a file of this path, from its top or from any folder."""
+    return os.path.lexists(os.path.join(top, path)) or f"/{path}\0" in _read(
+        os.path.join(_git_folder(f"{top}/.git"), "index")
+    )
+
+
+def path_in(project: str, path: str) -> str:
+    """Return a file's path from the top of its repository or project; the whole path if it lies in neither."""
+    tops = [getattr(project, "folder", ""), project]
+    if not any(path.startswith(f"{top}/") for top in tops if top) and os.path.isdir(folder := os.path.dirname(path)):
+        tops = [getattr(project_of(folder), "top", "")]  # another worktree
+    return next((path.removeprefix(f"{top}/") for top in tops if top and path.startswith(f"{top}/")), path)
+
+
 def is_clone(top: str) -> bool:
     """Whether a checkout came from elsewhere, rather than from `git init` in a folder that was there."""
     log = os.path.join(_repository(os.path.join(top, ".git")), "logs", "HEAD")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from .. import clock
 from ..item import OUTCOMES, REWRITTEN, TAKEN_BACK, Item
-from ..store import endings, links, read, revisions, write
+from ..recall import revisit
+from ..store import endings, links, read, write
 from ..store.database import Store
 from ..store.gate import Writer
 
@@ -12,9 +13,8 @@ MOST_LINKS = 200
 
 
 def key_of(store: Store, decision: Item) -> str:
-    """Each choice under a key has its own lesson, so that a later success does not erase a warning."""
-    closed = [past["text"] for past in revisions.of(store, decision) if past.get("status") in OUTCOMES]
-    number = list(dict.fromkeys([*closed, decision.text])).index(decision.text) + 1
+    """Return the key of its lesson. Each try has its own, so that a later success does not erase a warning."""
+    number = sum(choice.status in OUTCOMES for choice in revisit.choices(store, decision)[:-1]) + 1
     return f"{decision.id}.lesson-{number}" if number > 1 else f"{decision.id}.lesson"
 
 

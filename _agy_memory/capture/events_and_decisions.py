@@ -58,7 +58,9 @@ def outcome(store: Store, decision: Item, status: str, lesson: str | None, by: W
         address = {"kind": old.kind, "id": old.id, "project": old.project}
         new = explicit.put(store, address | {"status": status, "details": details}, by)
         if status != old.status:
-            _reward_involved(store, new)
+            if old.status in REWARDS:
+                usage.take_back_reward(store, _involved(store, old), REWARDS[old.status])
+            usage.reward(store, _involved(store, new), REWARDS[status])
         return to_record(new) | ({"learning": _learn_from(store, new, by).id} if lesson else {})
 
 
@@ -76,12 +78,13 @@ def _learn_from(store: Store, decision: Item, by: Writer) -> Item:
     return learning
 
 
-def _reward_involved(store: Store, decision: Item) -> None:
-    """Rate what a decision rested on. A failure spares the decision and its lessons: they are the warning."""
+def _involved(store: Store, decision: Item) -> list[Item]:
+    """Return what an outcome rates: what the decision rested on. A failure spares it and its lessons as the warning."""
     linked = links.neighbours(store, decision.n, MOST_INVOLVED)
-    grounds = [n for n, relation, _ in linked if relation not in (links.LEARNED_FROM, links.MENTIONS)]
-    amount, involved = REWARDS[decision.status], read.numbered(store, grounds)
-    usage.reward(store, [*involved, decision] if amount > 0 else involved, amount)
+    grounds = read.numbered(
+        store, [n for n, relation, _ in linked if relation not in (links.LEARNED_FROM, links.MENTIONS)]
+    )
+    return [*grounds, decision] if REWARDS[decision.status] > 0 else grounds
 
 
 def _texts(given: object, name: str) -> list[str] | None:

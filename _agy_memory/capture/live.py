@@ -9,7 +9,7 @@ from ..config import is_off, setting
 from ..errors import AgyMemoryError, BusyError, UsageError, notice
 from ..item import Item, Record
 from ..records import as_name, check, to_record
-from ..store import database, pauses, project_names, projects, queue, schema, state, usage, write
+from ..store import branches, database, pauses, project_names, projects, queue, schema, state, usage, write
 from ..store.database import Store
 from ..text import off_record
 from . import requests
@@ -77,8 +77,9 @@ def _keep(store: Store, turn: Turn, *, wait: bool) -> Synced:
             spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
+            branches.note_tip(store, turn.project, turn.branch if stored.user else "")
             if stored.user and turn.session:  # the agent has just read these words, so they need not be injected
-                new = [item for item, outcome in stored.learned if outcome == write.ADDED]
+                new = [item for item, outcome in stored.learned if outcome in (write.ADDED, write.UPDATED)]
                 usage.note_given(store, stored.user.session, new, turn.at, matched=False)
     except AgyMemoryError as error:
         if turn.request == off_record.STOP and turn.session:

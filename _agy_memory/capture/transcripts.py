@@ -13,7 +13,7 @@ from ..item import ASSISTANT, HISTORY, IMPORTED_ACTIONS, STATED, TRANSCRIPT, Ite
 from ..llm import providers
 from ..project import project_of
 from ..records import MAX_NAME, as_text
-from ..store import conversations, index, markers, projects, queue, read, write
+from ..store import conversations, endings, index, markers, projects, queue, read, write
 from ..store.database import Store
 from ..store.gate import Writer
 from ..store.transfer import FORGOTTEN
@@ -32,6 +32,7 @@ class PastTurn:
 
     turn: Turn
     steps: list[Did]
+    rewinds_to: float = 0.0  # the time from which the user took the turns before it back
     actions: list[Record] = field(default_factory=list)
 
 
@@ -55,7 +56,7 @@ def turns_of(store: Store, content: Conversations, model: str, by: Writer) -> It
             turn.providers = providers.for_new_turn(content.agent, model) if model else ""
             for done in each.actions:
                 done.action.folder = done.action.folder or each.folder
-            yield PastTurn(turn, each.actions)
+            yield PastTurn(turn, each.actions, each.rewinds_to)
 
 
 def _project_at(store: Store, folder: str) -> str:
@@ -94,6 +95,8 @@ def keep(store: Store, past: PastTurn, *, is_prompt_only: bool) -> list[tuple[st
         return [(TURN, FORGOTTEN)]
     if is_prompt_only and any(last.speaker == ASSISTANT for last in conversations.last_messages(store, name, 10)):
         return [(TURN, write.UNCHANGED)]  # the conversation is known from a better source, with other times
+    if past.rewinds_to:
+        endings.rewind(store, name, past.rewinds_to, turn.at)
     stored = store_turn(store, turn)
     if stored.user and stored.outcome == write.UNCHANGED and turn.providers:  # it came before, without a model
         queue.add_unread(store, [stored.user], turn.providers)

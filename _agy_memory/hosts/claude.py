@@ -9,7 +9,20 @@ from itertools import chain, islice
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Value
-from .host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host, literal
+from .host import (
+    BEFORE_TOOL,
+    COMPACTION,
+    END,
+    PROMPT,
+    START,
+    SUBAGENT,
+    TOOL,
+    TURN_END,
+    USUAL_FIELDS,
+    Call,
+    Host,
+    literal,
+)
 from .transcript import (
     LONGEST_TAIL,
     RECENT,
@@ -42,6 +55,7 @@ class Claude(Host):
         "SessionStart": START,
         "UserPromptSubmit": PROMPT,
         "Stop": TURN_END,
+        "PreToolUse": BEFORE_TOOL,
         "PostToolUse": TOOL,
         "PostToolUseFailure": TOOL,
         "PreCompact": COMPACTION,
@@ -49,7 +63,10 @@ class Claude(Host):
         "SessionEnd": END,
     }
     tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
+    # What is said before a tool reaches the model after it, so a warning is in time when the file is read.
+    file_tools = ("Read", *tools[1:])
     fields = USUAL_FIELDS | {
+        "reason": "reason",
         "turn": "prompt_id",
         "error": "error",
         "scheduled": "session_crons",
@@ -111,6 +128,11 @@ class Claude(Host):
         prompts = (entry for entry in entries if dig(entry, "promptId") == turn and dig(entry, "promptSource"))
         return _speaker(next(prompts, {}), os.environ.get("CLAUDE_CODE_ENTRYPOINT"))
 
+    def may_have_rewound(self, call: Call) -> bool:
+        logged = tail(call.transcript, RECENT) if call.text("turn") else b""
+        parent = string(dig(next(entries_in(logged, call.text("turn").encode()), None), "parentUuid"))
+        return bool(parent) and logged.count(f'"{parent}"'.encode()) > 2  # as its own name, and two entries' parent
+
     def is_transcript(self, value: Value) -> bool:
         is_bookkeeping = dig(value, "type") in ("summary", "file-history-snapshot")
         has_message = dig(value, "type") in (USER, ASSISTANT) and dig(value, "message", "content") is not None
@@ -122,6 +144,7 @@ class Claude(Host):
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         folder = None  # the first: the agent's own `cd` does not move a conversation to another project
         begun: dict[str, Action] = {}
+        followers: dict[str, tuple[Value, float]] = {}  # by an entry, the first prompt after it. A second is a rewind.
         for entry in entries:
             if dig(entry, "attachment", "commandMode") == "prompt":  # typed while the agent was at work
                 entry = entry | {"type": USER, "message": {"content": entry["attachment"].get("prompt")}}
@@ -140,6 +163,9 @@ class Claude(Host):
             if speaker != ASSISTANT and said.text.startswith(_COMMAND):
                 yield Said(USER, "", said.at)
             elif said.text and (said.speaker == ASSISTANT or not said.text.startswith(_NOT_TYPED)):
+                if speaker == USER and (parent := string(entry.get("parentUuid"))) and "attachment" not in entry:
+                    first, at = followers.setdefault(parent, (entry.get("uuid"), said.at))
+                    said.rewinds_to = at * (first != entry.get("uuid"))
                 yield said
 
 

@@ -25,6 +25,7 @@ _SPOKEN = {
     "user_message": (USER, "message"),
     "agent_message": (ASSISTANT, "message"),
 }
+_ROLLED_BACK = "thread_rolled_back"
 
 
 class Codex(Host):
@@ -56,6 +57,9 @@ class Codex(Host):
         with open(call.transcript, "rb") as file:
             return _speaker(dig(next(entries_in(file.readline(RECENT)), None), "payload"))
 
+    def may_have_rewound(self, call: Call) -> bool:
+        return _ROLLED_BACK.encode() in tail(call.transcript, RECENT)
+
     def ended(self, call: Call, action: Action) -> Action:
         """A command's exit code is only in the transcript."""
         if not action.command:
@@ -72,8 +76,15 @@ class Codex(Host):
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         meta = None  # the first: a forked conversation goes on to quote its parent's
+        prompted, rewinds_to = list[float](), 0.0
         for entry in entries:
             payload = dig(entry, "payload")
+            if (
+                dig(payload, "type") == _ROLLED_BACK
+                and isinstance(count := payload.get("num_turns"), int)
+                and count > 0
+            ):
+                rewinds_to, prompted = next(iter(prompted[-count:]), 0.0), prompted[:-count]
             if dig(entry, "type") == "session_meta":
                 meta = meta or payload
             elif dig(entry, "type") == "event_msg" and not dig(meta, "source", "subagent"):
@@ -83,6 +94,9 @@ class Codex(Host):
                     speaker = _speaker(meta) if speaker == USER else speaker
                     said = Said(speaker, event.get(field), entry.get("timestamp"), dig(meta, "id"), dig(meta, "cwd"))
                     said.branch = string(dig(meta, "git", "branch"))
+                    if speaker != ASSISTANT:
+                        said.rewinds_to, rewinds_to = rewinds_to, 0.0
+                        prompted.append(said.at)
                     yield said
                 elif action := _action(event):
                     action.call, action.folder = string(event.get("id")), string(dig(meta, "cwd"))

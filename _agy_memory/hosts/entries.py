@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from .host import PROMPT, SUBAGENT, TOOL, Host
+from .host import BEFORE_TOOL, PROMPT, SUBAGENT, TOOL, Host
 
 SERVER = "agy-memory"  # not "memory", which is the usual name of the MCP reference server
 # Python starts sooner without site-packages, and a project's PYTHONPATH is none of our business.
@@ -53,7 +53,7 @@ def hook_command(host: Host, event: str, database: str, llm: str) -> str:
     """
     python, *words = launcher()
     words += ["hook", host.name, event, *_flag("--db", database)]
-    words += _flag("--llm", "" if host.events[event] in (TOOL, SUBAGENT) else llm)
+    words += _flag("--llm", "" if host.events[event] in (BEFORE_TOOL, TOOL, SUBAGENT) else llm)
     line = f"{shlex.join([python, *words])} || {shlex.join(['python3', *words])} || {last_resort(host, event)}"
     return line if host.has_shell else shlex.join(["/bin/sh", "-c", line])
 

@@ -14,7 +14,7 @@ from .transcript import LONGEST_TAIL, LoggedTurn, Said, entries_in, tail, turns
 
 # What a hook does.
 START, PROMPT, TURN_END, TOOL = "start", "prompt", "turn end", "tool"
-COMPACTION, SUBAGENT, END = "compaction", "subagent", "end"
+BEFORE_TOOL, COMPACTION, SUBAGENT, END = "before tool", "compaction", "subagent", "end"
 
 USUAL_FIELDS = {
     "session": "session_id",
@@ -54,6 +54,7 @@ class Host:
     has_shell = True  # whether one runs a hook's command
     events: dict[str, str]  # by the host's name for it, what the hook does
     tools: tuple[str, ...] = ()  # those that edit files or run commands
+    file_tools: tuple[str, ...] = ()  # those before which a warning about their file is given
     timeout = 10
     end_timeout = 0  # of the hook at a conversation's end, if the host allows that less
     skill_file = ""  # for a host that cannot be asked in the background: where it finds the skill that digests
@@ -87,7 +88,8 @@ class Host:
 
     def hook_entry(self, event: str, command: str) -> Record:
         """An entry for the event's list in the settings."""
-        matcher = {"matcher": "|".join(self.tools) or "*"} if self.events[event] == TOOL else {}
+        tools = {TOOL: self.tools, BEFORE_TOOL: self.file_tools}.get(self.events[event])
+        matcher = {} if tools is None else {"matcher": "|".join(tools) or "*"}
         timeout = (self.events[event] == END and self.end_timeout) or self.timeout
         return matcher | {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
@@ -131,6 +133,11 @@ class Host:
     def speaker(self, call: Call) -> str:
         """Who wrote the turn's prompt: the USER, a SCRIPT or another AGENT."""
         return USER
+
+    def may_have_rewound(self, call: Call) -> bool:
+        """Tell, without reading the transcript's entries, whether the user may have taken turns back before this one.
+        """
+        return False
 
     def sender(self, call: Call) -> str:
         """Return who is at the other end of a gateway, as PLATFORM:ID; empty for someone at this computer."""

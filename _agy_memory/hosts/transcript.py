@@ -27,6 +27,7 @@ class Said:
         self.speaker, self.text, self.at = speaker, text_of(text).strip(), moment(at)
         self.session, self.folder = string(session), string(folder)
         self.branch = ""
+        self.rewinds_to = 0.0  # of a prompt: the time of the first prompt that the user took back before it
         self.is_dated = True  # else `at` is only when its transcript was last written
 
 
@@ -46,7 +47,7 @@ class LoggedTurn:
         self.speaker = first.speaker if self.user else USER  # of the prompt
         self.replies = [first.text] if first.text and not self.user else []
         self.at, self.replied_at, self.session, self.folder = first.at, first.at, first.session, first.folder
-        self.branch, self.is_dated = first.branch, first.is_dated
+        self.branch, self.is_dated, self.rewinds_to = first.branch, first.is_dated, first.rewinds_to
         self.actions: list[Did] = []
 
     @property

@@ -12,7 +12,7 @@ from ..errors import AgyMemoryError
 from ..item import Record, Value
 from . import entries, every_host
 from .files import JsonFile, SettingsFile, TextFile, TomlFile
-from .host import END, SUBAGENT, Host
+from .host import BEFORE_TOOL, END, SUBAGENT, Host
 from .transcript import decoded
 
 
@@ -70,8 +70,8 @@ class Wiring:
             causes.append("it starts the legacy MCP server")
         if not servers:
             causes.append("the MCP server is missing")
-        # An earlier `setup` wrote no hooks for subagents and for the end, and all else works without them.
-        needed = [event for event, action in self.host.events.items() if action not in (SUBAGENT, END)]
+        # An earlier `setup` wrote none of these, and all else works without them.
+        needed = [event for event, action in self.host.events.items() if action not in (BEFORE_TOOL, SUBAGENT, END)]
         if hooks and (missing := [event for event in needed if event not in hooks]):
             causes.append(f"there is no hook for {', '.join(missing)}")
         found = [f"{self.host.title}: {cause}. Run `agy-memory setup {self.host.name}`." for cause in causes]

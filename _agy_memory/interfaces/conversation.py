@@ -41,7 +41,8 @@ MOST_REMINDERS = 3  # in one conversation
 _LOGGED_EARLY, _LOGGED_BEFORE = 2.0, 120.0
 
 _BUFFER, _READ, _SCHEDULED, _REMINDERS = "buffer", "read", "scheduled", "reminders"
-_WOKEN, _OFFERED = "woken", "digest_offered"
+_WOKEN, _OFFERED, _CLEARED = "woken", "digest_offered", "cleared"
+_CLEARING = 30.0  # seconds from the end of a cleared conversation to the start of the next
 
 _DONE = {"added": "learned", "updated": "updated"}  # by outcome
 _HOW_TO_STORE = """[💡 Keeping memory]
@@ -113,13 +114,17 @@ class Conversation:
         self._notices *= bool(self._host.notice_field)
         return answer
 
-    def begin(self) -> list[str]:
+    def begin(self, *, is_cleared: bool = False) -> list[str]:
         """Return what an empty context needs: the standing items, where the project's work stands, and how to store."""
         from ..recall import brief
 
         standing = self.rules()
         with self._store.showing() as store:
-            work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, without=self._session)
+            name, at = state.get(store, _CLEARED, ("", 0))
+            is_ours = (
+                is_cleared and clock.now() - at < _CLEARING and conversations.address(store, name)[1] == self._project
+            )
+            work = brief.of_project(store, self._only, clock.now(), BRIEF_BUDGET, self._session, name * is_ours)
         self._note_given(work, clock.now())
         if self.is_paused() and self._host.notice_field:
             self._notices.append("Recording is paused here. `agy-memory status` says what ends that.")
@@ -164,8 +169,17 @@ class Conversation:
         self.end()
         self._put(_BUFFER, True, WAIT)
 
-    def end(self) -> None:
+    def rewind(self, since: float, until: float) -> None:
+        """Take out of recall the turns that the user took back."""
+        from ..store import endings
+
+        self._store_prompts([note for note in self._notes()[:-1] if note["at"] < until])
+        self._note(lambda: endings.rewind(self._store, self._session, since, until), WAIT)
+
+    def end(self, *, is_cleared: bool = False) -> None:
         """Store the prompts that got no answer, and have the conversation digested."""
+        if is_cleared:  # the next one in this terminal begins at once, and goes on from it
+            self._note(lambda: state.put(self._store, _CLEARED, (self._session, clock.now())), WAIT)
         if self._is_under_way(self._session):
             self._store_prompts(self._notes())
             self._keep_notes(lambda now: [now[-1] | {"is_stored": True}])
@@ -334,7 +348,7 @@ class Conversation:
 
             spool.put(self._store.path, fields)
             background.start(self._store)
-        return self._hint(action, fields["at"]) if action.files or action.outcome == FAILURE else ""
+        return self.hint(action, fields["at"]) if action.files or action.outcome == FAILURE else ""
 
     def keep_for_later(self, name: str, value: Value) -> None:
         """Add to a list that a later hook takes."""
@@ -350,7 +364,8 @@ class Conversation:
         """The name under which it is noted what a subagent was given."""
         return f"{self._session}/{subagent}" if subagent else self._session
 
-    def _hint(self, action: Action, at: float) -> str:
+    def hint(self, action: Action, at: float) -> str:
+        """Return what the past says about a file or a failure, once in a conversation."""
         from ..recall import hints
 
         with self._store.showing() as store:

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 
 from .. import clock
-from ..action import UNKNOWN
+from ..action import UNKNOWN, from_arguments
 from ..capture.cleaning import without_injected
 from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
 from ..errors import OUT_OF_MEMORY, AgyMemoryError, BusyError, SettingError, UsageError, notice
 from ..hosts import every_host, host_named
-from ..hosts.host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
+from ..hosts.host import BEFORE_TOOL, COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
 from ..hosts.transcript import dig, listed, string
 from ..item import USER, Record, Value
 from ..project import GLOBAL, project_of
@@ -57,7 +57,7 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
         os.environ.setdefault("COPILOT_CLI", "1")  # `llm.providers` then takes no address for granted
     with File(_database_for(call, action, database_path(flags.get("--db")))) as store:
         _await_upgrade(store, call, action)
-        goes_on = action in (TOOL, TURN_END, COMPACTION, END)
+        goes_on = action in (BEFORE_TOOL, TOOL, TURN_END, COMPACTION, END)
         conversation = Conversation(store, place, host, call.text("session"), call.text("folder"), goes_on=goes_on)
         if is_off():
             return conversation.stay_off()
@@ -121,7 +121,7 @@ def _at_start(call: Call, conversation: Conversation) -> Iterator[str]:
     if subagent := call.host.subagent(call):
         yield conversation.rules(subagent)
     elif source != "resume":  # then it still has all that it was given
-        yield from conversation.go_on() if source == "compact" else conversation.begin()
+        yield from conversation.go_on() if source == "compact" else conversation.begin(is_cleared=source == "clear")
     if call.host.compaction_sign:
         conversation.note_transcript_read(call.transcript_size)
 
@@ -145,6 +145,17 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
         yield conversation.reminder(prompt) if conversation.note_prompt(prompt, turn, speaker) == USER else ""
 
 
+def _before_tool(call: Call, conversation: Conversation) -> Iterator[str]:
+    """Hand over any warning about a file that is to be read or edited."""
+    if call.text("tool") in call.host.file_tools and (action := from_arguments(call.value("arguments"))):
+        yield conversation.hint(action, clock.now())
+
+
+def _at_end(call: Call, conversation: Conversation) -> None:
+    if not call.host.subagent(call):
+        conversation.end(is_cleared=call.text("reason") == "clear")
+
+
 def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
     """Keep an edit or a command, and hand over what the past says about it. Other tools are passed over."""
     if action := call.host.action(call):
@@ -159,6 +170,8 @@ def _at_turn_end(call: Call, conversation: Conversation) -> None:
     if call.host.subagent(call):
         return
     _settle(call, conversation)
+    if call.host.may_have_rewound(call) and (logged := call.last_turn()) and logged.rewinds_to:
+        conversation.rewind(logged.rewinds_to, logged.at)
     prompt, name = call.host.prompt(call)
     prompt, reply, at = _typed(call.host, prompt), call.text("reply").strip(), None
     note = conversation.last_prompt()
@@ -181,7 +194,8 @@ _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
     TOOL: _after_tool,
     TURN_END: _at_turn_end,
     COMPACTION: lambda call, conversation: conversation.save_buffer(),
-    END: lambda call, conversation: None if call.host.subagent(call) else conversation.end(),
+    BEFORE_TOOL: _before_tool,
+    END: _at_end,
     SUBAGENT: lambda call, conversation: [conversation.rules(call.text("subagent"))],
 }
 

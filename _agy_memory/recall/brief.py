@@ -11,8 +11,9 @@ from ..project import parents_of
 from ..store import conversations, index, read
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import inert
-from . import context, handover, relevance, revisit
+from ..text import advice, inert
+from . import context, handover, quoting, relevance, revisit
+from .checkout import Checkout
 from .hit import Context, Hit
 
 ERRORS_STAY_OPEN = 14 * DAY  # an error that nobody has closed by then is history
@@ -29,14 +30,14 @@ _NOTE = "• ({} left out for lack of room; list and search find them)"
 Sections = Mapping[str, Sequence[Item | Context]]
 
 
-def of_project(store: Store, only: Filter, now: float, budget: int, without: str = "") -> Context:
+def of_project(store: Store, only: Filter, now: float, budget: int, without: str = "", cleared: str = "") -> Context:
     """The handover from the last conversations other than `without`, then what was done lately and what is open."""
     only = only.also(current=now)
     midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)
     yesterday = (midnight - timedelta(days=1)).timestamp()
     todos, *still_open = open_work(store, only, now).items()
     sections = dict([todos, ("Done since yesterday", concluded(store, only, yesterday, now)), *still_open])
-    stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without)
+    stories = handover.stories(store, only, (only.seen_from,), (handover.FOREVER[0], now), without, cleared)
     stories = stories or handover.stories(store, only, parents_of(only.seen_from), (handover.FOREVER[0], now), without)
     work = handover.told(stories, int(budget * HANDOVER_SHARE) if any(sections.values()) else budget)
     rest = within_budget(store, sections, only, budget - inert.size(work.text) - 2 * bool(work.text))
@@ -66,13 +67,31 @@ def open_work(store: Store, only: Filter, now: float) -> dict[str, list[Item]]:
 
 
 def of_session(store: Store, session: str, only: Filter, budget: int) -> Context:
-    """A conversation's last turns, its actions, and what it stored."""
-    sections = {
-        _TURNS: conversations.last_messages(store, session, 2 * TURNS)[::-1],
+    """Return a conversation's task with its limits, its last turns, its actions, and what it stored."""
+    last = conversations.last_messages(store, session, 2 * TURNS)
+    sections: Sections = {
+        "Task": _task(store, session, only, last[-4:]),
+        _TURNS: last[::-1],
         "Actions": _telling(conversations.stored_in(store, session, ("event",), 5 * MOST_ENTRIES)),
         "Stored in this conversation": conversations.stored_in(store, session, KNOWLEDGE_KINDS, MOST_ENTRIES),
     }
     return within_budget(store, sections, only, budget, chronicle=_TURNS)
+
+
+def _task(store: Store, session: str, only: Filter, last: list[Item]) -> list[Context]:
+    """Return the prompt that set a conversation its task, and the later sentences that order or forbid something."""
+    messages = conversations.first_messages(store, session, 10 * MOST_ENTRIES)
+    prompts = [it for it in messages if it.speaker == "user" and it.n not in [each.n for each in last]]
+    task = next(filter(handover.names_a_task, prompts), None)
+    said = [(task, quoting.in_brief(task.text, LONGEST_SHARE))] if task else []
+    said += [
+        (it, inert.entry(rule))
+        for it in prompts
+        for rule in advice.rules_in(it.text)
+        if not said or rule not in said[0][1]
+    ]
+    current = (pair for pair in said if relevance.if_current(store, *pair, only))
+    return [Context(f"• {text}", [Hit(prompt)], []) for prompt, text in current]
 
 
 def _telling(events: list[Item]) -> list[Item]:
@@ -91,12 +110,16 @@ def within_budget(store: Store, sections: Sections, only: Filter, budget: int, c
     """
     total = sum(map(len, sections.values()))
     share = min(max(budget // max(total, 1), SHORTEST_SHARE), LONGEST_SHARE)
-    room = budget - inert.size(_NOTE) - 20
+    room, checkout = budget - inert.size(_NOTE) - 20, Checkout(store, only.seen_from)
     kept: dict[str, list[Context]] = {title: [] for title in sections}
     for place in range(max(map(len, sections.values()))):
         for title, items in sections.items():
             if len(kept[title]) == place < len(items):  # a section ends at its first entry that does not fit
-                told = line if isinstance(line := items[place], Context) else _entry(store, Hit(line), only, share)
+                told = (
+                    line
+                    if isinstance(line := items[place], Context)
+                    else _entry(store, Hit(line), only, share, checkout)
+                )
                 if (cost := inert.size(told.text if place else f"\n\n{_heading(title)}{told.text}") + 1) <= room:
                     kept[title].append(told)
                     room -= cost
@@ -114,12 +137,12 @@ def _heading(title: str) -> str:
     return f"[📋 {title}]"
 
 
-def _entry(store: Store, hit: Hit, only: Filter, share: int) -> Context:
+def _entry(store: Store, hit: Hit, only: Filter, share: int, checkout: Checkout) -> Context:
     item = hit.item
     if item.kind == "message":  # the order says what a key and a time would
         text = inert.cut(f"• {inert.entry(f'{item.speaker}: {item.text[:share]}')}", share)
     else:  # a long key or title leaves no room in a share
-        text = context.entry(hit, share) or context.entry(hit, 2 * LONGEST_SHARE)
+        text = context.entry(hit, share, checkout) or context.entry(hit, 2 * LONGEST_SHARE, checkout)
     if item.layer == HISTORY:
         for indexed in index.fetch(store, [item.n], read.ALL):
             if fact := relevance.replaced_by(store, Hit(*indexed), only):

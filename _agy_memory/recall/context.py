@@ -7,9 +7,10 @@ two spaces, which is how `capture` recognises this text when it comes back.
 from __future__ import annotations
 
 from ..clock import local_day, local_time, now
-from ..item import HISTORY, LINKS, ON_DEMAND, PACKAGE, POLICIES, SETTLED, Item, Value
+from ..item import HISTORY, LINKS, ON_DEMAND, PACKAGE, POLICIES, SETTLED, Item, Value, short_name
 from ..text import inert
 from . import quoting, weights
+from .checkout import Checkout
 from .hit import Exchange, Hit
 from .quoting import passage
 
@@ -37,7 +38,12 @@ _NOTE_ROOM = inert.size(_NOTE) + 10
 
 
 def within_budget(
-    standing: list[Hit], unread: int, hits: list[Hit], budget: int, given: dict[int, float]
+    standing: list[Hit],
+    unread: int,
+    hits: list[Hit],
+    budget: int,
+    given: dict[int, float],
+    checkout: Checkout | None = None,
 ) -> tuple[str, list[Hit]]:
     """The text, and the hits that are in it.
 
@@ -45,9 +51,11 @@ def within_budget(
     that the agent has already: those are not repeated.
     """
     room = budget - _NOTE_ROOM
-    opening = _Page()  # the same on every prompt, whatever that matches, so that a model's prompt cache stays warm
+    opening = _Page(
+        checkout
+    )  # the same on every prompt, whatever that matches, so that a model's prompt cache stays warm
     missing = {hit.item.n for hit in standing if not opening.add(hit, room // 2, room // 4)}
-    page = _Page()
+    page = _Page(checkout)
     for hit in opening.hits:
         if not is_given([hit], given):
             page.add(hit, room // 2, room // 4)
@@ -80,8 +88,16 @@ def is_given(hits: list[Hit], given: dict[int, float]) -> bool:
     return all(given.get(hit.item.n) == hit.item.updated_at for hit in hits)
 
 
-def entry(hit: Hit, limit: int) -> str:
-    """One memory in at most `limit` bytes, or nothing if it cannot be told in so few."""
+def entry(hit: Hit, limit: int, checkout: Checkout | None = None) -> str:
+    """Return one memory in at most `limit` bytes and any remarks on it, or nothing if it cannot be told in so few."""
+    text = _entry(hit, limit)
+    if text and checkout and (remarks := checkout.remarks(hit.item, text)):
+        told, _, closing = text.rpartition(tail := f" [{reference(hit)}]")
+        return f"{told} [{''.join(f'{_field(remark, 300)}; ' for remark in remarks)}{tail[2:]}{closing}"
+    return text
+
+
+def _entry(hit: Hit, limit: int) -> str:
     item = hit.item
     if isinstance(hit, Exchange) and item.kind == "message":
         return _exchange(hit, limit)
@@ -127,7 +143,8 @@ def _exchange(hit: Exchange, limit: int) -> str:
 class _Page:
     """Sections stand in the order of their best entry."""
 
-    def __init__(self) -> None:
+    def __init__(self, checkout: Checkout | None = None) -> None:
+        self._checkout = checkout
         self.sections: dict[str, list[str]] = {}
         self.hits: list[Hit] = []
         self.size = 0
@@ -136,9 +153,9 @@ class _Page:
         heading = _heading(hit)
         overhead = 1 if heading in self.sections else inert.size(heading) + 3
         left = room - self.size - overhead
-        if not (text := entry(hit, longest)) or inert.size(text) > left:
+        if not (text := entry(hit, longest, self._checkout)) or inert.size(text) > left:
             # A standing rule is not cut to fill a gap.
-            text = entry(hit, left) if hit.signals and left < longest else ""
+            text = entry(hit, left, self._checkout) if hit.signals and left < longest else ""
         if text:
             self.sections.setdefault(heading, []).append(text)
             self.hits += hit.parts
@@ -189,6 +206,8 @@ def reference(hit: Hit) -> str:
         notes.append(f"linked {'from' if hit.via[2] else 'to'} {_field(hit.via[0].id)}; ")
     if "outdated" in hit.signals:
         notes.append("gives a former value; ")
+    if hit.is_from_elsewhere:
+        notes.append(f"in the project {_field(item.project)}; ")
     if package := item.details.get(PACKAGE):
         notes.append(f"in {_field(package)}/; ")
     if item.expires is not None:
@@ -197,7 +216,8 @@ def reference(hit: Hit) -> str:
         notes.append(f"confidence {item.confidence:.1f}; ")
     is_of_today = item.layer == HISTORY and local_day(item.at) == local_day(now())
     when = local_time(item.at) if is_of_today else local_day(item.at if item.layer == HISTORY else item.stated_at)
-    return f"{''.join(notes)}{_field(item.short_id, 300)}, {when}"
+    name = f"session {short_name(item.session)}" if item.is_logged_action else item.short_id
+    return f"{''.join(notes)}{_field(name, 300)}, {when}"
 
 
 def _field(value: Value, limit: int = 160) -> str:

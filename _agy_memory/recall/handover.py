@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 
 from .. import action, clock
-from ..item import AGENT, REPLY, SCRIPT, Item
+from ..item import AGENT, REPLY, SCRIPT, Item, short_name
+from ..project import path_in
 from ..store import conversations
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import cues, inert, shell
+from ..text.words import content_terms
 from . import exchanges, quoting, relevance
+from .checkout import Checkout
 from .hit import Context, Hit
 from .prompt import Prompt
 
@@ -36,25 +38,35 @@ FOREVER = (float("-inf"), float("inf"))
 class Story:
     """What one conversation was for, and how it ended, within a `period`."""
 
-    def __init__(self, store: Store, session: str, only: Filter, period: tuple[float, float] = FOREVER) -> None:
-        self.session, self._store, self._only = session, store, only
+    def __init__(
+        self,
+        store: Store,
+        session: str,
+        only: Filter,
+        period: tuple[float, float] = FOREVER,
+        checkout: Checkout | None = None,
+    ) -> None:
+        self.session, self._store, self._only, self._period = session, store, only, period
+        self._checkout = checkout or Checkout(store, only.seen_from)
         ending = [it for it in conversations.last_messages(store, session, LAST_READ, period[1]) if it.at >= period[0]]
         done = conversations.last_actions(store, session, ACTIONS_READ, *period)
         self.last = max([*ending[-1:], *done[-1:]], key=lambda item: item.at, default=Item())
         ending, self._actions = _to_be_told(ending), _to_be_told(done)
         self.weight = sum(each.text.count(" ") + 1 for each in ending) + 10 * len(self._actions)
-        self._branch = next((each.branch for each in reversed(ending) if each.branch), "")
+        self.branch = next((each.branch for each in reversed(ending) if each.branch), "")
         # A conversation that lasts for weeks is not about what it began with.
         since = max(period[0], self.last.at - 2 * clock.DAY)
         beginning = conversations.first_messages(store, session, FIRST_READ, since=since)
         prompts = [each for each in _to_be_told(beginning) if each.speaker != "assistant" and each.at <= period[1]]
         prompts = [each for each in prompts if not cues.is_markup(each.text)]
-        self._goal = next(filter(_names_a_task, prompts), prompts[0] if prompts else None)
+        self._goal = next(filter(names_a_task, prompts), prompts[0] if prompts else None)
         self._asked, self._reply = _closing_turn(ending)
         self._replies = [
             it for it in _to_be_told(beginning) + ending if it.speaker == "assistant" and it.at <= period[1]
         ]
         self.quoted: list[Item] = []
+        is_unanswered = ending[1:] and ending[-1].speaker == "user" and self._goal and ending[-1].n != self._goal.n
+        self._unanswered = ending[-1] if is_unanswered else None
         self._digest = conversations.digest_of(store, session)
         last_prompt = next((it for it in reversed(ending) if it.speaker != "assistant"), None)
         is_whole = last_prompt and conversations.is_read(store, last_prompt) and period[1] >= self.last.at
@@ -65,7 +77,7 @@ class Story:
         """By label, what there is to tell. No tool's output is among it."""
         if self._summary:
             told = {"Goal": self._digest.title, "Outcome": inert.cut_at_word(self._summary, OUTCOME)}
-            told |= {"Open": self._open_work(), "Branch": self._branch}
+            told |= {"Open": self._open_work(), "Branch": self.branch + ", not merged here" * (not self.holds_here)}
             return {label: inert.entry(text) for label, text in told.items() if text}
         outcome = self._quote(self._reply, OUTCOME)
         ahead = self._current(self._reply, quoting.next_step(self._reply.text, NEXT)) if self._reply else ""
@@ -75,7 +87,8 @@ class Story:
             "Then": "" if is_same_turn else self._quote(self._asked, SHORT_GOAL),
             "Outcome": outcome,
             "Next": "" if ahead in outcome else ahead,
-            "Branch": self._branch,
+            "Interrupted": self._quote(self._unanswered, 2 * GOAL),
+            "Branch": self.branch + ", not merged here" * (not self.holds_here),
             "Files": self._files(),
             "Failing": self._failing(),
         }
@@ -83,7 +96,18 @@ class Story:
 
     def in_full(self) -> str:
         lines = [f"• {self.heading}", *(f"  {label}: {text}" for label, text in self.fields().items())]
-        return "\n".join(lines) + f" {self._reference()}"
+        gone = self._checkout.remarks(self.last.but(branch=""), "\n".join(lines)) if self.holds_here else []
+        return "\n".join(lines + [f"  Since: {inert.entry('; '.join(gone))}"] * bool(gone)) + f" {self._reference()}"
+
+    @property
+    def holds_here(self) -> bool:
+        return self.last.project != self._only.seen_from or self._checkout.branches.holds_here(self.branch)
+
+    def goes_on_with(self, earlier: Story) -> bool:
+        """Tell whether it has worked on what an earlier conversation did, however briefly."""
+        ours, theirs = (set(content_terms(it._goal.text[:GOAL_READ] if it._goal else "")) for it in (self, earlier))
+        has_edits = any("files" in event.details for event in self._actions)
+        return has_edits and (len(ours & theirs) > 1 or not set(self._edits()).isdisjoint(earlier._edits()))
 
     @property
     def heading(self) -> str:
@@ -123,7 +147,8 @@ class Story:
     def _line(self, outcome: str) -> str:
         goal = self._summary and inert.cut_at_word(self._digest.title, SHORT_GOAL)
         told = map(inert.entry, filter(None, (goal or self._quote(self._goal, SHORT_GOAL), outcome)))
-        return f"• {clock.local_day(self.last.at)}: {' → '.join(told)} {self._reference()}"
+        where = "" if self.holds_here else f", only on branch {_name(self.branch)}"
+        return f"• {clock.local_day(self.last.at)}{where}: {' → '.join(told)} {self._reference()}"
 
     def _open_work(self) -> str:
         return inert.cut_at_word(
@@ -131,7 +156,7 @@ class Story:
         )
 
     def _reference(self) -> str:
-        return f"[session {_name(self.session)}]"
+        return f"[session {_name(short_name(self.session))}]"
 
     def _quote(self, message: Item | None, limit: int) -> str:
         if not message:
@@ -144,12 +169,19 @@ class Story:
     def _current(self, message: Item | None, text: str) -> str:
         return relevance.if_current(self._store, message or Item(), text, self._only)
 
-    def _files(self) -> str:
+    def _edits(self) -> Counter[str]:
         edits = Counter[str]()
         for event in reversed(self._actions):
             done = action.from_event(event)
             edits.update(dict.fromkeys(done.files if done.outcome != action.FAILURE else (), event.repeats))
-        names = [short_path(path, self.last.project) for path, _ in edits.most_common(MOST_FILES)]
+        return edits
+
+    def _files(self) -> str:
+        project, edits = (
+            self._only.seen_from if self._only.seen_from == self.last.project else self.last.project,
+            self._edits(),
+        )
+        names = [inert.cut(path_in(project, path), COMMAND) for path, _ in edits.most_common(MOST_FILES)]
         return ", ".join(names) + (f" and {len(edits) - MOST_FILES} more" if len(edits) > MOST_FILES else "")
 
     def _failing(self) -> str:
@@ -158,21 +190,44 @@ class Story:
         for at, (event, done) in reversed(list(enumerate(ran))):
             is_open = done.outcome == action.FAILURE and shell.steps(done.command) and event.is_routine
             if is_open and not any(shell.is_retry(later.command, done.command) for _, later in ran[at + 1 :]):
-                return f"`{inert.cut(' && '.join(shell.steps(done.command)), COMMAND)}`"
+                since = conversations.commands_with(self._store, shell.steps(done.command)[:1], event.project, 1)
+                has_passed = any(
+                    it.details["outcome"] == action.SUCCESS and event.at < it.at <= self._period[1] for it in since
+                )
+                return "" if has_passed else f"`{inert.cut(done.command, 2 * COMMAND)}`"
         return ""
 
 
 def stories(
-    store: Store, only: Filter, projects: tuple[str, ...], period: tuple[float, float], without: str = ""
+    store: Store,
+    only: Filter,
+    projects: tuple[str, ...],
+    period: tuple[float, float],
+    without: str = "",
+    cleared: str = "",
 ) -> list[Story]:
-    """The last conversations of a period: first the last that was real work, then the others, newest first."""
+    """Return the last conversations of a period: first the one to go on from, then the others, newest first.
+
+    That is the one which this terminal has `cleared`, else the last real work on this branch or that holds here.
+    """
+    checkout, found = Checkout(store, only.seen_from), list[Story]()
+    branch = checkout.branches.current * checkout.branches.is_on_a_side_branch
     sessions = [each for each in conversations.latest(store, projects, 2 * MOST_TOLD, *period) if each != without]
-    found: list[Story] = []
     for session in sessions:
         if len(found) < MOST_TOLD or max(story.weight for story in found) < REAL_WORK:
-            found += [story for story in [Story(store, session, only, period)] if story.last.n]
-    enough = min(REAL_WORK, max((story.weight for story in found), default=0) / 2)
-    main = [story for story in found if story.weight >= enough][:1]
+            found += [story for story in [Story(store, session, only, period, checkout)] if story.last.n]
+    wanted = cleared or (branch and conversations.last_on_branch(store, only.seen_from, branch, *period))
+    if wanted and wanted != without and wanted not in [story.session for story in found]:
+        found += [story for story in [Story(store, wanted, only, period, checkout)] if story.last.n]
+    choices = (
+        [story for story in found if story.session == cleared]
+        or [story for story in found if branch and story.branch == branch]
+        or [story for story in found if story.holds_here]
+        or found
+    )
+    enough = min(REAL_WORK, max((story.weight for story in choices), default=0) / 2)
+    main = [story for story in choices if story.weight >= enough][:1]
+    main = [story for story in choices if story in main or story.goes_on_with(main[0])][:1]
     return [*main, *(story for story in found if story not in main)][:MOST_TOLD]
 
 
@@ -202,7 +257,7 @@ def _to_be_told(entries: list[Item]) -> list[Item]:
     return [it for it in entries if it.id.removesuffix(REPLY) not in unasked]
 
 
-def _names_a_task(message: Item) -> bool:
+def names_a_task(message: Item) -> bool:
     if message.text.count(" ") > LONGEST_CHORE:
         return not cues.is_markup(message.text)
     prompt = Prompt(message.text[:GOAL_READ], message.at)
@@ -210,26 +265,19 @@ def _names_a_task(message: Item) -> bool:
 
 
 def _closing_turn(messages: list[Item]) -> Turn:
-    """The last turn with a reply that tells of the work, and not just of a commit or a thank-you."""
+    """Return the last turn with a reply that tells of the work, and not just of a commit or a thank-you."""
     turns: list[Turn] = [
         (before if before and before.speaker != "assistant" else None, message)
         for before, message in zip([None, *messages], messages, strict=False)
         if message.speaker == "assistant"
     ]
     for asked, reply in reversed(turns):
-        if asked and reply and reply.text.count(" ") >= FEWEST_WORDS and _names_a_task(asked):
-            return asked, reply
-        if reply and len(reply.text) > OUTCOME:  # the work that a mere "go ahead" set off
-            return None, reply
+        if reply and reply.text.count(" ") >= FEWEST_WORDS:
+            if asked and names_a_task(asked):
+                return asked, reply
+            if len(reply.text) > OUTCOME or cues.GIT_CHORES.isdisjoint(cues.spelt(asked.text if asked else "")):
+                return None, reply  # the work that a mere "go ahead" set off
     return turns[-1] if turns else (None, None)
-
-
-def short_path(path: str, project: str) -> str:
-    """From the project's folder if that is known, else its last two names."""
-    if project.startswith("/") and path.startswith(f"{project}/"):
-        return inert.cut(path.removeprefix(f"{project}/"), COMMAND)
-    folder, name = os.path.split(path)
-    return inert.cut(os.path.join(os.path.basename(folder), name), COMMAND)
 
 
 def _name(text: str) -> str:

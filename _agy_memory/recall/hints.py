@@ -116,7 +116,7 @@ def _fix(store: Store, hit: Hit) -> str:
         return ""
     if not item.is_logged_action:
         return context.entry(hit, LONGEST)
-    command = inert.cut(inert.entry(" && ".join(shell.steps(action.from_event(item).command))), LONGEST // 4)
+    command = inert.cut(inert.entry(action.from_event(item).command), LONGEST // 4)
     steps = inert.cut(inert.entry(str(item.details["resolution"])), LONGEST // 2)
     why = _explanation(store, item, LONGEST // 2)
     return f"• `{command}` worked after: {steps}{why and f'. {why}'} [{context.reference(hit)}]"

@@ -23,6 +23,7 @@ class Hit:
         self.shares: dict[str, float] = {}  # by signal, the share of the score that `rank` is to add
         self._wording: set[str] | None = None
         self.is_dormant = False
+        self.is_from_elsewhere = False  # from another project, which the prompt names
         self.is_paraphrase = False  # by its vector, it stands out as what the prompt means
         self.last_used = item.updated_at
         self.via: tuple[Hit, str, bool] | None = None  # the link that led here: its other end, relation, direction

@@ -6,15 +6,16 @@ import time
 
 from .. import clock
 from ..clock import DAY
-from ..item import HISTORY, KNOWLEDGE, STANDING_CATEGORIES
+from ..item import HISTORY, KNOWLEDGE, STANDING_CATEGORIES, TAKEN_BACK
 from ..project import GLOBAL
 from ..records import count_argument, text_argument
-from ..store import pauses, read, usage
+from ..store import pauses, read, revisions, usage
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import inert, shell
 from . import pipeline
-from .context import DEFAULT_BUDGET, do_all_lead, is_given, within_budget
+from .checkout import Checkout
+from .context import DEFAULT_BUDGET, do_all_lead, entry, is_given, within_budget
 from .hit import Context, Hit
 from .prompt import Prompt
 from .query import IN_CONTEXT, Query
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 DEADLINE = 0.75  # seconds that a prompt waits for an embedder
 SHORTEST_ENTRY = 30  # bytes
+CHANGED, DUE = "[💡 Changed since you were given it]", "[📋 Open todos]"
+NOTHING = Context("", [], [])
+MOST_CHANGES, MOST_TODOS, LONGEST_ENTRY = 5, 100, 380  # the last in bytes
 COUNTS_AGAIN = DAY / 2  # so most prompts write nothing, and a busy day cannot lift an item
 
 
@@ -48,41 +52,88 @@ def prefetch(
     """
     prompt = Prompt(text_argument(typed, "query"), clock.now() if now is None else now)
     budget, given_id = count_argument(budget, "budget", 10**9), text_argument(session, "session")
-    if prompt.is_trivial and not prompt.asks_for_recap:
-        return Context("", [], [])
-    meaning = pipeline.meaning_of(store, prompt, embed, DEADLINE, only.seen_from, given_id)
+    is_idle = prompt.is_trivial and not prompt.asks_for_recap
+    meaning = None if is_idle else pipeline.meaning_of(store, prompt, embed, DEADLINE, only.seen_from, given_id)
     started, now, only = time.perf_counter(), prompt.now, only.also(current=prompt.now)
-    with store.showing(now):
-        session = name or (given_id and read.session_meant(store, given_id, only.seen_from))
-        peek = peek or pauses.holds_now(store, only.seen_from, given_id)  # nothing is noted during a pause
-        query = pipeline.understand(store, prompt, session, only)
-        selection = pipeline.recall(store, query, only, meaning)
-        given = usage.given(store, session, now - IN_CONTEXT) if only_new else {}
-        work = _of_the_work(store, query, only, budget // 2, given)
-        given |= {hit.item.n: hit.item.updated_at for hit in work.hits}
-        room = budget - inert.size(work.text) - 2 * bool(work.text)
-        text, shown = within_budget(*_standing(store, only, room, selection), selection.shown, room, given)
-    shown += work.hits
+    with store.reading():
+        session = name or (given_id and read.session_meant(store, given_id, only.seen_from, may_be_short=False))
+        changed = _changes(store, session, now) if only_new else NOTHING
+        with store.showing(now):
+            peek = peek or pauses.holds_now(store, only.seen_from, given_id)  # nothing is noted during a pause
+            given = usage.given(store, session, now - IN_CONTEXT) if only_new else {}
+            checkout = Checkout(store, only.seen_from)
+            extras = [changed, _reminders(store, prompt, only, session)]
+            selection, text, shown = Selection([], []), "", list[Hit]()
+            if not is_idle:
+                query = pipeline.understand(store, prompt, session, only)
+                selection = pipeline.recall(store, query, only, meaning)
+                selection.shown[:0] = pipeline.recall_elsewhere(store, prompt, only)
+                extras.append(_of_the_work(store, query, only, budget // 2, given))
+            extras = [extra for extra in extras if extra.text and inert.size(extra.text) <= budget // 2]
+            while sum(inert.size(extra.text) + 2 for extra in extras) > budget:
+                extras.pop()
+            given |= {hit.item.n: hit.item.updated_at for extra in extras for hit in extra.hits}
+            if not is_idle:
+                room = budget - sum(inert.size(extra.text) + 2 for extra in extras)
+                text, shown = within_budget(
+                    *_standing(store, only, room, selection), selection.shown, room, given, checkout
+                )
+    handed = shown + [hit for extra in extras for hit in extra.hits]
     matched = [hit for hit in selection.shown if not hit.left_out and hit.item.layer == KNOWLEDGE]
     due = [hit.item for hit in matched if hit in shown and now - hit.last_used > COUNTS_AGAIN]
 
     def note() -> None:
         usage.use(store, due, now, usage.INJECTED)
+        checkout.branches.save()
         usage.note_latency(store, 1000 * (time.perf_counter() - started))
         if session:
-            usage.note_handed(store, session, [hit.item for hit in shown], now)
+            usage.note_handed(store, session, [hit.item for hit in handed], now)
             usage.note_given(store, session, [hit.item for hit in matched if not hit.via], now, matched=True)
 
-    if not peek and (due or (session and (shown or matched))):
+    if not peek and (due or checkout.branches.has_news or (session and (handed or matched))):
         store.if_free(note)
     near_misses = [hit for hit in selection.shown if hit.left_out] + selection.near_misses
-    return Context("\n\n".join(filter(None, (text, work.text))), shown, near_misses)
+    current = [hit for hit in handed if not hit.item.has_ended(now)]
+    return Context("\n\n".join(filter(None, (text, *(extra.text for extra in extras)))), current, near_misses)
 
 
 def standing(store: Store, only: Filter, budget: int) -> Context:
     """The standing items, for a context that is empty."""
     with store.showing():
-        return Context(*within_budget(*_standing(store, only.also(current=clock.now()), budget), [], budget, {}), [])
+        return Context(
+            *within_budget(
+                *_standing(store, only.also(current=clock.now()), budget),
+                [],
+                budget,
+                {},
+                Checkout(store, only.seen_from),
+            ),
+            [],
+        )
+
+
+def _changes(store: Store, session: str, now: float) -> Context:
+    """Return what another conversation has changed or ended since this one was given it."""
+    lines, hits = [], []
+    for item, given_at in usage.changed_since_given(store, session)[:MOST_CHANGES]:
+        if item.has_ended(now):  # what the user withdrew is not to be said again
+            told = f"{inert.cut(inert.entry(item.text), LONGEST_ENTRY)} " * (item.ended == TAKEN_BACK)
+            lines.append(f"• No longer holds: {told}[{inert.entry(item.id)}, {clock.local_day(item.ended_at or now)}]")
+        elif any(it.updated_at >= given_at and it.text != item.text for it in revisions.states(store, item)):
+            lines.append(entry(Hit(item), LONGEST_ENTRY))
+        else:
+            continue
+        hits.append(Hit(item))
+    return Context("\n".join([CHANGED, *lines]), hits, []) if lines else NOTHING
+
+
+def _reminders(store: Store, prompt: Prompt, only: Filter, session: str) -> Context:
+    """Return the todos of today, once a day in a conversation, or all that are open if the prompt asks for them."""
+    today, todos = clock.local_day(prompt.now), read.open_events(store, only.also(category="todo"), 0, MOST_TODOS)
+    had = usage.given(store, session, clock.end_of_day(prompt.now, -1)) if todos and session else {}
+    due = [it for it in todos if it.details.get("day") == today and it.n not in had]
+    hits = [Hit(todo) for todo in (todos if todos and prompt.asks_for_todos else due)[:MOST_CHANGES]]
+    return Context("\n".join([DUE, *(entry(hit, LONGEST_ENTRY) for hit in hits)]), hits, []) if hits else NOTHING
 
 
 def _of_the_work(store: Store, query: Query, only: Filter, budget: int, given: dict[int, float]) -> Context:

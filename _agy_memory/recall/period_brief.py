@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import action, clock
+from ..clock import local_day
 from ..item import USER, Item
-from ..project import EVERY
+from ..project import EVERY, path_in
 from ..store import conversations, read
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import compare, inert, keys, shell
-from . import brief, context, corrections, handover
+from ..text import advice, compare, inert, keys, shell
+from . import brief, context, handover
 from .hit import Context, Hit
 
 MOST_CONVERSATIONS = 100
@@ -110,7 +111,7 @@ def _corrections(store: Store, only: Filter, start: float) -> list[Context]:
     known = [compare.gist(rule.text) for rule in rules]
     return [
         _correction_entry(sentence, messages)
-        for sentence, messages in corrections.repeated(store, only, SEVERAL)
+        for sentence, messages in repeated(store, only, SEVERAL)
         if messages[-1].at >= start and not any(compare.are_near(compare.gist(sentence), rule) for rule in known)
     ]
 
@@ -133,7 +134,7 @@ def _files(events: list[Item]) -> list[Context]:
     often = [path for path, count in counted.most_common() if count >= OFTEN and _occasions(edits[path]) >= SEVERAL]
     return [
         Context(
-            f"• {inert.entry(handover.short_path(path, edits[path][0].project))} "
+            f"• {inert.entry(path_in(edits[path][0].project, path))} "
             f"({counted[path]} edits in {_occasions(edits[path])} conversations)",
             [Hit(edits[path][0])],
             [],
@@ -166,3 +167,27 @@ def _counted(number: int, noun: str) -> str:
 
 def _short(text: str) -> str:
     return inert.cut(inert.entry(text), LONGEST)
+
+
+MOST_COMPARED = 2_000  # the newest corrections; each is compared with the others
+
+
+class Repeated(NamedTuple):
+    sentence: str  # as it was said last
+    messages: list[Item]  # the last of each conversation, oldest first
+
+
+def repeated(store: Store, only: Filter, conversations: int) -> list[Repeated]:
+    """The corrections that were given in at least so many conversations, the most frequent first."""
+    messages = read.walk(store, only.also(kind="message", speaker=USER))
+    said = [(message, sentence) for message in messages for sentence in advice.corrections_in(message.text)]
+    groups: dict[compare.Gist, dict[str, tuple[Item, str]]] = {}
+    for message, sentence in sorted(said, key=lambda pair: pair[0].at)[-MOST_COMPARED:]:
+        gist = compare.gist(advice.without_lead_in(sentence))
+        like = next((known for known in groups if compare.are_near(known, gist)), gist)
+        groups.setdefault(like, {})[message.session or local_day(message.at)] = (message, sentence)
+    often = [
+        sorted(each.values(), key=lambda pair: pair[0].at) for each in groups.values() if len(each) >= conversations
+    ]
+    found = [Repeated(advice.without_lead_in(each[-1][1]), [message for message, _ in each]) for each in often]
+    return sorted(found, key=lambda correction: -len(correction.messages))

@@ -5,12 +5,16 @@ The stages that only some prompts reach are imported there, because each module 
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from .. import clock
 from ..config import setting
 from ..item import HISTORY, HISTORY_KINDS, KNOWLEDGE, KNOWLEDGE_KINDS, POLICIES, Item
 from ..records import text_argument
+from ..store import project_names
 from ..store.database import Store
 from ..store.read import Filter
+from ..text import cues
 from . import activation, candidates, relevance, weights
 from .candidates import Effort, Matcher, best_first, gather, rank
 from .hit import Exchange, Hit
@@ -68,8 +72,37 @@ def recall(store: Store, query: Query, only: Filter, meaning: Meaning | None = N
     selection = relevance.select(store, query, known + told, only)
     if meaning:
         selection.shown = meaning.reordered(query.prompt, selection.shown)
-    if not selection.shown or not query.totals[HISTORY][0]:
-        return selection
+    return (
+        _with_what_followed(store, selection, query, only)
+        if selection.shown and query.totals[HISTORY][0]
+        else selection
+    )
+
+
+def recall_elsewhere(store: Store, prompt: Prompt, only: Filter) -> list[Hit]:
+    """Return what helps from another project that a prompt names, as in "how did we do that in ledger?"."""
+    words = [word.strip("?!.,:;'\"`") for word in prompt.text.lower().split()] if not prompt.is_long else []
+    names = [
+        name for before, name in pairwise(words) if before in cues.IN_A_PROJECT and (prompt.asks or prompt.points_back)
+    ]
+    names += [name for name, after in pairwise(words) if after in cues.A_PROJECT]
+    for project in project_names.called(store, names) if names else ():
+        if project != only.seen_from:
+            rest = [
+                word
+                for word, bare in zip(prompt.text.split(), words, strict=True)
+                if bare != project.rpartition("/")[2].lower()
+            ]
+            theirs = Filter(project, **only.conditions).also(project=project)
+            found = recall(store, Query(store, Prompt(" ".join(rest) + "?" * prompt.asks, prompt.now)), theirs).shown
+            for hit in found:
+                hit.is_from_elsewhere = True
+            return found
+    return []
+
+
+def _with_what_followed(store: Store, selection: Selection, query: Query, only: Filter) -> Selection:
+    """Give the hits their corrections, their conversations' ends, and the user's later words on them."""
     from . import exchanges
 
     for hit in selection.shown:
@@ -174,9 +207,9 @@ def _reranker(store: Store, function: Reranker | None, project: str) -> Reranker
 def _reranked(prompt: Prompt, hits: list[Hit], rerank: Reranker | None) -> list[Hit]:
     if rerank is None:
         return hits
-    from . import reranking
+    from . import meaning
 
-    return reranking.weigh(prompt, hits, rerank, SEARCH_DEADLINE)
+    return meaning.reranked(prompt, hits, rerank, SEARCH_DEADLINE)
 
 
 def _knowledge(store: Store, query: Query, only: Filter, effort: Effort) -> list[Hit]:

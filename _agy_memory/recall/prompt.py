@@ -133,6 +133,10 @@ class Prompt:
         return is_of_the_past and self.points_back and self.asks and self._says_only(cues.WORK)
 
     @property
+    def asks_for_todos(self) -> bool:
+        return not self.is_long and cues.TODOS.within(self.spellings)
+
+    @property
     def asks_how_to(self) -> list[str]:
         """The purposes of commands that it asks for: "test" in "how do I run the tests here?"."""
         if self.is_long or not cues.HOW_TO.within(self.spellings):

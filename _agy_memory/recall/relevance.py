@@ -8,7 +8,7 @@ from math import ceil, log2, sqrt
 from ..clock import DAY
 from ..item import HISTORY, PACKAGE, REPLY, SAID_IN, Item
 from ..project import are_apart, package_in
-from ..store import index, read
+from ..store import conversations, index, read
 from ..store.database import Store
 from ..store.read import Filter
 from ..text import cues, identifiers, sentences
@@ -118,8 +118,10 @@ class _History:
         return shown
 
     def mark_best(self, shown: list[Hit]) -> None:
-        """Have the first hit told to its conversation's end, if it fits well enough."""
-        for hit in best_first([hit for hit in shown if hit.item.is_note])[:1] or best_first(shown)[:1]:
+        """Have the best note told to its conversation's end, if it fits well enough, and so the best exchange."""
+        notes = best_first([hit for hit in shown if hit.item.is_note])[:1]
+        exchanges = best_first([hit for hit in shown if not hit.item.is_note])[: not notes or self._prompt.asks]
+        for hit in {hit.item.session: hit for hit in exchanges + notes}.values():
             hit.is_told_to_the_end = hit.score / sqrt(self._worth) >= self._need.end
 
     def choose(self, ranked: list[Exchange]) -> list[Hit]:
@@ -240,7 +242,9 @@ class _History:
     def _newest_on(self, older: Hit, exchanges: list[Exchange], shown: list[Hit]) -> Exchange | None:
         """The last exchange since then that speaks of all that makes the older hit relevant."""
         for hit in sorted(exchanges, key=lambda hit: (-hit.item.at, -hit.item.n)):
-            if _updates(hit, older) and (hit in shown or not (self._is_no_past(hit) or self._misleads(hit, shown))):
+            if not _updates(hit, older) or conversations.is_read(self._store, hit.item):
+                continue  # what a digest has read is in its notes
+            if hit in shown or not (self._is_no_past(hit) or self._misleads(hit, shown)):
                 return hit
         return None
 

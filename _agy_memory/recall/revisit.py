@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..item import OUTCOMES, UNDONE, Item, Value
+from ..item import OUTCOMES, SETTLED, UNDONE, Item, Value
 from ..store import links, read, revisions
 from ..store.database import Store
 from ..store.read import Filter
@@ -21,7 +21,7 @@ TRIED = "alternatives"
 _STATUSES = (
     ("failure",),
     ("success",),
-    ("partial", "pending", "", "accepted", "proposed", "superseded", "deprecated", "rejected"),
+    ("partial", "pending", SETTLED, "", "accepted", "proposed", "superseded", "deprecated", "rejected"),
 )
 _GROUP_OF_STATUS = {"failure": "warnings", "success": "worked"}
 _GROUP_OF_KIND = {"learning": "lessons", "event": "events", "episode": "episodes", "procedure": "procedures"}
@@ -80,16 +80,21 @@ def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list
 
 
 def choices(store: Store, decision: Item) -> list[Item]:
-    """What was chosen under a key, oldest first: the present choice, and the earlier ones that had an outcome."""
-    closed: dict[str, Item] = {}
+    """Return what was tried under a key, oldest first: the earlier tries that had an outcome, and the present one."""
+    closed, is_corrected = list[Item](), False
     for state in (*revisions.states(store, decision), decision):
-        if UNDONE in state.details:
-            closed.pop(state.text, None)
-        elif state.status not in ("pending", ""):
-            closed[state.text] = state
-    if decision.status != "pending":  # a choice that is only being tried again keeps its earlier outcome
-        closed.pop(decision.text, None)
-    return [*closed.values(), decision]
+        if (
+            closed
+            and closed[-1].text == state.text
+            and (UNDONE in state.details or (is_corrected and state.status != "pending"))
+        ):
+            closed.pop()
+        if is_corrected := state.status not in (
+            "pending",
+            "",
+        ):  # the next outcome corrects it, unless it is tried again
+            closed.append(state)
+    return [*closed[: -1 if is_corrected else None], decision]
 
 
 def _trials(store: Store, shown: list[Item], only: Filter) -> list[Item]:

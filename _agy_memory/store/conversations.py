@@ -314,6 +314,13 @@ def last_spoken_in(store: Store, project: str, until: float, messages: int) -> l
     return list(dict.fromkeys(filter(None, store.column(sql, project, until, messages))))
 
 
+def last_on_branch(store: Store, project: str, branch: str, since: float, until: float) -> str:
+    """Return the last conversation that was held on a branch in a time, if it was one of the project's last."""
+    lately = "SELECT session, branch FROM items WHERE kind = 'message' AND project = ? AND at BETWEEN ? AND ?"
+    sql = f"SELECT session FROM ({lately} ORDER BY at DESC LIMIT 2000) WHERE branch = ?"
+    return str(store.value(sql, str(project), since, until, branch) or "")
+
+
 def days(store: Store) -> list[tuple[str, str, str, float, float]]:
     """Each conversation on each local day: its name, the day, its project, and when it began and ended on that day."""
     day = "date(at, 'unixepoch', 'localtime')"

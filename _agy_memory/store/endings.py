@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from ..item import HISTORY, KNOWLEDGE, REMOVED, SAID_IN, TAKEN_BACK, WITHDRAWN, Item, Value
+from ..item import HISTORY, KNOWLEDGE, REMOVED, REWOUND, SAID_IN, TAKEN_BACK, USER, WITHDRAWN, Item, Value
 from ..text.words import content_terms
-from . import conversations, index, mentions, queue, read, write
+from . import conversations, index, mentions, queue, read, revisions, write
 from .database import Store
 from .read import Filter
 
 MOST_CANDIDATES = 50
+_LOGGED_APART = 0.5  # seconds by which a hook and a transcript may differ on a prompt
 _MOMENT = 1e-6  # seconds; a state that is so much later is not undone by an earlier export
 
 
@@ -25,6 +26,19 @@ def withdraw(store: Store, item: Item, at: float, reason: str = WITHDRAWN) -> No
     """End an item with the turns that state it, or a message with its whole turn."""
     stating = mentions.turns_stating(store, item) if item.layer == KNOWLEDGE else []
     end(store, [item, *stating] if stating else conversations.whole_turns(store, [item]), reason, at)
+
+
+def rewind(store: Store, session: str, since: float, until: float) -> None:
+    """End the turns that were prompted in a time, as the user took them back. A value that they replaced returns."""
+    prompts = conversations.first_messages(store, session, -1, since=since - _LOGGED_APART)
+    for prompt in [it for it in prompts if it.speaker == USER and it.at < until - _LOGGED_APART and not it.ended][::-1]:
+        for item in conversations.learned_from(store, prompt):
+            if pasts := revisions.states(store, item):
+                write.replace(store, item, write.stated(pasts[-1], max(until, item.updated_at + _MOMENT)).but(n=item.n))
+            else:
+                end(store, [item], REWOUND, until)
+        turn = conversations.turn_with_actions(store, prompt, min(conversations.end_of_turn(store, prompt), until))
+        end(store, turn, REWOUND, until)
 
 
 def meant_by(store: Store, words: str, project: str, at: float) -> Item | None:

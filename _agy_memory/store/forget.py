@@ -183,6 +183,7 @@ def erase_history(
             store.run(f"DELETE FROM {table} WHERE session = ?", session)
     if project:
         markers.mark(store, markers.of_project(project), last, markers.PROJECT)
+        store.run("DELETE FROM branches WHERE project = ?", project)
     drop_traces(store)
     return erased
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from itertools import count
 
 from ..project import Place, current_project, is_clone, made_at, project_named
@@ -45,10 +46,24 @@ def former(store: Store, project: str) -> list[str]:
 def held_under(store: Store, place: Place) -> str:
     """The project in which this checkout's memories were stored so far; empty if it is new to us."""
     if not place.mark:
-        return ""
+        return _before_a_move(store, place)
     if project := store.value("SELECT project FROM project_names WHERE mark = ?", place.mark):
         return str(project)
     return place.top if place.top != place and has_grown_from(store, place, place.top) else ""
+
+
+def _before_a_move(store: Store, place: Place) -> str:
+    """Return the path that a folder had before it moved and left a symbolic link there; empty if it has not."""
+    if not place.folder or store.value("SELECT 1 FROM conversations WHERE project = ?", str(place)):
+        return ""
+    paths = store.column("SELECT DISTINCT project FROM conversations WHERE project GLOB '/*'")
+    return next((path for path in paths if os.path.realpath(path) == place.folder), "")
+
+
+def called(store: Store, names: list[str]) -> list[str]:
+    """Return the projects with conversations whose last part is one of some names, in lower case."""
+    projects = store.column("SELECT DISTINCT project FROM conversations")
+    return [project for project in projects if project.rpartition("/")[2].lower() in names]
 
 
 def has_grown_from(store: Store, place: Place, folder: str) -> bool:

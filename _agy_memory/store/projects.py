@@ -38,6 +38,7 @@ def merge(store: Store, old: str, new: str) -> None:
     store.run("UPDATE OR REPLACE former_keys SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE items SET learned_in = ? WHERE project = '' AND learned_in = ?", new, old)
     store.run("UPDATE conversations SET project = ? WHERE project = ?", new, old)
+    store.run("UPDATE OR REPLACE branches SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE project_names SET project = ?, since = ? WHERE project = ?", new, now, old)
     store.run("DELETE FROM project_names WHERE name = ? AND mark = ''", new)
     if not store.value("SELECT 1 FROM project_names WHERE name = ? AND project = ?", old, new):

@@ -27,6 +27,7 @@ from ..item import (
     Item,
     Record,
     Value,
+    short_name,
 )
 from ..project import EVERY, GLOBAL, parents_of
 from ..records import from_json, text_argument
@@ -123,12 +124,16 @@ def filter_from(store: Store, given: Record, here: str) -> Filter:
     return Filter(EVERY if conditions.keys() & {"project", "session"} else here, **conditions)
 
 
-def session_meant(store: Store, given: str, project: str) -> str:
+def session_meant(store: Store, given: str, project: str, *, may_be_short: bool = True) -> str:
     """Return the name of the conversation that a caller means by an id: the project's own, else the one of that name.
     """
     with store.reading():
-        sql = "SELECT name FROM conversations WHERE id = ? AND project = ? ORDER BY active_at DESC"
-        return str(store.value(sql, text_argument(given, "session"), str(project)) or text_argument(given, "session"))
+        given, sql = text_argument(given, "session"), "SELECT name FROM conversations WHERE"
+        name = store.value(f"{sql} id = ? AND project = ? ORDER BY active_at DESC", given, str(project))
+        if not name and may_be_short and len(given) == 8 and not store.value(f"{sql} name = ?", given):
+            ending = [it for it in store.column(f"{sql} substr(name, -8) = ?", given) if short_name(it) == given]
+            name = ending[0] if len(ending) == 1 else None
+        return str(name or given)
 
 
 def without_history(only: Filter) -> Filter:

@@ -161,6 +161,10 @@ CREATE TABLE conversations (  -- `name` is what the other tables call `session`:
     title TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '', open TEXT NOT NULL DEFAULT '[]',
     read_to INTEGER NOT NULL DEFAULT 0  -- the position of the last prompt that a digest has read
 );
+CREATE TABLE branches (  -- each one's last commit, and whether that had arrived in the commit `seen_from`; '*' for all
+    project TEXT NOT NULL, name TEXT NOT NULL, tip TEXT NOT NULL,
+    seen_from TEXT NOT NULL DEFAULT '', has_arrived INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (project, name)
+) WITHOUT ROWID;
 CREATE INDEX queue_by_item ON queue (item);
 DELETE FROM queue WHERE providers GLOB '[[][[]"agy"*' AND NOT instr(providers, '], [');
 CREATE INDEX conversations_by_id ON conversations (id);

@@ -8,6 +8,7 @@ from math import log
 
 from ..clock import DAY
 from ..item import KNOWLEDGE, KNOWLEDGE_KINDS, Item
+from . import read
 from .database import Store, marks
 
 Uses = list[tuple[float, float]]  # when, and with what weight; oldest first
@@ -79,6 +80,11 @@ def reward(store: Store, items: Sequence[Item], amount: float) -> None:
     )
 
 
+def take_back_reward(store: Store, items: Sequence[Item], amount: float) -> None:
+    sql = "UPDATE usage SET utility = max(-1, min(1, (utility - ?) / ?)) WHERE item = ?"
+    store.run_many(sql, ((LEARNING_RATE * amount, 1 - LEARNING_RATE, item.n) for item in items))
+
+
 def associates(store: Store, n: int, now: float) -> dict[int, float]:
     """By row, how strongly other items go with this one by now."""
     found = store.all("SELECT other, strength, at FROM associations WHERE item = ?", n)
@@ -114,6 +120,13 @@ def given(store: Store, session: str, since: float) -> dict[int, float]:
     is_knowledge = f"(SELECT kind IN {KNOWLEDGE_KINDS} FROM items WHERE n = item)"
     sql = f"SELECT item, shown FROM recalled WHERE session = ? AND shown AND (at > ? OR {is_knowledge})"
     return dict(store.all(sql, session, since))
+
+
+def changed_since_given(store: Store, session: str) -> list[tuple[Item, float]]:
+    """Return the knowledge that was written to since a conversation got it, with the date that it had then."""
+    sql = "SELECT item, shown FROM recalled JOIN items ON n = item WHERE recalled.session = ?"
+    dates = dict(store.all(f"{sql} AND shown NOT IN (0, updated_at) AND +kind IN {KNOWLEDGE_KINDS}", session))
+    return [(item, dates[item.n]) for item in read.numbered(store, list(dates))]
 
 
 def last_matched(store: Store, session: str, limit: int) -> list[tuple[int, float]]:

@@ -94,6 +94,14 @@ PAST = Phrases(
     stehen geblieben
     """
 )
+TODOS = Phrases(
+    """
+    my todos, any todos, open todos, my todo list, any reminders, my reminders, i have to do, is due, what due,
+    whats due, meine erinnerungen, steht an, steht heute an, zu erledigen
+    """
+)
+IN_A_PROJECT, A_PROJECT = ("in", "from", "im", "bei", "aus"), ("project", "repo", "repository", "projekt")
+GIT_CHORES = frozenset("commit push pull merge rebase amend squash pr pushen committen thanks thank danke".split())
 # A question with these asks for a change, and not for what was.
 PROPOSING = Phrases("can we, could we, should we, shall we, we could, we should, we can, konnen wir, sollen wir")
 # Beside a pointer at the past, these ask for the work as a whole: "what were we working on?".

@@ -44,11 +44,32 @@ _EMPTY_WORDS = frozenset(
 
 def steps(command: str) -> list[str]:
     """The parts of a command line that do something, without redirections and what their output is piped to."""
-    for joint in ("&&", "||"):
-        command = command.replace(joint, ";")
-    parts = (part.partition(" | ")[0].split() for part in command.partition("<<")[0].split(";"))
+    parts = (part.split() for part in _commands(command))
     plain = ([word for word in words if not word.lstrip("12&").startswith(">") and word != "\\"] for words in parts)
     return [" ".join(words) for words in plain if words and not _is_idle(words)]
+
+
+def _commands(line: str) -> list[str]:
+    """Return a line's commands, each up to its first pipe. A sign inside quotes joins nothing."""
+    masked, quote = [], ""
+    for sign in line:
+        quote = "" if sign == quote else quote or sign * (sign in "'\"")
+        masked.append("x" if quote else sign)
+    found, start = [], 0
+    for part in "".join(masked).partition("<<")[0].replace("&&", " ;").replace("||", " ;").split(";"):
+        found.append(line[start : start + len(part.rstrip().partition(" | ")[0])])
+        start += len(part) + 1
+    return found
+
+
+def moved_to(command: str, path: str) -> str:
+    """Return where a command line moved a file, or its folder; empty if it did not."""
+    for words in (step.removeprefix("git ").split() for step in steps(command)):
+        *sources, target = [word.rstrip("/") for word in words[1:] if not word.startswith("-")] or [""]
+        for source in (it for it in sources if words[0] == "mv" and f"{path}/".startswith(f"{it}/")):
+            is_into_a_folder = len(sources) > 1 or words[-1].endswith("/") or (source == path and "." not in target)
+            return (f"{target}/{source.rpartition('/')[2]}" if is_into_a_folder else target) + path[len(source) :]
+    return ""
 
 
 def hides_failure(command: str) -> bool:

@@ -36,7 +36,7 @@ def decay(run: Run) -> int:
     changes = []
     for item in read.walk(run.store, Filter(kind=KNOWLEDGE_KINDS, source=(MODEL, TRANSCRIPT))):
         most = ceiling((run.now - max(item.updated_at, last_used.get(item.n, 0))) / DAY)
-        if item.confidence > most and not item.pinned:
+        if item.confidence > most and not (item.pinned or item.is_note):  # a note has its quotation
             changes.append((item, {"confidence": most}))
     return run.adjust(changes)
 

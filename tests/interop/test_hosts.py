@@ -1,6 +1,7 @@
 """The real Claude Code, Gemini CLI and Codex after `setup`. Only their model is a stand-in."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -176,3 +177,23 @@ def test_the_host_runs_as_before_once_we_are_removed(agent, memory, cli):
     [request] = agent.ask("Hello there, how are you?")
     assert RULE not in request and "search_memory" not in request
     assert messages(memory) == []
+
+
+def test_claude_code_gets_each_branchs_own_handover(home, cli):
+    def git(*words):
+        subprocess.run(
+            ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words], cwd=claude.folder, check=True
+        )
+
+    claude = Agent("claude", TOOLS / "hosts" / "node_modules", home)
+    cli("setup", "claude")
+    git("init", "-b", "main")
+    git("commit", "--allow-empty", "-m", "start")
+    tasks = {"loans": "Add due dates to the loans page", "barcode": "Fix the crash in the barcode reader"}
+    for branch, task in tasks.items():
+        git("checkout", "-b", branch, "main")
+        claude.ask(task, {"text": f"The work on {branch} is half done, and its tests are still missing."})
+    for branch, task in tasks.items():
+        git("checkout", branch)
+        [request] = claude.ask("hello")
+        assert f"Goal: {task}" in request and request.count("Goal: ") == 1

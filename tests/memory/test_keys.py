@@ -104,7 +104,8 @@ def test_list_and_search_take_the_same_filters(memory, filters, expected):
     )
     assert sorted(record["id"] for record in memory.list(**filters)) == expected.split()
     also = ["m"] if filters in ({}, {"project": "*"}) else []  # only `list` leaves history out unasked
-    assert sorted(ids(memory.search("disk", **filters))) == sorted(expected.split() + also)
+    with Memory(memory.path, project="other") as inside:
+        assert sorted(ids(inside.search("disk", **filters))) == sorted(expected.split() + also)
 
 
 def test_a_projects_key_wins_there_and_is_unseen_elsewhere(memory, db):
@@ -113,7 +114,7 @@ def test_a_projects_key_wins_there_and_is_unseen_elsewhere(memory, db):
     memory.add("style", "The linter is ruff", project="app")
     with Memory(db, project="app") as inside:
         assert [hit.text for hit in inside.prefetch("database port?").hits] == ["The database port is 6543"]
-    assert [hit.text for hit in memory.search("database port linter")] == ["The database port is 5432"]
+    assert [hit.text for hit in memory.search("database port linter", project="")] == ["The database port is 5432"]
     with pytest.raises(AgyMemoryError, match="--project 'app'"):
         memory.show("style")
 

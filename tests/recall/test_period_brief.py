@@ -77,7 +77,7 @@ def test_files_count_when_several_conversations_changed_them(memory):
     memory.import_records([edit(name, n + 1, "/shop/src/cart.py") for n, name in enumerate("aab")])
     memory.import_records([edit("c", n + 1, "/shop/src/draft.py") for n in range(5)])
     memory.import_records([edit(name, 9, "/shop/src/old.py") for name in "def"])
-    assert section(memory, "Files") == ["• src/cart.py (3 edits in 2 conversations)"]
+    assert section(memory, "Files") == ["• /shop/src/cart.py (3 edits in 2 conversations)"]
 
 
 def test_it_keeps_to_its_project_and_its_budget(memory):

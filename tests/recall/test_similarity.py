@@ -95,7 +95,7 @@ def test_a_paraphrase_with_another_number_stays_out(remembering):
 
 def test_filters_and_projects_hold(remembering):
     memory = remembering(fact("theirs", "physician", project="other"), message("m1", "my doctor"))
-    assert "theirs" not in ids(memory.search("medic"))
+    assert "theirs" not in ids(memory.search("medic", project=""))
     assert ids(memory.search("medic", project="other")) == ["theirs"]
     assert ids(memory.search("medic", kind="message")) == ["m1"]
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.recall import turns
+from _agy_memory.recall import listing
 from _agy_memory.store import backups, read
 from _agy_memory.text.terms import Terms
 from agy_memory import Memory
@@ -79,4 +79,4 @@ def test_what_no_export_holds_is_there_too(records, memory):
     assert memory.show("deploy.day", project="shop")["project"] == "example.org/me/shop"
     assert memory.prefetch("What is my locker number?").text.count("218") == 0
     with memory._store.reading() as store:
-        assert "staging.ip" in ids(turns.of_session(store, "s5", 1)[0].given)
+        assert "staging.ip" in ids(listing.turns_of(store, "s5", 1)[0].given)

@@ -8,8 +8,8 @@ from ... import action, clock
 from ...item import KNOWLEDGE_KINDS, Item, Record
 from ...llm.prompt import Prompt as ModelPrompt
 from ...llm.prompt import compact, strict_object
+from ...project import path_in
 from ...recall import pipeline
-from ...recall.handover import short_path
 from ...recall.prompt import Prompt
 from ...records import digest
 from ...store import cache, conversations, read
@@ -139,7 +139,7 @@ def _shown(store: Store, number: int, entry: Entry) -> Record:
     events = conversations.last_actions(store, user.session, -1, user.at, conversations.end_of_turn(store, user))
     done = [(event, action.from_event(event)) for event in events]
     edited = dict.fromkeys(
-        short_path(path, user.project) for _, it in done if it.outcome != action.FAILURE for path in it.files
+        path_in(user.project, path) for _, it in done if it.outcome != action.FAILURE for path in it.files
     )
     failed = [event for event, it in done if it.outcome == action.FAILURE and it.command]
     turn = {

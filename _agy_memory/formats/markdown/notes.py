@@ -44,6 +44,9 @@ def statements(text: str, name: str) -> Iterator[tuple[int, Record]]:
             key = f"{stem}.{fingerprint(block.text)}"
         taken.add(key)
         fields = {"id": key, "text": block.text, "title": block.topic}
+        fields["keywords"] = ", ".join(
+            it.text for it in block.headings if it.text != block.topic and not type_of(it.text)
+        )
         yield block.line, _shape(titles, name) | fields
 
 

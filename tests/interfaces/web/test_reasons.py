@@ -10,7 +10,7 @@ from tests.web_support import BLOG, SHOP, ago
 
 # The modules that score for `prefetch`. These signals need a conversation under way, or move no score.
 SCORING = ("candidates", "exchanges", "activation", "meaning", "relevance")
-NEVER_SHOWN = {"conversation", "in this conversation", "referred to", "newer"}
+NEVER_SHOWN = {"reranker", "conversation", "in this conversation", "referred to", "newer"}
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .... import action, clock
 from ....errors import AgyMemoryError
 from ....item import ASSISTANT, DRAWN, HISTORY_KINDS, KNOWLEDGE_KINDS, OUTCOMES, SAID_IN, Item, Record
-from ....recall import handover, quoting, revisit, turns
+from ....recall import handover, listing, quoting, revisit
 from ....results import Session
 from ....store import conversations as talks
 from ....store import read, reports, revisions, usage
@@ -65,7 +65,7 @@ def conversation(visit: Visit, session: str, offset: int = 0) -> Record:
     with visit.store.reading() as store:
         if not (listed := talks.listed(store, read.Filter(session=session), 1)):
             raise AgyMemoryError("This conversation is no longer stored. It was forgotten or pruned.")
-        about, found = _about(store, listed[0]), turns.of_session(store, session, PAGE + 1, offset)
+        about, found = _about(store, listed[0]), listing.turns_of(store, session, PAGE + 1, offset)
         has_story = talks.last_messages(store, session, 1) or talks.last_actions(store, session, 1)
         with store.showing():
             told = handover.Story(store, session, read.Filter(about["project"])).fields() if has_story else {}
@@ -106,7 +106,7 @@ def _about(store: Store, session: Session) -> Record:
     return {**session, "opening": opening, "n": reports.first_row(store, session["session"])}
 
 
-def _turn(store: Store, turn: turns.Turn) -> Record:
+def _turn(store: Store, turn: listing.Turn) -> Record:
     steps = list(map(_step, turn.actions))
     listed = [step for at, step in enumerate(steps) if at < MOST_STEPS or step["failed"]]
     known = usage.of(store, [item.n for item in turn.given])
