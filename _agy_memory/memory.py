@@ -457,10 +457,20 @@ class Memory:
             self._store, path, host, project=place, after=since, dry_run=dry_run, llm=llm, own=own, progress=progress
         )
 
-    def export_records(self) -> Iterator[Record]:
-        """Everything, of all projects and of one moment, with revisions, links and forget markers."""
+    def export_records(self, *, conversations: bool = False, **filters: Value) -> Iterator[Record]:
+        """Yield everything, of all projects and of one moment, with revisions, links and forget markers.
+
+        With a filter of `list`, yield only the current items that pass it, and their links. Of a `project` that is its
+        knowledge, unless its `conversations` or another `kind` are asked for.
+        """
         with File(self.path) as store:  # its own connection, so that the caller may write between two records
-            yield from transfer.export(store)
+            if not filters:
+                yield from transfer.export(store)
+                return
+            only = self._filter({"project": EVERY} | filters)
+            yield from transfer.export_some(
+                store, only if conversations or "project" not in filters else read.without_history(only)
+            )
 
     def export_markdown(self, folder: Path) -> Exported:
         """Write a folder of Markdown files that `import_path` reads back.

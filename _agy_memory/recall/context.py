@@ -193,6 +193,8 @@ def _opening(item: Item) -> str:
         return f"[{' | '.join(_field(part) for part in parts if part)}]\n  Context: "
     if item.kind == "message":
         return f"{_field(item.speaker or 'someone')} said: "
+    if item.category == "todo" and "resolution" in item.details:
+        return "(done) "
     status = "" if item.status in (ON_DEMAND, SETTLED) else item.status
     label = ", ".join(filter(None, (item.kind if item.kind == "decision" else item.category or item.kind, status)))
     return f"({_field(label)}) " + (f"{_field(item.title)}: " if item.title else "")

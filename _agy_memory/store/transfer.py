@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, HISTORY, LINKED, NOTED, POLICIES, PROMOTED, SAID_IN, Item, Key, Record, Value
+from ..item import FILE, HISTORY, LINKED, NOTED, POLICIES, PROMOTED, QUOTE, SAID_IN, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
 from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
@@ -41,6 +41,19 @@ def export(store: Store) -> Iterator[Record]:
         yield from conversations.exported(store)
         yield from (whole_record(store, item) for item in read.walk(store))
         yield from links.every(store, read.ALL)
+
+
+def export_some(store: Store, only: read.Filter) -> Iterator[Record]:
+    """Yield the items that pass a filter and the gate out, and the links among them.
+
+    No past or quotation goes along.
+    """
+    with store.showing():
+        keys = set[Key]()
+        for item in read.walk(store, only):
+            keys.add((item.id, item.project))
+            yield to_record(item.but(details={name: it for name, it in item.details.items() if name != QUOTE}))
+        yield from (link for link in links.every(store, only) if keys.issuperset(_ends(link)))
 
 
 def whole_record(store: Store, item: Item) -> Record:

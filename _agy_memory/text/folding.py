@@ -63,9 +63,11 @@ def is_letter(char: str) -> bool:
 
 
 def _unaccented(code: int) -> str:
-    from unicodedata import normalize
+    from unicodedata import category, normalize
 
     char = chr(code)
+    if "\u0591" <= char <= "\u06ff" and (category(char) == "Mn" or char == "\u0640"):
+        return ""  # Hebrew and Arabic are mostly written without vowel marks; the last only stretches a word
     if char >= "\u2020" or "\u0530" <= char < "\u1e00":  # in these scripts a mark makes another letter
         return char
     return "".join(_PLAIN.get(part, part) for part in normalize("NFD", char) if not "\u0300" <= part <= "\u036f")

@@ -84,3 +84,8 @@ def test_compounds_come_apart():
 def test_german_words_of_one_stem_keep_their_meanings():
     assert "invoic" in lexicon.german_entry("rechnungen").translations
     assert "invoic" not in lexicon.german_entry("rechner").translations
+
+
+@pytest.mark.parametrize(("marked", "plain"), [("التَّقْرِيرُ", "التقرير"), ("שָׁלוֹם", "שלום")])
+def test_vowel_marks_do_not_matter_in_arabic_and_hebrew(marked, plain):
+    assert content_terms(marked) == content_terms(plain) == [plain]

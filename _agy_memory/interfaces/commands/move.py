@@ -14,7 +14,7 @@ from ...memory import Memory
 from ...results import Imported
 from ...text import inert
 from .. import terminal
-from ..arguments import Argument, Command
+from ..arguments import FILTERS, Argument, Command
 from . import MOVE
 
 _REDRAW = 0.2  # seconds
@@ -65,11 +65,14 @@ def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items())
 
 
-def _export(memory: Memory, markdown: str | None = None, **switches: bool) -> None:
+def _export(memory: Memory, markdown: str | None = None, **switches: Value) -> None:
+    filters = {name: value for name, value in switches.items() if name not in ("dot", "json")}
+    if filters and markdown is not None:
+        raise UsageError("--markdown writes everything. For a project's notes, use `share`.")
     if switches.get("dot") and (markdown is not None or switches.get("json")):
         raise UsageError("--dot goes with neither --markdown nor --json. Give one of them.")
     if markdown is None:
-        records = memory.export_records()
+        records = memory.export_records(**filters)
         sys.stdout.writelines(dot.to_lines(records) if switches.get("dot") else map(jsonl.to_line, records))
         return
     result = memory.export_markdown(markdown)
@@ -106,7 +109,10 @@ IMPORT = Command(
 )
 EXPORT = Command(
     "export",
-    "Print everything as JSON Lines, or write it as Markdown",
+    "Print everything or a part as JSON Lines, or write it as Markdown",
+    Argument("project", "only this project's knowledge; . is the current one"),
+    Argument("conversations", "with --project, its conversations too", bool),
+    *(argument for argument in FILTERS if argument.name in ("kind", "since", "until")),
     Argument("markdown", "write a folder of Markdown files here"),
     Argument("dot", "print the links as a graph for Graphviz", bool),
     Argument("json", "with --markdown, print the result as JSON", bool),
