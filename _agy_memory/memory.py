@@ -40,8 +40,10 @@ from .results import (
     Project,
     Restored,
     Session,
+    Shared,
     Status,
     Synced,
+    Syncing,
 )
 from .store import cache, conversations, pauses, project_names, read, state, transfer, usage
 from .store.database import Store
@@ -489,6 +491,27 @@ class Memory:
     def backup(self) -> str:
         """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""
         return backing_up.back_up(self._store)
+
+    def share(self, *, project: str | None = None, dry_run: bool = False) -> Shared:
+        """Write the project's notes to `.agy-memory.md` at the top of its checkout, to be committed.
+
+        Return the entries that were `added` and `removed`, and by key why others were `withheld`.
+        """
+        from .capture import team
+
+        return team.share(self._store, self._place(project), dry_run=dry_run)
+
+    def sync(self, folder: Path | None = None, *, stop: bool = False) -> Syncing | None:
+        """Exchange changes with the user's other machines through a folder, which later runs keep using until `stop`.
+
+        Return how many changes were `sent` and `received`, the `machines`, and those whose files are still `waiting`.
+        """
+        from .capture import syncing
+
+        if stop:
+            syncing.stop(self._store)
+            return None
+        return syncing.sync(self._store, None if folder is None else os.fspath(folder))
 
     def restore(self, file: Path) -> Restored:
         """Go back to a backup, given by path or by its name in the `archive` folder. Running programs see the change.

@@ -134,6 +134,28 @@ class Plan(TypedDict):
     bytes: int
 
 
+class Machine(TypedDict):
+    id: str
+    name: str
+    at: str
+    error: str
+
+
+class Syncing(TypedDict):
+    folder: str
+    sent: int
+    received: int
+    waiting: list[str]  # the machines of which a file has not arrived whole
+    machines: list[Machine]
+
+
+class Shared(TypedDict):
+    path: str
+    added: list[str]  # each as its entry in the file
+    removed: list[str]
+    withheld: dict[str, str]  # by key, why
+
+
 class ModelFigures(TypedDict):
     providers: str
     calls_today: int
@@ -193,6 +215,7 @@ class Status(TypedDict):
     to_review: int
     paused: list[Paused]
     off: bool  # for this process
+    machines: list[Machine]
     spooled: int
     queue: QueueFigures
     model: ModelFigures

@@ -9,7 +9,7 @@ from io import FileIO
 from .. import files
 from ..store.database import Store
 
-WORKER, TIMER = "worker", "timer"  # the jobs: each has a function in `worker`, and a lock beside the file
+WORKER, TIMER, SYNC = "worker", "timer", "sync"  # the jobs, each with a lock beside the file
 
 # The folder or archive that holds this package takes the place of the working directory on the child's path.
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -41,8 +41,8 @@ def lock(store: Store, job: str = WORKER) -> FileIO | None:
     return files.lock(f"{os.path.realpath(store.path)}.{job}")
 
 
-def await_lock(store: Store) -> FileIO:
-    """Return the worker's lock, when the one that is running has ended."""
-    held = files.lock(f"{os.path.realpath(store.path)}.{WORKER}", wait=True)
+def await_lock(store: Store, job: str = WORKER) -> FileIO:
+    """Return a job's lock, when the process that has it has ended."""
+    held = files.lock(f"{os.path.realpath(store.path)}.{job}", wait=True)
     assert held
     return held

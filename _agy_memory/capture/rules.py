@@ -14,6 +14,7 @@ from ..item import (
     HISTORY,
     INFERRED,
     KNOWLEDGE,
+    MACHINE,
     PACKAGE,
     SAID_IN,
     TAKEN_BACK,
@@ -23,11 +24,11 @@ from ..item import (
     Record,
 )
 from ..project import GLOBAL, are_apart
-from ..store import conversations, endings, index, markers, mentions, read, write
+from ..store import conversations, endings, index, markers, mentions, read, state, write
 from ..store.database import Store
 from ..store.gate import Writer
 from ..text import compare, dates, keys, sentences, statements, values
-from ..text.cues import spelt
+from ..text.cues import is_about_this_machine, spelt
 from ..text.statements import DONE, FACT, RULE, TAKING_BACK, TODO, VALUE, Statement
 from ..text.words import content_terms, language_of, without_stops, words_of
 
@@ -79,6 +80,11 @@ def todo_of(message: Item, key: str, text: str, day: str) -> Record:
     fields = {name: getattr(message, name) for name in ("project", "session", "agent", "at", "source")}
     fields |= {"kind": "event", "id": f"{message.id}{DRAWN}{key}", "category": "todo", "importance": TODO_IMPORTANCE}
     return fields | {"text": text, "details": {"day": day}}
+
+
+def on_this_machine(store: Store, key: str, text: str) -> str:
+    """Return a key that no other machine makes, if a text is only true of this one."""
+    return f"{key}.{state.machine(store)[:4]}" if is_about_this_machine(text) else key
 
 
 def is_barred(store: Store, fields: Record, message: Item) -> bool:
@@ -148,11 +154,12 @@ def _origin(message: Item, origin: str, *, is_rule: bool = False) -> str:
 
 def _held(store: Store, statement: Statement, message: Item) -> Item | None:
     """Return the one stored fact that a statement repeats, gives a new value, or takes back."""
-    package = str(message.details.get(PACKAGE, ""))
+    package, machine = str(message.details.get(PACKAGE, "")), state.machine(store)
     clauses = [statement.content, *(sentences.split(statement.content, (",",)) if statement.sort == VALUE else ())]
     for clause in dict.fromkeys(clauses):
         found = _holding(store, KNOWLEDGE, _subject(clause), read.Filter(message.project, kind="fact"))
         nearby = [item for item in found if not are_apart(str(item.details.get(PACKAGE, "")), package)]
+        nearby = [item for item in nearby if item.details.get(MACHINE, machine) == machine]
         same = [item for item in nearby if compare.says_the_same(clause, _content(item))]
         changed = [item for item in nearby if _changes_it(statement.sort, clause, item, message.at)]
         if same or len(changed) == 1:
@@ -242,7 +249,7 @@ def _free_key(store: Store, statement: Statement, project: str) -> str:
     ]
     sorts = [value.sort for value in _values(statement.content) if value.sort in ("ip", "port", "url", "version")]
     parts = [*["preference"] * (statement.sort == RULE), *(named[:KEY_WORDS] or ["note"]), *sorts[:1]]
-    stem = ".".join(dict.fromkeys(parts))
+    stem = on_this_machine(store, ".".join(dict.fromkeys(parts)), statement.text)
     numbered = (stem if number == 1 else f"{stem}.{number}" for number in count(1))
     return next(key for key in numbered if not read.find(store, key, project))
 

@@ -1,4 +1,4 @@
-"""The worker of a file: it stores spooled turns, finishes an upgrade, digests what is due, and fills in vectors.
+"""The worker of a file: it stores spooled turns, finishes an upgrade, digests what is due, syncs, and fills in vectors.
 
 Whoever holds the lock beside the file is the worker. The system frees it when that process dies, and turns leave the
 queue in the transaction that applies their digest, so a worker may be killed at any moment.
@@ -9,17 +9,18 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from io import FileIO
 from itertools import count
 
 from .. import clock
-from ..errors import ModelError, UsageError
+from ..errors import AgyMemoryError, ModelError, UsageError
 from ..item import Record
 from ..results import Digested, Plan
 from ..store import pauses, queue, read, transfer, upgrade
 from ..store.database import Store
 from ..store.opening import File
-from . import background, scrubbing, spool
+from . import background, scrubbing, spool, syncing
 from .digest import reading
 
 TICK = 5.0  # seconds between the timer's looks at the queue
@@ -99,6 +100,8 @@ def _work(store: Store, lock: FileIO | None) -> None:
             upgrade.finish(store)
             scrubbing.scrub(store)
             reading.read_due(store)
+            with suppress(AgyMemoryError):  # `status` shows it, and the next run tries again
+                syncing.if_set_up(store)
             seen = _count(store)
             _fill_vectors(store)
         # Whoever came while the lock was held has left their work to us.

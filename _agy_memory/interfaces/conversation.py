@@ -15,7 +15,7 @@ from ..action import FAILURE, Action
 from ..config import is_off, is_switched_on, setting
 from ..errors import AgyMemoryError, BusyError
 from ..hosts.host import Host
-from ..item import FROM_AGENT, FROM_USER, KNOWLEDGE, REPLY, SCRIPT, USER, Item, Record, Value
+from ..item import FROM_AGENT, FROM_USER, KNOWLEDGE, REPLY, SCRIPT, TEAM_FILE, USER, Item, Record, Value
 from ..project import branch_of
 from ..recall.hit import Context
 from ..store import conversations, pauses, project_names, queue, state, usage
@@ -118,6 +118,7 @@ class Conversation:
         """Return what an empty context needs: the standing items, where the project's work stands, and how to store."""
         from ..recall import brief
 
+        self.read_team_file()
         standing = self.rules()
         with self._store.showing() as store:
             name, at = state.get(store, _CLEARED, ("", 0))
@@ -185,7 +186,8 @@ class Conversation:
             self._keep_notes(lambda now: [now[-1] | {"is_stored": True}])
         with self._store.reading() as store:
             is_waiting = any(each.session == self._session for each in queue.waiting(store))
-        if is_waiting:
+            is_synced = state.get(store, state.SYNC)
+        if is_waiting or is_synced:
             from ..capture import background
 
             self._note(lambda: queue.make_due(self._store, self._session), WAIT)
@@ -216,10 +218,30 @@ class Conversation:
     def has_buffer(self) -> bool:
         return self._get(_BUFFER) is not None
 
+    def read_team_file(self) -> None:
+        """Take in the notes that the repository shares, if their file has changed."""
+        if (top := getattr(self._place, "top", "")) and not self.is_paused():
+            status = os.lstat(path) if os.path.lexists(path := f"{top}/{TEAM_FILE}") else None
+            version, name = (
+                status and [status.st_mtime_ns, status.st_size],
+                f"team.{crc32(top.encode(errors='replace'))}",
+            )
+            with self._store.reading() as store:
+                if state.get(store, name) == version:
+                    return
+            from ..capture import team
+
+            def take_in() -> None:
+                self._notices += filter(None, [team.take_in(self._store, self._place)])
+                state.put(self._store, name, version)
+
+            self._store.attempt(take_in, WAIT)
+
     def recall(self, prompt: str, spent: int = 0) -> str:
         """What matters for a prompt and is not yet in the context. `spent` bytes go with it."""
         from ..recall import injection
 
+        self.read_team_file()
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
         context = injection.prefetch(
             self._store, prompt, self._only, budget=budget, session=self._id, name=self._session, only_new=True

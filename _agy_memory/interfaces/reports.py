@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from .. import clock
 from ..item import Record, Value
 from ..project import EVERY
-from ..results import Check, LastRun, Optimized, Paused, Status
+from ..results import Check, LastRun, Machine, Optimized, Paused, Status
 from ..text import inert
 
 MOST_LISTED = 10
@@ -46,6 +46,7 @@ def status(result: Status) -> str:
         "To review": _figure(result["to_review"]),
         "Model": _figures({**result["model"], "providers": result["model"]["providers"] or "not set"}),
         "Queue": _queue(result),
+        "Machines": machines(result["machines"]) or "no `sync` folder",
         "Cache": "entries: {entries:,}, hit rate: {hit_rate:.0%}".format_map(result["cache"]),
         "Vectors": "{embedded:,} of {items:,} items, by {model}".format_map(vectors) if vectors else "off",
         "Recall": _LATENCY.format_map(recall) if recall else "not measured yet",
@@ -55,6 +56,10 @@ def status(result: Status) -> str:
         else "none",
     }
     return _aligned(list(rows.items()))
+
+
+def machines(seen: list[Machine]) -> str:
+    return ", ".join(f"{it['name']} ({it['id']}) last seen {_time(it['at'])} {it['error']}".strip() for it in seen)
 
 
 def recording(pauses: list[Paused]) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from .. import action
-from ..item import KNOWLEDGE, Item
+from ..item import KNOWLEDGE, MACHINE, Item
 from ..project import has_file
-from ..store import conversations, revisions
+from ..store import conversations, revisions, state
 from ..store.branches import Branches
 from ..store.database import Store
 from ..text import inert, shell
@@ -23,6 +23,8 @@ class Checkout:
 
     def remarks(self, item: Item, told: str) -> list[str]:
         """Return what an agent must know beside the words that it is `told` of an item."""
+        if MACHINE in item.details and item.details[MACHINE] != state.machine(self._store):
+            return ["said on another machine, and of that one"]
         if not self._top or item.project != self._project:
             return []
         if not self.branches.holds_here(item.branch):

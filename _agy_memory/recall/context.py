@@ -7,7 +7,20 @@ two spaces, which is how `capture` recognises this text when it comes back.
 from __future__ import annotations
 
 from ..clock import local_day, local_time, now
-from ..item import HISTORY, LINKS, ON_DEMAND, PACKAGE, POLICIES, SETTLED, Item, Value, short_name
+from ..item import (
+    FILE,
+    FROM_FILE,
+    HISTORY,
+    LINKS,
+    ON_DEMAND,
+    PACKAGE,
+    POLICIES,
+    SETTLED,
+    TEAM_FILE,
+    Item,
+    Value,
+    short_name,
+)
 from ..text import inert
 from . import quoting, weights
 from .checkout import Checkout
@@ -210,6 +223,8 @@ def reference(hit: Hit) -> str:
         notes.append("gives a former value; ")
     if hit.is_from_elsewhere:
         notes.append(f"in the project {_field(item.project)}; ")
+    if item.details.get(FILE) == TEAM_FILE and item.origin == FROM_FILE:
+        notes.append("the team's note; ")
     if package := item.details.get(PACKAGE):
         notes.append(f"in {_field(package)}/; ")
     if item.expires is not None:

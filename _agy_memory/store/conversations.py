@@ -12,7 +12,7 @@ from .. import clock
 from ..item import AGENT, ASSISTANT, DRAWN, FROM_USER, KNOWLEDGE_KINDS, LOGGED, REPLY, SAID_IN, SCRIPT, Item, Record
 from ..project import EVERY
 from ..records import digest, from_json, to_json
-from . import read
+from . import changes, read
 from .database import Store, marks
 from .read import Filter
 
@@ -43,6 +43,8 @@ def enter(store: Store, host: str, project: str, given: str, at: float) -> str:
         sql = "INSERT INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, ?)"
         later = "ON CONFLICT (name) DO UPDATE SET active_at = excluded.active_at WHERE excluded.active_at > active_at"
         store.run(f"{sql} {later}", name, given, host, str(project), at)
+        if name != given:
+            changes.note(store, changes.CONVERSATION, name)
     return name
 
 
@@ -102,6 +104,7 @@ def is_read(store: Store, prompt: Item) -> bool:
 def keep_digest(store: Store, name: str, written: Digest) -> None:
     sql = "UPDATE conversations SET title = ?, summary = ?, open = ? WHERE name = ?"
     store.run(sql, written.title, written.summary, to_json(written.open), name)
+    changes.note(store, changes.CONVERSATION, name)
 
 
 def drop_digests(store: Store, gone: list[Item]) -> None:
@@ -134,10 +137,11 @@ def unread(store: Store, project: str, since: float) -> list[tuple[str, str, lis
     return [each for each in found if each[2]]
 
 
-def exported(store: Store) -> list[Record]:
-    """Return the records of the conversations of which their messages do not tell all."""
+def exported(store: Store, name: str = "") -> list[Record]:
+    """Return the records of the conversations of which their messages do not tell all, or of the one with a name."""
     sql = "SELECT name, id, host, project, read_to FROM conversations WHERE (name != id OR read_to) AND EXISTS"
-    found = store.all(f"{sql} (SELECT 1 FROM items WHERE session = name AND session != '') ORDER BY name")
+    sql += " (SELECT 1 FROM items WHERE session = name AND session != '')"
+    found = store.all(f"{sql} AND {'name =' if name else 'name >'} ? ORDER BY name", name)
     return [
         {"kind": "conversation", "session": name, "id": given, "agent": host, "project": project}
         | ({"read_to": read_to, **vars(digest_of(store, name))} if read_to else {})

@@ -149,6 +149,7 @@ class Store(Connection):
     def __init__(self, path: str, *, is_agents: bool = False) -> None:
         super().__init__(path)
         self.is_agents = is_agents
+        self.is_adopting = False  # it writes what another machine has changed, which `sync` need not pass on
         self.shown_at: float | None = None  # during `showing`, the time at which an item must be current to be read
         self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
         self._open_transactions: list[bool] = []  # whether each one writes

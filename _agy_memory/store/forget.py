@@ -23,9 +23,11 @@ from ..item import (
     Item,
     Record,
 )
+from ..records import from_json
 from ..text import off_record
 from ..text.words import content_terms
 from . import (
+    changes,
     conversations,
     endings,
     index,
@@ -302,10 +304,24 @@ def drop_traces(store: Store) -> None:
         for name, told in conversations.digest_texts(store):
             if markers.bars_text(store, told, None, HISTORY):
                 conversations.keep_digest(store, name, conversations.Digest())
+        changes.drop(store, [name for name in changes.every(store) if _names_forgotten(store, name)])
         queue.clear_errors(store)
         state.put(store, _SCRUB_DUE, clock.now())
 
     store.deferred["traces"] = drop
+
+
+def _names_forgotten(store: Store, name: changes.Name) -> bool:
+    """Tell whether a row of the journal has the key of an item that was forgotten, or lies in such a project."""
+    kind, key, project, rest = name
+    if kind not in (changes.ITEM, changes.REMOVAL, changes.LINK):
+        return False
+    others = [tuple(from_json(rest)[1:])] if kind == changes.LINK else [(rest, project)] * bool(rest)
+    missing = (each for each in [(key, project), *others] if not read.exactly(store, *each))
+    return any(
+        markers.bars(store, gone, where, None, restoring=True) or markers.bars_session(store, "", None, where)
+        for gone, where in missing
+    )
 
 
 def censored(store: Store, notes: list[Record]) -> list[Record]:

@@ -8,7 +8,7 @@ from ..records import to_json
 from ..text.identifiers import IP, MAC, MAIL, URL, VERSION
 from ..text.terms import is_english
 from ..text.words import content_terms, words_of
-from . import index, read
+from . import changes, index, read
 from .database import Store
 from .read import Filter
 
@@ -33,8 +33,18 @@ PROMOTED_FROM = "promoted_from"  # the relation from knowledge to the entry of h
 
 
 def add(store: Store, source: Item, relation: str, target: Item) -> bool:
-    """Says whether the link is new."""
-    return bool(store.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source.n, target.n, relation).rowcount)
+    """Link two items, and tell whether the link is new."""
+    is_new = bool(store.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", source.n, target.n, relation).rowcount)
+    if is_new and relation != MENTIONS:  # each machine finds those by itself
+        changes.note_link(store, source, relation, target)
+    return is_new
+
+
+def note_all(store: Store, item: Item) -> None:
+    """Note for `sync` that an item's links have changed."""
+    for n, relation, leads_out in neighbours(store, item.n, -1):
+        for other in read.numbered(store, [n]) if relation != MENTIONS else ():
+            changes.note_link(store, item if leads_out else other, relation, other if leads_out else item)
 
 
 def are_linked(store: Store, one: Item, other: Item) -> bool:
@@ -47,11 +57,14 @@ def has_incoming(store: Store, target: Item, relation: str) -> bool:
 
 
 def remove(store: Store, source: Item, target: Item, relation: str | None) -> int:
-    """Without a relation, every link between the two goes, in both directions. Returns how many did."""
-    sql = "DELETE FROM links WHERE source = ? AND target = ?"
-    if relation:
-        return store.run(f"{sql} AND relation = ?", source.n, target.n, relation).rowcount
-    return store.run(sql, source.n, target.n).rowcount + store.run(sql, target.n, source.n).rowcount
+    """Remove a link, or without a relation all between the two, in both directions. Return how many went."""
+    removed = 0
+    for one, other in [(source, target)] if relation else [(source, target), (target, source)]:
+        theirs = "FROM links WHERE source = ? AND target = ? AND relation = coalesce(?, relation)"
+        for each in store.column(f"SELECT relation {theirs} AND NOT {_IS_AUTOMATIC}", one.n, other.n, relation or None):
+            changes.note_link(store, one, each, other, is_gone=True)
+        removed += store.run(f"DELETE {theirs}", one.n, other.n, relation or None).rowcount
+    return removed
 
 
 def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:

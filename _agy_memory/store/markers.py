@@ -10,7 +10,7 @@ from ..records import digest
 from ..text import identifiers
 from ..text.fingerprints import fingerprint
 from ..text.words import content_terms, words_of
-from . import project_names
+from . import changes, project_names
 from .database import Store, marks
 
 ITEM, CONVERSATION, PROJECT = "item", "conversation", "project"  # the user had it forgotten
@@ -59,6 +59,8 @@ def of_address(term: str) -> str:
 def mark(store: Store, hashed: str, at: float, reason: str = ITEM) -> None:
     sql = "INSERT INTO forgotten VALUES (?, ?, ?) ON CONFLICT (hash) DO UPDATE SET at = max(at, excluded.at)"
     store.run(sql, hashed[:_SHORT] if reason == RETIRED else hashed, at, reason)
+    if reason != RETIRED:
+        changes.note(store, changes.MARKER, hashed)
 
 
 def retire(store: Store, key: str, project: str, at: float) -> None:
@@ -126,8 +128,11 @@ def bars_text(store: Store, text: str, stated: float | None, layer: str = KNOWLE
     return any(marked & {of_value(subject, value), of_address(value)} for subject, values in around for value in values)
 
 
-def exported(store: Store) -> list[Record]:
-    found = store.all("SELECT hash, at, reason FROM forgotten WHERE reason != ? ORDER BY hash", RETIRED)
+def exported(store: Store, hashed: str = "") -> list[Record]:
+    """Return the records of all markers that travel, or of the one with a hash."""
+    test = "=" if hashed else ">"
+    sql = f"SELECT hash, at, reason FROM forgotten WHERE reason != ? AND hash {test} ? ORDER BY hash"
+    found = store.all(sql, RETIRED, hashed)
     return [
         {"kind": "forgotten", "hash": hashed, "at": clock.iso(at)} | ({} if reason == ITEM else {"reason": reason})
         for hashed, at, reason in found

@@ -8,7 +8,7 @@ from .. import clock
 from ..errors import BusyError
 from ..item import Item
 from ..project import Place, project_of
-from . import gate, pauses, project_names, read, write
+from . import changes, gate, pauses, project_names, read, write
 from .database import PATIENCE, Store
 
 
@@ -34,6 +34,8 @@ def merge(store: Store, old: str, new: str) -> None:
     pauses.follow_project(store, old, new, is_rename=is_new and not store.value(others, new, old))
     for ours in read.where(store, "project = ? AND id IN (SELECT id FROM items WHERE project = ?)", old, new):
         _join(store, ours, read.still_there(read.exactly(store, ours.id, new)), now)
+    changes.note(store, changes.PROJECT, old, rest=str(new))
+    store.run("UPDATE OR REPLACE changes SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE items SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE OR REPLACE former_keys SET project = ? WHERE project = ?", new, old)
     store.run("UPDATE items SET learned_in = ? WHERE project = '' AND learned_in = ?", new, old)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from .. import clock
 from ..item import REPLY, SAID_IN, Item, Record
-from . import conversations, read, state
+from . import changes, conversations, read, state
 from .database import Store
 
 TYPE_CHECKING = False
@@ -89,7 +89,8 @@ def finish(store: Store, done: list[Entry]) -> None:
     """Take turns out in the transaction that applies their digest, so that it is applied exactly once."""
     store.run_many("DELETE FROM queue WHERE n = ?", ((entry.n,) for entry in done))
     sql = "UPDATE conversations SET read_to = max(read_to, ?) WHERE name = ?"
-    store.run_many(sql, ((entry.user.position, entry.user.session) for entry in done[-1:]))
+    store.run(sql, done[-1].user.position, done[-1].user.session)
+    changes.note(store, changes.CONVERSATION, done[-1].user.session)
 
 
 def note_bad_reply(store: Store, failed: list[Entry], error: str) -> None:

@@ -165,6 +165,13 @@ CREATE TABLE branches (  -- each one's last commit, and whether that had arrived
     project TEXT NOT NULL, name TEXT NOT NULL, tip TEXT NOT NULL,
     seen_from TEXT NOT NULL DEFAULT '', has_arrived INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (project, name)
 ) WITHOUT ROWID;
+CREATE TABLE changes (  -- for `sync`, as `store.changes` describes them
+    n INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, id TEXT NOT NULL, project TEXT NOT NULL,
+    rest TEXT NOT NULL, at REAL NOT NULL, is_gone INTEGER NOT NULL, is_unsent INTEGER NOT NULL,
+    UNIQUE (kind, id, project, rest)
+);
+CREATE INDEX changes_unsent ON changes (n) WHERE is_unsent;
+INSERT OR IGNORE INTO state VALUES ('', 'salt', 0, json_quote(hex(randomblob(8))));
 CREATE INDEX queue_by_item ON queue (item);
 DELETE FROM queue WHERE providers GLOB '[[][[]"agy"*' AND NOT instr(providers, '], [');
 CREATE INDEX conversations_by_id ON conversations (id);

@@ -5,6 +5,9 @@ Those of a `session` may quote any item, so `forget` goes through them. The othe
 
 from __future__ import annotations
 
+import os
+from zlib import crc32
+
 from ..clock import DAY, now
 from ..item import Value
 from ..records import from_json, to_json
@@ -13,10 +16,12 @@ from .database import Store
 KEPT = 14 * DAY  # of a conversation
 MOST_SECRETS, MOST_LISTED = 200, 20
 ADOPTED = "adopted"  # set if the file was the legacy engine's
+SYNC = "sync"  # the folder of `sync`, and how far each machine's files are read
 EXPORTS = "exports"  # the folders to which Markdown was exported
 PROMPTS = "prompts"  # those of a conversation that wait for the end of their turn
 HINTS = "hints"  # text for a conversation that its host did not take yet
 NOTICES = "notices"  # what its user has yet to be told
+_SALT = "salt"  # made with the file
 SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 
 
@@ -57,3 +62,10 @@ def add_secrets(store: Store, session: str, fingerprints: list[str]) -> None:
     if session and fingerprints:
         known = get(store, SECRETS, [], session=session)
         put(store, SECRETS, list(dict.fromkeys(known + fingerprints))[-MOST_SECRETS:], session=session)
+
+
+def machine(store: Store) -> str:
+    """Return a name for this database on this computer. A copy of the file in another folder has another."""
+    folder, name = os.path.split(os.path.realpath(store.path))
+    place = os.stat(folder).st_ino if os.path.isdir(folder) else 0
+    return f"{crc32(f'{get(store, _SALT)} {name} {place}'.encode(errors='replace')):08x}"

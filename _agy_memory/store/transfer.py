@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, HISTORY, LINKED, NOTED, POLICIES, PROMOTED, QUOTE, SAID_IN, Item, Key, Record, Value
+from ..item import FILE, HISTORY, LINKED, MACHINE, NOTED, POLICIES, PROMOTED, QUOTE, SAID_IN, Item, Key, Record, Value
 from ..records import digest, to_record
 from ..text import values
 from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
@@ -188,6 +188,9 @@ def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], 
         is_forgotten = markers.bars_text(store, record["text"], stated, POLICIES[record["kind"]].layer)
     if is_forgotten or markers.bars_session(store, record.get("session", ""), stated, project):
         return FORGOTTEN
+    if machine := record.get("details", {}).get(MACHINE):
+        record["id"] = moved[key, project] = _key_on(store, str(machine), key, project)
+        key = record["id"]
     if (old := read.exactly(store, key, project)) and _only_share_a_key(store, old, record, pasts):
         if record["at"] > old.at:
             record["id"] = moved[key, project] = _second_key(key, record["at"])
@@ -211,6 +214,14 @@ def _may_retell_forgotten(store: Store, conversation: Record) -> bool:
     return is_gone or markers.bars_text(store, told, None, HISTORY)
 
 
+def take_digest(store: Store, record: Record) -> None:
+    """Let a conversation's checked record stand, as it is the later of two, unless its digest has read less."""
+    name = conversations.name_of(store, record["agent"], record["project"], record["session"])
+    is_behind = conversations.is_read(store, Item(session=name, position=record["read_to"] + 1))
+    if not is_behind and not _may_retell_forgotten(store, record):
+        conversations.keep_digest(store, name, conversations.Digest(record["title"], record["summary"], record["open"]))
+
+
 def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Record]) -> bool:
     """Whether two machines each made this key for a thing of their own: "my car is red", "my car is a Tesla"."""
     if not (SAID_IN in old.details and SAID_IN in record.get("details", ()) and record.get("at", old.at) != old.at):
@@ -222,6 +233,15 @@ def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Recor
 def _second_key(key: str, first_stored: float) -> str:
     """The key of the later one. Both machines come to the same."""
     return f"{key}.{digest(first_stored)[:6]}"
+
+
+def _key_on(store: Store, machine: str, key: str, project: str) -> str:
+    """Return the key for what was said of one machine. Where another has used that key, each keeps its own value."""
+    plain = key.removesuffix(f"@{machine}")
+    held = read.exactly(store, plain, project)
+    if held and held.details.get(MACHINE) == machine:
+        return plain
+    return f"{plain}@{machine}" if held and MACHINE in held.details and held.layer != HISTORY else key
 
 
 def _merge_item(store: Store, fields: Record, by: Writer) -> tuple[Item, str]:

@@ -15,6 +15,7 @@ from ..item import (
     FROM_FILE,
     HISTORY,
     LINKED,
+    MACHINE,
     MERGED,
     ORIGINS,
     POLICIES,
@@ -27,7 +28,8 @@ from ..item import (
     Value,
     trust,
 )
-from . import conversations, gate, index, links, markers, read, revisions, schema, usage
+from ..text.cues import is_about_this_machine
+from . import changes, conversations, gate, index, links, markers, read, revisions, schema, state, usage
 from .database import Store, marks
 from .gate import Writer
 from .read import exactly
@@ -56,6 +58,9 @@ def put(store: Store, fields: Record, by: Writer, *, is_copy: bool = False) -> t
     entities that it names, unless it `is_copy` from an export, which brings its own links.
     """
     fields = gate.admit(store, fields, by)
+    if "text" in fields and not is_copy and by.origin != FROM_FILE:
+        machine = state.machine(store) if is_about_this_machine(fields["text"]) else ""
+        fields = fields | {"details": fields.get("details", {}) | {MACHINE: machine}}
     fields = fields if fields.get("kind") == "message" else _not_ahead(fields)  # its time tells a turn from its repeat
     said = fields.get("updated_at", fields.get("at"))
     if (held := gate.in_the_way(store, fields, by)) and held.kind == fields.get("kind", held.kind):
@@ -143,6 +148,11 @@ def remove(store: Store, item: Item) -> None:
             store.run(f"DELETE FROM {table} WHERE {column} = ?", item.n)
 
 
+def free_key(store: Store, key: str, project: str) -> None:
+    """Let a key that was merged away name an item of its own again."""
+    store.run("DELETE FROM former_keys WHERE id = ? AND project = ?", key, project)
+
+
 def conflicts(store: Store, item: Item) -> list[Record]:
     rows = store.all("SELECT text, source, at FROM conflicts WHERE item = ? ORDER BY at", item.n)
     return [{"text": text, "source": source, "at": clock.iso(at)} for text, source, at in rows]
@@ -169,6 +179,9 @@ def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None =
     for at, weight in usage.of(store, [twin.n]).get(twin.n, ([], 0.0))[0]:
         usage.use(store, [keeper], at, weight)
     remove(store, twin)
+    if twin.id != keeper.id:
+        changes.note(store, changes.REMOVAL, twin.id, twin.project, keeper.id, is_gone=True)
+    links.note_all(store, keeper)
     merged = adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
     if not twin.is_logged_action:
         markers.retire(store, twin.id, twin.project, max(now, twin.updated_at))
@@ -199,14 +212,15 @@ def _write(store: Store, item: Item, old: Item | None) -> None:
     row = {"n": item.n or None, "details": details}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
     index.add(store, item)
+    changes.note(store, changes.ITEM, item.id, item.project)
     links.register_names(store, item, old)
     if MERGED in item.details and not item.is_logged_action:
         former = ((key, item.project, item.n) for key in item.merged_keys)
         store.run_many("INSERT OR REPLACE INTO former_keys VALUES (?, ?, ?)", former)
 
 
-def _merged(details: Record, changes: Record) -> Record:
-    return {name: value for name, value in (details | changes).items() if value != ""}
+def _merged(details: Record, newer: Record) -> Record:
+    return {name: value for name, value in (details | newer).items() if value != ""}
 
 
 def _joined(keeper: Item, twin: Item) -> Record:

@@ -166,6 +166,10 @@ AT_A_LOSS = Phrases(
     """
 )
 _EXPLAINING = Phrases("why does, why do, why is, why are, how does, how come, warum, wieso, wie funktioniert")
+_THIS_MACHINE = (
+    *(f"this {word}" for word in ("machine", "computer", "laptop", "desktop", "workstation", "mac ", "macbook", "pc")),
+    *(f"diese{ending} {word}" for ending in "mr" for word in ("rechner", "computer", "laptop", "maschine")),
+)
 _CHINESE_PARTICLES = "的了吗呢吧是在有我你他她们和么哪什谁几这那"
 _KOREAN_ENDINGS = "은는이가을를에의요까나서죠"
 
@@ -231,6 +235,12 @@ def is_markup(prompt: str) -> bool:
     return (
         prompt.startswith("<") and tag.endswith(("-notification", "_notification", "-message")) and "command" not in tag
     )
+
+
+def is_about_this_machine(text: str) -> bool:
+    """Tell whether a short text speaks of the computer on which it is said."""
+    lowered = text.lower() if len(text) <= 2_000 else ""
+    return any(map(lowered.__contains__, _THIS_MACHINE))
 
 
 def without_time_stamp(prompt: str) -> str:

@@ -55,7 +55,7 @@ _ONLY_ONCE = Phrases(
 )
 _SUPPOSES = Phrases("if, would, could, should, might, maybe, wenn, falls, ware, sollte, vielleicht")
 
-_ONESELF = Phrases("i, i'm, im, my, ich, mein, meine, meinen, meinem, meiner, mi, mon, ma, meu, minha, mio")
+_ONESELF = Phrases("i, my, ich, mein, meine, meinen, meinem, meiner, mi, meu, minha, mio")
 _EVERYWHERE = Phrases(
     """
     every project, all projects, all my projects, any project, all repos, my repos, every repo, everywhere, uberall,
@@ -140,6 +140,10 @@ def is_about_the_user(sentence: str, reach: int = LONGEST_SENTENCE) -> bool:
     """Tell whether a sentence holds in every project: it says so, or its first `reach` words speak of the user."""
     words = spelt(sentence)
     return (_ONESELF.within(words[:reach]) or _EVERYWHERE.within(words)) and not _HERE.within(words)
+
+
+def speaks_of_oneself(text: str) -> bool:
+    return _ONESELF.within(spelt(text))
 
 
 def is_for_once(sentence: str) -> bool:

@@ -71,7 +71,7 @@ def _handled(name: str, finding: Finding, *, fix: bool) -> Check:
 def _permissions(run: Run) -> Iterator[Finding]:
     """The folder itself is not ours: it may be the home folder or a project."""
     path = os.path.realpath(run.store.path)
-    ours = [path + ending for ending in ("", "-wal", "-shm", ".spool", ".worker", ".timer", ".upkeep")]
+    ours = [path + ending for ending in ("", "-wal", "-shm", ".spool", ".worker", ".timer", ".sync", ".upkeep")]
     ours += [os.path.expanduser(SETTINGS_FILE), backups.folder_of(run.store.path)]
     for file in filter(os.path.exists, ours + [copy.path for copy in backups.copies(run.store.path)]):
         yield from _private(file)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from .. import clock
-from ..capture import scrubbing
+from ..capture import scrubbing, syncing
 from ..errors import AgyMemoryError, notice
 from ..item import HISTORY, WITHHELD, Item
 from ..results import Forgotten, Named
@@ -68,6 +68,11 @@ def _carried_out(store: Store, erase: Callable[[float], Erased], dry_run: bool) 
     left = [] if dry_run else scrubbing.scrub(store)
     if store.path in left:
         notice("Another process is using the file, so traces may stay in it until the next `agy-memory optimize`.")
+    if not dry_run:
+        try:
+            syncing.if_set_up(store)
+        except AgyMemoryError as error:
+            notice(f"It is forgotten here, and stays in the shared folder until `sync` works again. {error}")
     result: Forgotten = {
         "forgotten": [each.id for each in erased.gone],
         "reverted": [each.id for each in erased.reverted],

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from .. import clock
-from ..capture import embedding, importing, scrubbing, spool, worker
+from ..capture import embedding, importing, scrubbing, spool, syncing, worker
 from ..errors import AgyMemoryError
 from ..hosts import wiring
 from ..item import Record
@@ -82,6 +82,11 @@ def _drain(run: Run) -> Record:
     changes = [] if run.dry_run else worker.drain(run.store)
     with run.store.reading() as store:
         return {"notes": len(changes), **queue.figures(store)}
+
+
+def _sync(run: Run) -> Record:
+    done = None if run.dry_run else syncing.if_set_up(run.store)
+    return {"sent": done["sent"], "received": done["received"]} if done else {}
 
 
 def _age(run: Run) -> Record:
@@ -173,6 +178,7 @@ STEPS: dict[str, Callable[[Run], Record]] = {
     "merge": _merge,
     "promote": promotion.promote,
     "prune": pruning.prune,
+    "sync": _sync,
     "vectors": _embed,  # after pruning, so that nothing is embedded only to go
     "keywords": _check_keywords,
     "cache": _expire,

@@ -10,7 +10,7 @@ from ..config import count_setting
 from ..formats.jsonl import to_line
 from ..item import HISTORY, PROMOTED, STANDING_CATEGORIES, Item, Record
 from ..recall import activation
-from ..store import backups, links, markers, read, reports, transfer, write
+from ..store import backups, changes, links, markers, read, reports, transfer, write
 from ..store.database import Store
 from .run import Run
 
@@ -43,6 +43,7 @@ def prune(run: Run) -> Record:
         found = [item for item in read.numbered(run.store, [n]) if hash(_line(run.store, item)) == archived[n]]
         for item in found:
             write.remove(run.store, item)
+            changes.note(run.store, changes.REMOVAL, item.id, item.project, is_gone=True)
             markers.retire(run.store, item.id, item.project, max(run.now, item.updated_at))
         return len(found)
 

@@ -8,7 +8,7 @@ from math import exp
 from statistics import median
 
 from .. import clock
-from ..capture import asking, embedding, spool
+from ..capture import asking, embedding, spool, syncing
 from ..config import is_off
 from ..item import POLICIES
 from ..llm.embedding import Embedder
@@ -41,6 +41,7 @@ def figures(store: Store, embedder: Embedder | None, now: float) -> Status:
             "to_review": review.total(store),
             "paused": pausing.listed(store),
             "off": is_off(),
+            "machines": syncing.machines(store),
             "spooled": len(spool.waiting(store.path)),
             "queue": queue.figures(store),
             "model": asking.figures(store),

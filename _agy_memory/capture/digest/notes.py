@@ -16,6 +16,7 @@ from ...item import (
     INFERRED,
     KNOWLEDGE,
     KNOWLEDGE_KINDS,
+    MACHINE,
     MODEL,
     ON_DEMAND,
     OUTSIDE,
@@ -31,7 +32,7 @@ from ...item import (
 )
 from ...project import GLOBAL
 from ...records import to_record
-from ...store import conversations, endings, gate, links, markers, read, usage, write
+from ...store import conversations, endings, gate, links, markers, read, state, usage, write
 from ...store.database import Store
 from ...store.gate import Writer
 from ...store.read import Filter
@@ -129,6 +130,9 @@ def _keep(
     """Store one note, unless it is unsound. Those `beside` it are from the same reply."""
     message, origin, _ = source
     held = read.find(store, note.id, message.project) or read.find(store, key_of(note.id), message.project)
+    if not held or held.details.get(MACHINE, state.machine(store)) != state.machine(store):
+        note = note._replace(id=rules.on_this_machine(store, key_of(note.id), note.text))
+        held = read.find(store, note.id, message.project)
     is_forbidden = note.kind == "rule" and (origin == OUTSIDE or statements.is_for_once(source.sentence))
     if (
         is_forbidden

@@ -8,7 +8,7 @@ from ...errors import UsageError, did_you_mean
 from ..arguments import Command
 
 GROUPS = RECALL, WRITE, PRIVACY, MOVE, UPKEEP, CONNECT = "Recall", "Write", "Privacy", "Move", "Upkeep", "Connect"
-_MODULES = ("recall", "connect", "write", "experience", "digest", "privacy", "move", "upkeep")
+_MODULES = ("recall", "connect", "write", "experience", "digest", "privacy", "move", "together", "upkeep")
 
 
 def named(name: str) -> Command:
