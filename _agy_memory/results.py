@@ -62,12 +62,20 @@ class Session(TypedDict):
     open: list[str]
 
 
+class ImportedProject(TypedDict):
+    project: str
+    conversations: int  # that are new or have grown
+    period: list[str]
+    can_digest: bool  # not if all have only a file's trust
+
+
 class Imported(TypedDict):
     outcomes: dict[str, int]
     kinds: dict[str, dict[str, int]]
     formats: dict[str, int]
     conversations: int
     period: list[str]
+    projects: list[ImportedProject]
     skipped: list[str]
     problems: list[str]
 

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from .. import clock
 from ..errors import AgyMemoryError, BusyError, UsageError
-from ..formats import intake, sources
+from ..formats import histories, intake, sources
 from ..formats.markdown import reader
 from ..formats.recognise import Conversations, UnknownFormatError, content_of
 from ..hosts import host_named
@@ -21,13 +21,14 @@ from ..item import FROM_FILE, FROM_USER
 from ..llm import embedding, providers
 from ..project import GLOBAL, is_tracked, project_of
 from ..records import digest, text_argument
-from ..results import Imported
+from ..results import Imported, ImportedProject
 from ..store import forget, projects, schema, state, transfer, write
 from ..store.database import Store
 from ..store.gate import THE_USER, Writer
 from . import background, scrubbing, transcripts
 from .notes import Notes, repository_of
 from .transcripts import PastTurn
+from .turn import Turn
 
 STANDARD_INPUT = "-"
 ENDED = "no longer current"  # the outcome for a note that its file has lost
@@ -90,17 +91,20 @@ class Import:
         self._is_all_own = False  # whether the user vouches for files that were only found, too
         self._secrets: dict[str, list[str]] = {}  # by conversation, the fingerprints of those that it has seen
         self._period: list[float] = []  # the times of the first turn and the last
+        self._arrivals = defaultdict[str, _Arrivals](_Arrivals)  # by project
         self._skipped: list[str] = []
         self._problems: list[str] = []
         self._read = self._total = self._merged = self._new_turns = 0
 
     def report(self) -> Imported:
+        arrivals = sorted(self._arrivals.items(), key=lambda pair: (-len(pair[1].sessions), pair[0]))
         return {
             "outcomes": dict(sum(self._kinds.values(), Counter[str]())),
             "kinds": {kind: dict(outcomes) for kind, outcomes in self._kinds.items()},
             "formats": dict(self._formats),
             "conversations": len(self._secrets.keys() - {""}),
             "period": [clock.iso(moment) for moment in self._period],
+            "projects": [each.report(project) for project, each in arrivals],
             "skipped": self._skipped,
             "problems": self._problems,
         }
@@ -137,14 +141,15 @@ class Import:
 
     def path(self, path: str, *, is_own: bool = False) -> None:
         """Import a file or folder. What `is_own`, or is named and no part of a repository, has the user's trust."""
-        is_note, self._is_all_own = path.lower().endswith(sources.MARKDOWN), is_own
+        is_page, self._is_all_own = path.lower().endswith(sources.MARKDOWN), is_own
+        is_note = is_page and not histories.is_history(path)
         if is_note or (os.path.isdir(path) and sources.has_notes(path)):
             self._markdown(path, self._project, is_own=is_own or self._is_own_export(path))
         if os.path.isdir(path):
             self.files(sources.below(path), is_own=is_own)
         elif not is_note:
             is_found = path != STANDARD_INPUT and not is_own and is_tracked(path)
-            if is_found and self._project is None:
+            if is_found and self._project is None and not is_page:
                 raise UsageError(
                     f"{path} is part of a repository. If it is your own export, add --own. "
                     "To take it as notes of a project, add --project ."
@@ -225,6 +230,8 @@ class Import:
                 self._count(transcripts.TURN, write.UNCHANGED, bookmark.turns)
             if not bookmark.is_finished:
                 by = as_notes if repository else Writer(FROM_USER, self._project or GLOBAL)
+                if content.format in (histories.SPECSTORY, histories.AIDER) and path != STANDARD_INPUT:
+                    by = self._writer_of_history(path)
                 self._conversations(source.name, content, bookmark, by)
         elif is_own:
             self.records(self._homed(content.located), THE_USER, source.name)
@@ -232,6 +239,17 @@ class Import:
             self.records(content.located, as_notes, source.name)
         else:  # as notes of no project, all that it holds of any project would be global
             raise _FileError(f"{source.name}: it is an export. If it is your own, name it, or add --own.")
+
+    def _writer_of_history(self, path: str) -> Writer:
+        """Return who wrote a history, and for which project. One that came with its repository may be a stranger's."""
+        project, top = repository_of(self._store, path)
+        if self._project is not None:
+            project = self._project
+        elif not top and (home := histories.home_of(path)):
+            project = projects.settled(self._store, project_of(home))
+        # An unprintable name cannot be looked up in git's index.
+        is_found = top and not self._is_all_own and (is_tracked(path) or not os.path.realpath(path).isprintable())
+        return Writer(FROM_FILE, project, is_foreign=True) if is_found else Writer(FROM_USER, project)
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark, by: Writer) -> None:
         turns = transcripts.turns_of(self._store, content, self._providers, by)
@@ -243,6 +261,9 @@ class Import:
                 with self._store.writing() as store:
                     kept = [transcripts.keep(store, it, is_prompt_only=not content.has_replies) for it in prepared]
                     bookmark.move(len(batch))
+            for past, outcomes in zip(prepared, kept, strict=True):
+                if (transcripts.TURN, write.ADDED) in outcomes or (transcripts.TURN, write.UPDATED) in outcomes:
+                    self._arrivals[str(past.turn.project)].add(past.turn)
             for kind, outcome in chain.from_iterable(kept):
                 self._new_turns += (kind, outcome) == (transcripts.TURN, write.ADDED)
                 self._count(kind, outcome)
@@ -262,8 +283,7 @@ class Import:
                 self._skipped.append(f"{name}: the turn of {clock.local_time(turn.at)}: {error}")
             else:
                 self._secrets[turn.session] = past.turn.secrets
-                if turn.at:
-                    self._period = [min([turn.at, *self._period]), max([turn.at, *self._period])]
+                self._period = _widened(self._period, turn.at)
 
     def _secrets_of(self, session: str) -> list[str]:
         if session in self._secrets:
@@ -279,6 +299,33 @@ class Import:
     def _show_progress(self) -> None:
         if self._progress:
             self._progress(self._read, self._total, self._merged)
+
+
+class _Arrivals:
+    """The conversations of one project to which an import has added."""
+
+    def __init__(self) -> None:
+        self.sessions: set[str] = set()
+        self._period: list[float] = []
+        self._can_digest = False
+
+    def add(self, turn: Turn) -> None:
+        self.sessions.add(turn.session)
+        self._period = _widened(self._period, turn.at)
+        self._can_digest |= bool(turn.user and turn.session) and turn.is_the_users
+
+    def report(self, project: str) -> ImportedProject:
+        period = [clock.iso(moment) for moment in self._period]
+        return {
+            "project": project,
+            "conversations": len(self.sessions),
+            "period": period,
+            "can_digest": self._can_digest,
+        }
+
+
+def _widened(period: list[float], at: float) -> list[float]:
+    return [min([at, *period]), max([at, *period])] if at else period
 
 
 class _FileError(AgyMemoryError):

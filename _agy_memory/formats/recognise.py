@@ -15,7 +15,7 @@ from ..hosts.transcript import LoggedTurn, Said, dig
 from ..item import POLICIES, Value
 from ..store import transfer
 from ..text import secrets
-from . import chats, jsonl, lines, other_tools, table
+from . import chats, histories, jsonl, lines, other_tools, table
 from .intake import Located
 from .sources import ArchiveError, Source
 
@@ -79,6 +79,11 @@ def content_of(source: Source) -> Records | Conversations:
         raise UnknownFormatError("it is packed with Zstandard. Unpack it with `zstd -d` first.")
     if not (start := lines.first_lines(stream)):
         return Records("empty file", ())
+    if name := histories.format_of(start, source.name):
+        agent, messages = histories.read(name, lines.as_text_stream(stream).read(), source.name)
+        return Conversations(name, agent, transcript.turns(messages))
+    if histories.home_of(source.name):
+        raise UnknownFormatError("it lies among SpecStory's histories, but holds no conversation.")
     if jsonl.is_json(start):
         return _json(jsonl.read(stream), source)
     if header := table.header_of(start):

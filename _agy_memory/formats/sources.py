@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..errors import AgyMemoryError
+from .histories import is_history
 from .lines import HEAD
 
 # Transcripts unpack to 5 to 30 times their size; a bomb to a thousand times or more.
@@ -48,6 +49,8 @@ def below(folder: str) -> list[str]:
         folders[:] = [name for name in folders if name not in _FOREIGN_FOLDERS]
         if os.path.basename(parent) != _NOTES_IN_JSON:
             found += [os.path.join(parent, name) for name in names if name.lower().endswith(_SUFFIXES)]
+        pages = (os.path.join(parent, name) for name in names if name.lower().endswith(MARKDOWN))
+        found += [page for page in pages if not os.path.islink(page) and is_history(page)]
     return in_order(filter(os.path.isfile, found))
 
 
@@ -56,7 +59,7 @@ def has_notes(folder: str) -> bool:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS]
         suffixes = (*MARKDOWN, ".json") if os.path.basename(parent) == _NOTES_IN_JSON else MARKDOWN
-        if any(name.lower().endswith(suffixes) for name in names):
+        if any(name.lower().endswith(suffixes) and not is_history(os.path.join(parent, name)) for name in names):
             return True
     return False
 

@@ -152,6 +152,7 @@ def test_the_command(cli, home):
         "files          1 Codex transcript",
         "conversations  1 read, from 2026-03-01 to 2026-03-01",
         "turn           1 added",
+        "/work/app: 1 conversation, from 2026-03-01 to 2026-03-01",
     ]
 
 

@@ -47,7 +47,7 @@ def test_archives_are_read_in_place(memory, home, content):
 
 
 def test_a_zip_on_standard_input(cli, memory):
-    assert cli("import", "-", stdin=zipped({"conversations.json": CHATS})).stdout == "Imported: 1 added\n"
+    assert cli("import", "-", stdin=zipped({"conversations.json": CHATS})).stdout.startswith("Imported: 1 added\n")
     assert stored(memory) == ["Hello", "Hi"]
 
 
@@ -107,7 +107,7 @@ def test_in_a_folder_a_bad_file_stops_no_other(cli, memory, home):
     (home / "in/MEMORY.md").write_text("# Memory\n\n- The NAS is in the cellar\n")
     done = cli("import", "in", "--own", code=1)
     assert done.stderr == "agy-memory: in/a.jsonl: line 2: the record has no text. Add it. Nothing was imported.\n"
-    assert done.stdout.endswith("Skipped: 1. --stats says why.\n")
+    assert done.stdout.splitlines()[1] == "Skipped: 1. --stats says why."
     assert (stored(memory), stored(memory, "fact")) == (["Hello", "Hi"], ["The NAS is in the cellar"])
 
 

@@ -12,7 +12,7 @@ from ...errors import AgyMemoryError, notice
 from ...item import Record
 from ...text import inert
 from ...text.secrets import redact
-from .. import lines
+from .. import histories, lines
 from ..intake import Located
 from ..sources import MARKDOWN
 from . import article, decisions, entries, journal, notes, pages
@@ -62,7 +62,7 @@ def _files(root: Path) -> Iterator[Path]:
             is_note = suffix in MARKDOWN or (suffix == ".json" and path.parent.name.lower() == "core")
             if path.is_symlink() and (is_note or path.is_dir()):
                 notice(inert.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
-            elif is_note and path.is_file():
+            elif is_note and path.is_file() and not histories.is_history(str(path)):
                 yield path
 
 

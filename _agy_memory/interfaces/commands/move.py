@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 import time
 
@@ -11,13 +12,14 @@ from ...formats import dot, jsonl
 from ...hosts import NAMES, host_named
 from ...item import Record, Value
 from ...memory import Memory
-from ...results import Imported
+from ...results import Imported, ImportedProject
 from ...text import inert
 from .. import terminal
 from ..arguments import FILTERS, Argument, Command
 from . import MOVE
 
 _REDRAW = 0.2  # seconds
+_FEW_PROJECTS = 5
 
 
 class _ProgressLine:
@@ -46,19 +48,35 @@ def _show_report(report: Imported, values: Record) -> str:
     lines = [f"{'Would import' if values.get('dry_run') else 'Imported'}: {_counts(report['outcomes']) or 'nothing'}"]
     if "from" in values and not report["formats"] and not report["skipped"]:
         lines.append(inert.one_line(f"No transcripts were found below {host_named(values['from']).folder}."))
+    shown = report["projects"][: None if values.get("stats") else _FEW_PROJECTS]
+    ending = [line for each in shown for line in _project_lines(each, is_stored=not values.get("dry_run"))]
+    if more := len(report["projects"]) - len(shown):
+        ending.append(f"Other projects: {more:,}. `agy-memory projects` lists all that are stored.")
     if not values.get("stats"):
-        if report["conversations"] and not values.get("dry_run"):
-            terminal.hint(f"Conversations read: {report['conversations']:,}. Try `brief` in a project, or `ui`.")
         if report["skipped"]:
             lines.append(f"Skipped: {len(report['skipped'])}. --stats says why.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *ending])
     rows = [("files", _counts(report["formats"]) or "none")]
     if report["period"]:
-        first, last = (clock.local_day(clock.parse(moment)) for moment in report["period"])
-        rows.append(("conversations", f"{report['conversations']} read, from {first} to {last}"))
+        rows.append(("conversations", f"{report['conversations']} read, {_days(report['period'])}"))
     rows += [(kind, _counts(outcomes)) for kind, outcomes in report["kinds"].items()]
     skipped = (inert.one_line(f"Skipped {line}") for line in report["skipped"])
-    return "\n".join([*lines, terminal.table(rows), *skipped])
+    return "\n".join([*lines, terminal.table(rows), *skipped, *ending])
+
+
+def _project_lines(came: ImportedProject, *, is_stored: bool) -> list[str]:
+    name, count = came["project"], came["conversations"]
+    when = f", {_days(came['period'])}" if came["period"] else ""
+    lines = [inert.one_line(f"{name or 'Global'}: {count:,} conversation{'s' * (count != 1)}{when}")]
+    if not came["can_digest"]:
+        lines.append("  No digest reads them, since no prompt is known to be yours.")
+    elif is_stored and name.isprintable():
+        lines.append(f"  To digest: `agy-memory digest --project {shlex.quote(name or '~')} --dry-run`")
+    return lines
+
+
+def _days(period: list[str]) -> str:
+    return "from {} to {}".format(*(clock.local_day(clock.parse(moment)) for moment in period))
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -92,12 +110,16 @@ IMPORT = Command(
     Argument(
         "path",
         "a file, zip or folder, or - for standard input: our JSON Lines, a host's transcripts, a ChatGPT or Claude.ai "
-        "export, the MCP server's memory.jsonl, mem0's JSON, a database, CSV of facts, or Markdown",
+        "export, the MCP server's memory.jsonl, mem0's JSON, a SpecStory or Aider history, a database, "
+        "CSV of facts, or Markdown",
         positional=True,
     ),
     Argument("from", "all transcripts and notes of this host, instead of a path", choices=NAMES),
-    Argument("project", "for all that names none; ~ for global (default: for notes, the repository that they lie in)"),
-    Argument("own", "it is your own export, although it lies in a repository or among other files", bool),
+    Argument(
+        "project",
+        "for all that names none; ~ for global (default: for notes and histories, the repository that they lie in)",
+    ),
+    Argument("own", "it is your own export or history, although it lies in a repository or among other files", bool),
     Argument("after", "only what dates from this day or time on, such as 2026-05-08 or 'last week'"),
     Argument("dry_run", "say what would happen, and store nothing", bool),
     Argument("stats", "also print the counts by format and kind, and what was skipped", bool),
