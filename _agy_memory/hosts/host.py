@@ -106,6 +106,10 @@ class Host:
         places = ("", "[^/]*/", literal(f"{self.folder}/"), literal(f"{folder}/"))
         return [place + name for name in self.loads for place in places]
 
+    def caller(self, call: Call) -> Host:
+        """Return the host that sent a payload, which may be another that runs this one's hooks."""
+        return self
+
     def is_not_for_us(self, call: Call) -> bool:
         """Whether to do nothing, because another program calls this hook, or another hook does the same."""
         return False
@@ -138,6 +142,10 @@ class Host:
         """Tell, without reading the transcript's entries, whether the user may have taken turns back before this one.
         """
         return False
+
+    def asides(self, call: Call) -> list[LoggedTurn]:
+        """Return what the user said through a tool during the turn that has ended. No prompt hook saw it."""
+        return []
 
     def sender(self, call: Call) -> str:
         """Return who is at the other end of a gateway, as PLATFORM:ID; empty for someone at this computer."""
@@ -192,6 +200,7 @@ class Call:
             self._payload = json.loads(sent)
         except (ValueError, RecursionError):
             self._payload = None
+        self.host = host.caller(self)
         if not self.text("session") and not self.value("stranger"):
             raise UsageError(f"The input is no JSON object with {host.fields['session']}. Is {host.title} the caller?")
 
@@ -227,7 +236,7 @@ class Call:
     def last_turn(self) -> LoggedTurn | None:
         self.host.await_transcript(self)
         said = self.host.read(entries_in(tail(self.transcript, LONGEST_TAIL)), self.transcript)
-        return next(reversed([turn for turn in turns(said) if turn.user]), None)
+        return next(reversed([turn for turn in turns(said) if turn.user and not turn.is_aside]), None)
 
     def _at(self, path: str) -> Value:
         value = self._payload

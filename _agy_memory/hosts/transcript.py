@@ -29,6 +29,7 @@ class Said:
         self.branch = ""
         self.rewinds_to = 0.0  # of a prompt: the time of the first prompt that the user took back before it
         self.is_dated = True  # else `at` is only when its transcript was last written
+        self.is_aside = False  # the user said it through a tool, in the middle of a turn
 
 
 class Did(Said):
@@ -48,6 +49,7 @@ class LoggedTurn:
         self.replies = [first.text] if first.text and not self.user else []
         self.at, self.replied_at, self.session, self.folder = first.at, first.at, first.session, first.folder
         self.branch, self.is_dated, self.rewinds_to = first.branch, first.is_dated, first.rewinds_to
+        self.is_aside = first.is_aside
         self.actions: list[Did] = []
 
     @property

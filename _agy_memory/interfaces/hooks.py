@@ -37,7 +37,7 @@ def main(words: list[str]) -> int:
     try:
         sent = "" if sys.stdin.isatty() else terminal.read_input()
         host, event, action = _named(names)
-        if not inside_own_call() and not host.is_not_for_us(call := Call(host, sent, event)):
+        if not inside_own_call() and not (call := Call(host, sent, event)).host.is_not_for_us(call):
             for so_far in _answers(call, action, flags):  # a later failure does not cost what is ready
                 answer = so_far
     except (Exception, KeyboardInterrupt) as error:
@@ -183,7 +183,11 @@ def _at_turn_end(call: Call, conversation: Conversation) -> None:
         if typed == prompt or (conversation.is_noted(typed) if note else not prompt):
             prompt, reply, at = typed, reply or logged.assistant, logged.at or None
     if prompt and not is_own_prompt(prompt):
-        conversation.end_turn(prompt, reply, at, counted_as(call.host.speaker(call)))
+        asides = call.host.asides(call)
+        for aside in asides:
+            conversation.end_turn(aside.user, aside.assistant, aside.at or None, counted_as(aside.speaker))
+        if not (asides and asides[-1].assistant == reply):
+            conversation.end_turn(prompt, reply, at, counted_as(call.host.speaker(call)))
     if scheduled := listed(call.value("scheduled")):
         conversation.note_scheduled([string(dig(each, "prompt")).strip() for each in scheduled])
 
