@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
-from .host import COMPACTION, END, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
-from .transcript import RECENT, Did, Said, decoded, dig, string, tail
+from .host import BEFORE_TOOL, COMPACTION, END, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
+from .transcript import RECENT, Did, Said, decoded, dig, moment, string, tail
 
 _SPEAKERS = {"user.message": USER, "assistant.message": ASSISTANT}
 _PATIENCE = 2.0  # seconds
@@ -34,7 +34,7 @@ class Copilot(Host):
         "subagentStart": SUBAGENT,
         "sessionEnd": END,
     }
-    tools = ("bash", "create", "edit", "apply_patch")
+    tools: tuple[str, ...] = ("bash", "create", "edit", "apply_patch")
 
     fields = {
         "session": "parentAgentId|sessionId",  # a subagent has a session of its own
@@ -64,11 +64,24 @@ class Copilot(Host):
 
     def await_transcript(self, call: Call) -> None:
         """It writes its events a moment later, and only they have the reply. The last is this hook's own start."""
-        own, deadline = f'"timestamp":{call.value("at")}'.encode(), time.monotonic() + _PATIENCE
+        at = round(moment(call.text("at")) * 1000) or call.value("at")  # it logs milliseconds, whatever it sent
+        own, deadline = f'"timestamp":{at}'.encode(), time.monotonic() + _PATIENCE
         while call.value("at") and call.text("transcript") and time.monotonic() < deadline:
             if own in tail(call.transcript, RECENT):
                 return
             time.sleep(0.02)
+
+    def runs_plugin(self) -> bool:
+        """Tell whether it started this process for our Claude Code plugin. Claude Code would set its own root."""
+        return os.environ.get("COPILOT_PLUGIN_ROOT", "") == os.environ.get("CLAUDE_PLUGIN_ROOT")
+
+    def working_folder(self) -> str:
+        """Return the conversation's folder for a plugin's MCP server, which starts in the plugin's; else nothing."""
+        path = self.path(f"session-state/{os.environ.get('COPILOT_AGENT_SESSION_ID')}/workspace.yaml")
+        lines = tail(path, RECENT).decode(errors="replace").splitlines() if os.path.isfile(path) else []
+        folder = next((line[5:] for line in lines if line.startswith("cwd: ")), "")
+        folder = folder[1:-1].replace("''", "'") if folder.startswith("'") else string(decoded(folder))
+        return folder if os.path.isdir(folder) else ""
 
     def is_transcript(self, value: Value) -> bool:
         return dig(value, "type") in ("session.start", *_SPEAKERS) and isinstance(value.get("data"), dict)
@@ -90,6 +103,35 @@ class Copilot(Host):
                     yield Did(_as_reported(action, string(dig(data, "result", "content"))), at, session)
                 else:
                     yield Did(action.ended(FAILURE, string(dig(data, "error", "message"))), at, session)
+
+
+class CopilotAsClaude(Copilot):
+    """Copilot when it runs Claude Code's hooks: their names for events and tools, and its own for all else."""
+
+    events = {
+        "UserPromptSubmit": PROMPT,
+        "Stop": TURN_END,
+        "PreToolUse": BEFORE_TOOL,
+        "PostToolUse": TOOL,
+        "PostToolUseFailure": TOOL,
+        "PreCompact": COMPACTION,
+        "SubagentStart": SUBAGENT,
+        "SessionEnd": END,
+    }
+    tools, file_tools = ("Bash", "Edit", "Write"), ("Read", "Edit", "Write")
+    fields = Copilot.fields | {
+        "session": "parent_agent_id|session_id|sessionId",
+        "subagent": "agent_id",
+        "transcript": "transcript_path|transcriptPath",
+        "tool": "tool_name",
+        "arguments": "tool_input",
+        "report": "tool_result.text_result_for_llm",
+    }
+
+    def is_not_for_us(self, call: Call) -> bool:
+        """Yield to the hooks that `setup copilot` wrote."""
+        own = self.path(self.hook_file)
+        return call.event not in self.events or (os.path.isfile(own) and b" hook copilot " in tail(own, RECENT))
 
 
 def _as_reported(action: Action, report: str) -> Action:
