@@ -60,10 +60,13 @@ HOOK = Command(
 
 
 def _mcp(store: Store) -> None:
-    from ...hosts import claude
+    from ...hosts import claude, copilot
     from ..mcp import server, tool, tools
 
-    if claude.HOST.plugin_yields(claude.HOST.mcp_path, '"AGY_MEMORY_AGENT"'):
+    if copilot.HOST.runs_plugin():
+        os.environ["AGY_MEMORY_AGENT"] = copilot.HOST.name
+        os.chdir(copilot.HOST.working_folder() or "/")  # no project is better than the plugin's folder
+    elif claude.HOST.plugin_yields(claude.HOST.mcp_path, '"AGY_MEMORY_AGENT"'):
         tools.TOOLS.clear()  # the server that `setup` registered offers them already
     with tool.Served(store.path) as served:
         server.serve(served, sys.stdin.buffer, sys.stdout.buffer)
