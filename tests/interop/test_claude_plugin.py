@@ -72,6 +72,14 @@ def test_copilot_recalls_and_captures_once_under_its_own_name(beside, start, mem
     assert (len(texts(memory, "message")), len(texts(memory, "event"))) == (4, 1)
 
 
+def test_the_plugins_server_in_copilot_uses_the_database_that_setup_named(start, home, cli):
+    agent = start("copilot")
+    cli("setup", "copilot", "--db", home / "other.db")
+    agent.ask("Go ahead", {"tool": "store_memory", "arguments": {"id": "nas", "fact": "The NAS is called Tank"}})
+    with Memory(home / "other.db") as other:
+        assert texts(other, "fact") == ["The NAS is called Tank"]
+
+
 def test_an_answer_and_a_refusal_in_claude_code_are_kept_once(start, memory, cli):
     agent, question, rule = start("claude"), "How long should a login last?", "Never use npm in this repo"
     options = [{"label": label, "description": label} for label in ("12 hours", "45 days")]

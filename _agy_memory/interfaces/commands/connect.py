@@ -63,12 +63,17 @@ def _mcp(store: Store) -> None:
     from ...hosts import claude, copilot
     from ..mcp import server, tool, tools
 
+    path = store.path
     if copilot.HOST.runs_plugin():
+        from ...hosts import wiring
+
+        if copilot.HOST.name in wiring.set_up():  # the plugin's server takes the place of the one that `setup` wrote
+            path = wiring.of(copilot.HOST).flag("--db") or path
         os.environ["AGY_MEMORY_AGENT"] = copilot.HOST.name
         os.chdir(copilot.HOST.working_folder() or "/")  # no project is better than the plugin's folder
     elif claude.HOST.plugin_yields(claude.HOST.mcp_path, '"AGY_MEMORY_AGENT"'):
         tools.TOOLS.clear()  # the server that `setup` registered offers them already
-    with tool.Served(store.path) as served:
+    with tool.Served(path) as served:
         server.serve(served, sys.stdin.buffer, sys.stdout.buffer)
 
 
