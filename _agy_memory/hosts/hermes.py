@@ -1,11 +1,13 @@
-"""Hermes Agent. Its settings are YAML, which we only give lines for, and its transcripts are rows in state.db."""
+"""Hermes Agent. hermes_plugin.py calls our hooks, since its TUI runs no command hooks. Transcripts are in state.db."""
 
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..config import packaged
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Record, Value
 from . import senders
 from .host import END, PROMPT, TOOL, TURN_END, Call, Host
@@ -14,12 +16,20 @@ from .transcript import Did, Said, decoded, dig, listed, string, text_of
 _SPEAKERS = {"cron": SCRIPT, "subagent": AGENT, "curator": AGENT}  # by the platform that a conversation runs on
 _SPEAKERS |= dict.fromkeys(("webhook", "email", "api_server"), SCRIPT)  # anyone may have written what these bring
 _LOCAL = ("", "cli", "tui", "desktop", "acp", "cron", "subagent", "curator")  # plugins add others, all of them remote
+_SIGN = "HERMES_AGY_MEMORY_PLUGIN"  # a variable in which the plugin, once loaded, names its file
+
+# What Hermes puts in front of a message, with the end of each. A quoted message may hold anything, that end too.
+_QUOTE, _QUOTE_END = "[Replying to", '"]\n\n'
+_NOTES, _NOTE_END = ("[System note: ", "[The user sent "), "]\n"
+_OTHERS_END = "\n\n[New message]\n"
+_SKILL = '[IMPORTANT: The user has invoked the "'
+_OWN_PROMPTS = ("[Continuing toward ", "[/learn] ")
 
 
 class Hermes(Host):
     name, title = "hermes", "Hermes Agent"
     default_folder, folder_variable = "~/.hermes", "HERMES_HOME"
-    mcp_file = hook_file = "config.yaml"
+    mcp_file, hook_file = "config.yaml", "plugins/agy-memory/__init__.py"
     transcript_patterns = ("state.db",)
     query = """
         SELECT session_id, source, user_id, chat_type, cwd, role, content, timestamp, tool_calls, tool_call_id
@@ -33,13 +43,14 @@ class Hermes(Host):
     skill_file = "skills/memory-digest/SKILL.md"
     tools = ("terminal", "write_file", "patch")
     advice = (
-        "Hermes asks once for your consent to each hook. In its gateway, only those whom you name with "
-        "--sender PLATFORM:ID are you. `agy-memory doctor` lists the senders that were seen."
+        "In its gateway, only those whom you name with --sender PLATFORM:ID are you. "
+        "`agy-memory doctor` lists the senders that were seen."
     )
 
     fields = {
         "session": "session_id",
         "folder": "cwd",
+        "from plugin": "from_plugin",
         "platform": "extra.platform",
         "sender": "extra.sender_id",
         "turn": "extra.turn_id",
@@ -55,15 +66,23 @@ class Hermes(Host):
     loads = ("AGENTS.md",)
     deaf_events = ("post_tool_call",)
 
+    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
+        wiring = {"hooks": hooks, "tools": self.tools, "timeout": self.timeout, "sign": _SIGN}
+        filled = json.dumps(wiring, indent=4, ensure_ascii=False)
+        return packaged("hosts/hermes_plugin.py").decode().replace(" = {}\n", f" = {filled}\n", 1)
+
     def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
-        """JSON's strings and lists are YAML too."""
+        """Return the server's entry, which a plugin cannot add. JSON's strings and lists are YAML too."""
         lines = ["mcp_servers:", "  agy-memory:"]
         lines += [f"    {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in server.items()]
-        lines.append("hooks:")
-        for event, command in hooks.items():
-            lines += [f"  {event}:", f"    - command: {json.dumps(command, ensure_ascii=False)}"]
-            lines.append(f"      timeout: {self.timeout}")
         return "\n".join(lines)
+
+    def is_not_for_us(self, call: Call) -> bool:
+        """Silence a hook in config.yaml where the plugin runs. Hermes in another profile may inherit the variable."""
+        return not call.value("from plugin") and os.environ.get(_SIGN) == os.path.realpath(self.path(self.hook_file))
+
+    def prompt(self, call: Call) -> tuple[str, str]:
+        return _users_part(call.text("prompt")), call.text("turn")
 
     def answer(self, event: str, text: str) -> Record:
         return {"context": text}
@@ -90,8 +109,9 @@ class Hermes(Host):
                 continue
             if string(content).startswith("\0json:"):  # a list of blocks
                 content = text_of(decoded(content.removeprefix("\0json:")))
-            if role in (USER, ASSISTANT) and content and not string(content).startswith(self.not_typed_from):
-                yield Said(speaker if role == USER else ASSISTANT, content, at, session, folder)
+            text = _users_part(string(content)) if role == USER else string(content)
+            if role in (USER, ASSISTANT) and content and not text.startswith(self.not_typed_from):
+                yield Said(speaker if role == USER else ASSISTANT, text, at, session, folder)
             for call in listed(decoded(calls)):
                 asked = from_arguments(decoded(dig(call, "function", "arguments")))
                 if asked and dig(call, "function", "name") in self.tools:
@@ -99,6 +119,32 @@ class Hermes(Host):
                     begun[asked.call] = asked
             if role == "tool" and (action := begun.pop(answered, None)):
                 yield Did(_as_reported(action, decoded(content)), at, session)
+
+
+def _users_part(message: str) -> str:
+    """Return what the user wrote of a message in their name; empty if Hermes wrote it all."""
+    text = message.rpartition(_OTHERS_END)[2]
+    while text.startswith((_QUOTE, *_NOTES)):
+        text = (text.rpartition(_QUOTE_END) if _is_quote(text) else text.partition(_NOTE_END))[2].lstrip()
+    unnamed = text.partition("] ")[2] if text.startswith("[") else ""  # a shared session puts [NAME] in front
+    for own in (text, unnamed):
+        if own.startswith(_OWN_PROMPTS):
+            return ""
+        if own.startswith(_SKILL):
+            return _after_skill(own)
+    return text
+
+
+def _is_quote(text: str) -> bool:
+    return text.startswith(_QUOTE) and _QUOTE_END in text
+
+
+def _after_skill(message: str) -> str:
+    """Return the words that followed /SKILL. They stand before the texts of several skills, and after that of one."""
+    if " skill bundle," in message.partition("\n")[0]:
+        return message.partition("\n\n[Loaded as part of the ")[0].partition("\nUser instruction: ")[2].strip()
+    _, mark, words = message.rpartition("alongside the skill invocation: ")
+    return words.partition("\n\n[Runtime note:")[0].strip() if mark else ""
 
 
 def _sender(platform: Value, given: Value) -> str:

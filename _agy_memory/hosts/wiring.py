@@ -6,11 +6,12 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import AgyMemoryError
 from ..item import Record, Value
-from . import entries, every_host
+from . import entries, every_host, yaml
 from .files import JsonFile, SettingsFile, TextFile, TomlFile
 from .host import BEFORE_TOOL, END, SUBAGENT, Host
 from .transcript import decoded
@@ -127,35 +128,23 @@ class Wiring:
 
 
 class WholeWiring:
-    """The same for a host whose settings we do not parse: it loads a script of ours, or the user pastes our lines."""
+    """The same for a host whose settings we do not parse: it loads a script of ours."""
 
     def __init__(self, host: Host) -> None:
         self.host, self._file = host, TextFile(host.path(host.hook_file))
         self.changes: dict[SettingsFile, list[str]] = {}
         self.by_hand = ""
-        # Each of our commands stands in the file as a JSON string, unless the host has written it anew.
-        strings = (decoded(it) for it in re.findall(r'"(?:[^"\\\n]|\\.)*"', self._file.text))
-        lines = (entries.words_of({"command": text}) for text in strings if f" hook {host.name} " in text)
-        self._commands = [{"command": words[-1] if words[:1] == ["/bin/sh"] else shlex.join(words)} for words in lines]
-        self._is_set_up = f"hook {host.name} " in " ".join(self._file.text.split())
+        self._commands = self._ours(map(decoded, re.findall(r'"(?:[^"\\\n]|\\.)*"', self._file.text)))
 
     def connect(self, database: str, llm: str) -> tuple[str, str]:
         database, llm = database or self.flag("--db"), llm or self.flag("--llm")
-        server = entries.server(database) | {"env": {"AGY_MEMORY_AGENT": self.host.name}}
-        commands = _commands(self.host, database, llm)
-        if (script := self.host.own_script(server, commands)) and script != self._file.text:
-            self.changes[self._file] = [f"{'replace' if self._file.text else 'add'} the plugin"]
-            self._file.text = script
-        elif (lines := self.host.lines_to_paste(server, commands)) and not _holds(self._file.text, lines):
-            self.by_hand = f"Add this to {self._file.path}. Where it has a section already, add to that:\n\n{lines}\n"
+        script = self.host.own_script(self._server(database), _commands(self.host, database, llm))
+        self._set(self._file, script, "the plugin")
         return database, llm
 
     def disconnect(self) -> None:
-        if self._is_set_up and self.host.hook_file.endswith(".js"):
-            self.changes[self._file], self._file.text = ["remove the plugin"], ""
-        elif self._is_set_up:
-            ours = f"the server {entries.SERVER}, and the hooks that run `hook {self.host.name}`"
-            self.by_hand = f"Take {ours}, out of {self._file.path}."
+        if f" hook {self.host.name} " in self._file.text:
+            self._set(self._file, "", "the plugin")
 
     def legacy_hooks(self) -> list[str]:
         return []
@@ -167,14 +156,71 @@ class WholeWiring:
     def flag(self, name: str) -> str:
         return next(filter(None, (entries.flag_in(command, name) for command in self._commands)), "")
 
+    def _server(self, database: str) -> Record:
+        return entries.server(database) | {"env": {"AGY_MEMORY_AGENT": self.host.name}}
+
+    def _ours(self, strings: Iterable[Value]) -> list[Record]:
+        """Return a handler for each string that is the command of one of our hooks."""
+        lines = (entries.words_of({"command": it}) for it in strings if f" hook {self.host.name} " in str(it))
+        return [{"command": words[-1] if words[:1] == ["/bin/sh"] else shlex.join(words)} for words in lines]
+
+    def _set(self, file: TextFile, text: str, what: str) -> None:
+        if text != file.text:
+            self.changes[file] = [f"{'remove' if not text else 'replace' if file.text else 'add'} {what}"]
+            file.text = text
+
+
+class HermesWiring(WholeWiring):
+    """Its plugin has a manifest. The user enables it and pastes the server, since we only read the YAML settings."""
+
+    ENABLE = f"Run `hermes plugins enable {entries.SERVER}`. It need not replace any tool."
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._manifest = TextFile(str(self._file.path.with_name("plugin.yaml")))
+        self._settings = TextFile(host.mcp_path)
+        self._pasted = self._ours(yaml.values(self._settings.text, "hooks"))  # as an earlier `setup` asked
+        self._commands = self._commands or self._pasted
+        self._held_server = yaml.values(self._settings.text, "mcp_servers", entries.SERVER)
+        self._is_enabled = entries.SERVER in yaml.values(self._settings.text, "plugins", "enabled")
+
+    def connect(self, database: str, llm: str) -> tuple[str, str]:
+        database, llm = super().connect(database, llm)
+        self._set(self._manifest, f"name: {entries.SERVER}\ndescription: Long-term memory\n", "its manifest")
+        server, path = self._server(database), self._settings.path
+        steps = [] if self._is_enabled else [self.ENABLE]
+        if self._pasted:
+            steps.append(f"The plugin then replaces the hooks in {path} that run `hook hermes`: you may take them out.")
+        held = self._held_server
+        if not {server["command"], *server["args"]} <= set(held) or ("--db" in held and not database):
+            how = "in place of the earlier entry" if held else "below mcp_servers if it has that already"
+            steps.append(f"Add this to {path}, {how}:\n\n{self.host.lines_to_paste(server, {})}\n")
+        self.by_hand = "\n  ".join(steps)
+        return database, llm
+
+    def disconnect(self) -> None:
+        super().disconnect()
+        if self.changes:
+            self._set(self._manifest, "", "its manifest")
+        left = [f"the server {entries.SERVER}"] * bool(self._held_server)
+        left += [f"{entries.SERVER} in plugins.enabled"] * self._is_enabled
+        left += ["the hooks that run `hook hermes`"] * bool(self._pasted)
+        self.by_hand = f"Take {' and '.join(left)} out of {self._settings.path}." if left else ""
+
+    def problems(self) -> list[str]:
+        is_idle = bool(self._file.text) and not self._is_enabled
+        return super().problems() + [f"{self.host.title}: the plugin is not enabled. {self.ENABLE}"] * is_idle
+
 
 def of(host: Host) -> Wiring | WholeWiring:
+    if host.name == "hermes":
+        return HermesWiring(host)
     return Wiring(host) if host.hook_file.endswith(".json") else WholeWiring(host)
 
 
 def chosen_model(host: Host) -> str:
     """Return what `setup --llm` chose for a host; empty if nothing."""
-    return of(host).flag("--llm") if _mentions(host.path(host.hook_file), "--llm") else ""
+    return of(host).flag("--llm") if _hooks_mention(host, "--llm") else ""
 
 
 def skill_changes(host: Host, database: str, *, is_wanted: bool) -> dict[SettingsFile, list[str]]:
@@ -192,10 +238,6 @@ def _commands(host: Host, database: str, llm: str) -> dict[str, str]:
     return {event: entries.hook_command(host, event, database, llm) for event in host.events}
 
 
-def _holds(text: str, lines: str) -> bool:
-    return set(map(str.strip, lines.splitlines())) <= set(map(str.strip, text.splitlines()))
-
-
 def installed() -> list[Host]:
     return [
         host
@@ -206,7 +248,7 @@ def installed() -> list[Host]:
 
 def set_up() -> list[str]:
     """The names of the hosts that run our hooks. It takes no parsing, so a slip elsewhere in a file changes nothing."""
-    return [host.name for host in every_host() if _mentions(host.path(host.hook_file), f" hook {host.name} ")]
+    return [host.name for host in every_host() if _hooks_mention(host, f" hook {host.name} ")]
 
 
 def problems() -> list[str]:
@@ -221,8 +263,11 @@ def problems() -> list[str]:
     return found
 
 
-def _mentions(path: str, words: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.R_OK) and words.encode() in Path(path).read_bytes()
+def _hooks_mention(host: Host, words: str) -> bool:
+    """Tell whether a file with the host's hooks has these words. Hermes folds the lines that were pasted."""
+    paths = [host.path(host.hook_file), *[host.mcp_path] * (host.name == "hermes")]
+    readable = (Path(path) for path in paths if os.path.isfile(path) and os.access(path, os.R_OK))
+    return any(words.encode() in b" ".join(path.read_bytes().split()) for path in readable)
 
 
 def _opened(path: str) -> SettingsFile:

@@ -6,10 +6,15 @@ Each run is a process in a network namespace of its own, which holds the stand-i
 import fcntl
 import json
 import os
+import pty
+import select
 import shutil
+import struct
 import subprocess
 import sys
+import termios
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -142,12 +147,13 @@ class Agent:
             for file in ("package.json", "package-lock.json"):
                 shutil.copy(modules / MORE / ".." / file, home / ".config/opencode")
 
-    def ask(self, prompt, *answers, resume=False, headless="user", command=None):
+    def ask(self, prompt, *answers, resume=False, headless="user", command=None, keys=()):
         """One turn. Returns the bodies of the model requests, as text.
 
         The stand-in gives the answers in order, then "OK". An answer has `text`, or `tool` (the end of a tool's name)
         and `arguments`; `tokens` is the size of the context that it reports. The programs run headless here, so a
-        setting says whether the prompt counts as the user's.
+        setting says whether the prompt counts as the user's. With `keys`, the command runs in a terminal: each is a
+        text to wait for on the screen, and what to type then.
         """
         path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath, "/usr/sbin", "/sbin"])
         job = {
@@ -157,6 +163,7 @@ class Agent:
             | self.program["environment"],
             "prompt": "" if PROMPT in self.command else prompt,
             "answers": answers,
+            "keys": keys,
         }
         namespace = ["unshare", "--net", *["--map-root-user"] * bool(os.geteuid())]
         done = subprocess.run(
@@ -270,15 +277,43 @@ class Model(BaseHTTPRequestHandler):
         self.wfile.write(text.encode())
 
 
+def in_terminal(job):
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+    environment = job["environment"] | {"TERM": "xterm-256color"}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    program = subprocess.Popen(job["command"], env=environment, start_new_session=True, **streams)
+    deadline = time.monotonic() + 240
+
+    def wait(is_done):
+        shown = b""
+        while not is_done(shown):
+            assert time.monotonic() < deadline and program.poll() in (None, 0), shown[-3_000:].decode(errors="replace")
+            shown += os.read(screen, 65_536) if select.select([screen], [], [], 0.1)[0] else b""
+
+    try:
+        for awaited, typed in job["keys"]:
+            wait(lambda shown, awaited=awaited: awaited.encode() in shown)
+            for keys in (typed, "\r"):  # together they would count as pasted
+                time.sleep(1)
+                os.write(screen, keys.encode())
+        wait(lambda _: program.poll() == 0)
+    finally:
+        if program.poll() is None:
+            os.killpg(program.pid, 9)
+
+
 def main():
     job = json.load(sys.stdin)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
     server.requests, server.answers = [], job["answers"]
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    subprocess.run(
-        job["command"], input=job["prompt"].encode(), env=job["environment"], stdout=sys.stderr, timeout=240, check=True
-    )
+    if job["keys"]:
+        in_terminal(job)
+    else:
+        prompt = job["prompt"].encode()
+        subprocess.run(job["command"], input=prompt, env=job["environment"], stdout=sys.stderr, timeout=240, check=True)
     for database in Path(job["environment"]["HOME"]).glob(".gemini/memory.db.worker"):
         with database.open() as lock:  # a worker needs the stand-in until it has ended
             fcntl.flock(lock, fcntl.LOCK_EX)

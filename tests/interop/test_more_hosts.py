@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from agy_memory import Memory
+from tests.interfaces.hosts.test_hermes import pasted_hooks
 from tests.interop.agents import Agent
 from tests.support import ROOT, TOOLS
 
@@ -29,6 +30,7 @@ def start(home, cli, monkeypatch):
         if "by_hand" in report:
             with (home / ".hermes/config.yaml").open("a") as settings:
                 settings.write(report["by_hand"].partition("\n\n")[2])
+            agent.ask("", command=[agent.command[0], "plugins", "enable", "agy-memory"])
         return agent
 
     yield started
@@ -109,6 +111,37 @@ def test_the_host_runs_as_before_once_we_are_removed(name, start, memory, cli):
     cli("setup", name, "--remove")
     [request] = agent.ask("Hello there, how are you?")
     assert RULE not in request and "search_memory" not in request and history(memory) == []
+
+
+def test_hermes_recalls_and_captures_in_its_tui_and_keeps_the_words_after_a_skill(start, memory, home, cli):
+    agent = start("hermes")
+    assert "set up already" in cli("setup", "hermes").stdout  # though Hermes has written its settings anew
+    (skill := home / ".hermes/skills/sail/SKILL.md").parent.mkdir(parents=True)
+    skill.write_text(f"---\nname: sail\ndescription: Sail\n---\n{ORDER}.\n")
+    memory.add("staging.ip", f"The staging server IP is {ADDRESS}")
+    words = "Remember that my boat is called Tern"
+    answers = run("hermes", "ls nothing-here"), {"text": "Fetched."}, {"text": "Noted."}
+    keys = [("Fetched.", f"/sail {words}"), ("Noted.", "/quit")]
+    first, _, last = agent.ask("", *answers, command=[agent.command[0], "chat", "--tui", "-q", ASKED], keys=keys)
+    assert ADDRESS in first and ORDER in last
+
+    failed, *said = hooked = history(memory)
+    assert failed[1].startswith("Ran ls nothing-here, which failed: ")
+    assert [text for _, text in said] == [ASKED, "Fetched.", words, "Noted."]
+    assert [each["project"] for each in memory.projects() if each["project"]] == [str(agent.folder)]
+    cli("import", "--from", "hermes")
+    assert history(memory) == hooked
+
+
+@pytest.mark.parametrize("has_plugin", [False, True])
+def test_hooks_that_were_pasted_for_hermes_work_alone_and_do_nothing_twice(start, memory, home, has_plugin):
+    agent = start("hermes", is_set_up=has_plugin)
+    with (home / ".hermes/config.yaml").open("a") as settings:
+        settings.write(pasted_hooks())
+    memory.add("style", RULE, category="preference")
+    [request] = agent.ask("No, use ninja instead of make", {"text": "Noted."})
+    assert (request.count(RULE), request.count("meant to last")) == (1, 1)
+    assert [text for _, text in history(memory)] == ["No, use ninja instead of make", "Noted."]
 
 
 def test_a_fact_that_is_told_in_one_host_arrives_in_another(start):

@@ -53,16 +53,6 @@ def test_a_misspelt_host_fails_with_the_right_one(cli, typed, meant):
     assert f"Did you mean {meant}?" in cli("setup", typed, code=2).stderr
 
 
-def test_for_hermes_the_lines_to_paste_are_printed_and_its_file_is_left_alone(cli, home):
-    (settings := home / ".hermes/config.yaml").parent.mkdir()
-    settings.write_text("# mine\n")
-    report = json.loads(cli("setup", "hermes", "--llm", "claude", "--json").stdout)["hosts"][0]
-    assert settings.read_text() == "# mine\n"
-    settings.write_text(report["by_hand"].partition("\n\n")[2])
-    assert "set up already" in (again := cli("setup", "hermes").stdout) and "digested by claude" in again
-    assert "Take the server" in cli("setup", "hermes", "--remove").stdout
-
-
 @on("agy")
 def test_agys_newer_tools_and_twice_encoded_arguments_are_recorded(chat, memory):
     for tool, arguments in (

@@ -1,0 +1,34 @@
+"""Reads just enough YAML to find our own entries, as we printed them or as Hermes has written them anew."""
+
+from __future__ import annotations
+
+import re
+
+from .transcript import decoded
+
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+_KEY = r"[\w.-]+:(?: +|$)"
+
+
+def values(text: str, *keys: str) -> list[str]:
+    """Return the texts below a path of keys, however deep they are nested there."""
+    text = re.sub(r"(?m)^[ \t]*(?:#.*)?\n", "", text.replace("\r\n", "\n") + "\n")
+    for key in keys:
+        # Below a key is what is indented further, and a list, which need not be.
+        indent = text[: len(text) - len(text.lstrip(" "))]
+        below = re.search(rf"(?m)^{indent}[\"']?{re.escape(key)}[\"']?:(.*\n(?:{indent}[ -].*\n)*)", text)
+        text = re.sub(r"\A[ \t]*(?:#.*)?\n", "", below[1]) if below else ""
+    found = []
+    for entry in re.split(rf"(?m)^ *(?:- (?:{_KEY})?|{_KEY})", text):
+        entry = re.sub(r"\s*\n\s*", " ", re.sub(r"\\\n *(?:\\(?= ))?", "", entry)).strip()  # long lines are folded
+        if entry.startswith(("[", "{")):
+            found += filter(None, re.findall(rf" #.*|({_QUOTED}|[^\s,\[\]{{}}]+)", entry))
+        elif entry:
+            found.append(quoted[0] if (quoted := re.match(_QUOTED, entry)) else entry.partition(" #")[0].rstrip())
+    return list(map(_unquoted, found))
+
+
+def _unquoted(text: str) -> str:
+    if text.startswith('"'):
+        return str(decoded(text))
+    return text[1:-1].replace("''", "'") if text.startswith("'") else text
