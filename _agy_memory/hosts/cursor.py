@@ -47,6 +47,8 @@ class Cursor(Host):
         "file": "file_path",
         "output": "tool_output",
         "error": "error_message",
+        "failure": "failure_type",
+        "cancelled": "is_interrupt",
     }
     loads = ("AGENTS.md",)
     deaf_events = ("beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
@@ -58,6 +60,8 @@ class Cursor(Host):
         return {"additional_context": text}
 
     def action(self, call: Call) -> Action | None:
+        if call.text("failure") == "permission_denied" or call.value("cancelled") is True:
+            return None  # it says nothing about the command
         if call.text("file"):
             return Action(files=[call.text("file")])
         return from_arguments(decoded(call.value("arguments"))) if call.text("tool") in self.tools else None

@@ -47,6 +47,17 @@ def test_recall_arrives_after_the_first_tool_and_the_turn_is_stored(send, memory
     assert done == ["Edited Makefile", "Ran make, which failed: No rule to make target"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "is_cancelled", "has_failed"),
+    [("permission_denied", False, False), ("error", True, False), ("error", False, True), ("timeout", False, True)],
+)
+def test_a_command_that_was_denied_or_cancelled_did_not_fail(send, memory, kind, is_cancelled, has_failed):
+    ending = {"error_message": "Stopped", "failure_type": kind, "is_interrupt": is_cancelled}
+    send("postToolUseFailure", tool_name="Shell", tool_input={"command": "make"}, **ending)
+    done = [event["text"] for event in memory.list(kind="event", project="*")]
+    assert done == ["Ran make, which failed: Stopped"] * has_failed
+
+
 @pytest.mark.parametrize("fields", [{}, {"session_id": "c1"}])
 def test_its_calls_of_claude_codes_hooks_do_nothing(send, home, fields):
     for event in ("SessionStart", "UserPromptSubmit", "Stop"):
