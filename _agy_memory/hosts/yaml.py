@@ -8,6 +8,7 @@ from .transcript import decoded
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 _KEY = r"[\w.-]+:(?: +|$)"
+_ESCAPE = re.compile(r"\\\\|\\x([89A-F][0-9A-F])|\\U(000[0-9A-F]{5})")  # those that JSON lacks
 
 
 def values(text: str, *keys: str) -> list[str]:
@@ -18,7 +19,7 @@ def values(text: str, *keys: str) -> list[str]:
         indent = text[: len(text) - len(text.lstrip(" "))]
         below = re.search(rf"(?m)^{indent}[\"']?{re.escape(key)}[\"']?:(.*\n(?:{indent}[ -].*\n)*)", text)
         text = re.sub(r"\A[ \t]*(?:#.*)?\n", "", below[1]) if below else ""
-    found = []
+    found: list[str] = []
     for entry in re.split(rf"(?m)^ *(?:- (?:{_KEY})?|{_KEY})", text):
         entry = re.sub(r"\s*\n\s*", " ", re.sub(r"\\\n *(?:\\(?= ))?", "", entry)).strip()  # long lines are folded
         if entry.startswith(("[", "{")):
@@ -30,5 +31,5 @@ def values(text: str, *keys: str) -> list[str]:
 
 def _unquoted(text: str) -> str:
     if text.startswith('"'):
-        return str(decoded(text))
+        return str(decoded(_ESCAPE.sub(lambda it: chr(int(it[1] or it[2], 16)) if it.lastindex else it[0], text)))
     return text[1:-1].replace("''", "'") if text.startswith("'") else text
