@@ -7,7 +7,7 @@ import re
 from .transcript import decoded
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
-_KEY = r"[\w.-]+:(?: +|$)"
+_LINE = re.compile(r"( *(?:- +)?)([\w.-]+:(?: +|$))?(.*)")
 _ESCAPE = re.compile(r"\\\\|\\x([89A-F][0-9A-F])|\\U(000[0-9A-F]{5})")  # those that JSON lacks
 
 
@@ -20,13 +20,25 @@ def values(text: str, *keys: str) -> list[str]:
         below = re.search(rf"(?m)^{indent}[\"']?{re.escape(key)}[\"']?:(.*\n(?:{indent}[ -].*\n)*)", text)
         text = re.sub(r"\A[ \t]*(?:#.*)?\n", "", below[1]) if below else ""
     found: list[str] = []
-    for entry in re.split(rf"(?m)^ *(?:- (?:{_KEY})?|{_KEY})", text):
+    for entry in _entries(text):
         entry = re.sub(r"\s*\n\s*", " ", re.sub(r"\\\n *(?:\\(?= ))?", "", entry)).strip()  # long lines are folded
         if entry.startswith(("[", "{")):
             found += filter(None, re.findall(rf" #.*|({_QUOTED}|[^\s,\[\]{{}}]+)", entry))
         elif entry:
             found.append(quoted[0] if (quoted := re.match(_QUOTED, entry)) else entry.partition(" #")[0].rstrip())
     return list(map(_unquoted, found))
+
+
+def _entries(text: str) -> list[str]:
+    """Return what follows each key or dash, with the lines that continue it. Those may begin with a dash too."""
+    entries, column = [""], 0
+    for lead, key, rest in (_LINE.findall(line)[0] for line in text.split("\n")):
+        if entries[-1] and len(lead) - len(lead.lstrip()) > column:
+            entries[-1] += f"\n{lead}{key}{rest}"
+        else:
+            entries.append("" if rest.startswith("#") else rest)
+            column = len(lead if key else lead.partition("-")[0])
+    return entries
 
 
 def _unquoted(text: str) -> str:

@@ -99,7 +99,7 @@ def test_the_plugin_keeps_the_choices_of_pasted_hooks(cli, settings, home, fold)
     [
         ("a:\n  b: [one, 'it''s'] # why\n  c: [no]", ["one", "it's"]),
         ("a: # why\r\n\r\n  b:\r\n  - one # why\r\n  # - no\r\n  - --db\r\nb:\r\n- no", ["one", "--db"]),
-        ('a:\n  b:\n  - c: one\n      --two\n    d: "three\\\n      \\ four"', ["one --two", "three four"]),
+        ('a:\n  b:\n  - c: one\n      - two\n    d: "three\\\n      \\ four"', ["one - two", "three four"]),
         ('a:\n  b: "n\\xF6tes \\U0001F600 \\\\xF6"', ["nötes 😀 \\xF6"]),
         ("a:\n  c:\n    b: no\nc:\n  b: no", []),
     ],
