@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import UsageError, did_you_mean
 from .host import Host
 
-NAMES = ("agy", "claude", "gemini", "codex", "copilot", "opencode", "hermes", "cursor")
+NAMES = ("agy", "claude", "gemini", "codex", "copilot", "opencode", "hermes", "openclaw", "cursor")
 
 
 def host_named(name: str) -> Host:

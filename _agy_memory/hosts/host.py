@@ -59,6 +59,7 @@ class Host:
     end_timeout = 0  # of the hook at a conversation's end, if the host allows that less
     skill_file = ""  # for a host that cannot be asked in the background: where it finds the skill that digests
     advice = ""
+    parting_advice = ""  # what is left to the user after --remove
     approvals: tuple[str, ...] = ()  # the table of the MCP file that lists the hooks that the user approved
 
     # What a hook reads. A field is a path into the payload, or several with `|` between them.
@@ -71,6 +72,7 @@ class Host:
 
     # What a hook answers
     deaf_events: tuple[str, ...] = ()  # it takes no text from these, so theirs comes with the next of another
+    forgets = False  # what a hook gives the model lasts for one turn
     notice_field = ""  # holds a line for the user, which the model does not get
 
     @property
@@ -96,6 +98,10 @@ class Host:
     def own_script(self, server: Record, hooks: dict[str, str]) -> str:
         """For a host that loads a script of ours: all of `hook_file`, given the hooks' commands."""
         return ""
+
+    def manifests(self, server: Record) -> dict[str, Record]:
+        """Return by path the JSON files that must lie beside our script."""
+        return {}
 
     def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
         """For a host whose settings we cannot edit safely: what the user must add to `hook_file`."""
@@ -139,8 +145,7 @@ class Host:
         return USER
 
     def may_have_rewound(self, call: Call) -> bool:
-        """Tell, without reading the transcript's entries, whether the user may have taken turns back before this one.
-        """
+        """Tell, without reading the transcript's entries, whether the user may have taken turns back before this one."""
         return False
 
     def asides(self, call: Call) -> list[LoggedTurn]:

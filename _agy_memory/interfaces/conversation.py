@@ -129,7 +129,20 @@ class Conversation:
         self._note_given(work, clock.now())
         if self.is_paused() and self._host.notice_field:
             self._notices.append("Recording is paused here. `agy-memory status` says what ends that.")
-        return [standing, work.text, _OFF_THE_RECORD if self.is_paused() else _HOW_TO_STORE * (not _has_digest())]
+        return [standing, work.text, self._how_to_store()]
+
+    def again(self) -> list[str]:
+        """Return what each turn needs, for a host that drops our text after one."""
+        return [self.rules(), self._how_to_store()]
+
+    def _how_to_store(self) -> str:
+        return _OFF_THE_RECORD if self.is_paused() else _HOW_TO_STORE * (not _has_digest())
+
+    def note_emptied(self) -> None:
+        """Let the conversation's own turns be recalled, since its context has lost them."""
+        from ..recall.query import COMPACTED
+
+        self._put(COMPACTED, clock.now(), BRIEF_WAIT)
 
     def rules(self, subagent: str = "") -> str:
         """Return the standing items, for an empty context or a subagent, which sees nothing of what its parent got."""
@@ -243,8 +256,9 @@ class Conversation:
 
         self.read_team_file()
         budget = min(PROMPT_BUDGET, ALL_BUDGETS - spent)
+        only_new = not (self._host.forgets and self.is_paused())  # a pause keeps `rules` from noting the empty context
         context = injection.prefetch(
-            self._store, prompt, self._only, budget=budget, session=self._id, name=self._session, only_new=True
+            self._store, prompt, self._only, budget=budget, session=self._id, name=self._session, only_new=only_new
         )
         self._recalled += [hit.item for hit in context.hits if hit.signals]
         return context.text

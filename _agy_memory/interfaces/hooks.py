@@ -212,11 +212,13 @@ def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[s
         return []
     read = conversation.transcript_read()
     is_compacted, size = call.find_compaction(read or 0)
-    is_new = read is None and is_first_call
+    is_new = (read is None and is_first_call) or (call.host.forgets and call.text("source") == "clear")
+    if is_new and read is not None:  # it has begun again under the same id
+        conversation.note_emptied()
     owed = conversation.go_on() if is_compacted else conversation.begin() if is_new else []
     if is_compacted or is_first_call:
         conversation.note_transcript_read(size)
-    return owed
+    return owed or (conversation.again() if call.host.forgets else [])
 
 
 def _settle(call: Call, conversation: Conversation) -> list[str]:

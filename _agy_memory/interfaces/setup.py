@@ -11,6 +11,7 @@ from .. import config
 from ..config import database_path
 from ..errors import AgyMemoryError, UsageError
 from ..hosts import NAMES, entries, host_named, senders, wiring
+from ..hosts.files import SettingsFile, TextFile
 from ..hosts.host import Host
 from ..item import Record
 from ..llm import providers
@@ -94,10 +95,12 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
         wired = wiring.of(host)
         if remove:
             wired.disconnect()
+            report["notes"] = [host.parting_advice] if wired.changes and host.parting_advice else []
         else:
             database, llm = wired.connect(database, llm)
             report["notes"] = _choices(host, database, llm) + wired.legacy_hooks()
             report["notes"] += _next_steps(host) if wired.changes or wired.by_hand else []
+        wired.changes |= _manifest_changes(host, database, is_wanted=not remove)
         report |= {"by_hand": wired.by_hand} if wired.by_hand else {}
         is_skill_wanted = not remove and providers.HOST in (llm or config.setting(providers.SETTING)).split(",")
         for file, changes in (wired.changes | wiring.skill_changes(host, database, is_wanted=is_skill_wanted)).items():
@@ -107,6 +110,16 @@ def _set_up(host: Host, database: str, llm: str, *, dry_run: bool, remove: bool)
         terminal.warn(str(error))
         report |= {"error": str(error), "notes": []}
     return report
+
+
+def _manifest_changes(host: Host, database: str, *, is_wanted: bool) -> dict[SettingsFile, list[str]]:
+    changes: dict[SettingsFile, list[str]] = {}
+    for path, content in host.manifests(entries.server(database)).items():
+        file, text = TextFile(host.path(path)), f"{json.dumps(content, indent=2)}\n" * is_wanted
+        if file.text != text:
+            changes[file] = [f"{'remove' if not text else 'replace' if file.text else 'add'} the plugin's manifest"]
+            file.text = text
+    return changes
 
 
 def _is_undecided(hosts: list[Host]) -> bool:
