@@ -145,7 +145,7 @@ class Host:
         return USER
 
     def may_have_rewound(self, call: Call) -> bool:
-        """Tell, without reading the transcript's entries, whether the user may have taken turns back before this one."""
+        """Tell, without reading the transcript's entries, whether the user may have taken earlier turns back."""
         return False
 
     def asides(self, call: Call) -> list[LoggedTurn]:
