@@ -162,6 +162,8 @@ def is_tracked(path: str) -> bool:
     place = project_of(os.path.dirname(path := os.path.realpath(path)))
     if not (isinstance(place, Place) and place.top):
         return False
+    if not path.isprintable():  # it cannot be looked up in git's index, and must not pass for the user's own
+        return True
     index = _read(os.path.join(_git_folder(os.path.join(place.top, ".git")), "index"))
     is_packed = index.startswith("DIRC\0\0\0\4")  # that version spells out only the end of each path
     return f"{os.path.basename(path)[-4:] if is_packed else os.path.relpath(path, place.top)}\0" in index

@@ -247,8 +247,7 @@ class Import:
             project = self._project
         elif not top and (home := histories.home_of(path)):
             project = projects.settled(self._store, project_of(home))
-        # An unprintable name cannot be looked up in git's index.
-        is_found = top and not self._is_all_own and (is_tracked(path) or not os.path.realpath(path).isprintable())
+        is_found = top and not self._is_all_own and is_tracked(path)
         return Writer(FROM_FILE, project, is_foreign=True) if is_found else Writer(FROM_USER, project)
 
     def _conversations(self, name: str, content: Conversations, bookmark: Bookmark, by: Writer) -> None:

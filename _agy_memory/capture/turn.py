@@ -254,7 +254,9 @@ def _imported_at(message: Item) -> float | None:
 
 
 def _complete(store: Store, turn: Turn, first: Item) -> Stored:
-    """A later sighting may hold more of the reply."""
+    """Add what a later sighting holds of the reply, unless a repository's file would speak for the agent."""
+    if turn.origin == FROM_FILE != first.origin:
+        return Stored(write.UNCHANGED, first)
     if turn.source == TRANSCRIPT and _imported_at(first) is None:
         first = write.adjust(store, first, details=first.details | {IMPORTED_AT: str(turn.at)})
     if not turn.user:

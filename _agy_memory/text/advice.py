@@ -99,7 +99,8 @@ def rules_in(prompt: str, about: list[str] | None = None) -> dict[str, bool]:
 def corrections_in(prompt: str) -> list[str]:
     """The sentences of a short prompt that set the agent right about how to work: "no, use pnpm", "stop doing that"."""
     found, objects = [], False
-    for sentence in sentences.split(without_time_stamp(prompt)) if len(prompt) <= LONGEST_CORRECTION else ():
+    lines = without_time_stamp(prompt).splitlines() if len(prompt) <= LONGEST_CORRECTION else ()
+    for sentence in sentences.split("\n".join(line for line in lines if not line.startswith("> "))):
         words = spelt(sentence)
         objects = objects or (OBJECTING.opens(words) and not CONTENT.opens(words))
         objects = objects or _AS_BEFORE.within(words) or words[:1] == ["again"]
