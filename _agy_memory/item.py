@@ -90,6 +90,11 @@ class Item:
         return self.source in RECORDED
 
     @property
+    def is_unconfirmed(self) -> bool:
+        """Tell whether the user has neither written nor confirmed it as it stands."""
+        return (self.is_recorded or self.origin != FROM_USER) and not self.is_placeholder
+
+    @property
     def is_note(self) -> bool:
         """Tell whether a digest wrote it."""
         return self.source == MODEL and QUOTE in self.details

@@ -492,14 +492,15 @@ class Memory:
         """Make a verified copy in the `archive` folder, which is never rotated. Returns its path."""
         return backing_up.back_up(self._store)
 
-    def share(self, *, project: str | None = None, dry_run: bool = False) -> Shared:
+    def share(self, *, project: str | None = None, dry_run: bool = False, only: Sequence[str] | None = None) -> Shared:
         """Write the project's notes to `.agy-memory.md` at the top of its checkout, to be committed.
 
-        Return the entries that were `added` and `removed`, and by key why others were `withheld`.
+        Return the entries that were `added` and `removed`, and by key why others were `withheld`. `only` limits
+        it to some of the entries that a dry run has returned.
         """
         from .capture import team
 
-        return team.share(self._store, self._place(project), dry_run=dry_run)
+        return team.share(self._store, self._place(project), dry_run=dry_run, only=only)
 
     def sync(self, folder: Path | None = None, *, stop: bool = False) -> Syncing | None:
         """Exchange changes with the user's other machines through a folder, which later runs keep using until `stop`.

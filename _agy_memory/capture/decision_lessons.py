@@ -21,7 +21,8 @@ def key_of(store: Store, decision: Item) -> str:
 def follow(store: Store, old: Item, new: Item, by: Writer, *, is_undone: bool = False) -> None:
     """After a lesson or a decision's copy of it has changed, change the other one too.
 
-    A choice that is tried again loses its lesson and keeps the learning. An outcome that `is_undone` loses both.
+    A choice that is tried again loses its lesson and keeps the learning. An outcome that `is_undone`, or is
+    corrected without a new lesson, loses both.
     """
     if new.kind == "learning" and new.text != old.text:
         for decision in _linked(store, new, "decision"):
@@ -35,7 +36,7 @@ def follow(store: Store, old: Item, new: Item, by: Writer, *, is_undone: bool = 
                 if learning.ended == TAKEN_BACK:
                     endings.put_back(store, learning)
                 write.put(store, _address(learning) | {"text": str(lesson), "details": {REWRITTEN: ""}}, by)
-            elif is_undone and learning.id == own:
+            elif (is_undone or new.status in OUTCOMES) and learning.id == own:
                 endings.end(store, [learning], TAKEN_BACK, clock.now())
 
 

@@ -218,6 +218,8 @@ def _implied(old: Item, fields: Record, by: Writer, *, confirms: bool, restates:
         implied["session"] = ""  # forgetting that conversation must not take it
     if old.kind == "episode" and old.status in ("cooling", "historic"):
         implied["status"] = "active"
+    if old.kind == "decision" and old.status in OUTCOMES and fields.get("status", old.status) != old.status:
+        fields = fields | {"details": {"lesson": ""} | fields.get("details", {})}  # it was that of another outcome
     if "status" in fields and UNDONE in old.details:
         fields = fields | {"details": {UNDONE: ""} | fields.get("details", {})}
     return implied | fields

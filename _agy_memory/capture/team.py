@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container
 from pathlib import Path
 
 from .. import clock
@@ -22,8 +23,11 @@ from ..text import secrets, statements
 _MERGES = f"/{TEAM_FILE} merge=union"  # so two people's additions at one place are no conflict
 
 
-def share(store: Store, place: str, *, dry_run: bool) -> Shared:
-    """Add to the team's file the notes that it has not had yet, and take out those that have ended."""
+def share(store: Store, place: str, *, dry_run: bool, only: Container[str] | None = None) -> Shared:
+    """Add to the team's file the notes that it has not had yet, and take out those that have ended.
+
+    With `only`, do so for those entries of a dry run alone, so that nothing is written that the user has not seen.
+    """
     if not (top := getattr(place, "top", "")):
         raise UsageError("`share` writes a file to commit, and this is no git checkout. Run it in one.")
     lines = before = team_file.read(path := os.path.join(top, TEAM_FILE))
@@ -35,13 +39,15 @@ def share(store: Store, place: str, *, dry_run: bool) -> Shared:
         notes = [(item, entry) for item in items if (entry := _entry_of(item)) and branches.holds_here(item.branch)]
     for item, entry in sorted(notes, key=lambda pair: pair[0].id):
         there, mark = held[item.id].written() if item.id in held else [], digest(entry.written())[:8]
+        is_chosen = only is None or "\n".join(entry.written()) in only
         if item.has_ended(clock.now()):
-            if there == entry.written():
+            if is_chosen and there == entry.written():
                 lines = team_file.without(lines, item.id)
                 result["removed"].append("\n".join(there))
         elif reason := _why_private(item, entry):
             result["withheld"][item.id] = reason
-        elif there != entry.written() and (item.details.get(SHARED) != mark or not before):  # else the team changed it
+        # A note that was shared as it is now, and differs in the file, was changed by the team.
+        elif is_chosen and there != entry.written() and (item.details.get(SHARED) != mark or not before):
             lines = team_file.with_entry(lines or team_file.NEW, entry)
             result["added"].append("\n".join(entry.written()))
             written.append((item, mark))

@@ -34,7 +34,13 @@ class Sighting(NamedTuple):
 
 
 def of_period(store: Store, only: Filter, start: float, now: float, budget: int) -> Context:
-    """What was worked on and concluded, what is open, and what kept coming back."""
+    """Return the look back as text, within a budget."""
+    sections = sections_of(store, only, start, now)
+    return brief.within_budget(store, sections, only.also(current=now), budget, chronicle=next(iter(sections)))
+
+
+def sections_of(store: Store, only: Filter, start: float, now: float) -> brief.Sections:
+    """Return what was worked on and concluded, what is open, and what kept coming back."""
     only = only.also(current=now)
     own = only if only.seen_from == EVERY else only.also(project=only.seen_from)
     events, prompts = (
@@ -45,7 +51,7 @@ def of_period(store: Store, only: Filter, start: float, now: float, budget: int)
     work = _work(store, only, start, now)
     worked_on = f"Worked on since {clock.local_day(start)}: {_counted(len(work), 'conversation')}"
     worked_on += " or more" * (len(work) == MOST_CONVERSATIONS)
-    sections: brief.Sections = {
+    return {
         worked_on: work,
         "Concluded": brief.concluded(store, only, start, now),
         **brief.open_work(store, only, now),
@@ -54,7 +60,6 @@ def of_period(store: Store, only: Filter, start: float, now: float, budget: int)
         "Corrections that you had to repeat": _corrections(store, own, start)[:MOST_LINES],
         "Files that changed most": _files([event for event in events if event.at >= start]),
     }
-    return brief.within_budget(store, sections, only, budget, chronicle=worked_on)
 
 
 def _work(store: Store, only: Filter, start: float, now: float) -> list[Context]:

@@ -165,15 +165,18 @@ def search(
     embed: Function | None = None,
     rerank: Reranker | None = None,
     *,
-    is_typing: bool = False,
+    is_browsing: bool = False,
 ) -> list[Hit]:
-    """The best hits for a text, however weak. While one `is_typing`, the last word is also a beginning."""
+    """Return the best hits for a text, however weak.
+
+    For a user who `is_browsing`, the last word is also a beginning, and what has ended is found too.
+    """
     prompt = Prompt(text_argument(text, "query"), clock.now() if now is None else now)
-    if is_typing:
+    if is_browsing:
         prompt.leave_open()
     meaning = meaning_of(store, prompt, embed, SEARCH_DEADLINE, only.seen_from)
-    rerank = None if is_typing else _reranker(store, rerank, only.seen_from)
-    only, most = only.also(findable=prompt.now), max(limit, weights.RERANKED * bool(rerank))
+    rerank = None if is_browsing else _reranker(store, rerank, only.seen_from)
+    only, most = only if is_browsing else only.also(findable=prompt.now), max(limit, weights.RERANKED * bool(rerank))
     with store.reading():
         hits = best_items(store, Query(store, prompt), only, most, weights.ANY, meaning)
     return _reranked(prompt, hits, rerank)[:limit]

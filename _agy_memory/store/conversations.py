@@ -9,7 +9,20 @@ from collections.abc import Sequence
 from itertools import islice
 
 from .. import clock
-from ..item import AGENT, ASSISTANT, DRAWN, FROM_USER, KNOWLEDGE_KINDS, LOGGED, REPLY, SAID_IN, SCRIPT, Item, Record
+from ..item import (
+    AGENT,
+    ASSISTANT,
+    DRAWN,
+    FROM_USER,
+    HISTORY_KINDS,
+    KNOWLEDGE_KINDS,
+    LOGGED,
+    REPLY,
+    SAID_IN,
+    SCRIPT,
+    Item,
+    Record,
+)
 from ..project import EVERY
 from ..records import digest, from_json, to_json
 from . import changes, read
@@ -340,9 +353,10 @@ def stored_in(store: Store, session: str, kinds: tuple[str, ...], limit: int) ->
 
 
 def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Session]:
-    """The conversations, last active first, each with the start of its first message."""
+    """Return the conversations, last active first. A later pin or edit moves none of them."""
+    start, end = (f"coalesce({it}(iif(kind IN {HISTORY_KINDS}, at, NULL)), {it}(updated_at))" for it in ("min", "max"))
     found = store.all(
-        "SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), min(at), max(updated_at) "
+        f"SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), {start}, {end} "
         f"FROM items WHERE session != '' AND {only.sql} GROUP BY session ORDER BY 7 DESC, 1 LIMIT ? OFFSET ?",
         *only.values,
         limit,
@@ -364,6 +378,30 @@ def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Sess
         }
         for session, agent, project, messages, items, start, end in found
     ]
+
+
+def newest(store: Store, project: str | None, limit: int, offset: int) -> list[str]:
+    """Return a page of the names of all conversations, or of a project's. Its cost does not grow with the store."""
+    theirs = "project = ?" if project is not None else "? IS NULL"
+    is_stored = f"EXISTS (SELECT 1 FROM items WHERE session = name AND session != '' AND +kind IN {HISTORY_KINDS})"
+    sql = f"SELECT name FROM conversations WHERE {theirs} AND {is_stored} ORDER BY active_at DESC LIMIT ? OFFSET ?"
+    return store.column(sql, project, limit, offset)
+
+
+def projects(store: Store) -> list[str]:
+    """Return the projects in which something was said. It leaps through the index from each to the next."""
+    first = "SELECT min(project) FROM items INDEXED BY messages_by_project WHERE kind = 'message'"
+    leaps = f"{first} UNION ALL SELECT ({first} AND project > name) FROM spoken WHERE name NOTNULL"
+    return store.column(f"WITH RECURSIVE spoken (name) AS ({leaps}) SELECT name FROM spoken WHERE name NOTNULL")
+
+
+def number_of(store: Store, name: str) -> int | None:
+    """Return the number by which the page's addresses name a conversation."""
+    return next(iter(store.column("SELECT n FROM conversations WHERE name = ?", name)), None)
+
+
+def numbered(store: Store, n: int) -> str:
+    return str(store.value("SELECT name FROM conversations WHERE n = ?", n) or "")
 
 
 def _is_scripted(store: Store, session: str) -> bool:

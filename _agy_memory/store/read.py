@@ -50,6 +50,7 @@ _CONDITIONS = {
     "since": "updated_at >= ?",
     "until": "updated_at < ?",
     "row": "n = ?",
+    "is_rule": f"(category IN {STANDING_CATEGORIES}) = ?",
     "current": _IS_CURRENT,
     "lapsed": f"NOT {_IS_CURRENT}",
     "findable": f"({_IS_CURRENT} OR ended = '{WITHHELD}')",

@@ -124,14 +124,14 @@ def decided_by(store: Store, only: Filter, until: float) -> list[int]:
     return store.column(sql, *only.values, until)
 
 
-def conversations_by_project(store: Store) -> list[tuple[str, int]]:
-    """Each project in which something was said, with the number of its conversations."""
-    sql = "SELECT project, count(DISTINCT nullif(session, '')) AS talks FROM items WHERE kind = 'message' GROUP BY 1"
-    return store.all(f"{sql} HAVING talks ORDER BY 2 DESC, 1 LIMIT ?", MOST_VALUES)
+def last_row(store: Store) -> int:
+    return int(store.value("SELECT max(n) FROM items") or 0)
 
 
-def first_row(store: Store, session: str) -> int:
-    return int(store.value("SELECT min(n) FROM items WHERE session = ? AND session != ''", session))
+def written_since(store: Store, only: Filter, row: int, moment: float, limit: int) -> list[Item]:
+    """Return what came after a row, or has changed after a time. A note on an old conversation has an old date."""
+    clause = f"{only.sql} AND (n > ? OR updated_at > ?) ORDER BY updated_at DESC, n DESC LIMIT ?"
+    return read.where(store, clause, *only.values, row, moment, limit)
 
 
 def hubs(store: Store, limit: int) -> list[Item]:

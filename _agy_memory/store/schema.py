@@ -157,7 +157,8 @@ CREATE INDEX messages_by_project ON items (project, at, session, speaker, kind) 
 CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event';
 CREATE INDEX forgotten_by_time ON forgotten (at);
 CREATE TABLE conversations (  -- `name` is what the other tables call `session`: its `id`, unless another has that
-    name TEXT PRIMARY KEY, id TEXT NOT NULL, host TEXT NOT NULL, project TEXT NOT NULL, active_at REAL NOT NULL,
+    n INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE, id TEXT NOT NULL, host TEXT NOT NULL, project TEXT NOT NULL, active_at REAL NOT NULL,
     title TEXT NOT NULL DEFAULT '', summary TEXT NOT NULL DEFAULT '', open TEXT NOT NULL DEFAULT '[]',
     read_to INTEGER NOT NULL DEFAULT 0  -- the position of the last prompt that a digest has read
 );
@@ -176,6 +177,8 @@ CREATE INDEX queue_by_item ON queue (item);
 DELETE FROM queue WHERE providers GLOB '[[][[]"agy"*' AND NOT instr(providers, '], [');
 CREATE INDEX conversations_by_id ON conversations (id);
 CREATE INDEX conversations_by_time ON conversations (project, active_at);
+CREATE INDEX conversations_by_activity ON conversations (active_at);
+ALTER TABLE handed ADD COLUMN shown REAL NOT NULL DEFAULT 0;
 CREATE TABLE earlier_pauses AS SELECT * FROM pauses;
 DROP TABLE pauses;
 CREATE TABLE pauses (  -- as `store.pauses` describes them

@@ -18,6 +18,7 @@ MOST_SECRETS, MOST_LISTED = 200, 20
 ADOPTED = "adopted"  # set if the file was the legacy engine's
 SYNC = "sync"  # the folder of `sync`, and how far each machine's files are read
 EXPORTS = "exports"  # the folders to which Markdown was exported
+VISITS = "visits"  # by the hash of a project, the last row and the time when the page last showed it
 PROMPTS = "prompts"  # those of a conversation that wait for the end of their turn
 HINTS = "hints"  # text for a conversation that its host did not take yet
 NOTICES = "notices"  # what its user has yet to be told

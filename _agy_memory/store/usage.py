@@ -103,12 +103,18 @@ def note_given(store: Store, session: str, items: Sequence[Item], now: float, *,
 def note_handed(store: Store, session: str, items: Sequence[Item], now: float) -> None:
     """Note what the agent of a conversation was just given."""
     note_given(store, session, items, now, matched=False)
-    store.run_many("INSERT OR IGNORE INTO handed VALUES (?, ?, ?)", ((session, now, item.n) for item in items))
+    rows = ((session, now, item.n, item.updated_at) for item in items)
+    store.run_many("INSERT OR IGNORE INTO handed VALUES (?, ?, ?, ?)", rows)
 
 
-def handed(store: Store, session: str) -> list[tuple[float, int]]:
-    """When the agent of a conversation was given which row, oldest first."""
-    return store.all("SELECT at, item FROM handed WHERE session = ? ORDER BY at, item", session)
+def handed(store: Store, session: str) -> list[tuple[float, int, float]]:
+    """Return when a conversation's agent was given which row, with the date of that value if known; oldest first."""
+    return store.all("SELECT at, item, shown FROM handed WHERE session = ? ORDER BY at, item", session)
+
+
+def times_handed(store: Store, item: Item) -> int:
+    """Return how often an agent was given an item, as far back as that is kept."""
+    return int(store.value("SELECT count(*) FROM handed WHERE item = ?", item.n))
 
 
 def drop_handed(store: Store, now: float) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from .. import clock
 from ..capture import scrubbing, syncing
@@ -17,23 +17,29 @@ from ..text import inert
 EXCERPT = 200  # bytes
 
 
-def item(store: Store, doomed: Item, *, with_messages: bool, dry_run: bool = False) -> Forgotten:
-    """Forget an item with its lessons, or a message with what it alone taught. Its turns go too, or leave recall."""
+def item(
+    store: Store, doomed: Item, *, with_messages: bool, also: Sequence[Item] = (), dry_run: bool = False
+) -> Forgotten:
+    """Forget an item with its lessons, or a message with what it alone taught. Its turns go too, or leave recall.
+
+    `also` names further items that go in the same step, such as those that hold its value.
+    """
 
     def erase(now: float) -> Erased:
-        fresh = read.afresh(store, doomed)
-        if fresh.layer == HISTORY:
-            return forget.erase_history(
-                store, conversations.whole_turns(store, [fresh]) if with_messages else [fresh], now
-            )
-        known, erased = [fresh, *forget.lessons_of(store, fresh)], Erased()
+        chosen = [_unchanged(store, each) for each in (doomed, *also)]
+        entries = [each for each in chosen if each.layer == HISTORY]
+        entries = conversations.whole_turns(store, entries) if with_messages else entries
+        known = [it for each in chosen if each.layer != HISTORY for it in (each, *forget.lessons_of(store, each))]
         stating = list({entry.n: entry for each in known for entry in mentions.turns_stating(store, each)}.values())
-        holders = mentions.holders(store, fresh)
+        holders = mentions.holders(store, chosen[0]) if doomed.layer != HISTORY else []
         for each in known:
             mentions.mark_forgotten(store, each, now)
-        erased.gone = [went for each in known + stating * with_messages for went in forget.erase(store, each, now)]
-        erased.withheld = list(read.fetch(store, [entry.n for entry in stating]))
-        endings.end(store, erased.withheld, WITHHELD, now)
+        gone = [went for each in known + stating * with_messages for went in forget.erase(store, each, now)]
+        erased = forget.erase_history(store, entries, now) if entries else Erased()
+        erased.gone[:0] = gone
+        withheld = list(read.fetch(store, [entry.n for entry in stating]))
+        endings.end(store, withheld, WITHHELD, now)
+        erased.withheld += withheld
         named = {each.n for each in erased.gone + erased.withheld}
         erased.mentions = [each for each in holders if each.n not in named]
         return erased
@@ -59,6 +65,13 @@ def project(store: Store, name: str, *, dry_run: bool = False) -> Forgotten:
     return _carried_out(
         store, lambda now: forget.erase_history(store, [], now, conversations.of_project(store, name), name), dry_run
     )
+
+
+def _unchanged(store: Store, seen: Item) -> Item:
+    """Return an item as it is now. Raise if it has another text than the one that was to go."""
+    if (fresh := read.afresh(store, seen)).text != seen.text:
+        raise AgyMemoryError(f"{seen.id!r} has changed meanwhile, so nothing was forgotten. Look at it again.")
+    return fresh
 
 
 def _carried_out(store: Store, erase: Callable[[float], Erased], dry_run: bool) -> Forgotten:

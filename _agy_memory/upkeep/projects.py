@@ -8,7 +8,7 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..project import EVERY, GLOBAL, Place
 from ..results import Project
-from ..store import project_names, projects
+from ..store import pauses, project_names, projects
 from ..store.database import Store
 
 
@@ -28,8 +28,12 @@ def listed(store: Store) -> list[Project]:
         ]
 
 
-def merge(store: Store, old: str, new: str) -> None:
-    """Give all of one project to another, or a new name. From then on its old name leads there."""
+def merge(store: Store, old: str, new: str, *, is_paused: bool | None = None) -> None:
+    """Give all of one project to another, or a new name. From then on its old name leads there.
+
+    `is_paused` says whether a pause of either holds for both from now on, or ends. Without it, each keeps its own,
+    and two become one.
+    """
     names = [each["project"] for each in listed(store)]
     if old not in names:
         raise AgyMemoryError(
@@ -38,9 +42,21 @@ def merge(store: Store, old: str, new: str) -> None:
     if new in (GLOBAL, EVERY, old):
         raise UsageError("Name another project for it: a name, or a folder other than your home.")
     with store.writing():
+        held, now = pauses_of(store, old, new), clock.now()
+        if is_paused is None and len({pause.name for pause in held}) > 1:
+            is_paused = True
+        if held and is_paused is not None:
+            pauses.end(store, held, now)
         projects.merge(store, str(old), str(new))
+        if held and is_paused:
+            pauses.begin(store, pauses.of_project(new, now, max(pause.ended for pause in held)))
         if not old.startswith("/"):  # for every clone, also those to come
             project_names.note(store, old, "", new, clock.now())
+
+
+def pauses_of(store: Store, *names: str) -> list[pauses.Pause]:
+    """Return the running pauses of some projects. Call it inside a transaction."""
+    return [pause for pause in pauses.running(store) if pause.scope == pauses.PROJECT and pause.name in names]
 
 
 def orphans(store: Store, here: str) -> list[str]:

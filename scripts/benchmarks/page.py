@@ -6,8 +6,10 @@ The store is made if the file is missing, and stays there for a look with `agy-m
 import argparse
 import json
 import random
+import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import median
@@ -16,6 +18,8 @@ from _agy_memory.interfaces.web import routes
 from _agy_memory.item import Record, Value
 from _agy_memory.store.opening import File
 from agy_memory import Memory
+
+from .speed import timed
 
 COUNTS = {"entity": 5_000, "fact": 95_000, "event": 20_000, "message": 80_000}
 LINKS = 40_000
@@ -53,10 +57,30 @@ def call(path: str, name: str, given: Record) -> Value:
         return routes.call(routes.Visit(store, ""), name, given)
 
 
+def messages(count: int) -> Iterator[Record]:
+    """Yield conversations of 40 messages each, in ten projects."""
+    for n in range(count):
+        said = {"session": f"s{n // 40}", "project": f"p{n // 40 % 10}", "at": time.time() - 60 * (count - n)}
+        yield {"kind": "message", "id": f"m{n}", "text": f"Step {n % 40}", **said}
+
+
+def compare_lists() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {count: f"{folder}/{count}.db" for count in (2_000, 200_000)}
+        for count, path in paths.items():
+            with Memory(path) as memory:
+                memory.import_records(messages(count))
+        rounds = [[timed(partial(call, path, "conversations", {})) for path in paths.values()] for _ in range(31)]
+    small, large = map(median, zip(*rounds, strict=True))
+    print(f"The list of conversations: {small:.1f} ms at 2,000 messages, {large:.1f} at 200,000, {large / small:.2f}x")
+
+
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("scripts/bench page", description=__doc__)
-    parser.add_argument("database")
-    path = parser.parse_args(arguments).database
+    parser.add_argument("database", nargs="?", help="without it, only the list of conversations is timed, at two sizes")
+    if not (path := parser.parse_args(arguments).database):
+        compare_lists()
+        return
     if not Path(path).exists():
         with Memory(path) as memory:
             memory.import_records(records())
@@ -67,7 +91,9 @@ def main(arguments: list[str]) -> None:
         *((name, {"n": hub["n"]}) for name in ("item", "neighbours")),
         *((name, {}) for name in ("nodes", "choices", "settings", "waiting", "review", "status", "projects")),
         ("events", {"overview": True}),
+        ("beliefs", {"project": "", "row": 0, "since": "2020-01-01"}),
         ("conversations", {}),
+        ("conversations", {"query": "backup server"}),
         ("conversation", {"session": "s1000"}),
     ]
     print(f"Processor time, median of 5. The hub has {hub['degree']:,} links.")

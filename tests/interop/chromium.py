@@ -62,7 +62,8 @@ def visit(chromium, server, memory):
         memory.import_records(records)
         chromium.look()
         chromium.open(server.access.address_for_one_visit())
-        chromium.find("select")
+        chromium.find(".digest")
+        chromium.go("Memories")
         return chromium
 
     chromium.send("url", url="about:blank")

@@ -8,7 +8,7 @@ from tests.web_support import add_work, ago, sample
 
 pytest_plugins = ["tests.interop.chromium"]
 
-VIEWS = ("Memories", "Conversations", "Agent", "Review", "Graph", "Timeline", "Projects", "Status")
+VIEWS = ("Home", "Memories", "Conversations", "Insights", "Agent", "Review", "Graph", "Timeline", "Projects", "Status")
 MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
 OVERFLOWS = "return document.documentElement.scrollWidth > document.documentElement.clientWidth"
 
@@ -209,7 +209,7 @@ def test_stored_markup_stays_text(visit):
     for _ in each_view(page, "zebra"):
         showing += MARKUP in page.texts("body")[0]
         assert page.texts(":is(main, dialog) img") == [] and "bold" not in page.texts("b")
-    assert showing == 11  # all but the status
+    assert showing == 13  # all but the status
 
 
 def test_the_browser_enforces_the_policy(page):
@@ -225,7 +225,7 @@ def test_nothing_overflows_a_narrow_window(visit, memory, width):
     wide = [fact(long, f"zebra {long}", category=long, source="model"), link(long, long, f"{long}2")]
     page = visit([*sample(), *wide, message("wide", long, "checkout", at=ago(0), project=long, agent=long)])
     page.look(width=width)
-    assert [page.run(OVERFLOWS) for _ in each_view(page, "zebra")] == [False] * 12
+    assert [page.run(OVERFLOWS) for _ in each_view(page, "zebra")] == [False] * 14
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -85,7 +85,7 @@ def test_a_typed_lesson_outlasts_the_other_rows_buttons_and_a_reload(page, memor
     assert page.values("input") == [lesson]
     page.click("button", "It worked")
     page.find(".tag", "success")
-    assert memory.show("photos.database.lesson")["text"] == lesson and page.values("input") == []
+    assert memory.show("photos.database.lesson")["text"] == lesson and page.values("input") == [""]
 
 
 def test_a_lesson_typed_for_a_decision_that_was_closed_meanwhile_stays_at_hand(page, memory):
@@ -153,6 +153,7 @@ def test_the_forget_dialog_names_the_project_and_lists_what_goes_and_stays(visit
     listed = [page.texts(f"dialog .{group} .text") for group in ("forgotten", "messages", "mentions")]
     assert listed == [["The API listens on port 48213"], ["The API listens on port 48213 now"], [refund]]
     page.click("dialog input")
+    page.find("dialog .forgotten li", "48213 now")
     assert len(page.texts("dialog .forgotten li")) == 2 and page.texts("dialog .messages") == []
     page.click("dialog button", "Forget")
     page.find("h2", "Last changed first")

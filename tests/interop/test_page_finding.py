@@ -47,7 +47,7 @@ def test_a_project_filter_stays_in_sight_after_the_project_is_gone(work, memory,
     work.go(view)
     work.click("option", SHOP)
     work.go("Status")
-    memory.forget(project=SHOP, yes=True)
+    memory.forget(project=SHOP, everything=True, yes=True)
     work.go(view)
     work.find(".empty")
     assert SHOP in work.texts(CHOSEN)

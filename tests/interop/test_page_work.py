@@ -17,10 +17,18 @@ def open_conversation(page, text="checkout"):
     page.find(".turn")
 
 
+def rename(page, project, name):
+    page.find(".projects")
+    place = page.texts(".projects strong").index(project) + 1
+    page.click(f".projects > :nth-child({place}) button", "Rename")
+    page.press(name)
+    page.click("dialog button", "Apply")
+
+
 def test_conversations_are_listed_by_project(work):
     work.go("Conversations")
     assert work.texts("a.card .tag") == [SHOP, "global", BLOG, SHOP]
-    work.click("option", f"{SHOP} (2)")
+    work.click("option", SHOP)
     work.find("a.card")
     assert work.texts("a.card .tag") == [SHOP, SHOP]
     work.go("Projects")
@@ -32,7 +40,7 @@ def test_conversations_are_listed_by_project(work):
 def test_a_conversation_has_its_handover_turns_commands_and_memories(work):
     open_conversation(work)
     handover = dict(zip(work.texts(".handover dt"), work.texts(".handover dd"), strict=True))
-    assert (handover["Files"], handover["Failing"]) == ("cart/tax.py", "make deploy")
+    assert (handover["Files"], handover["Failing"]) == ("/work/shop/cart/tax.py", "make deploy")
     assert work.texts(f"{SECOND} .words")[0] == "Deploy the VAT fix to staging"
     assert work.texts(f"{FIRST} .handed .text") == [
         "Run the tests with make check",
@@ -128,16 +136,12 @@ def test_the_timeline_has_decisions_outcomes_and_resolved_errors(work, memory):
 
 
 def test_a_project_is_renamed_merged_and_forgotten(work, memory):
-    def rename(name, effect):
-        work.click(".projects > :last-child button", "Rename")
-        work.press(name)
-        work.find("dialog .note", effect)
-        work.click("dialog button", "Apply")
-
     work.go("Projects")
-    rename("journal", "stays as it is")
+    rename(work, BLOG, "journal")
     work.find("a.card", f"was {BLOG}")
-    rename(SHOP, f"merges it into {SHOP}")
+    rename(work, "journal", SHOP)
+    work.find("dialog .warning", f"merges it into {SHOP}")
+    work.click("dialog button", "Merge")
     work.find("#toast", "Merged")
     assert [each["project"] for each in memory.projects()] == [SHOP]
     memory.import_records({"kind": "fact", "id": f"f{n}", "text": f"Box {n}", "project": SHOP} for n in range(60))

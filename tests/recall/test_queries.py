@@ -189,6 +189,6 @@ def test_near_duplicates_take_one_place_unless_a_number_differs(memory):
 def test_the_word_that_is_being_typed_is_a_beginning(memory, typed, found):
     memory.add("staging", "Staging runs with docker-compose at 192.168.1.5")
     memory.add("grafana", "Grafana listens at 192.168.1.50")
-    hits = ids(pipeline.search(memory._store, typed, Filter(), 10, is_typing=True))
+    hits = ids(pipeline.search(memory._store, typed, Filter(), 10, is_browsing=True))
     assert hits == found if typed.endswith("5") else sorted(hits) == found
-    assert ids(pipeline.search(memory._store, "192.168.1.5 ", Filter(), 10, is_typing=True)) == ["staging"]
+    assert ids(pipeline.search(memory._store, "192.168.1.5 ", Filter(), 10, is_browsing=True)) == ["staging"]

@@ -79,4 +79,4 @@ def test_what_no_export_holds_is_there_too(records, memory):
     assert memory.show("deploy.day", project="shop")["project"] == "example.org/me/shop"
     assert memory.prefetch("What is my locker number?").text.count("218") == 0
     with memory._store.reading() as store:
-        assert "staging.ip" in ids(listing.turns_of(store, "s5", 1)[0].given)
+        assert "staging.ip" in [then.id for then, _ in listing.turns_of(store, "s5", 1)[0].given.values()]

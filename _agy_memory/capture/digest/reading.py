@@ -22,7 +22,7 @@ from .request import INSTRUCTIONS, SCHEMA, Request
 def due(store: Store, now: float) -> list[Waiting]:
     """Return the conversations that this process may send now."""
     with store.reading():
-        return [each for each in _unpaused(store) if each.due_at <= now and providers.for_queued_turn(each.providers)]
+        return [each for each in unpaused(store) if each.due_at <= now and providers.for_queued_turn(each.providers)]
 
 
 def read_due(store: Store, after_call: Callable[[], None] = lambda: None) -> list[Record]:
@@ -60,7 +60,7 @@ def plan(store: Store) -> Plan:
 def next_request(store: Store) -> Request | None:
     """Return the first request that waits, for an agent to answer. Idle turns before it are done with."""
     with store.reading():
-        waiting = _unpaused(store)
+        waiting = unpaused(store)
     for request in (request for conversation in waiting for request in _parts(store, conversation)):
         if request.is_worth_a_call:
             return request
@@ -71,16 +71,15 @@ def next_request(store: Store) -> Request | None:
 def take_reply(store: Store, ticket: str, text: str) -> list[Record]:
     """Check and apply an agent's reply to a request, and return what changed."""
     with store.reading():
-        last = [
-            it for it in _unpaused(store) if any(f"{entry.n}-" == ticket[:-8] for entry in queue.entries(store, it))
-        ]
+        last = [it for it in unpaused(store) if any(f"{entry.n}-" == ticket[:-8] for entry in queue.entries(store, it))]
     for request in (request for conversation in last for request in _parts(store, conversation)):
         if request.ticket == ticket:
             return _finish(store, request, reply.parse(asking.redacted(object_in(text, *SCHEMA["required"]))))
     raise AgyMemoryError(f"No request {ticket!r:.40} waits: it was answered, or has changed. Run `digest --request`.")
 
 
-def _unpaused(store: Store) -> list[Waiting]:
+def unpaused(store: Store) -> list[Waiting]:
+    """Return the conversations that wait, and that no pause holds back."""
     waiting = [] if pauses.holds_now(store) else queue.waiting(store)
     return [
         each

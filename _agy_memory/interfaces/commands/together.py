@@ -21,7 +21,7 @@ def _share(memory: Memory, project: str | None = None, yes: bool = False, dry_ru
         raise AgyMemoryError("Nothing was written. Confirm with --yes.")
     if not yes and not terminal.confirm(f"{_listed(plan)}\nWrite this to {plan['path']}?"):
         raise AgyMemoryError("Nothing was written.")
-    return memory.share(project=project)
+    return memory.share(project=project, only=plan["added"] + plan["removed"])
 
 
 def _listed(result: Shared) -> str:

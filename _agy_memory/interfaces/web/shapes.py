@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ... import clock
-from ...item import ENDS, FIELDS, FROM_AGENT, FROM_USER, POLICIES, SAID_IN, TIMES, Item, Record
+from ...item import ENDS, FIELDS, FROM_AGENT, POLICIES, QUOTE, SAID_IN, TIMES, Item, Record
 from ...recall import activation
 from ...recall.hit import Hit
 from ...recall.quoting import passage
@@ -28,6 +28,7 @@ def card(item: Item) -> Record:
     return (
         {name: getattr(item, name) for name in _ON_CARD}
         | {name: clock.iso(getattr(item, name)) for name in TIMES}
+        | {"wording": wording(item), "unconfirmed": item.is_unconfirmed, "has_session": bool(item.session)}
         | {"source": _source(item), "title": excerpt(item.title), "text": excerpt(item.text)}
         | {name: detail(item, name) for name in ("resolution", "lesson")}
         | {
@@ -60,7 +61,7 @@ def whole(store: Store, item: Item) -> Record:
         | {"text": item.text, "title": item.title, "details": _public(item.details)}
         | {
             "statuses": POLICIES[item.kind].statuses,
-            "unconfirmed": (item.is_recorded or item.origin != FROM_USER) and not item.is_placeholder,
+            "position": item.position,
             "activation": {"level": level, "dormant": activation.DORMANT, "uses": uses},
             "versions": _versions([*revisions.states(store, item), item]),
         }
@@ -76,6 +77,8 @@ def evidence(store: Store, item: Item) -> Record:
     text, proposals = item.text, write.conflicts(store, item)
     return card(item) | {
         "origin": origin and card(origin) | {"text": inert.cut(origin.text, LONGEST_QUOTE)},
+        "quote": detail(item, QUOTE),
+        "times_given": usage.times_handed(store, item),
         "stamp": stamp(store, item),
         "proposals": [each | {"diff": differences.between(text, each["text"])} for each in proposals[::-1]],
     }
@@ -85,6 +88,11 @@ def stamp(store: Store, item: Item) -> str:
     """Changes with all that an edit or a verdict could overwrite unseen, but not with a pin or a rating."""
     edited = (item.text, item.title, item.category, item.keywords, item.status, item.importance)
     return digest(edited, _public(item.details), item.expires, item.ended, write.conflicts(store, item))[:16]
+
+
+def wording(item: Item) -> str:
+    """Return a hash of what an item says, by which `forget` knows that the user has seen it."""
+    return digest(item.title, item.text)[:16]
 
 
 def detail(item: Item, name: str) -> str:

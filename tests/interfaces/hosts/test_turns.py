@@ -9,7 +9,7 @@ ERROR = "ModuleNotFoundError: No module named 'yaml'"
 def told(memory, session, limit=10, offset=0):
     with memory._store.reading() as store:
         return [
-            (turn.prompt and turn.prompt.text, len(turn.actions), [item.id for item in turn.given])
+            (turn.prompt and turn.prompt.text, len(turn.actions), [item.id for item, _ in turn.given.values()])
             for turn in listing.turns_of(store, session, limit, offset)
         ]
 

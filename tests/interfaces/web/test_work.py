@@ -58,7 +58,7 @@ def test_the_project_that_the_page_was_started_in_is_known_by_its_new_name(memor
     add_work(memory)
     with serving(memory) as server:
         server.project, page = SHOP, Client(server.access.address())
-        assert page("merge", project=SHOP, into=" store ") == "store"
+        assert page("merge", project=SHOP, into=" store ")["name"] == "store"
         assert page("projects")["here"] == page("settings")["here"] == "store"
         assert "make check" in page("preview", prompt="How do I run the tests?")["text"]
 

@@ -13,17 +13,19 @@ from ....item import Record, Value
 from ....records import text_argument
 from ...arguments import Argument, validated
 from ..access import Refusal
-from . import agent, browsing, changes, projects, work
+from . import agent, browsing, changes, digests, home, projects, work
 from .visit import Visit
 
 __all__ = ["ROUTES", "Visit", "call"]
 
 LARGEST_NUMBER = 2**53
-ROUTES = {route.__name__: route for subject in (browsing, work, agent, changes, projects) for route in subject.ROUTES}
+_SUBJECTS = (home, browsing, work, agent, changes, projects, digests)
+ROUTES = {route.__name__: route for subject in _SUBJECTS for route in subject.ROUTES}
 _TYPES: dict[str, type] = {
-    **dict.fromkeys(("n", "offset", "page", "budget", "to"), int),
-    **dict.fromkeys(("messages", "dry_run", "lapsed", "overview"), bool),
-    "fields": dict,
+    **dict.fromkeys(("n", "offset", "page", "budget", "to", "row", "days", "limit"), int),
+    **dict.fromkeys(("messages", "dry_run", "lapsed", "overview", "is_paused"), bool),
+    **dict.fromkeys(("fields", "also"), dict),
+    "entries": list,
 }
 
 

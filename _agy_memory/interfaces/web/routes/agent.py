@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
+
 from .... import clock
+from ....errors import UsageError
 from ....item import Record
 from ....project import GLOBAL, parents_of
 from ....recall import injection, pipeline
 from ....recall.context import DEFAULT_BUDGET
 from ....recall.hit import Hit
 from ....recall.prompt import Prompt
-from ....store import read, reports
+from ....store import project_names, read, reports
 from ....store.database import Store
 from ....text import inert
 from .. import reasons, shapes
@@ -22,10 +25,14 @@ def settings(visit: Visit) -> Record:
     return {"here": visit.here, "projects": projects, "budget": DEFAULT_BUDGET}
 
 
-def preview(visit: Visit, prompt: str, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Record:
-    """`out_of_reach` is what fits the prompt, and is not even considered in that project."""
-    here = visit.here
-    place = here if project is None or project == here else project  # only `here` knows the projects that it lies in
+def preview(
+    visit: Visit, prompt: str, project: str | None = None, folder: str = "", budget: int = DEFAULT_BUDGET
+) -> Record:
+    """Return what `prefetch` gives in a folder, or else in a project, and what fits but is `out_of_reach` there."""
+    if folder and not os.path.isdir(folder := os.path.expanduser(folder)):
+        raise UsageError(f"{folder} is no folder. Type the whole path of one, or leave it empty.")
+    place = visit.here if project is None else visit.place(project)
+    place = project_names.meant(visit.store, os.path.abspath(folder)) if folder else place
     context = injection.prefetch(visit.store, prompt, read.Filter(place), budget=budget, peek=True)
     asked = Prompt(prompt, clock.now())
     with visit.store.reading() as store:

@@ -5,10 +5,7 @@ from __future__ import annotations
 from .... import clock
 from ....item import KNOWLEDGE_KINDS, Item, Record
 from ....llm.embedding import configured
-from ....recall import pipeline, weights
-from ....recall.hit import Hit
-from ....recall.prompt import Prompt
-from ....recall.query import Query
+from ....recall import pipeline
 from ....results import Status
 from ....store import read, reports
 from ....store.database import Store
@@ -34,10 +31,11 @@ def search(
 ) -> Record:
     """With `lapsed`, only what has expired or was taken out of recall."""
     only = visit.filter(kind=kind, category=category, status=status, project=project, since=since)
+    only = only.also(lapsed=clock.now()) if lapsed else only
     if query.strip():
-        hits = _hits(visit.store, query, only, min(offset + PAGE + 1, MOST_HITS), lapsed=lapsed)
+        hits = pipeline.search(visit.store, query, only, min(offset + PAGE + 1, MOST_HITS), is_browsing=True)
         return shapes.page(list(map(shapes.hit, hits[offset:])), PAGE)
-    only = only.also(lapsed=clock.now()) if lapsed else read.without_history(only)
+    only = only if lapsed else read.without_history(only)
     with visit.store.reading() as store:
         return shapes.page(list(map(shapes.card, reports.last_changed(store, only, PAGE + 1, offset))), PAGE)
 
@@ -71,7 +69,8 @@ def review(visit: Visit) -> Record:
 
 
 def nodes(visit: Visit, query: str = "") -> list[Record]:
-    hits = _hits(visit.store, query, visit.filter(kind=KNOWLEDGE_KINDS), PAGE) if query else []
+    only = visit.filter(kind=KNOWLEDGE_KINDS)
+    hits = pipeline.search(visit.store, query, only, PAGE, is_browsing=True) if query else []
     with visit.store.reading() as store:
         return _nodes(store, [hit.item for hit in hits] if query else reports.hubs(store, PAGE))
 
@@ -92,15 +91,6 @@ def neighbours(visit: Visit, n: int, relation: str | None = None, page: int = 0)
 
 def status(visit: Visit) -> Status:
     return statuses.figures(visit.store, configured(), clock.now())
-
-
-def _hits(store: Store, typed: str, only: read.Filter, limit: int, *, lapsed: bool = False) -> list[Hit]:
-    if not lapsed:
-        return pipeline.search(store, typed, only, limit, is_typing=True)
-    prompt = Prompt(typed, clock.now())
-    prompt.leave_open()
-    with store.reading():  # `search` hides what has left recall
-        return pipeline.best_items(store, Query(store, prompt), only.also(lapsed=prompt.now), limit, weights.ANY)
 
 
 def _nodes(store: Store, found: list[Item]) -> list[Record]:

@@ -13,16 +13,17 @@ from http import HTTPStatus
 from .... import clock
 from ....capture import events_and_decisions, explicit, spool
 from ....errors import UsageError
-from ....item import WITHHELD, Item, Record
+from ....item import KNOWLEDGE, WITHHELD, Item, Record
 from ....store import endings, mentions, read, reports, revisions
 from ....store.gate import THE_USER
 from ....upkeep import forgetting, review
 from .. import shapes
 from ..access import Refusal
-from .visit import PAGE, Route, Visit
+from .visit import Route, Visit
 
 EDITABLE = ("text", "title", "category", "keywords", "status", "importance", "pinned", "expires")
 VERDICTS = ("confirm", "helpful", "unhelpful")
+_CHANGED = "This has changed meanwhile. Look at it again."
 
 
 def update(visit: Visit, id: str, project: str, fields: Record, stamp: str = "") -> None:
@@ -54,25 +55,36 @@ def withhold(visit: Visit, id: str, project: str) -> None:
         endings.withdraw(visit.store, item, clock.now(), WITHHELD)
 
 
-def forget(visit: Visit, id: str, project: str, messages: bool = False, dry_run: bool = False) -> Record:
-    """It adds the `item`, the number of its `revisions` and `links`, and the projects whose `namesakes` stay."""
+def forget(
+    visit: Visit,
+    id: str,
+    project: str,
+    wording: str = "",
+    messages: bool = False,
+    also: Record | None = None,
+    dry_run: bool = False,
+) -> Record:
+    """Forget an item, and `also` others, which are given by row. Each must have the `wording` that the page was sent.
+
+    The reply adds the `item`, its `revisions`, `links` and `namesakes`, and the `holders` of its value that stay.
+    """
     spool.collect_strays(visit.store)
     with visit.store.reading() as store:
         item = _item(visit, id, project)
+        holders = {str(each.n): each for each in mentions.holders(store, item)} if item.layer == KNOWLEDGE else {}
+        others = [(read.still_there(holders.get(n)), seen) for n, seen in (also or {}).items()]
+        if any(seen and seen != shapes.wording(each) for each, seen in [(item, wording), *others]):
+            raise Refusal(HTTPStatus.PRECONDITION_FAILED, f"Nothing was forgotten. {_CHANGED}")
         around = {
             "item": shapes.card(item),
             "revisions": len(revisions.of(store, item)),
             "links": reports.degrees(store, [item.n])[item.n],
             "namesakes": [other.project for other in read.holders_of_key(store, item.id) if other.n != item.n],
         }
-    return {**forgetting.item(visit.store, item, with_messages=messages, dry_run=dry_run), **around}
-
-
-def stating(visit: Visit, id: str, project: str) -> Record:
-    """The messages that `forget` can take along."""
-    with visit.store.reading() as store:
-        found = mentions.turns_stating(store, _item(visit, id, project))
-    return {"total": len(found), "texts": [shapes.excerpt(message.text) for message in found[:PAGE]]}
+    chosen = [each for each, _ in others]
+    result = forgetting.item(visit.store, item, with_messages=messages, also=chosen, dry_run=dry_run)
+    staying = [each for each in holders.values() if each.n != item.n and each.id in result.get("mentions", ())]
+    return {**result, **around, "holders": list(map(shapes.card, staying))}
 
 
 @contextmanager
@@ -82,8 +94,7 @@ def _changing(visit: Visit, key: str, project: str, stamp: str = "") -> Iterator
     with visit.store.writing() as store:
         item = _item(visit, key, project)
         if stamp and stamp != shapes.stamp(store, item):
-            message = "Nothing was saved, because this has changed meanwhile. Look at it again."
-            raise Refusal(HTTPStatus.PRECONDITION_FAILED, message)
+            raise Refusal(HTTPStatus.PRECONDITION_FAILED, f"Nothing was saved. {_CHANGED}")
         yield item
 
 
@@ -93,4 +104,4 @@ def _item(visit: Visit, key: str, project: str) -> Item:
         return read.still_there(read.exactly(store, key, project))
 
 
-ROUTES: list[Route] = [update, revert, outcome, dismiss, withhold, forget, stating]
+ROUTES: list[Route] = [update, revert, outcome, dismiss, withhold, forget]

@@ -18,16 +18,23 @@ def projects(visit: Visit) -> Record:
         return {"here": visit.here, "projects": upkept.listed(store), "paused": pausing.listed(store)}
 
 
-def merge(visit: Visit, project: str, into: str) -> str:
-    """Give all of a project to another, or rename it. Returns the name that it has now: a folder means its project."""
-    is_stored = any(each["project"] == into for each in upkept.listed(visit.store))
-    name = into if is_stored else project_named(check("The new name", into.strip(), as_key))
-    upkept.merge(visit.store, project, name)
-    return name
+def merge(visit: Visit, project: str, into: str, is_paused: bool | None = None, dry_run: bool = False) -> Record:
+    """Give all of a project to another, or rename it.
+
+    Return its `name` then, whether that `merges`, and who is `paused`.
+    """
+    names = [each["project"] for each in upkept.listed(visit.store)]
+    name = into if into in names else visit.place(check("The new name", into.strip(), as_key))
+    name = project_named(into.strip()) if name == project else name  # back to a name that it has had
+    with visit.store.reading() as store:
+        paused = sorted({pause.name for pause in upkept.pauses_of(store, project, name)})
+    if not dry_run:
+        upkept.merge(visit.store, project, name, is_paused=is_paused)
+    return {"name": name, "merges": name in names and name != project, "paused": paused}
 
 
 def pause(visit: Visit, project: str = EVERY, span: str | None = None) -> None:
-    pausing.pause(visit.store, project, span)
+    pausing.pause(visit.store, project if project == EVERY else visit.place(project), span)
 
 
 def resume(visit: Visit, project: str = EVERY, session: str | None = None) -> None:

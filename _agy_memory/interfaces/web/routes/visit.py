@@ -26,5 +26,9 @@ class Visit(NamedTuple):
         """That project by its present name."""
         return project_names.known(self.store, self.started_in)
 
+    def place(self, project: str) -> str:
+        """Return a project as the commands know it: by its present name, and with its folder if that is known."""
+        return here if project == (here := self.here) else project_names.meant(self.store, project)
+
     def filter(self, project: str | None = None, **given: Value) -> read.Filter:
         return read.filter_from(self.store, given, EVERY).also(project=project)

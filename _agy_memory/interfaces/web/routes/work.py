@@ -1,4 +1,4 @@
-"""The routes that look back on the work: the timeline, and conversations with what memory did for them."""
+"""The routes that look back on the work: the timeline, insights, and conversations with what memory did for them."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from .... import action, clock
 from ....errors import AgyMemoryError
-from ....item import ASSISTANT, DRAWN, HISTORY_KINDS, KNOWLEDGE_KINDS, OUTCOMES, SAID_IN, Item, Record
-from ....recall import handover, listing, quoting, revisit
+from ....item import ASSISTANT, DRAWN, KNOWLEDGE_KINDS, OUTCOMES, SAID_IN, Item, Record
+from ....recall import handover, listing, period_brief, quoting, revisit
+from ....recall.hit import Context
 from ....results import Session
 from ....store import conversations as talks
 from ....store import read, reports, revisions, usage
@@ -51,13 +52,31 @@ def events(
     return shapes.page(entries, PAGE)
 
 
-def conversations(visit: Visit, offset: int = 0, project: str | None = None) -> Record:
-    """The last active first, with the `projects` to choose from and any pauses."""
+def conversations(visit: Visit, offset: int = 0, project: str | None = None, query: str = "") -> Record:
+    """Return the last active first, or those that fit a query best, with the `projects` and any pauses."""
+    fitting = listing.conversations_about(visit.store, query, visit.filter(project=project)) if query.strip() else None
     with visit.store.reading() as store:
-        found = talks.listed(store, visit.filter(project=project, kind=HISTORY_KINDS), PAGE + 1, offset)
-        listed = [_about(store, each) for each in found]
-        beside = {"projects": reports.conversations_by_project(store), "paused": pausing.listed(store)}
+        names = talks.newest(store, project, PAGE + 1, offset) if fitting is None else fitting[offset:][: PAGE + 1]
+        listed = [_about(store, each) for name in names for each in talks.listed(store, read.Filter(session=name), 1)]
+        beside = {"projects": talks.projects(store), "paused": pausing.listed(store)}
     return shapes.page(listed, PAGE) | beside
+
+
+def session_of(visit: Visit, n: int) -> str:
+    with visit.store.reading() as store:
+        return talks.numbered(store, n)
+
+
+def insights(visit: Visit, project: str, days: int) -> list[Record]:
+    """Return the sections of `brief --since` that have something to tell."""
+    now = clock.now()
+    with visit.store.showing() as store:
+        found = period_brief.sections_of(store, read.Filter(visit.place(project)), now - days * clock.DAY, now)
+        return [
+            {"title": title, "total": len(entries), "entries": list(map(_insight, entries[:PAGE]))}
+            for title, entries in found.items()
+            if entries
+        ]
 
 
 def conversation(visit: Visit, session: str, offset: int = 0) -> Record:
@@ -68,7 +87,9 @@ def conversation(visit: Visit, session: str, offset: int = 0) -> Record:
         about, found = _about(store, listed[0]), listing.turns_of(store, session, PAGE + 1, offset)
         has_story = talks.last_messages(store, session, 1) or talks.last_actions(store, session, 1)
         with store.showing():
-            told = handover.Story(store, session, read.Filter(about["project"])).fields() if has_story else {}
+            told = (
+                handover.Story(store, session, read.Filter(visit.place(about["project"]))).fields() if has_story else {}
+            )
         return shapes.page([_turn(store, turn) for turn in found], PAGE) | {
             "about": about,
             "handover": told,
@@ -101,21 +122,43 @@ def _moments_of(store: Store, decision: Item) -> Iterator[_Moment]:
 
 
 def _about(store: Store, session: Session) -> Record:
-    """`n` is the row of one of its items, by which an address can name it."""
     opening = inert.cut_at_word(session["opening"], LONGEST_OPENING)
-    return {**session, "opening": opening, "n": reports.first_row(store, session["session"])}
+    return {**session, "opening": opening, "n": talks.number_of(store, session["session"])}
+
+
+def _insight(entry: Item | Context) -> Record:
+    """Return an item's card, or a line with the row of what it tells of and any command that it proposes."""
+    if isinstance(entry, Item):
+        return shapes.card(entry)
+    line, _, command = entry.text.removeprefix("• ").partition("\n  ")
+    told = line.rpartition(" [")[0] if line.endswith("]") else line
+    return {
+        "line": told,
+        "command": command,
+        "n": entry.hits[0].item.n,
+        "is_in_a_turn": bool(entry.hits[0].item.session),
+    }
 
 
 def _turn(store: Store, turn: listing.Turn) -> Record:
     steps = list(map(_step, turn.actions))
     listed = [step for at, step in enumerate(steps) if at < MOST_STEPS or step["failed"]]
-    known = usage.of(store, [item.n for item in turn.given])
+    known = usage.of(store, list(turn.given))
     return {
         "prompt": turn.prompt and _said(turn.prompt),
         "reply": turn.reply and _said(turn.reply),
         "steps": listed,
         "unlisted_steps": len(steps) - len(listed),
-        "given": [shapes.card(item) | {"utility": known.get(item.n, ([], 0.0))[1]} for item in turn.given],
+        "given": [_given(*states) | {"utility": known.get(n, ([], 0.0))[1]} for n, states in turn.given.items()],
+    }
+
+
+def _given(then: Item, now: Item) -> Record:
+    """Return the card of a memory in the words that the agent was given, with those that it has `now` if they differ.
+    """
+    return shapes.card(now) | {
+        "text": shapes.excerpt(then.text),
+        "now": shapes.excerpt(now.text) * (then.text != now.text),
     }
 
 
@@ -139,4 +182,4 @@ def _step(event: Item) -> Record:
     }
 
 
-ROUTES: list[Route] = [events, conversations, conversation]
+ROUTES: list[Route] = [events, conversations, session_of, conversation, insights]

@@ -10,7 +10,8 @@ import { change } from "./router.js";
 export const update = (item, fields, message, done) => change("update", { ...asSeen(item), fields }, message, { done });
 
 export function confirmButton(item) {
-  return button("Confirm", () => update(item, { confirm: true }, "Confirmed. It now counts as your word."));
+  const message = `Confirmed. It now counts as your word.${stillEnded(item)}`;
+  return button("Confirm", () => update(item, { confirm: true }, message));
 }
 
 // Turns down what was proposed for an item, or keeps it beside the `other`.
@@ -25,8 +26,17 @@ export function pinButton(item) {
 }
 
 export function putBackButton(item) {
-  return button("Put back", () => update(item, { expires: "never" }, "It is back in recall."));
+  const isAlsoExpired = item.ended !== "expired" && item.expires && new Date(item.expires) < Date.now();
+  const message = isAlsoExpired ? "It has expired meanwhile. Put it back again to lift that." : "It is back in recall.";
+  return button("Put back", () => update(item, { expires: "never" }, message));
 }
+
+export function rateDownButton(item) {
+  return button("Did not help", () => update(item, { unhelpful: true }, "Noted. It will rank lower."));
+}
+
+// What to add to the message of a change that does not bring an item back.
+export const stillEnded = (item) => (item.ended ? ` It stays ${item.ended}, and no agent is given it.` : "");
 
 // For a memory that the agent was given. Only knowledge is ranked by ratings, so history is held back instead.
 export function ratingButtons(item) {
@@ -37,7 +47,7 @@ export function ratingButtons(item) {
     );
   return [
     button("Helped", () => update(item, { helpful: true }, "Noted. It will rank higher.")),
-    button("Did not help", () => update(item, { unhelpful: true }, "Noted. It will rank lower.")),
+    rateDownButton(item),
   ];
 }
 
@@ -61,7 +71,7 @@ export function outcomeForm(item) {
   const lesson = h("input", {
     value: draftOf("lesson", item) ?? "",
     oninput: () => keepDraft("lesson", item, lesson.value),
-    placeholder: "The lesson, if there is one",
+    placeholder: item.lesson ? "A new lesson. Another outcome ends the old one." : "The lesson, if there is one",
     "aria-label": "Lesson",
     autocomplete: "off",
   });

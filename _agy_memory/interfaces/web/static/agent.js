@@ -7,7 +7,7 @@ import { number } from "./format.js";
 import { cards, choice, empty, field, heading, live, section, terms } from "./parts.js";
 
 const SLIGHTEST = 0.02; // a signal that moves a score by less is not worth naming
-const state = { prompt: "" };
+const state = { prompt: "", folder: "" };
 
 export async function agent() {
   const { here, budget, projects } = await call("settings");
@@ -35,6 +35,7 @@ export async function agent() {
     h(
       "div.filters",
       field("Working in", choice("Project", state, "project", places, refresh)),
+      field("or the folder", h("input.folder", { value: state.folder, spellcheck: false, oninput: follow("folder") })),
       field("Budget in bytes", h("input", { type: "number", min: 1, value: state.budget, oninput: follow("budget") })),
     ),
     results,

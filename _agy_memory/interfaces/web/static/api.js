@@ -9,7 +9,7 @@ const STORED = "agy-memory token";
 export async function enter() {
   const offered = location.hash.match(/^#token=([\w-]+)$/)?.[1];
   if (!offered) return;
-  history.replaceState(null, "", "#/search");
+  history.replaceState(null, "", "#/home");
   localStorage.setItem(STORED, (await call("enter", {}, offered)).token);
 }
 

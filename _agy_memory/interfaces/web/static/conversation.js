@@ -11,8 +11,17 @@ import { button, card, cards, endedTag, paged, section, terms } from "./parts.js
 const MOST_CHARACTERS = 20_000; // the message's own page has the rest
 const FEW_MEMORIES = 4; // more are folded away at first
 
+// The conversation of an item, at that item's turn.
+export async function turn(place, n) {
+  if (!place.session) {
+    const { session, position } = await call("item", { n }); // only once, as it may be forgotten from here
+    Object.assign(place, { session, meant: n, shown: position });
+  }
+  return conversation(place);
+}
+
 export async function conversation(place, n) {
-  place.session ??= (await call("item", { n })).session; // that item may be forgotten from here
+  place.session ??= await call("session_of", { n });
   place.unfolded ??= {};
   const load = (offset) => call("conversation", { session: place.session, offset });
   const page = await load(0);
@@ -20,15 +29,16 @@ export async function conversation(place, n) {
   const facts = [about.agent, format.moment(about.at), format.counted(about.messages, "message")];
   const named = ["It is a conversation in ", h("strong", format.project(about.project)), ` of ${facts[1]}.`];
   const told = Object.entries(handover).map(([label, text]) => [label, withCode(text)]);
-  const turns = (all) => all.map((each, at) => turn(each, at, place.unfolded));
+  const turns = (all) => all.map((each, at) => drawTurn(each, at, place));
   return [
     h("p.trail", h("a", { href: "#/conversations" }, "Conversations")),
-    h("h1.text", about.opening || about.session),
+    h("h1.text", about.title || about.opening || about.session),
     h(
       "p.meta",
       h("span.tag", format.project(about.project)),
       facts.map((fact) => fact && h("span", fact)),
     ),
+    about.summary && h("p.summary", about.summary),
     told.length > 0 && section("Handover", "what the next one is told", h("div.panel.handover", terms(told))),
     learned.length > 0 && section("Learned here", "", cards(learned)),
     section("Turns", "", await paged(place, page, load, turns, ".turn")),
@@ -36,7 +46,7 @@ export async function conversation(place, n) {
   ];
 }
 
-function turn({ prompt, reply, given, steps, unlisted_steps: unlisted }, at, unfolded) {
+function drawTurn({ prompt, reply, given, steps, unlisted_steps: unlisted }, at, { unfolded, meant }) {
   // What is open stays so when the view is drawn anew.
   function fold(name, title, isOpen, ...content) {
     const key = `${name} ${at}`;
@@ -48,7 +58,7 @@ function turn({ prompt, reply, given, steps, unlisted_steps: unlisted }, at, unf
   const memories = `Given to the agent: ${given.length === 1 ? "1 memory" : `${given.length} memories`}`;
   const rest = unlisted > 0 && h("p.note", `And ${format.counted(unlisted, "more step")}, none of which failed.`);
   return h(
-    "article.turn.list",
+    [prompt, reply, ...steps].some((each) => each && each.n === meant) ? "article.turn.list.meant" : "article.turn.list",
     { tabIndex: -1 },
     prompt && said(prompt, "div.said.prompt"),
     given.length > 0 && fold("handed", memories, given.length <= FEW_MEMORIES, h("div.list", given.map(memory))),
@@ -72,7 +82,8 @@ function said(message, selector) {
 
 function memory(item) {
   const rank = item.utility !== 0 && h("p.note", `Ratings have moved it ${item.utility > 0 ? "up" : "down"}.`);
-  return h("div.beside", card(item, rank), h("div.actions", ratingButtons(item), forgetButton(item)));
+  const change = item.now && h("p.note", h("span.tag.bad", "changed since"), ` Now: ${item.now}`);
+  return h("div.beside", card(item, [change, rank]), h("div.actions", ratingButtons(item), forgetButton(item)));
 }
 
 function step({ n, text, failed, error, resolution, repeats }) {

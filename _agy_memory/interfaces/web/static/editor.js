@@ -1,6 +1,6 @@
 // The form that edits an item. It sends only what the user changed, and keeps that as a draft until it is saved.
 
-import { update } from "./actions.js";
+import { stillEnded, update } from "./actions.js";
 import { h } from "./dom.js";
 import { draftOf, keepDraft } from "./drafts.js";
 import * as format from "./format.js";
@@ -29,9 +29,10 @@ export function editor(item, close, saved) {
     if (!changed().length) return discard();
     const values = Object.fromEntries(changed());
     if (values.expires) values.expires = new Date(values.expires).toISOString();
-    return update(item, values, "Saved. The old value is in its history.", () => {
+    const mayReturn = item.ended === "expired" && "expires" in values;
+    return update(item, values, `Saved. The old value is in its history.${mayReturn ? "" : stillEnded(item)}`, () => {
       drop();
-      saved();
+      saved?.();
     });
   }
   function onkeydown(event) {

@@ -5,25 +5,32 @@ import { fill, h } from "./dom.js";
 import { moveDrafts } from "./drafts.js";
 import { ask, working } from "./feedback.js";
 import { counted, number, project } from "./format.js";
-import { button, keyOf, kind } from "./parts.js";
-import { change } from "./router.js";
+import { button, keyOf, kind, live } from "./parts.js";
+import { callAsSeen, change } from "./router.js";
 
 const FIRST_ENTRIES = 50;
 const GROUPS = {
   forgotten: "Goes for good",
   reverted: "Stays, without the values from this conversation",
   messages: "Stays, but is kept from the agent",
-  mentions: "Stays as it is, though it holds the same value",
 };
 
 export function forgetButton(item, next) {
   async function forget() {
-    const rehearse = (messages) => call("forget", { ...keyOf(item), messages, dry_run: true });
-    const [alone, withMessages] = await working(async () => [await rehearse(false), await rehearse(true)]);
+    const asked = { ...keyOf(item), wording: item.wording, messages: false, also: {} };
+    const rehearse = (more) => callAsSeen("forget", { ...asked, ...more, dry_run: true });
+    const [alone, withMessages] = await working(async () => [await rehearse(), await rehearse({ messages: true })]);
     const more = withMessages.forgotten.length - alone.forgotten.length;
-    const listed = h("div.plan", groups(alone));
-    const messages = h("input", { type: "checkbox", onchange: () => fill(listed, groups(plan())) });
-    const plan = () => (messages.checked ? withMessages : alone);
+    let plan = alone;
+    const [listed, refresh] = live(async () => groups((plan = await rehearse())));
+    fill(listed, groups(alone));
+    const box = (set) => h("input", { type: "checkbox", onchange: ({ target }) => (set(target.checked), refresh()) });
+    const messages = box((isTicked) => (asked.messages = isTicked));
+    const holder = (each) => {
+      const tick = (isTicked) => (isTicked ? (asked.also[each.n] = each.wording) : delete asked.also[each.n]);
+      return h("li", h("label.check", box(tick), h("div", described(each.id, each))));
+    };
+    const holders = alone.holders.map(holder);
     const along = item.kind === "message" ? "the rest of its turn" : "the turns and events that tell it";
     const agreed = await ask(
       "Forget this for good?",
@@ -34,10 +41,14 @@ export function forgetButton(item, next) {
         extent(alone),
       ),
       more > 0 && h("label.check", messages, `Also forget ${along} (${number(more)})`),
-      listed,
+      h(
+        "div.plan",
+        listed,
+        holders.length > 0 && h("div.mentions", h("h3", "Holds the same value, and stays unless you tick it"), h("ul", holders)),
+      ),
       finality(alone),
     );
-    if (agreed) await carryOut("forget", { ...keyOf(item), messages: messages.checked }, plan(), next);
+    if (agreed) await carryOut("forget", asked, plan, next);
   }
   return button("Forget…", forget, "button.danger");
 }
@@ -76,7 +87,7 @@ function finality({ backups }) {
 function groups(plan) {
   return Object.entries(GROUPS).map(([name, title]) => {
     const keys = plan[name] ?? [];
-    const entries = (some) => some.map((key) => entry(key, named(plan, name, key)));
+    const entries = (some) => some.map((key) => h("li", described(key, named(plan, name, key))));
     const list = h("ul", entries(keys.slice(0, FIRST_ENTRIES)));
     const rest = button("Show all", () => fill(list, entries(keys)) && rest.remove(), "button.more");
     const head = h("h3", title, h("span.note", number(keys.length)));
@@ -89,8 +100,8 @@ function named(plan, group, key) {
   return group === "forgotten" && key === plan.item?.id ? plan.item : plan.items[key];
 }
 
-function entry(key, item) {
+function described(key, item) {
   const isHistory = ["message", "event"].includes(item.kind);
   const about = h("p.meta", kind(item.kind), !isHistory && h("code", key), h("span", project(item.project)));
-  return h("li", h("p.text", item.text), about);
+  return [h("p.text", item.text), about];
 }

@@ -97,13 +97,13 @@ function curves(count, rows, path) {
   return h("div.curves", svg("svg", frame, paths));
 }
 
-function node({ n, id, kind: name, title, text, degree }) {
+function node({ n, id, kind: name, title, text, project, degree }) {
   const links = h("span.note", { "aria-label": counted(degree, "link") }, number(degree));
   return h(
     "a.node",
     { href: `#/graph/${n}`, title: `${id}\n${text}\n${counted(degree, "link")}` },
     kind(name),
-    h("div", h("code", id), text !== id && h("small", title || text)),
+    h("div", h("code", id), h("small", [project, text !== id && (title || text)].filter(Boolean).join(" · "))),
     links,
   );
 }

@@ -17,7 +17,7 @@ const HIGH_LEVEL = 3;
 export async function item(place, n) {
   const [it, around] = await Promise.all([call("item", { n }), call("neighbours", { n })]);
   const tags = [it.pinned && "pinned", it.status].map((tag) => tag && h("span.tag", tag));
-  const awaitsOutcome = it.kind === "decision" && (it.status === "pending" || draftOf("lesson", it));
+  const outcome = Object.hasOwn(format.OUTCOMES, it.status) ? "Correct the outcome" : "How did it turn out?";
   return [
     h("p.meta", kind(it.kind), tags, endedTag(it)),
     h("h1.key", it.id),
@@ -28,7 +28,7 @@ export async function item(place, n) {
         it.ended && ending(it),
         statement(it, place),
         it.proposals.length > 0 && section("Another value was proposed", "", h("div.list", proposals(it))),
-        awaitsOutcome && section("How did it turn out?", "", outcomeForm(it)),
+        it.kind === "decision" && section(outcome, "", outcomeForm(it)),
         it.origin && section("Source message", "", h("div.list.origin", card(it.origin))),
         versions(it),
       ),
@@ -65,6 +65,7 @@ function wording(it, edit) {
     it.title && h("h2", it.title),
     it.question && h("p.question", plain(question)),
     text,
+    it.quote && h("blockquote", it.quote),
     it.text.length > FIRST_CHARACTERS && rest,
     terms(Object.entries(details).map(([name, value]) => [name, plain(value)])),
     h(
@@ -89,7 +90,8 @@ function facts(it) {
     keywords: it.keywords,
     source: it.speaker || format.source(it.source),
     agent: it.agent,
-    conversation: it.session && h("a", { href: `#/conversation/${it.n}` }, it.session),
+    conversation: it.session && h("a", { href: `#/turn/${it.origin?.n ?? it.n}` }, it.session),
+    given: it.times_given > 0 && format.counted(it.times_given, "time"),
     importance: format.percent(it.importance),
     confidence: format.percent(it.confidence),
     [it.layer === "history" ? "happened" : "stored"]: format.moment(it.at),

@@ -38,7 +38,7 @@ export function card(item, more) {
     item.expires && !item.ended && `expires ${format.ago(item.expires)}`,
     hasDraft(item) && "unsaved draft",
   ].filter(Boolean);
-  const facts = [item.layer === "knowledge" && h("code", item.id), item.speaker, item.category, item.project];
+  const facts = [item.layer === "knowledge" && h("code", item.id), item.speaker, item.category];
   return h(
     "a.card",
     { href: `#/item/${item.n}` },
@@ -48,6 +48,7 @@ export function card(item, more) {
       "p.meta",
       kind(item.kind),
       facts.map((fact) => fact && h("span", fact)),
+      item.project && h("span.project", item.project),
       tags.map((tag) => h("span.tag", tag)),
       endedTag(item),
       time(item.layer === "history" ? item.at : item.updated_at),

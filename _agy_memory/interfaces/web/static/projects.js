@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { startWith } from "./conversations.js";
 import { h } from "./dom.js";
 import { moveDrafts } from "./drafts.js";
-import { ask } from "./feedback.js";
+import { ask, working } from "./feedback.js";
 import { forgetAllButton } from "./forgetting.js";
 import * as format from "./format.js";
 import { button, choice, field, heading, section, time } from "./parts.js";
@@ -28,7 +28,7 @@ export async function projects(place) {
     section(
       "Recording",
       paused.length ? format.counted(paused.length, "pause") : "on",
-      h("div.list", paused.map(pause), pauseForm(place, names)),
+      h("div.list", paused.map(pause), pauseForm(place, names, all)),
     ),
     section("Projects", format.number(all.length), all.length ? h("div.list.projects", rows) : none),
   ];
@@ -47,8 +47,10 @@ function pause({ project, session, since, until }) {
   );
 }
 
-function pauseForm(place, names) {
+function pauseForm(place, names, all) {
+  const renamed = (name) => all.find((each) => each.former_names.includes(name))?.project;
   const asked = (place.pause ??= { project: "*", span: null });
+  if (!names.includes(asked.project)) asked.project = renamed(asked.project) ?? asked.project;
   const scopes = [["*", "everywhere"], ...names.map((name) => [name, name])];
   return h(
     "div.actions.row",
@@ -82,23 +84,36 @@ function row({ project, items, bytes, last_used: at, former_names: former, is_go
 
 function mergeButton(project, all) {
   const others = all.filter((each) => each.project !== project);
-  const name = h("input", { "aria-label": "New name", autofocus: true, autocomplete: "off" });
-  name.setAttribute("list", "others");
-  // A former name still leads to its project.
-  const target = () => others.find((each) => [each.project, ...each.former_names].includes(name.value.trim()))?.project;
-  const effect = h("p.note");
-  name.oninput = () => {
-    effect.textContent = target()
-      ? `This merges it into ${target()}, which cannot be undone. Of two values under one key, one becomes history.`
-      : "Under a new name it stays as it is. Its old name still leads there.";
-  };
+  const input = h("input", { "aria-label": "New name", autofocus: true, autocomplete: "off" });
+  input.setAttribute("list", "others");
   async function merge() {
-    name.oninput();
-    const offered = others.map((each) => h("option", { value: each.project }));
-    const lead = h("p", "Give ", h("strong", project), " a new name, or the name of another project.");
-    if (!(await ask("Rename or merge", "Apply", lead, name, h("datalist", { id: "others" }, offered), effect))) return;
-    const done = (now) => moveDrafts((item) => (item.project === project ? now : item.project));
-    await change("merge", { project, into: target() ?? name.value }, target() ? "Merged." : "Renamed.", { done });
+    const offered = h(
+      "datalist",
+      { id: "others" },
+      others.map((each) => h("option", { value: each.project })),
+    );
+    const lead = h("p", "Give ", h("strong", project), " a new name, or the name or folder of another project.");
+    const note = h("p.note", "Its old name still leads there. You are asked again before a merge.");
+    if (!(await ask("Rename or merge", "Apply", lead, input, offered, note))) return;
+    // Only the server can tell which project a folder or a former name leads to.
+    const asked = { project, into: input.value };
+    const plan = await working(() => call("merge", { ...asked, dry_run: true }));
+    if (plan.merges && !(await agreesToMerge(asked, plan))) return;
+    const done = ({ name }) => moveDrafts((item) => (item.project === project ? name : item.project));
+    await change("merge", asked, plan.merges ? "Merged." : "Renamed.", { done });
   }
   return button("Rename or merge…", merge);
+}
+
+// Also settles, in `asked`, what becomes of a pause.
+async function agreesToMerge(asked, { name, paused }) {
+  const warning = `This merges it into ${name}, which cannot be undone. Of two values under one key, one becomes history.`;
+  const box = h("input", { type: "checkbox", checked: true });
+  const question = paused.length > 0 && [
+    h("p", `Recording is paused in ${paused.join(" and ")}.`),
+    h("label.check", box, "Pause the merged project. Otherwise all of it is recorded."),
+  ];
+  const agreed = await ask(`Merge ${asked.project}?`, "Merge", h("p.warning", warning), question);
+  if (question) asked.is_paused = box.checked;
+  return agreed;
 }

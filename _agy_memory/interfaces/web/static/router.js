@@ -6,7 +6,8 @@ import { toast, withCode, working } from "./feedback.js";
 import { number } from "./format.js";
 import { empty } from "./parts.js";
 
-const TABS = { item: "search", conversation: "conversations" }; // of the views that have none of their own
+// The tabs of the views that have none of their own.
+const TABS = { item: "search", conversation: "conversations", turn: "conversations", share: "home" };
 const main = document.querySelector("main");
 let views = {};
 let visits = 0;
@@ -27,10 +28,7 @@ export async function change(name, values, message, { next, done } = {}) {
   const focused = [...main.querySelectorAll("button")].indexOf(document.activeElement);
   try {
     await working(async () => {
-      const reply = await call(name, values).catch(async (error) => {
-        if (error.status === CHANGED_MEANWHILE) await draw();
-        throw error;
-      });
+      const reply = await callAsSeen(name, values);
       done?.(reply);
       await (next ? location.replace(next) : draw());
     });
@@ -40,6 +38,14 @@ export async function change(name, values, message, { next, done } = {}) {
   }
   toast(message);
   await countWaiting();
+}
+
+// A call that is refused if the view is out of date. The view is then drawn anew.
+export function callAsSeen(name, values) {
+  return call(name, values).catch(async (error) => {
+    if (error.status === CHANGED_MEANWHILE) await draw();
+    throw error;
+  });
 }
 
 export async function countWaiting() {
@@ -56,14 +62,15 @@ async function arrive() {
   places.set(history.state, (place = places.get(history.state) ?? {}));
   if (!(await draw())) return;
   scrollTo(0, place.scroll ?? 0);
+  if (place.scroll === undefined) main.querySelector(".meant")?.scrollIntoView();
   (links()[place.link] ?? main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
 // Resolves to false if the user has moved on meanwhile.
-async function draw() {
+export async function draw() {
   const visit = ++visits;
   const [, given, n] = location.hash.split("/");
-  const name = Object.hasOwn(views, given) ? given : "search";
+  const name = Object.hasOwn(views, given) ? given : "home";
   const tab = `#/${TABS[name] ?? name}`;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === tab ? "page" : null;
   main.ariaBusy = true;
