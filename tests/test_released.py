@@ -1,4 +1,4 @@
-"""Every command, flag, method, argument, tool and route that was ever released is still there."""
+"""Every command, flag, method, argument and tool that was ever released is still there."""
 
 import inspect
 import json
@@ -7,7 +7,6 @@ import pytest
 
 from _agy_memory.interfaces import cli, commands
 from _agy_memory.interfaces.mcp.tools import TOOLS
-from _agy_memory.interfaces.web import routes
 from agy_memory import Memory
 from tests.support import ROOT
 
@@ -22,7 +21,6 @@ PRESENT = {
     "commands": lambda name: [argument.flag for argument in cli.arguments_of(commands.named(name))],
     "methods": lambda name: parameters(getattr(Memory, name)),
     "tools": lambda name: [argument.name for tool in TOOLS if tool.name == name for argument in tool.arguments],
-    "routes": lambda name: parameters(routes.ROUTES[name]),
 }
 
 

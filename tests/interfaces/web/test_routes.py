@@ -1,5 +1,3 @@
-"""What the page's calls must never get wrong, whatever they are named. How it looks is tested in the browser."""
-
 import json
 import sqlite3
 from contextlib import closing
@@ -7,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from _agy_memory.interfaces.web import shapes
-from tests.support import fact
+from tests.support import fact, link
 from tests.web_support import Client, sample, serving
 
 
@@ -26,11 +24,24 @@ def row(page, key):
     return next(card["n"] for card in page("search", query=key)["items"] if card["id"] == key)
 
 
+def cases(page, reason):
+    return [[card["id"] for card in case] for case in page("review")[reason]["cases"]]
+
+
 def test_without_words_knowledge_is_listed_last_changed_first(page):
     listed = keys(page("search"))
     assert listed[:3] == ["nas.ip", "family.sister", "photos.database"]
     assert "tests.command" in listed and not {"said.1", "router"} & set(listed)
     assert keys(page("search", kind="entity")) == ["router"]
+
+
+def test_a_words_beginning_is_enough_and_filters_narrow(page):
+    assert keys(page("search", query="jellyf"))[0] == "jellyfin.port"
+    assert keys(page("search", query="photos", kind="event")) == ["event.3"]
+    assert keys(page("search", project="example.org/shop")) == ["tests.command"]
+    assert "tests.command" not in keys(page("search", query="tests", project=""))
+    assert keys(page("search", status="pending")) == ["photos.database"]
+    assert page("choices", kind="event")["category"] == [["error", 1], ["milestone", 1], ["task_complete", 1]]
 
 
 @pytest.mark.parametrize("query", ["", "shelf"])
@@ -71,6 +82,22 @@ def test_looking_changes_nothing(page, db):
         page("review"), page("status"), page("events")
         page("conversations"), page("conversation", session="s1"), page("projects"), page("search", lapsed=True)
         assert watcher.execute("PRAGMA data_version").fetchone() == before
+
+
+def test_an_item_has_its_source_history_and_activation(page, memory):
+    item = page("item", n=row(page, "nas.ip"))
+    assert (item["origin"]["id"], item["details"], item["unconfirmed"]) == ("said.1", {}, True)
+    assert [version["number"] for version in item["versions"]] == [3, 2, 1]
+    assert item["versions"][0]["diff"][1:3] == [["removed", "10.0.0.5"], ["added", "10.0.0.42"]]
+    memory.show("nas.ip")
+    used = page("item", n=item["n"])["activation"]
+    assert used["uses"] == 1 and used["level"] > item["activation"]["level"]
+
+
+def test_an_item_learned_from_a_turn_shows_that_turn(page, memory):
+    memory.sync_turn("Remember that my bike lock code is 8264", "Noted.")
+    learned = page("review")["extracted"]["cases"][0][0]
+    assert "8264" in learned["text"] and learned["origin"]["text"] == "Remember that my bike lock code is 8264"
 
 
 def test_a_long_history_is_cut_and_keeps_its_numbers(page, memory):
@@ -148,6 +175,39 @@ def test_forget_takes_the_messages_on_request(page, db):
     page("forget", **key, messages=True)
     page("item", code=409, n=n)
     assert b"10.0.0.42" not in b"".join(file.read_bytes() for file in db.parent.glob("memory.db*"))
+
+
+def test_the_review_list_empties_as_it_is_worked_through(page, memory):
+    assert page("waiting") == 4
+    assert (cases(page, "proposal"), cases(page, "pending")) == ([["backup.time"]], [["photos.database"]])
+    assert cases(page, "extracted") == [["nas.ip"], ["family.sister"]]
+    page("dismiss", id="backup.time", project="")
+    page("outcome", id="photos.database", project="", status="success", lesson=" ")
+    for key in ("nas.ip", "family.sister"):
+        page("update", id=key, project="", fields={"confirm": True})
+    assert page("waiting") == 0
+    assert "02:00" in memory.show("backup.time")["text"]
+
+
+def test_a_pair_that_optimize_noticed_can_be_kept(page, memory):
+    memory.add("printer.a", "The office printer is on the second floor in room 12")
+    memory.add("printer.b", "The office printer is on the second floor in room 14")
+    memory.optimize()
+    assert [sorted(case) for case in cases(page, "conflict")] == [["printer.a", "printer.b"]]
+    page("dismiss", id="printer.a", project="", other="printer.b")
+    assert cases(page, "conflict") == []
+
+
+def test_a_hub_is_shown_a_page_at_a_time(page, memory):
+    memory.import_records(link(f"vm{n:02}", "runs_on", "host") for n in range(30))
+    memory.link("host", "router", "behind")
+    host = page("nodes")[0]
+    assert (host["id"], host["degree"]) == ("host", 31)
+    last = page("neighbours", n=host["n"], page=2)
+    assert [end["id"] for end in last["incoming"]["links"]] == [f"vm{n}" for n in range(24, 30)]
+    assert (last["pages"], last["relations"]) == (3, [["runs_on", 30], ["behind", 1]])
+    chosen = page("neighbours", n=host["n"], relation="behind")
+    assert (chosen["incoming"]["total"], [end["id"] for end in chosen["outgoing"]["links"]]) == (0, ["router"])
 
 
 def test_events_stay_in_the_order_in_which_they_happened(page, memory):
