@@ -43,7 +43,9 @@ LOW_CONFIDENCE = 0.7
 LONGEST_MESSAGE = 500  # bytes
 CORRECTION = 210  # bytes more for an exchange that is told with its correction
 END_OF_THREAD, SHORTEST_LATER = 1_800, 200  # bytes for how its conversation went on, and for one prompt of that
-MOST_QUOTED, SHORTEST_QUOTE = 2_000, 250  # bytes for all quotations of the past, or half of a larger budget; for one
+# Bytes for all quotations of chat outside any project, or half of a larger budget, and for one. What answers there is
+# mostly one statement, whereas a piece of work has to be told to its end.
+MOST_CHAT, SHORTEST_CHAT = 2_000, 250
 FAIR_SHARE = 400  # bytes that an entry may take, however many others wait
 SHORTEST_TEXT = 60  # bytes; with room for less, an entry is left out
 _REPLY = "\n  Reply: "
@@ -77,19 +79,19 @@ def within_budget(
         missing, unread = set(), 0
     leading = {hit.item.n for hit in opening.hits}
     new = [hit for hit in hits if hit.item.n not in leading and not is_given(hit.parts, given)]
-    for_quoting = max(room // 2, MOST_QUOTED)
+    for_chat = max(room // 2, MOST_CHAT)
     for place, hit in enumerate(new):
         share = max((room - page.size) // min(len(new) - place, 3), FAIR_SHARE)
         if isinstance(hit, Exchange):
             share = min(max(share, (room - page.size) // 2), hit.room + CORRECTION * bool(hit.correction))
-        before, is_quoted = page.size, hit.item.layer == HISTORY
-        limit = min(room, before + for_quoting) if is_quoted else room
-        if is_quoted and for_quoting < SHORTEST_QUOTE:
-            hit.left_out = "enough of the past is quoted"
+        before, is_chat = page.size, hit.item.layer == HISTORY and not hit.item.project
+        limit = min(room, before + for_chat) if is_chat else room
+        if is_chat and for_chat < SHORTEST_CHAT:
+            hit.left_out = "would quote more of the past than is useful"
         elif page.add(hit, limit, share):
             page.add_end(hit, min(limit, room - FAIR_SHARE * min(len(new) - place - 1, 3)))
             missing.discard(hit.item.n)
-            for_quoting -= (page.size - before) * is_quoted
+            for_chat -= (page.size - before) * is_chat
         else:
             hit.left_out = "no room in the budget"
             missing.add(hit.item.n)

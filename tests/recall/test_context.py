@@ -6,7 +6,7 @@ import pytest
 
 from _agy_memory.hosts import host_named
 from _agy_memory.interfaces.conversation import Conversation
-from tests.support import fact, ids, link
+from tests.support import conversation, fact, ids, link
 
 
 @pytest.fixture
@@ -81,3 +81,14 @@ def test_a_conversation_is_not_given_the_same_twice(standing):
 def test_prefetch_can_keep_to_one_agent(memory):
     memory.import_records(fact(name, f"The {name} linter is on", agent=name) for name in ("claude", "codex"))
     assert ids(memory.prefetch("which linter?", agent="codex")) == ["codex"]
+
+
+@pytest.mark.parametrize(("project", "fits"), [("", True), ("shop", False)])
+def test_chat_is_quoted_more_briefly_than_work(memory, project, fits):
+    for n, part in enumerate(("boiler", "gutter", "chimney", "window", "cellar")):
+        reply = " ".join(
+            f"The {part} of the cottage needed repair {n}{step}, because of {part}{step}." for step in range(40)
+        )
+        memory.import_records(conversation(part, n + 2, (f"Repair the cottage {part}", reply), project=project))
+    text = memory.prefetch("Why did we repair the cottage?", project=project, peek=True).text
+    assert text and (len(text.encode()) <= 2_000) == fits
