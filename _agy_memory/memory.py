@@ -437,6 +437,7 @@ class Memory:
         dry_run: bool = False,
         llm: bool = False,
         own: bool = False,
+        encoding: str | None = None,
         stats: bool = True,
         progress: Callable[[int, int, int], None] | None = None,
     ) -> Imported:
@@ -444,6 +445,7 @@ class Memory:
 
         What names no project goes to `project`. Without that, notes go to the repository that they lie in.
         With `own`, what is found in a folder or a repository is trusted as your own export. `after` is a day or a time.
+        Text is UTF-8, unless `encoding` names another.
         With `llm`, the turns are queued for the model that AGY_MEMORY_LLM names.
         `progress` is told the bytes read, the bytes in all, and how many things were merged.
 
@@ -456,7 +458,16 @@ class Memory:
         since = self._filter({"since": after}).conditions.get("since")
         place = None if project is None else self._place(project)
         return importing.run(
-            self._store, path, host, project=place, after=since, dry_run=dry_run, llm=llm, own=own, progress=progress
+            self._store,
+            path,
+            host,
+            project=place,
+            after=since,
+            dry_run=dry_run,
+            llm=llm,
+            own=own,
+            encoding=encoding and text_argument(encoding, "encoding"),
+            progress=progress,
         )
 
     def export_records(self, *, conversations: bool = False, **filters: Value) -> Iterator[Record]:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from .. import clock
 from ..errors import AgyMemoryError, BusyError, UsageError
-from ..formats import histories, intake, sources
+from ..formats import histories, intake, lines, sources
 from ..formats.markdown import reader
 from ..formats.recognise import Conversations, UnknownFormatError, content_of
 from ..hosts import host_named
@@ -50,6 +50,7 @@ def run(
     dry_run: bool = False,
     llm: bool = False,
     own: bool = False,
+    encoding: str | None = None,
     progress: Progress | None = None,
 ) -> Imported:
     """Import a path, or else all transcripts of a host, and start the worker if a model has work to do."""
@@ -62,7 +63,7 @@ def run(
         raise UsageError("--llm needs a model. Name one in AGY_MEMORY_LLM.")
     with transfer.rehearsal(store) if dry_run else nullcontext(store) as target:
         home = None if project is None else str(projects.settled(target, project))
-        job = Import(target, project=home, after=after, models=models, progress=progress)
+        job = Import(target, project=home, after=after, models=models, encoding=encoding, progress=progress)
         if path is None:
             job.host(host_named(str(host)))
         else:
@@ -82,10 +83,12 @@ class Import:
         project: str | None = None,
         after: float | None = None,
         models: str = "",
+        encoding: str | None = None,
         progress: Progress | None = None,
     ) -> None:
         self._store, self._after, self._providers, self._progress = store, after, models, progress
         self._project = project  # for all that names none
+        self._encoding = lines.encoding_named(encoding)
         self._kinds = defaultdict[str, Counter[str]](Counter)
         self._formats = Counter[str]()
         self._is_all_own = False  # whether the user vouches for files that were only found, too
@@ -142,11 +145,11 @@ class Import:
     def path(self, path: str, *, is_own: bool = False) -> None:
         """Import a file or folder. What `is_own`, or is named and no part of a repository, has the user's trust."""
         is_page, self._is_all_own = path.lower().endswith(sources.MARKDOWN), is_own
-        is_note = is_page and not histories.is_history(path)
+        is_note = is_page and not histories.is_history(path, self._encoding)
         if is_note or (os.path.isdir(path) and sources.has_notes(path)):
             self._markdown(path, self._project, is_own=is_own or self._is_own_export(path))
         if os.path.isdir(path):
-            self.files(sources.below(path), is_own=is_own)
+            self.files(sources.below(path, self._encoding), is_own=is_own)
         elif not is_note:
             is_found = path != STANDARD_INPUT and not is_own and is_tracked(path)
             if is_found and self._project is None and not is_page:
@@ -184,7 +187,7 @@ class Import:
         transfer.tidy_after(self._store, self._new_turns)
 
     def _markdown(self, path: str, project: str | None, *, is_own: bool) -> None:
-        notes = Notes(self._store, path, project, is_own=is_own)
+        notes = Notes(self._store, path, project, is_own=is_own, encoding=self._encoding)
         found = list(notes.records())
         self.records(notes.exported)
         self.records(found, notes.writer)
@@ -217,7 +220,7 @@ class Import:
     def _source(self, source: sources.Source, bookmark: Bookmark, path: str, *, is_own: bool) -> None:
         """Import a file, or a member of the archive at `path`."""
         try:
-            content = content_of(source)
+            content = content_of(source, self._encoding)
         except AgyMemoryError as error:
             raise _FileError(f"{source.name}: {error}") from error
         self._formats[content.format] += 1

@@ -19,8 +19,8 @@ from ..store.gate import Writer
 class Notes:
     """One import of a Markdown file or folder. Without a `project`, it goes to the repository that it lies in."""
 
-    def __init__(self, store: Store, path: str, project: str | None, *, is_own: bool) -> None:
-        self._store, self._path, self._is_own = store, os.path.realpath(path), is_own
+    def __init__(self, store: Store, path: str, project: str | None, *, is_own: bool, encoding: str) -> None:
+        self._store, self._path, self._is_own, self._encoding = store, os.path.realpath(path), is_own, encoding
         repository, top = repository_of(store, path)
         self._project = str(repository if project is None else project)
         self._top = top if self._project == repository else ""
@@ -30,7 +30,7 @@ class Notes:
 
     def records(self) -> Iterator[Located]:
         """Yield the notes. An entry that we exported is one too, unless the export is the user's own."""
-        for file, (line, record) in reader.read(self._path, self._top):
+        for file, (line, record) in reader.read(self._path, self._top, self._encoding):
             if self._is_own and ("updated_at" in record or record.get("kind") == "link"):
                 self.exported.append((line, record))
             else:

@@ -57,14 +57,14 @@ def home_of(path: str) -> str:
     return folder.removesuffix(_SPECSTORY_FOLDER) if is_specstorys or name == _AIDER_FILE else ""
 
 
-def is_history(path: str) -> bool:
+def is_history(path: str, encoding: str = lines.UTF8) -> bool:
     """Tell whether a Markdown file is a history, by its place or by its start."""
     if home_of(path):
         return True
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
     with open(path, "rb") as file:
-        return bool(format_of(lines.first_lines(file), path))
+        return bool(format_of(lines.first_lines(file, encoding), path))
 
 
 def read(name: str, text: str, path: str) -> tuple[str, Iterator[Said]]:

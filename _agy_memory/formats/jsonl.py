@@ -37,10 +37,10 @@ def is_json(start: list[str]) -> bool:
     return start[0].startswith("{") or any(map(_OPENING.match, start[:3]))
 
 
-def read(stream: io.BufferedReader) -> Iterator[Located]:
+def read(stream: io.BufferedReader, encoding: str = lines.UTF8) -> Iterator[Located]:
     """A line that cannot be read comes as its error, for the reader of the format to raise or to pass over."""
-    first = "".join(lines.first_lines(stream)[:1])
-    text = lines.as_text_stream(stream)
+    first = "".join(lines.first_lines(stream, encoding)[:1])
+    text = lines.as_text_stream(stream, encoding)
     return iter(_Document(text)) if first.startswith("[") or first.endswith(("{", "[", ",")) else _by_line(text)
 
 
@@ -56,7 +56,7 @@ def _by_line(text: io.TextIOWrapper) -> Iterator[Located]:
         is_whole = line.endswith("\n")
         if line := line.strip():
             try:
-                value = _DECODER.decode(line) if lines.undecoded_at(line) < 0 else lines.not_utf8(number)
+                value = _DECODER.decode(line) if lines.undecoded_at(line) < 0 else lines.wrong_encoding(number)
             except (ValueError, RecursionError) as error:
                 value = _not_json(number, error)
             is_cut_off = isinstance(value, AgyMemoryError) and not is_whole
@@ -116,7 +116,7 @@ class _Document:
         if more := self._text.read(min(max(_CHUNK, pending), lines.MAX_LINE - pending)):
             self._held, self._at = self._held[self._at :] + more, 0
             if (undecoded := lines.undecoded_at(more)) >= 0:
-                raise lines.not_utf8(self._line_of(pending + undecoded))
+                raise lines.wrong_encoding(self._line_of(pending + undecoded))
         return bool(more)
 
     def _line_of(self, position: int) -> int:

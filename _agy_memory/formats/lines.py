@@ -1,34 +1,60 @@
-"""Opens users' text files as they really are: UTF-8, UTF-16 or UTF-32, with or without a BOM, any line ends."""
+"""Reads users' text files by lines: in UTF-8, with or without a BOM, or in the encoding that the user names."""
 
 from __future__ import annotations
 
+import codecs
 import io
-import json
 from collections.abc import Iterator
 
-from ..errors import AgyMemoryError
+from ..errors import AgyMemoryError, UsageError
 
 MAX_LINE = 100_000_000  # characters: room for the longest text, escaped
 HEAD = 65_536  # bytes by which a file's shape is judged
+UTF8 = "utf-8-sig"
+
+# Bytes that do not decode come through as a lone surrogate, so that a reader can name their line.
+_MARKING = "agy-memory"
+codecs.register_error(_MARKING, lambda error: ("\udcff", getattr(error, "end", 0)))
 
 
-def as_text_stream(stream: io.BufferedReader) -> io.TextIOWrapper:
-    """Bytes that are no UTF-8 come through as lone surrogates, so that a reader can name their line."""
-    encoding = _encoding(stream.peek(4))
-    return io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
+def encoding_named(name: str | None) -> str:
+    """Return the encoding that a user has named, or else UTF-8."""
+    try:
+        "a".encode(name or UTF8)
+    except (LookupError, ValueError) as error:
+        raise UsageError(f"{name!r:.60} is no known encoding. Use one such as cp1252 or utf-16.") from error
+    return name or UTF8
 
 
-def first_lines(stream: io.BufferedReader) -> list[str]:
-    """The lines at the start that are not blank, without using them up. The last may be cut short."""
-    start = stream.peek(HEAD)[:HEAD]
-    text = start.decode(_encoding(start), "replace").replace("\r", "\n")
+def as_text_stream(stream: io.BufferedReader, encoding: str) -> io.TextIOWrapper:
+    check_start(stream, encoding)
+    return io.TextIOWrapper(stream, encoding, _MARKING)
+
+
+def check_start(stream: io.BufferedReader, encoding: str) -> None:
+    """Refuse a file whose first characters are no text. Read as UTF-8, UTF-16 may give NULs and no error."""
+    try:
+        start = codecs.getincrementaldecoder(encoding)().decode(stream.peek(4)[:4])
+    except UnicodeError as error:
+        raise wrong_encoding(1) from error
+    if "\0" in start:
+        raise wrong_encoding(1)
+
+
+def first_lines(stream: io.BufferedReader, encoding: str) -> list[str]:
+    """Return the lines at the start that are not blank, without using them up. The last may be cut short."""
+    text = stream.peek(HEAD)[:HEAD].decode(encoding, "replace").removeprefix("\ufeff").replace("\r", "\n")
     return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def whole_text(stream: io.BufferedReader, encoding: str) -> str:
+    return "".join(line for _, line in numbered_lines(as_text_stream(stream, encoding)))
 
 
 def numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
     for number, line in unchecked_lines(text):
         if undecoded_at(line) >= 0:
-            raise not_utf8(number)
+            raise wrong_encoding(number)
         yield number, line
 
 
@@ -50,9 +76,8 @@ def undecoded_at(text: str) -> int:
     return -1
 
 
-def not_utf8(number: int) -> AgyMemoryError:
-    return AgyMemoryError(f"line {number}: it is not UTF-8. Save the file as UTF-8.")
-
-
-def _encoding(start: bytes) -> str:
-    return encoding if (encoding := json.detect_encoding(start[:4])) != "utf-8" else "utf-8-sig"
+def wrong_encoding(number: int) -> AgyMemoryError:
+    return AgyMemoryError(
+        f"line {number}: it is not UTF-8, or not what --encoding names. Save the file as UTF-8, or name its encoding, "
+        "such as `--encoding cp1252` for Excel's Western CSV or `--encoding utf-16`."
+    )

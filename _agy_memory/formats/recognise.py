@@ -71,23 +71,24 @@ _CONVERSATIONS: list[tuple[str, str, Callable[[Value], bool], Callable[[Iterable
 ]
 
 
-def content_of(source: Source) -> Records | Conversations:
+def content_of(source: Source, encoding: str) -> Records | Conversations:
     stream = source.stream
     if stream.peek(16).startswith(_SQLITE):
         return _hosts_database(source) or Records("database", _database(source))
     if stream.peek(4).startswith(_ZSTANDARD):
         raise UnknownFormatError("it is packed with Zstandard. Unpack it with `zstd -d` first.")
-    if not (start := lines.first_lines(stream)):
+    lines.check_start(stream, encoding)
+    if not (start := lines.first_lines(stream, encoding)):
         return Records("empty file", ())
     if name := histories.format_of(start, source.name):
-        agent, messages = histories.read(name, lines.as_text_stream(stream).read(), source.name)
+        agent, messages = histories.read(name, lines.whole_text(stream, encoding), source.name)
         return Conversations(name, agent, transcript.turns(messages))
     if histories.home_of(source.name):
         raise UnknownFormatError("it lies among SpecStory's histories, but holds no conversation.")
     if jsonl.is_json(start):
-        return _json(jsonl.read(stream), source)
+        return _json(jsonl.read(stream, encoding), source)
     if header := table.header_of(start):
-        rows = table.read(stream, *header)
+        rows = table.read(stream, encoding, *header)
         return Records("CSV", ((place, secrets.redact_all(row)) for place, row in rows))
     raise UnknownFormatError(
         "it holds no JSON records, and no column headed fact or text. Give a table a header such as id,fact,category."

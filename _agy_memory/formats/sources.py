@@ -42,7 +42,7 @@ class Source:
     depth: int = 0
 
 
-def below(folder: str) -> list[str]:
+def below(folder: str, encoding: str) -> list[str]:
     """The files in a folder that may hold conversations or records."""
     found = []
     for parent, folders, names in os.walk(folder):
@@ -50,7 +50,7 @@ def below(folder: str) -> list[str]:
         if os.path.basename(parent) != _NOTES_IN_JSON:
             found += [os.path.join(parent, name) for name in names if name.lower().endswith(_SUFFIXES)]
         pages = (os.path.join(parent, name) for name in names if name.lower().endswith(MARKDOWN))
-        found += [page for page in pages if not os.path.islink(page) and is_history(page)]
+        found += [page for page in pages if not os.path.islink(page) and is_history(page, encoding)]
     return in_order(filter(os.path.isfile, found))
 
 

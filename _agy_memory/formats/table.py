@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime, timezone
 
 from .. import clock
-from ..errors import AgyMemoryError, UsageError, notice
+from ..errors import AgyMemoryError, UsageError
 from ..item import Record, Value
 from ..records import MAX_TEXT, check
 from . import lines
@@ -34,8 +34,6 @@ _FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True) | dict.fromkeys(
 _LOCAL_DATE = re.compile(r"(\d{1,4})([-./])(\d{1,2})\2(\d{1,4}),?(?: +(\d{1,2}):(\d\d)(?::(\d\d))? *([ap]m)?)?", re.I)
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _HEADING = re.compile(r"[^\s.]+(?: [^\s.]+){0,2}")
-_NOT_WESTERN = re.compile("[\udc80-\udcff]{4}|[\udc81\udc8d\udc8f\udc90\udc9d]")
-_WESTERN = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
 
 
 def header_of(start: list[str]) -> tuple[int, str] | None:
@@ -54,8 +52,8 @@ def header_of(start: list[str]) -> tuple[int, str] | None:
     return found
 
 
-def read(stream: io.BufferedReader, title_lines: int, separator: str) -> Iterator[Located]:
-    rows = _rows(lines.as_text_stream(stream), title_lines, separator)
+def read(stream: io.BufferedReader, encoding: str, title_lines: int, separator: str) -> Iterator[Located]:
+    rows = _rows(lines.as_text_stream(stream, encoding), title_lines, separator)
     place, header = next(rows, ("", []))
     names = [_name(heading) for heading in header if heading]
     if len(set(names)) < len(names):
@@ -96,7 +94,7 @@ def _record(cells: list[str], header: list[str], fields: dict[str, int], separat
 
 def _rows(text: io.TextIOWrapper, title_lines: int, separator: str) -> Iterator[tuple[str, list[str]]]:
     """The rows that are not blank, from the header on, each with its first line."""
-    source, above = _decoded(text), 0
+    source, above = (line for _, line in lines.numbered_lines(text)), 0
     while title_lines:
         above += 1
         title_lines -= bool(next(source, "end").strip())
@@ -112,20 +110,6 @@ def _rows(text: io.TextIOWrapper, title_lines: int, separator: str) -> Iterator[
             raise AgyMemoryError(f'{place}: it is not CSV ({error}). Close each quote, and write " as "".') from error
         if any(cells):
             yield place, cells
-
-
-def _decoded(text: io.TextIOWrapper) -> Iterator[str]:
-    """Excel's plain CSV is in the Windows code page. Only the Western one can be told from the others."""
-    has_utf8 = is_western = False
-    for number, line in lines.unchecked_lines(text):
-        if lines.undecoded_at(line) < 0:
-            has_utf8 |= not line.isascii()
-        elif has_utf8 or _NOT_WESTERN.search(line):
-            raise lines.not_utf8(number)
-        elif not is_western:
-            is_western = True
-            notice(f"line {number} is not UTF-8, so the file is read as Windows-1252.")
-        yield line.translate(_WESTERN) if is_western else line
 
 
 def _share(cell: str) -> Value:

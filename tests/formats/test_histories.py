@@ -137,7 +137,7 @@ def repository(home):
 def test_only_what_was_said_is_kept_with_its_time(memory, repository, encoding, end):
     for name, text in ((AIDER_FILE, AIDER), ("docs/copy.md", NEW)):
         put(repository, name, text.replace("\n", end), encoding)
-    assert memory.import_path(repository)["formats"] == {"Aider chat": 1, "SpecStory chat": 1}
+    assert memory.import_path(repository, encoding=encoding)["formats"] == {"Aider chat": 1, "SpecStory chat": 1}
     assert list(zip(stored(memory), stored(memory, field="at"), strict=True)) == [
         ("Which library\ndraws the chart?", "2025-04-02T09:10:03Z"),
         ("#### Options\n> Matplotlib does.", "2025-04-02T09:10:03Z"),

@@ -26,8 +26,7 @@ def separated(separator):
         PLAIN,
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         PLAIN.replace("\n", "\r"),
-        PLAIN.encode("cp1252"),
-        separated("\t").encode("utf-16"),
+        separated("\t"),
         "sep=;\n" + separated(";"),
         separated("|"),
         "Facts\n\nAs of May, 2026,\n,,\n" + PLAIN,
@@ -77,3 +76,27 @@ def test_an_ambiguous_table_is_refused_whole_by_its_cause(imported, db, content,
     with pytest.raises(AgyMemoryError, match=cause):
         imported(content)
     assert not db.exists()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1252", "Müll"), ("cp1250", "Łódź"), ("shift_jis", "東京"), ("utf-16", "Müll"), ("utf-16-le", "Mull")],
+)
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("t.csv", "id,fact\na,{}\n"), ("t.jsonl", '{{"kind": "fact", "id": "a", "text": "{}"}}\n'), ("t.md", "{}\n")],
+)
+def test_another_encoding_is_refused_until_it_is_named(memory, home, encoding, text, name, form):
+    (path := home / name).write_bytes(form.format(text).encode(encoding))
+    with pytest.raises(AgyMemoryError, match=r"not UTF-8.*--encoding"):
+        memory.import_path(path)
+    assert memory.list() == []
+    memory.import_path(path, encoding=encoding)
+    assert [record["text"] for record in memory.list()] == [text]
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "utf-16", "utf-32"])
+def test_a_wrong_encoding_is_an_error(memory, home, encoding):
+    (path := home / "t.csv").write_text(PLAIN, "utf-8")
+    with pytest.raises(AgyMemoryError, match="encoding"):
+        memory.import_path(path, encoding=encoding)

@@ -52,7 +52,7 @@ def test_a_moved_home_is_followed(memory, home, monkeypatch):
 def test_encodings_line_ends_and_blank_lines(memory, home, encoding):
     path = write(home / "t.jsonl", transcripts.claude(TURNS))
     path.write_bytes(("\r\n" + path.read_text("utf-8").replace("\n", "\r\n \r\n")).encode(encoding))
-    memory.import_path(path)
+    memory.import_path(path, encoding=encoding)
     assert stored(memory) == SAID
 
 

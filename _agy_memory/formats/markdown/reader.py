@@ -28,10 +28,10 @@ _NO_MEMORIES = ("node_modules", "templates", "_templates", "_template.md")
 Found = Iterator[tuple[int, Record]]  # each record with its line
 
 
-def read(path: str | os.PathLike[str], top: str = "") -> Iterator[tuple[str, Located]]:
+def read(path: str | os.PathLike[str], top: str = "", encoding: str = lines.UTF8) -> Iterator[tuple[str, Located]]:
     """The records of a folder, or of one file, each with its file. `top` is that of the repository that they go to."""
     given = Path(os.path.abspath(os.path.expanduser(path)))
-    files = list(_files(given)) if given.is_dir() else [given]
+    files = list(_files(given, encoding)) if given.is_dir() else [given]
     root = given if given.is_dir() else given.parent
     if root.name.lower() in _PLACES and not (root / pages.INDEX).exists():
         root = root.parent  # a part of a memory folder gets the same keys alone as with the whole
@@ -39,7 +39,7 @@ def read(path: str | os.PathLike[str], top: str = "") -> Iterator[tuple[str, Loc
         start = Path(top) if top and file.name in _INSTRUCTIONS else root  # each package may have one of that name
         name = unicodedata.normalize("NFC", os.fsencode(file.relative_to(start)).decode(errors="replace"))
         try:
-            for line, record in _records(name, _text(file), file.stat().st_mtime):
+            for line, record in _records(name, _text(file, encoding), file.stat().st_mtime):
                 yield from ((str(file), (f"{name}, line {line}", each)) for each in entries.with_links(record))
         except AgyMemoryError as error:
             raise AgyMemoryError(f"{name}: {error} Nothing was imported.") from error
@@ -48,10 +48,10 @@ def read(path: str | os.PathLike[str], top: str = "") -> Iterator[tuple[str, Loc
 def is_export(path: str) -> bool:
     """Tell whether a file or folder is one that an export wrote: it, or a folder just above it, has our index."""
     indexes = (folder / pages.INDEX for folder in (Path(path), *list(Path(path).parents)[:2]))
-    return any(index.is_file() and pages.around_seal(_text(index)) for index in indexes)
+    return any(index.is_file() and pages.around_seal(index.read_text(lines.UTF8, "replace")) for index in indexes)
 
 
-def _files(root: Path) -> Iterator[Path]:
+def _files(root: Path, encoding: str) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -62,7 +62,7 @@ def _files(root: Path) -> Iterator[Path]:
             is_note = suffix in MARKDOWN or (suffix == ".json" and path.parent.name.lower() == "core")
             if path.is_symlink() and (is_note or path.is_dir()):
                 notice(inert.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
-            elif is_note and path.is_file() and not histories.is_history(str(path)):
+            elif is_note and path.is_file() and not histories.is_history(str(path), encoding):
                 yield path
 
 
@@ -70,11 +70,11 @@ def may_hold_memories(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in _NO_MEMORIES
 
 
-def _text(file: Path) -> str:
+def _text(file: Path, encoding: str) -> str:
     if file.stat().st_size > MAX_FILE:
         raise AgyMemoryError(f"it has more than {MAX_FILE:,} bytes. Split it.")
     with file.open("rb") as stream:
-        return "".join(line for _, line in lines.numbered_lines(lines.as_text_stream(stream)))
+        return lines.whole_text(stream, encoding)
 
 
 def _records(name: str, text: str, edited_at: float) -> Found:

@@ -120,6 +120,7 @@ IMPORT = Command(
         "for all that names none; ~ for global (default: for notes and histories, the repository that they lie in)",
     ),
     Argument("own", "it is your own export or history, although it lies in a repository or among other files", bool),
+    Argument("encoding", "of its text, such as cp1252 or utf-16 (default: UTF-8)"),
     Argument("after", "only what dates from this day or time on, such as 2026-05-08 or 'last week'"),
     Argument("dry_run", "say what would happen, and store nothing", bool),
     Argument("stats", "also print the counts by format and kind, and what was skipped", bool),

@@ -75,10 +75,9 @@ def typed(records):
     [
         JOURNAL,
         JOURNAL.replace("\n", "\r\n").encode("utf-8-sig"),
-        JOURNAL.encode("utf-16"),
         JOURNAL.replace("\n", "  \n"),
     ],
-    ids=["plain", "windows", "utf-16", "trailing spaces"],
+    ids=["plain", "windows", "trailing spaces"],
 )
 def test_a_journal_becomes_typed_items(load, content):
     records = load({"episodic/2026-05-08.md": content})
