@@ -109,7 +109,7 @@ def check(name: str, value: object, convert: Callable[[Value], Value]) -> Value:
         raise UsageError(f"{name}: {error}") from error
 
 
-def digest(*parts: object) -> str:
+def hex_hash(*parts: object) -> str:
     """A stable hash, for keys that come from an origin and for markers."""
     import json
     from hashlib import sha256

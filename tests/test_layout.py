@@ -50,7 +50,8 @@ def test_no_modules_import_each_other_in_a_circle():
         graph.setdefault(path, set()).update(
             [file for file in files if parts[0] == "_agy_memory" and file.exists()][:1]
         )
-    assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 100
+    assert any(graph.values())
+    graphlib.TopologicalSorter(graph).prepare()  # raises, and names the circle
 
 
 def test_only_the_standard_library_is_imported():

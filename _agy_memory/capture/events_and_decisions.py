@@ -6,7 +6,7 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError
 from ..item import Item, Record
 from ..recall import revisit
-from ..records import as_key, check, checked, digest, text_argument, to_record
+from ..records import as_key, check, checked, hex_hash, text_argument, to_record
 from ..store import links, read, usage
 from ..store.database import Store
 from ..store.gate import Writer
@@ -24,7 +24,7 @@ def add_event(store: Store, key: str | None, summary: str, fields: Record, by: W
     with store.reading():
         only = read.Filter(fields["project"] or by.project)
         similar = revisit.earlier_errors(store, summary, now, only) if category == "error" else []
-    key = f"event.{digest(category, summary, now)[:12]}" if key is None else key
+    key = f"event.{hex_hash(category, summary, now)[:12]}" if key is None else key
     record = to_record(explicit.add(store, "event", key, summary, fields, by))
     others = [hit.record | {"outdated": True} if "outdated" in hit.signals else hit.record for hit in similar]
     others = [other for other in others if other["id"] != record["id"]]

@@ -20,7 +20,7 @@ from ..hosts.host import Host
 from ..item import FROM_FILE, FROM_USER
 from ..llm import embedding, providers
 from ..project import GLOBAL, is_tracked, project_of
-from ..records import digest, text_argument
+from ..records import hex_hash, text_argument
 from ..results import Imported, ImportedProject
 from ..store import forget, projects, schema, state, transfer, write
 from ..store.database import Store
@@ -202,7 +202,7 @@ class Import:
             is_lasting = is_lasting and not path.endswith(".db")  # a database may have changed in its WAL alone
             # A new format may take more from a file than the last one did.
             marks = status.st_size, status.st_mtime_ns, self._after, self._providers, self._project, schema.VERSION
-            version = digest(*marks) if is_lasting else ""
+            version = hex_hash(*marks) if is_lasting else ""
 
             def on_read() -> None:
                 self._read = done + file.tell() if is_lasting else 0
@@ -353,7 +353,7 @@ class Bookmark:
 
     def __init__(self, store: Store, path: str, version: str) -> None:
         self._store, self._version = store, version[:16]
-        self._name = f"import.{digest(os.path.realpath(path))[:16]}"
+        self._name = f"import.{hex_hash(os.path.realpath(path))[:16]}"
         with store.reading():
             kept_for, turns, is_finished = state.get(store, self._name, (None, 0, False))
         self.turns: int = turns if kept_for == self._version else 0

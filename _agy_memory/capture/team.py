@@ -12,7 +12,7 @@ from ..files import write_whole
 from ..formats import team_file
 from ..formats.team_file import SECTIONS, Entry
 from ..item import FILE, FROM_AGENT, FROM_FILE, FROM_USER, MACHINE, NOTED, QUOTED, REMOVED, SHARED, TEAM_FILE, Item
-from ..records import digest
+from ..records import hex_hash
 from ..results import Shared
 from ..store import endings, markers, projects, read, write
 from ..store.branches import Branches
@@ -38,7 +38,7 @@ def share(store: Store, place: str, *, dry_run: bool, only: Container[str] | Non
         items = read.newest(store, read.Filter(project=project, origin=(FROM_USER, QUOTED, FROM_AGENT)))
         notes = [(item, entry) for item in items if (entry := _entry_of(item)) and branches.holds_here(item.branch)]
     for item, entry in sorted(notes, key=lambda pair: pair[0].id):
-        there, mark = held[item.id].written() if item.id in held else [], digest(entry.written())[:8]
+        there, mark = held[item.id].written() if item.id in held else [], hex_hash(entry.written())[:8]
         is_chosen = only is None or "\n".join(entry.written()) in only
         if item.has_ended(clock.now()):
             if is_chosen and there == entry.written():
@@ -102,7 +102,7 @@ def _entry_of(item: Item) -> Entry | None:
 def _is_in_the_file(own: Item, entry: Entry) -> bool:
     """Tell whether an entry is just what this user has shared, now or before."""
     ours = _entry_of(own)
-    return bool(ours and ours.written() == entry.written()) or own.details.get(SHARED) == digest(entry.written())[:8]
+    return bool(ours and ours.written() == entry.written()) or own.details.get(SHARED) == hex_hash(entry.written())[:8]
 
 
 def _why_private(item: Item, entry: Entry) -> str:

@@ -29,7 +29,7 @@ from ..item import (
     Value,
 )
 from ..project import Place, package_in
-from ..records import as_name, as_text, check, digest, origin_of_speaker
+from ..records import as_name, as_text, check, hex_hash, origin_of_speaker
 from ..store import conversations, endings, markers, pauses, queue, read, state, usage, write
 from ..store.database import Store
 from ..store.gate import Writer
@@ -147,7 +147,7 @@ def _store(store: Store, turn: Turn, name: str) -> Stored:
     if markers.bars_session(store, name, stated, turn.project):
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
-    stem = "message." + digest(turn.session or turn.at, turn.user or turn.assistant)[:16]
+    stem = "message." + hex_hash(turn.session or turn.at, turn.user or turn.assistant)[:16]
     if known := _earlier_sighting(store, turn, stem, name):
         return _complete(store, turn, known)
     if markers.bars_turn(store, turn.user, turn.at) or _retells_forgotten(store, turn):

@@ -12,7 +12,7 @@ from itertools import groupby
 from ..hosts import NAMES
 from ..hosts.transcript import Said, moment
 from ..item import ASSISTANT, USER
-from ..records import digest
+from ..records import hex_hash
 from . import lines
 
 SPECSTORY, AIDER = "SpecStory chat", "Aider chat"
@@ -84,7 +84,7 @@ def _specstory(text: str, session: str, file_name: str) -> Iterator[Said]:
         if not speaker:
             start, at, session = stated or start, 0.0, "" if at else session
         elif "sidechain" not in about:
-            session = session or f"specstory-{digest(start[:16], words)[:12]}"
+            session = session or f"specstory-{hex_hash(start[:16], words)[:12]}"
             if speaker == USER or not at:
                 at = max(_moment(stated or start), at + STEP)
             said = Said(speaker, words, max(at, _moment(stated)), session)

@@ -13,7 +13,7 @@ from typing import IO
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
 from ..item import HISTORY, LINKED, POLICIES, RECORDED, TIMES, Key, Record, Value
-from ..records import as_key, as_name, as_text, as_texts, check, checked, count_argument, digest, one_of, upgraded
+from ..records import as_key, as_name, as_text, as_texts, check, checked, count_argument, hex_hash, one_of, upgraded
 from ..store import gate, markers, pauses, project_names, read
 from ..store.database import Store
 from ..store.gate import Writer
@@ -157,7 +157,7 @@ class _Keys:
         kind = record["kind"]
         if POLICIES[kind].layer != HISTORY:
             return generated(kind, record.get("title") or record["text"], record["text"])
-        origin = digest(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
+        origin = hex_hash(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
         key = f"{kind}.{origin[:16]}"
         if hash((key, record.get("project", ""))) not in self._kinds:
             return key

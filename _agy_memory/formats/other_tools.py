@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..errors import AgyMemoryError
 from ..hosts.transcript import dig, listed
 from ..item import Record, Value
-from ..records import digest
+from ..records import hex_hash
 from ..text.secrets import redact
 from .intake import MEM0, Located
 
@@ -29,7 +29,7 @@ def read_graph(located: Iterable[Located]) -> Iterator[Located]:
             elif (name := dig(part, "name")) and isinstance(observations := part.get("observations") or [], list):
                 yield place, {"kind": "entity", "id": name, "category": part.get("entityType"), "text": str(name)}
                 for observation in filter(str.strip, map(str, observations)):
-                    key = f"{name}.{digest(observation)[:8]}"
+                    key = f"{name}.{hex_hash(observation)[:8]}"
                     yield place, {"kind": "fact", "id": key, "text": redact(f"{name}: {observation}")}
                     yield place, _link(key, "about", name)
             else:

@@ -73,9 +73,9 @@ def _as_name(text: str) -> str:
     """Return a file's name that stands for this text alone, and is the text if that is plain."""
     if _PLAIN.issuperset(text) and len(text) <= 100:
         return text
-    from ..records import digest
+    from ..records import hex_hash
 
-    return "".join(filter(_PLAIN.__contains__, text))[:60] + f"-{digest(text)[:20]}"
+    return "".join(filter(_PLAIN.__contains__, text))[:60] + f"-{hex_hash(text)[:20]}"
 
 
 def _files(folder: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .. import config
 from ..config import setting
 from ..errors import UsageError
-from ..records import digest
+from ..records import hex_hash
 
 SETTING = "AGY_MEMORY_LLM"
 NONE = "none"
@@ -192,7 +192,7 @@ def _provider(entry: str) -> Provider:
     if name in AGENTS and not rest.startswith("-"):
         routes = [(each, value) for each in ROUTES.get(name, ()) if (value := os.environ.get(each))]
         model, in_use = rest or _agy_model() * (name == "agy"), os.environ.get(IN_USE, "") * (name == "opencode")
-        return Provider(name, model, digest(routes)[:8] if routes else "", in_use)
+        return Provider(name, model, hex_hash(routes)[:8] if routes else "", in_use)
     if entry == INFERENCE:
         rest = setting("AGY_MEMORY_INFERENCE_MODEL", setting("AGY_MEMORY_MODEL", _LEGACY_MODEL))
     if name in SERVERS and rest:

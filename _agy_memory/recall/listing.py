@@ -54,18 +54,18 @@ def conversations_about(store: Store, query: str, only: Filter) -> list[str]:
 ALL = -1  # as SQLite takes a limit
 
 
-class Turn(NamedTuple):
+class PastTurn(NamedTuple):
     prompt: Item | None
     reply: Item | None
     actions: list[Item]
     given: dict[int, tuple[Item, Item]]  # by row, each as it was then and as it is now
 
 
-def turns_of(store: Store, session: str, limit: int, offset: int = 0) -> list[Turn]:
+def turns_of(store: Store, session: str, limit: int, offset: int = 0) -> list[PastTurn]:
     """A page of the turns, oldest first. What was given for a prompt that is not stored yet is a last turn."""
     turns = _paired(conversations.first_messages(store, session, ALL))
     starts = [message.at for turn in turns if (message := turn.prompt or turn.reply)]
-    turns.append(Turn(None, None, [], {}))
+    turns.append(PastTurn(None, None, [], {}))
     actions = sorted(conversations.last_actions(store, session, ALL), key=lambda event: event.at)
     acted = {event.at for event in actions}
     for event in actions:
@@ -88,15 +88,15 @@ def _as_given(store: Store, item: Item, at: float, shown: float) -> Item:
     return next((state for state in reversed(states) if state.updated_at <= at), states[0])
 
 
-def _paired(messages: list[Item]) -> list[Turn]:
-    turns: list[Turn] = []
+def _paired(messages: list[Item]) -> list[PastTurn]:
+    turns: list[PastTurn] = []
     for message in messages:
         if message.speaker != ASSISTANT:
-            turns.append(Turn(message, None, [], {}))
+            turns.append(PastTurn(message, None, [], {}))
         elif turns and not turns[-1].reply:
             turns[-1] = turns[-1]._replace(reply=message)
         else:
-            turns.append(Turn(None, message, [], {}))
+            turns.append(PastTurn(None, message, [], {}))
     return turns
 
 

@@ -6,7 +6,7 @@ import json
 
 from .. import clock
 from ..item import Value
-from ..records import digest
+from ..records import hex_hash
 from ..results import CacheFigures
 from . import state
 from .database import Store
@@ -16,7 +16,7 @@ _COUNTING_PATIENCE = 0.05  # seconds
 
 
 def key(prompt: Value, model: str, system: str, temperature: float) -> str:
-    return digest("reply", prompt, model, system, float(temperature))
+    return hex_hash("reply", prompt, model, system, float(temperature))
 
 
 def get(store: Store, *keys: str) -> Value:

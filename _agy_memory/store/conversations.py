@@ -24,7 +24,7 @@ from ..item import (
     Record,
 )
 from ..project import EVERY
-from ..records import digest, from_json, to_json
+from ..records import from_json, hex_hash, to_json
 from . import changes, read
 from .database import Store, marks
 from .read import Filter
@@ -47,7 +47,7 @@ def name_of(store: Store, host: str, project: str, given: str) -> str:
     for name, its_host, its_project in namesakes:
         if its_project == project and (its_host == host or not (host and its_host)):
             return str(name)
-    return f"{given}~{digest(host, project)[:6]}" if any(name == given for name, _, _ in namesakes) else given
+    return f"{given}~{hex_hash(host, project)[:6]}" if any(name == given for name, _, _ in namesakes) else given
 
 
 def enter(store: Store, host: str, project: str, given: str, at: float) -> str:
@@ -75,7 +75,7 @@ def address(store: Store, name: str) -> tuple[str, str, str]:
 
 def hash_of(message: Item) -> str:
     """Return a short hash of a message's conversation. Turns without one count as one a day."""
-    return digest(message.session or clock.local_day(message.at))[:8]
+    return hex_hash(message.session or clock.local_day(message.at))[:8]
 
 
 def of_project(store: Store, project: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from .. import clock
 from ..errors import UsageError
 from ..item import LEGACY_ROW, Record, Value
-from ..records import MAX_NAME, as_text, digest
+from ..records import MAX_NAME, as_text, hex_hash
 from . import links, markers, read, write
 from .database import Store
 from .gate import THE_USER
@@ -109,7 +109,7 @@ def _is_taken(store: Store, key: str, kind: str) -> bool:
 
 def _item(table: str, row: Record) -> Record:
     kind, renames = _LAYERS[table]
-    key = str(row.pop("id", "")) or f"{kind}.{digest(row)[:12]}"
+    key = str(row.pop("id", "")) or f"{kind}.{hex_hash(row)[:12]}"
     record: Record = {field: str(row.pop(column, "")) for column, field in renames.items()}
     names = {field: record[field] for field in ("category", "status") if field in record} | {"id": key}
     row |= {field: name for field, name in names.items() if _name(name) != name}
@@ -119,19 +119,19 @@ def _item(table: str, row: Record) -> Record:
 
 
 def _key(value: Value, kind: str) -> str:
-    return _name(value) if str(value).strip() else f"{kind}.{digest(value)[:12]}"
+    return _name(value) if str(value).strip() else f"{kind}.{hex_hash(value)[:12]}"
 
 
 def _name(value: Value) -> str:
     """The legacy engine had no limit. A name beyond ours is cut, or our own export could not be imported."""
     name, most = str(value), MAX_NAME - 96  # with room for suffixes
-    return name if len(name) <= most else f"{name[:most]}.{digest(name)[:12]}"
+    return name if len(name) <= most else f"{name[:most]}.{hex_hash(name)[:12]}"
 
 
 def _log_event(row: Record) -> Record:
     """The log of merges holds the only copy of the merged rows, which must not be recalled as current."""
     text = f"{row.get('action', 'merge')} of {row.get('target_id', 'memories')}: {row.get('rationale', '')}"
-    record = {"kind": "event", "id": f"consolidation.{digest(row)[:12]}", "category": "consolidation", "text": text}
+    record = {"kind": "event", "id": f"consolidation.{hex_hash(row)[:12]}", "category": "consolidation", "text": text}
     return record | _times(row, "timestamp") | {"details": {LEGACY_ROW: row}}
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .. import clock
 from ..item import HISTORY, KNOWLEDGE, Record
-from ..records import digest
+from ..records import hex_hash
 from ..text import identifiers
 from ..text.fingerprints import fingerprint
 from ..text.words import content_terms, words_of
@@ -28,27 +28,27 @@ _SHORT = 20  # characters of a RETIRED marker's hash, since there is one for eve
 def of_item(key: str, project: str) -> str:
     """The hash for an item. Only its key goes in: that of a short text, such as a PIN, could be reversed by trying."""
     # A turn's key is unique by itself, and a later import may take the turn for another project's.
-    return digest("forgotten", "" if key.startswith("message.") else project, key)
+    return hex_hash("forgotten", "" if key.startswith("message.") else project, key)
 
 
 def of_conversation(session: str) -> str:
     """The hash for a conversation. Exports hold it, so its form is fixed."""
-    return digest("forgotten", "\0", f"session {session}")
+    return hex_hash("forgotten", "\0", f"session {session}")
 
 
 def of_project(project: str) -> str:
-    return digest("forgotten", "\0", f"project {project}")
+    return hex_hash("forgotten", "\0", f"project {project}")
 
 
 def of_turn(prompt: str, at: float) -> str:
     """The hash for a prompt in any conversation: a fork has its parent's turns and times under its own name."""
-    return digest("forgotten turn", int(at // _MINUTE), fingerprint(prompt, "turn"))
+    return hex_hash("forgotten turn", int(at // _MINUTE), fingerprint(prompt, "turn"))
 
 
 @lru_cache(maxsize=20_000)
 def of_value(subject: str, value: str = "") -> str:
     """The hash for a subject's term, alone or with the term of its value."""
-    return digest("forgotten value", subject, value and fingerprint(value, subject))
+    return hex_hash("forgotten value", subject, value and fingerprint(value, subject))
 
 
 def of_address(term: str) -> str:

@@ -15,7 +15,7 @@ from typing import TypeVar
 from ..errors import AgyMemoryError
 from ..files import create_private
 from ..item import FILE, HISTORY, LINKED, MACHINE, NOTED, POLICIES, PROMOTED, QUOTE, SAID_IN, Item, Key, Record, Value
-from ..records import digest, to_record
+from ..records import hex_hash, to_record
 from ..text import values
 from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
 from .database import Store, connect, explain
@@ -232,7 +232,7 @@ def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Recor
 
 def _second_key(key: str, first_stored: float) -> str:
     """The key of the later one. Both machines come to the same."""
-    return f"{key}.{digest(first_stored)[:6]}"
+    return f"{key}.{hex_hash(first_stored)[:6]}"
 
 
 def _key_on(store: Store, machine: str, key: str, project: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..item import Item
-from ..records import digest
+from ..records import hex_hash
 from .words import STOP, WORD, words_of
 
 SEGMENTS = re.compile(r"[._/:\s]+")
@@ -26,4 +26,4 @@ def is_generated(item: Item) -> bool:
 def generated(kind: str, label: str, content: str) -> str:
     """Such as `fact.nas-runs-immich-5f2a9c01`: the label's first words, and a hash of the content."""
     words = [word.spelling[:20] for word in words_of(label[:200]) if word.shape == WORD][:4]
-    return f"{kind}.{'-'.join([*words, digest(content)[:8]])}"
+    return f"{kind}.{'-'.join([*words, hex_hash(content)[:8]])}"

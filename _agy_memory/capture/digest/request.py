@@ -11,7 +11,7 @@ from ...llm.prompt import compact, strict_object
 from ...project import path_in
 from ...recall import pipeline
 from ...recall.prompt import Prompt
-from ...records import digest
+from ...records import hex_hash
 from ...store import cache, conversations, read
 from ...store.database import Store
 from ...store.queue import Entry, Waiting
@@ -131,7 +131,7 @@ class Request:
     @property
     def ticket(self) -> str:
         """Return a name for these turns as they are now, and for the open work that the reply may name."""
-        return f"{self.entries[-1].n}-{digest([it.content for it in self.entries], self.data.get('open'))[:8]}"
+        return f"{self.entries[-1].n}-{hex_hash([it.content for it in self.entries], self.data.get('open'))[:8]}"
 
 
 def _shown(store: Store, number: int, entry: Entry) -> Record:

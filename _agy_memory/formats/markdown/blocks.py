@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...records import digest
+from ...records import hex_hash
 from ...text.folding import caseless
 
 LONGEST_HEADING = 300  # characters; every entry below it repeats it
@@ -51,7 +51,7 @@ def blocks(text: str) -> list[Block]:
 
 def fingerprint(text: str) -> str:
     """For the key of an entry that has no name. Case, spacing and the encoding of accents do not count."""
-    return digest([caseless(word) for word in text.split()])[:8]
+    return hex_hash([caseless(word) for word in text.split()])[:8]
 
 
 def without_bullet(line: str) -> str:

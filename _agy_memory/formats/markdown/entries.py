@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from ... import clock
 from ...errors import AgyMemoryError
 from ...item import FROM_USER, LINKED, Record
-from ...records import digest
+from ...records import hex_hash
 from ...store.links import MENTIONS
 from ...text import inert
 from ..jsonl import to_line
@@ -115,7 +115,7 @@ def _record(shown: str, comment: re.Match[str], form: Form, edited_at: float, li
 
 
 def _checksum(seen: Record) -> str:
-    return digest(sorted(seen.items()))[:8]
+    return hex_hash(sorted(seen.items()))[:8]
 
 
 def _show_section(flat: Record) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ... import clock
 from ...item import FROM_USER, POLICIES, PROMOTED, QUOTED, STANDING_CATEGORIES, Item, Key, Record
-from ...records import digest
+from ...records import hex_hash
 from ...text import inert
 from . import entries
 
@@ -66,7 +66,7 @@ class Folder:
             elif record["kind"] in POLICIES and record["kind"] != "message" and not Item(**record).is_routine:
                 page = _page(record)
                 if record["kind"] == "procedure" and page in self._pages:  # two keys can have one file name
-                    page += f"-{digest(*_key(record))[:12]}"
+                    page += f"-{hex_hash(*_key(record))[:12]}"
                 self._page_of[_key(record)] = page
                 omitted = ("conflicts",) if record["kind"] == "decision" else ("conflicts", "revisions")
                 self._pages.setdefault(page, []).append({name: record[name] for name in record if name not in omitted})
@@ -157,7 +157,7 @@ def file_name(text: str) -> str:
 
 def sealed(path: str, text: str) -> str:
     """The path counts, so a copy under another name is the user's."""
-    return f"{text}\n<!-- Exported by agy-memory, seal {digest(path, text)[:16]} -->\n"
+    return f"{text}\n<!-- Exported by agy-memory, seal {hex_hash(path, text)[:16]} -->\n"
 
 
 def has_intact_seal(path: str, content: str) -> bool:

@@ -9,7 +9,7 @@ from ...item import ENDS, FIELDS, FROM_AGENT, POLICIES, QUOTE, SAID_IN, TIMES, I
 from ...recall import activation
 from ...recall.hit import Hit
 from ...recall.quoting import passage
-from ...records import digest
+from ...records import hex_hash
 from ...store import read, revisions, usage, write
 from ...store.database import Store
 from ...text import differences, inert
@@ -87,12 +87,12 @@ def evidence(store: Store, item: Item) -> Record:
 def stamp(store: Store, item: Item) -> str:
     """Changes with all that an edit or a verdict could overwrite unseen, but not with a pin or a rating."""
     edited = (item.text, item.title, item.category, item.keywords, item.status, item.importance)
-    return digest(edited, _public(item.details), item.expires, item.ended, write.conflicts(store, item))[:16]
+    return hex_hash(edited, _public(item.details), item.expires, item.ended, write.conflicts(store, item))[:16]
 
 
 def wording(item: Item) -> str:
     """Return a hash of what an item says, by which `forget` knows that the user has seen it."""
-    return digest(item.title, item.text)[:16]
+    return hex_hash(item.title, item.text)[:16]
 
 
 def detail(item: Item, name: str) -> str:

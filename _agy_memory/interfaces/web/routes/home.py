@@ -7,7 +7,7 @@ from ....capture import team
 from ....item import KNOWLEDGE_KINDS, Record
 from ....project import GLOBAL
 from ....recall import brief
-from ....records import digest
+from ....records import hex_hash
 from ....results import Shared
 from ....store import conversations, read, reports, state
 from ....store.database import Store
@@ -40,8 +40,8 @@ def note_visit(visit: Visit, project: str) -> Record:
             state.get(store, state.VISITS, {}),
             {"row": reports.last_row(store), "since": clock.iso(clock.now())},
         )
-    store.if_free(lambda: state.put(store, state.VISITS, visits | {digest(project)[:16]: now}))
-    return dict(visits.get(digest(project)[:16], now))
+    store.if_free(lambda: state.put(store, state.VISITS, visits | {hex_hash(project)[:16]: now}))
+    return dict(visits.get(hex_hash(project)[:16], now))
 
 
 def beliefs(visit: Visit, project: str, row: int, since: str) -> Record:

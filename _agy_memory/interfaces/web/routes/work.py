@@ -140,7 +140,7 @@ def _insight(entry: Item | Context) -> Record:
     }
 
 
-def _turn(store: Store, turn: listing.Turn) -> Record:
+def _turn(store: Store, turn: listing.PastTurn) -> Record:
     steps = list(map(_step, turn.actions))
     listed = [step for at, step in enumerate(steps) if at < MOST_STEPS or step["failed"]]
     known = usage.of(store, list(turn.given))
