@@ -146,7 +146,7 @@ class Import:
         """Import a file or folder. What `is_own`, or is named and no part of a repository, has the user's trust."""
         is_page, self._is_all_own = path.lower().endswith(sources.MARKDOWN), is_own
         is_note = is_page and not histories.is_history(path, self._encoding)
-        if is_note or (os.path.isdir(path) and sources.has_notes(path)):
+        if is_note or (os.path.isdir(path) and sources.has_notes(path, self._encoding)):
             self._markdown(path, self._project, is_own=is_own or self._is_own_export(path))
         if os.path.isdir(path):
             self.files(sources.below(path, self._encoding), is_own=is_own)

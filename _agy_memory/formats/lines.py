@@ -78,6 +78,6 @@ def undecoded_at(text: str) -> int:
 
 def wrong_encoding(number: int) -> AgyMemoryError:
     return AgyMemoryError(
-        f"line {number}: it is not UTF-8, or not what --encoding names. Save the file as UTF-8, or name its encoding, "
-        "such as `--encoding cp1252` for Excel's Western CSV or `--encoding utf-16`."
+        f"line {number}: it is not UTF-8 text, or not what --encoding names. Save the file as UTF-8, or name its "
+        "encoding, such as `--encoding cp1252` for Excel's Western CSV or `--encoding utf-16`."
     )

@@ -54,12 +54,14 @@ def below(folder: str, encoding: str) -> list[str]:
     return in_order(filter(os.path.isfile, found))
 
 
-def has_notes(folder: str) -> bool:
+def has_notes(folder: str, encoding: str) -> bool:
     """Whether it is a Markdown memory folder, or holds one."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS]
         suffixes = (*MARKDOWN, ".json") if os.path.basename(parent) == _NOTES_IN_JSON else MARKDOWN
-        if any(name.lower().endswith(suffixes) and not is_history(os.path.join(parent, name)) for name in names):
+        if any(
+            name.lower().endswith(suffixes) and not is_history(os.path.join(parent, name), encoding) for name in names
+        ):
             return True
     return False
 

@@ -82,7 +82,7 @@ BLANK = b" " * 30_000_000
         (lambda: gzip.compress(CHATS.encode())[:-30], "damaged or cut off"),
         (lambda: zipped({"user.json": '{"name": "Ann"}'}), "no file of a known format.*an object with name"),
         (lambda: b"\x28\xb5\x2f\xfd...", "zstd -d"),
-        (lambda: b"\x89PNG\r\n\x1a\n\0\0", "no JSON records"),
+        (lambda: b"\x89PNG\r\n\x1a\n\0\0", "not UTF-8 text"),
     ],
 )
 def test_what_cannot_be_read_is_refused_by_its_cause(memory, home, db, make, cause):

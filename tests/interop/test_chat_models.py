@@ -68,7 +68,7 @@ def test_claude_code_reads_a_turn_without_tools_hooks_files_or_a_transcript(home
     turn = json.dumps({"user": f"Fans get loud, see @{notes} for more", "assistant": "Dust them."})
     (request,) = claude.ask(turn, {"tool": "StructuredOutput", "arguments": reply})
 
-    assert memory.show("fans")["text"] == "Dust the fans"
+    assert memory.show("fans", project="*")["text"] == "Dust the fans"
     assert {tool["name"] for tool in json.loads(request)["tools"]} <= {"StructuredOutput", "DeferredToolPlaceholder"}
     assert "Fans get loud" in request and "Zyxqua" not in request and "Frobnish" not in request
     assert len(memory.list(kind="message", project="*")) == 2
