@@ -111,8 +111,7 @@ def correction_of(store: Store, exchange: Exchange) -> Exchange | None:
 
 
 def follow_to_the_end(store: Store, hit: Hit, query: Query, only: Filter, shown: set[int]) -> None:
-    """Give a hit its conversation's summary, or else the user's later words: they need share nothing with the prompt.
-    """
+    """Give a hit its conversation's summary, or else the user's later words, whatever they are about."""
     summary = conversations.digest_of(store, hit.item.session).summary
     if summary or not hit.item.position:
         hit.summary = relevance.if_current(store, hit.item, summary, only)

@@ -138,8 +138,7 @@ def with_open_work(store: Store, project: str, until: float, limit: int) -> list
 
 
 def unread(store: Store, project: str, since: float) -> list[tuple[str, str, list[Item]]]:
-    """Return each conversation with prompts of the user's that no digest has read, newest first: name, host, prompts.
-    """
+    """Return the name, host and unread prompts of each conversation that has any, newest first."""
     sql = "SELECT name, host, read_to FROM conversations WHERE ? IN (?, project) AND active_at >= ?"
     sql += " ORDER BY active_at DESC"
     theirs = f"{_IN_SESSION} AND position > ? AND speaker = 'user' AND origin = '{FROM_USER}' ORDER BY position"

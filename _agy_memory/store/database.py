@@ -217,8 +217,7 @@ class Store(Connection):
         return wal.st_size if (wal := _stat(f"{os.path.realpath(self.path)}-wal")) else 0
 
     def takes_long_to_upgrade(self) -> bool:
-        """Tell whether the file is of an earlier format, and so large that who cannot wait must leave it to the worker.
-        """
+        """Tell whether the file is of an earlier format, and so large that a hook must leave it to the worker."""
         if not (file := _stat(self.path)) or file.st_size <= QUICK_TO_UPGRADE or not os.access(self.path, os.W_OK):
             return False
         if self._opened != self._identity():

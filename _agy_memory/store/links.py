@@ -78,8 +78,7 @@ def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
 
 
 def drop_made_from(store: Store, item: Item) -> None:
-    """Remove the links that were inferred from an item, such as that Immich runs on the NAS: it alone names both ends.
-    """
+    """Remove the inferred links whose two ends only this item names, such as that Immich runs on the NAS."""
     named = f"SELECT target FROM links WHERE source = ? AND relation = '{MENTIONS}'"
     is_inferred = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND origin != '{FROM_USER}')"
     others = f"""

@@ -126,8 +126,7 @@ def filter_from(store: Store, given: Record, here: str) -> Filter:
 
 
 def session_meant(store: Store, given: str, project: str, *, may_be_short: bool = True) -> str:
-    """Return the name of the conversation that a caller means by an id: the project's own, else the one of that name.
-    """
+    """Return the conversation that a caller means by an id: the project's own, else the one of that name."""
     with store.reading():
         given, sql = text_argument(given, "session"), "SELECT name FROM conversations WHERE"
         name = store.value(f"{sql} id = ? AND project = ? ORDER BY active_at DESC", given, str(project))

@@ -53,6 +53,7 @@ OPENCODE_SETTINGS = {
 HERMES_SETTINGS = f"""\
 model: {{provider: custom, default: fake, base_url: "{URL}/v1", api_key: dummy, context_length: 200000}}
 hooks_auto_accept: true
+security: {{allow_lazy_installs: false}}  # or it runs pip by itself
 """
 MORE = "../../more-hosts/node_modules"
 PROMPT = "PROMPT"  # stands for it in the command of a program that does not read it from standard input

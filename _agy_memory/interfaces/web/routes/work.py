@@ -154,8 +154,7 @@ def _turn(store: Store, turn: listing.PastTurn) -> Record:
 
 
 def _given(then: Item, now: Item) -> Record:
-    """Return the card of a memory in the words that the agent was given, with those that it has `now` if they differ.
-    """
+    """Return a memory's card as the agent was given it, with the words that it has `now` if they differ."""
     return shapes.card(now) | {
         "text": shapes.excerpt(then.text),
         "now": shapes.excerpt(now.text) * (then.text != now.text),
