@@ -65,3 +65,11 @@ def test_prefetch_imports_nothing_slow(memory):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "10.0.0.5" in done.stdout and "hopeful" in done.stdout
     assert (SLOW | NOT_FOR_READING).isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())
+
+
+def test_prefetch_of_a_plain_fact_needs_neither_json_nor_patterns(memory):
+    memory.add("nas.ip", "The NAS is at 10.0.0.5")
+    command = [sys.executable, "-S", "-X", "importtime", ROOT / "agy_memory.py", "prefetch", "NAS address"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "10.0.0.5" in done.stdout
+    assert {"json", "re"}.isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())

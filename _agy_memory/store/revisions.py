@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from ..item import Item, Record
-from ..records import checked, to_record, upgraded
+from ..records import checked, from_json, to_record, upgraded
 from ..text import identifiers, lexicon
 from ..text.words import content_terms
 from . import read
@@ -15,7 +13,7 @@ from .database import Store
 def of(store: Store, item: Item) -> list[Record]:
     """Oldest first, as records without what never changes: kind, key, project and first time."""
     sql = "SELECT record FROM revisions WHERE item = ? ORDER BY updated_at, rowid"
-    records = map(json.loads, store.column(sql, item.n))
+    records = map(from_json, store.column(sql, item.n))
     return [past for past in records if store.shown_at is None or read.shown(store, as_item(item, past))]
 
 
@@ -89,5 +87,7 @@ def _is_everyday(term: str) -> bool:
 
 
 def _packed(past: Item) -> str:
+    import json  # `prefetch` only reads, and is to start without it
+
     record = {name: value for name, value in to_record(past).items() if name not in ("kind", "id", "project", "at")}
     return json.dumps(record, ensure_ascii=False, sort_keys=True)

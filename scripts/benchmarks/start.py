@@ -73,7 +73,7 @@ class Chat:
         self._log("USER_INPUT", prompt)
         took = timed(partial(self._hook, PROMPT, expect, prompt=prompt))
         self._log("PLANNER_RESPONSE", REPLY)
-        self._hook(TURN_END, "{}", prompt=prompt, reply=REPLY)
+        self._hook(TURN_END, "{", prompt=prompt, reply=REPLY)
         return took
 
     def use(self, kind: str, database: Path) -> float:
