@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -26,7 +27,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path.parent / "bytecode"))
     monkeypatch.chdir(folder)
     time.tzset()
-    return folder
+    with mock.patch.dict(os.environ):  # a hook that runs in this process may set variables
+        yield folder
 
 
 @pytest.fixture
