@@ -37,7 +37,8 @@ FLAGS = [
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 _FIND = """
     const [selector, text] = arguments;
-    if (document.body.inert || document.querySelector("[aria-busy=true]")) return null;
+    // A dialog that is closed and still there has yet to act on its answer.
+    if (document.body.inert || document.querySelector("[aria-busy=true], dialog:not([open])")) return null;
     return [...document.querySelectorAll(selector)].find((element) => element.textContent.includes(text));
 """
 
