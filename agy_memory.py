@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Long-term memory for AI agents, in one SQLite file: the command, and the name that programs import."""
+"""Run agy-memory, long-term memory for AI agents in one SQLite file, or give its public names to a program."""
 
 __all__ = ["AgyMemoryError", "Memory", "__version__"]
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Starts the MCP server on stdin and stdout, like `agy_memory.py mcp`."""
+"""Start the MCP server on stdin and stdout, like `agy_memory.py mcp`."""
 
 if __name__ == "__main__":
     from _agy_memory.interfaces import start_mcp

@@ -1,3 +1,3 @@
-"""The engine. All of it is private: programs import `agy_memory`."""
+"""Hold the engine. All of it is private: programs import `agy_memory`."""
 
 VERSION = "4.0.0"

@@ -1,11 +1,11 @@
-"""An agent's edit or command, as a host reports it and as an event keeps it."""
+"""Describe an agent's edit or command, as a host reports it and as an event keeps it."""
 
 from __future__ import annotations
 
 from .item import Item, Value
 
 SUCCESS, FAILURE, UNKNOWN = "success", "failure", "unknown"
-RAN, EDITED, FAILED = "Ran ", "Edited ", ", which failed"  # how an event's text tells it
+RAN, EDITED, FAILED = "Ran ", "Edited ", ", which failed"  # the wording of an event's text
 
 # The hosts' names for the arguments of their tools.
 COMMAND_ARGUMENTS = ("command", "CommandLine")
@@ -15,24 +15,33 @@ _PATCHED = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 
 
 class Action:
-    """It has a `command` or `files`, which may start from `folder`. `call` is the host's name for it, if it has one."""
+    """Hold a `command` or `files`, which may be relative to `folder`. `call` is the host's id for it, if any."""
 
     def __init__(self, command: str = "", files: list[str] | None = None) -> None:
         self.command, self.files = command, files or []
         self.outcome, self.error = UNKNOWN, ""
         self.call = self.folder = ""
 
+    @property
+    def edited(self) -> list[str]:
+        """Return the files that it has changed, which are none if it failed."""
+        return [] if self.outcome == FAILURE else self.files
+
     def ended(self, outcome: str, error: str = "") -> Action:
         self.outcome, self.error = outcome, error if outcome == FAILURE else ""
         return self
 
+    def with_error(self, error: str) -> Action:
+        """Set the outcome by an error's text. An empty one means success."""
+        return self.ended(FAILURE if error else SUCCESS, error)
+
     def exited(self, code: Value, output: str) -> Action:
-        """Sets the outcome by an exit code. What is no number leaves it unknown."""
+        """Set the outcome by an exit code. What is no number leaves it unknown."""
         return self.ended(FAILURE if code else SUCCESS, output) if isinstance(code, int) else self
 
 
 def from_arguments(arguments: Value) -> Action | None:
-    """What a tool's arguments ask for; None if it neither edits a file nor runs a command."""
+    """Return what a tool's arguments ask for; None if it neither edits a file nor runs a command."""
     if isinstance(arguments, str) and arguments.startswith(_PATCH):
         arguments = {"patch": arguments}
     if not isinstance(arguments, dict):

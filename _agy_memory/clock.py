@@ -1,4 +1,4 @@
-"""Times are seconds since 1970 inside, UTC in files, and the user's local time on screen."""
+"""Convert times: they are seconds since 1970 inside, UTC in files, and the user's local time on screen."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 def now() -> float:
-    """Whole microseconds, so that a time survives export and import unchanged."""
+    """Return the time in whole microseconds, so that it survives export and import unchanged."""
     return round(time.time(), 6)
 
 
 def is_ahead(moment: float) -> bool:
-    """Whether a time lies in the future, by more than two machines' clocks may differ."""
+    """Tell whether a time lies in the future, by more than two machines' clocks may differ."""
     return moment > now() + SKEW
 
 
@@ -31,10 +31,6 @@ def local_day(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
-def weekday(moment: float) -> str:
-    return time.strftime("%a", time.localtime(moment))
-
-
 def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment))
 
@@ -42,15 +38,18 @@ def local_time(moment: float) -> str:
 def parse(value: object) -> float:
     """Read a datetime, seconds since 1970 or ISO 8601. Without a zone, a time is UTC and a bare day is local."""
     try:
-        if isinstance(value, str):
-            value = _from_iso(value.strip())
-        if isinstance(value, datetime):
-            value = (value if value.tzinfo else value.replace(tzinfo=timezone.utc)).timestamp()
-        if isinstance(value, (int, float)) and not isinstance(value, bool) and -3e10 < value < 2.5e11:
-            return round(float(value), 6)
-    except (ValueError, OverflowError) as error:
-        raise _not_a_time(value) from error
-    raise _not_a_time(value)
+        moment = _from_iso(value.strip()) if isinstance(value, str) else value
+        if isinstance(moment, datetime):
+            moment = (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
+    except (ValueError, OverflowError):
+        moment = None
+    if isinstance(moment, (int, float)) and not isinstance(moment, bool) and -3e10 < moment < 2.5e11:
+        return round(float(moment), 6)
+    raise UsageError(f"{value!r:.60} is not a time. Write it like 2026-05-08 or 2026-05-08T13:56:00Z.")
+
+
+def parse_or_now(value: object) -> float:
+    return now() if value is None else parse(value)
 
 
 def parse_end(value: object) -> float:
@@ -65,12 +64,8 @@ def parse_end(value: object) -> float:
 
 
 def end_of_day(moment: float, later: int = 0) -> float:
-    """The midnight after a moment's local day, or after the day that is so many days later."""
+    """Return the midnight after a moment's local day, or after the day that is so many days later."""
     return parse((datetime.fromtimestamp(moment).date() + timedelta(later + 1)).isoformat())
-
-
-def _not_a_time(value: object) -> UsageError:
-    return UsageError(f"{value!r:.60} is not a time. Write it like 2026-05-08 or 2026-05-08T13:56:00Z.")
 
 
 def _from_iso(text: str) -> datetime:

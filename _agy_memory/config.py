@@ -1,26 +1,23 @@
-"""Settings: the environment, then ~/.gemini/memory.env, because hooks and cron inherit little."""
+"""Read the settings: the environment, then ~/.gemini/memory.env, because hooks and cron inherit little."""
 
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
-from .errors import SettingError
+from .errors import SettingError, UsageError
+from .records import decoded
 
 SETTINGS_FILE = "~/.gemini/memory.env"
 DEFAULT_DATABASE = "~/.gemini/memory.db"
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
-_PATHS = (
-    "AGY_MEMORY_DB",
-    "AGY_MEMORY_CACHE",
-)  # a hook's working directory is a project, so these must not depend on it
-_NAMES = [
-    f"AGY_MEMORY_{name}"
-    for name in """
+_PATHS = ("AGY_MEMORY_DB", "AGY_MEMORY_CACHE")  # they must not depend on a hook's working directory
+_SETTINGS = """
     DB OFF QUIET HEADLESS SENDERS LLM LLM_CALLS MODEL CACHE INFERENCE_URL INFERENCE_MODEL INFERENCE_KEY EMBED RERANK
     RERANK_MODEL RERANK_KEY AGENT MAX_ITEMS NOISE DEBUG
-    """.split()
-]
+"""
+_NAMES = [f"AGY_MEMORY_{name}" for name in _SETTINGS.split()]
 
 OWN_CALL = "AGY_INTERNAL_INVOCATION"  # the legacy engine's name, so that its hooks keep still too
 OWN_PROMPT = "[agy-memory internal request]"
@@ -42,6 +39,11 @@ def count_setting(name: str, default: int) -> int:
     return int(value or default)
 
 
+def names_a_model(name: str) -> bool:
+    """Tell whether a setting such as AGY_MEMORY_EMBED is set, and not to `none`."""
+    return setting(name, "none") != "none"
+
+
 def is_switched_on(name: str) -> bool:
     if (value := setting(name, "0").strip().lower()) not in _SWITCHES:
         raise SettingError(f"{name} is {value!r:.60}, which is neither on nor off. Set it to 1 or 0.")
@@ -60,29 +62,30 @@ def database_path(given: str | os.PathLike[str] | None = None) -> str:
     return os.path.abspath(os.path.expanduser(given or setting("AGY_MEMORY_DB", DEFAULT_DATABASE)))
 
 
+@lru_cache
 def packaged(name: str) -> bytes:
-    """A data file below this package, also from inside the single-file build."""
+    """Return a data file below this package, also from inside the single-file build."""
     data: bytes = __spec__.loader.get_data(os.path.join(os.path.dirname(__file__), name))  # type: ignore[union-attr]
     return data
 
 
 def inside_own_call() -> bool:
-    """Whether this process descends from a program that we started as a model."""
+    """Tell whether this process descends from a program that we started as a model."""
     return bool(os.environ.get(OWN_CALL))
 
 
 def is_off() -> bool:
-    """Whether this process is to record nothing."""
+    """Tell whether this process is to record nothing."""
     return is_switched_on("AGY_MEMORY_OFF")
 
 
 def is_own_prompt(text: str) -> bool:
-    """Whether this engine, or the legacy one, wrote a prompt for a model."""
+    """Tell whether this engine, or the legacy one, wrote a prompt for a model."""
     return text.lstrip().removeprefix("<USER_REQUEST>").lstrip().startswith((OWN_PROMPT, *_LEGACY_PROMPTS))
 
 
 def counted_as(speaker: str) -> str:
-    """Who a prompt's speaker counts as. Some people type through a program that runs its host headless."""
+    """Return who a prompt's speaker counts as. Some people type through a program that runs its host headless."""
     return "user" if speaker == "script" and setting("AGY_MEMORY_HEADLESS") == "user" else speaker
 
 
@@ -101,26 +104,23 @@ def _settings_file() -> dict[str, str]:
 def _settings_lines() -> list[str]:
     path = os.path.expanduser(SETTINGS_FILE)
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            return file.read().splitlines()
+        with open(path, "rb") as file:
+            return decoded(file.read(), path).splitlines()
     except (FileNotFoundError, NotADirectoryError):
         return []
-    except UnicodeError as error:
-        raise SettingError(f"{path} is not UTF-8. Save it in that encoding.") from error
+    except UsageError as error:
+        raise SettingError(str(error)) from error
     except OSError as error:
         raise SettingError(f"Cannot read {path}: {error.strerror}. Make it readable or remove it.") from error
 
 
 def _assignment(line: str) -> tuple[str, str]:
     """Return a line's name and value, as a shell reads them. The name is empty if it assigns nothing."""
-    name, equals, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
-    value = (
-        value[1:].partition(value[0])[0]
-        if value.startswith(("'", '"'))
-        else value.replace("\t#", " #").partition(" #")[0]
-    )
+    name, equals, rest = line.strip().removeprefix("export ").partition("=")
+    is_quoted = (value := rest.strip()).startswith(("'", '"'))
+    value = value[1:].partition(value[0])[0] if is_quoted else rest.replace("\t#", " #").partition(" #")[0]
     home = os.path.expanduser("~")
-    return equals and name, value.strip().replace("${HOME}", home).replace("$HOME/", f"{home}/")
+    return equals and name.strip(), value.strip().replace("${HOME}", home).replace("$HOME/", f"{home}/")
 
 
 def _fault_of(name: str, value: str) -> str:

@@ -1,27 +1,27 @@
-"""What can go wrong. Every message is one line that names the cause and the fix."""
+"""Name what can go wrong. Every message is one line that gives the cause and the fix."""
 
 import sys
 from collections.abc import Callable
 
 PROVIDER_PAUSE = 300.0  # seconds for which a provider that is down or hangs is left alone, unless it names its own
 OUT_OF_MEMORY = "There is not enough memory for this. Free some, or give it less at a time."
-LISTENERS: list[Callable[[str], None]] = []  # they are told each notice too
+LISTENERS: list[Callable[[str], None]] = []  # these get each notice too
 
 
 class AgyMemoryError(Exception):
-    """A failure that the user can act on."""
+    """Report a failure that the user can act on."""
 
 
 class UsageError(AgyMemoryError, ValueError):
-    """An argument is missing, unknown or out of range."""
+    """Report an argument that is missing, unknown or out of range."""
 
 
 class SettingError(UsageError):
-    """A setting cannot be understood, so nothing is done on a guess."""
+    """Report a setting that cannot be understood, so that nothing is done on a guess."""
 
 
 class BusyError(AgyMemoryError):
-    """Another process held the write lock for longer than we could wait."""
+    """Report that another process held the write lock for longer than we could wait."""
 
 
 def notice(message: str) -> None:
@@ -32,7 +32,7 @@ def notice(message: str) -> None:
 
 
 def did_you_mean(wrong: str, known: list[str]) -> str:
-    """A sentence that names the nearest of `known`, with a leading space; empty if none is near."""
+    """Return a sentence that names the nearest of `known`, with a leading space; empty if none is near."""
     from difflib import get_close_matches
 
     bare = {name.lstrip("-"): name for name in known}  # their dashes would make all flags look alike
@@ -41,7 +41,7 @@ def did_you_mean(wrong: str, known: list[str]) -> str:
 
 
 class ModelError(AgyMemoryError):
-    """This request failed, and another might not. `status` is HTTP's, if there was one."""
+    """Report that this request to a model failed, and another might not. `status` is HTTP's, if there was one."""
 
     def __init__(self, message: str, *, status: int = 0, pause: float = 0.0) -> None:
         super().__init__(message)
@@ -50,11 +50,11 @@ class ModelError(AgyMemoryError):
 
 
 class Unavailable(ModelError):
-    """Any request would have failed: the provider is down, busy, missing or not paid for."""
+    """Report that any request would have failed: the provider is down, busy, missing or not paid for."""
 
     def __init__(self, message: str, *, status: int = 0, pause: float = PROVIDER_PAUSE) -> None:
         super().__init__(message, status=status, pause=pause)
 
 
 class BadReply(ModelError):
-    """The model answered, and not as it was asked to."""
+    """Report that the model answered, but not in the form that it was asked for."""

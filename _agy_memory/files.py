@@ -1,4 +1,4 @@
-"""Our files and folders: for their owner alone, whole or absent, and on disk when we say so."""
+"""Write our files and folders: private to their owner, whole or absent, and on disk when we say so."""
 
 from __future__ import annotations
 
@@ -18,20 +18,18 @@ def create_private(path: str) -> None:
         os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     except OSError as error:
         if not os.path.exists(path):
-            raise AgyMemoryError(
-                f"Cannot create {path}: {error.strerror}. Choose a folder that you can write."
-            ) from error
+            raise AgyMemoryError(f"Cannot create {path}: {error.strerror}. Choose a writable folder.") from error
 
 
 def make_folders(folder: str) -> None:
-    """Unlike os.makedirs, this gives every new level the private mode."""
+    """Create a folder. Unlike os.makedirs, give every new level the private mode."""
     if not os.path.exists(folder):
         make_folders(os.path.dirname(folder))
         os.makedirs(folder, 0o700, exist_ok=True)
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes, *, durable: bool = True) -> None:
-    """A reader sees the old file or the new one. A link stays a link, and the permissions stay."""
+    """Replace a file atomically. A link stays a link, and the permissions stay."""
     from tempfile import mkstemp  # too slow to import for every turn
 
     target = os.path.realpath(path)
@@ -62,7 +60,7 @@ def sync(path: str) -> None:
 
 
 def lock(path: str, *, wait: bool = False) -> FileIO | None:
-    """None if another process holds it. Closing the file frees the lock, and so does the holder's death."""
+    """Lock a file; return None if another process has. Closing it frees the lock, and so does the holder's death."""
     try:
         make_folders(os.path.dirname(path))
         file = FileIO(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600))

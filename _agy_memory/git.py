@@ -1,4 +1,4 @@
-"""Reads commits and trees from a repository's own files, to tell whether a branch's work has arrived in another."""
+"""Read commits and trees from a repository's own files, to tell whether a branch's work has arrived in another."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _OFFSET_DELTA, _NAMED_DELTA = 6, 7
 
 
 class Objects:
-    """The objects below a git folder, loose or packed. Reading one that is missing raises LookupError."""
+    """Read the objects below a git folder, loose or packed. One that is missing raises LookupError."""
 
     def __init__(self, repository: str) -> None:
         self._folder, self._read = os.path.join(repository, "objects"), dict[bytes, bytes]()
@@ -88,9 +88,8 @@ class Objects:
         """Return an object's pack and its offset. An index has 1,032 bytes, then names, checksums and offsets."""
         for index, pack in self._packs:
             count = int.from_bytes(index[1_028:1_032], "big")
-            if (at := bisect_left(range(count), name, key=partial(_name_in, index))) < count and _name_in(
-                index, at
-            ) == name:
+            at = bisect_left(range(count), name, key=partial(_name_in, index))
+            if at < count and _name_in(index, at) == name:
                 start = 1_032 + (_NAME + 4) * count + 4 * at
                 return pack, int.from_bytes(index[start : start + 4], "big")
         raise LookupError(name.hex())

@@ -1,15 +1,17 @@
-"""Names the project that a folder belongs to, from git's files: running git would cost more than a whole recall."""
+"""Name the project that a folder belongs to, from git's files: running git would cost more than a whole recall."""
 
 from __future__ import annotations
 
 import os
+
+from .records import text_if_readable
 
 GLOBAL = ""
 EVERY = "*"
 
 
 class Place(str):
-    """A project's name, as seen from a folder. It also knows what else that folder tells."""
+    """Hold a project's name as seen from a folder, with what else is known of that folder."""
 
     package = ""  # the path from the top of the repository
     top = ""  # the folder at that top; empty without git
@@ -49,16 +51,14 @@ def aliases(project: str) -> list[str]:
 
 
 def made_at(mark: str) -> int:
-    """When the checkout that has a mark was made, in nanoseconds. A faithful copy has the same."""
+    """Return when the checkout that has a mark was made, in nanoseconds. A faithful copy gives the same."""
     return int(mark.partition(" ")[0] or 0)
 
 
 def are_apart(package: str, other: str) -> bool:
-    """Whether two folders of a repository are different packages: neither holds the other."""
-    return bool(package and other) and os.path.commonpath([package.lstrip("/"), other.lstrip("/")]) not in (
-        package,
-        other,
-    )
+    """Tell whether two folders of a repository are different packages: neither holds the other."""
+    common = os.path.commonpath([package.lstrip("/"), other.lstrip("/")])
+    return bool(package and other) and common not in (package, other)
 
 
 def current_project() -> str:
@@ -68,20 +68,22 @@ def current_project() -> str:
         return GLOBAL
 
 
-def project_named(given: str) -> str:
-    """What a user means by a project: a path such as `.` stands for its project, anything else is a name."""
+def project_named(given: str | None) -> str:
+    """Return the project that a user means: a path such as `.` stands for its own, and None for the current one."""
+    if given is None:
+        return current_project()
     if given.startswith((".", "/", "~")) and os.path.isdir(folder := os.path.expanduser(given)):
         return project_of(folder)
     return given
 
 
 def project_of(folder: str) -> str:
-    """The git remote, else the main checkout's path, else the folder's. The home folder is no project."""
+    """Return the git remote, else the main checkout's path, else the folder's. The home folder is no project."""
     start = folder = os.path.realpath(folder)
     outside, above = (os.path.realpath(os.path.expanduser("~")), "/"), []
     while folder not in outside:
-        if os.path.exists(marker := os.path.join(folder, ".git")):
-            return _checkout(marker, start)
+        if os.path.exists(os.path.join(folder, ".git")):
+            return _checkout(folder, start)
         above.append(_printable(folder))
         folder = os.path.dirname(folder)
     if not above:
@@ -92,55 +94,49 @@ def project_of(folder: str) -> str:
 
 
 def branch_of(folder: str) -> str:
-    """The git branch that is checked out there; empty if none is."""
+    """Return the git branch that is checked out there; empty if none is."""
     folder = os.path.realpath(folder)
-    while not os.path.exists(marker := os.path.join(folder, ".git")):
+    while not os.path.exists(os.path.join(folder, ".git")):
         if folder == (folder := os.path.dirname(folder)):
             return ""
-    _, is_branch, name = _read(os.path.join(_git_folder(marker), "HEAD")).strip().partition("ref: refs/heads/")
+    _, is_branch, name = _git_file(folder, "HEAD").strip().partition("ref: refs/heads/")
     return name if is_branch and name != ".invalid" else ""  # the placeholder of a repository that uses reftables
 
 
 def repository_at(top: str) -> str:
     """Return the git folder that all of a checkout's worktrees share."""
-    return _repository(os.path.join(top, ".git"))
+    return os.path.realpath(os.path.join(_git_folder(top), _git_file(top, "commondir").strip()))
 
 
 def tip_of(top: str, branch: str) -> str:
     """Return the commit that a branch is at; empty if there is no such branch."""
     repository, name = repository_at(top), f"refs/heads/{branch}"
-    if loose := _read(os.path.join(repository, name)).strip():
+    if loose := text_if_readable(os.path.join(repository, name)).strip():
         return loose
-    before, found, _ = _read(os.path.join(repository, "packed-refs")).partition(f" {name}\n")
+    before, found, _ = text_if_readable(os.path.join(repository, "packed-refs")).partition(f" {name}\n")
     return before.rpartition("\n")[2] if found else ""
 
 
 def own_tip_of(top: str, branch: str) -> str:
     """Return the last commit of a branch that has moved since it was made, also if it was deleted after a checkout."""
-    if (tip := tip_of(top, branch)) and _read(os.path.join(repository_at(top), "logs/refs/heads", branch)).count(
-        "\n"
-    ) > 1:
-        return tip
-    log = "" if tip else _read(os.path.join(_git_folder(os.path.join(top, ".git")), "logs/HEAD"))
-    before, was_left, _ = log.rpartition(f"\tcheckout: moving from {branch} to ")
-    return (
-        before.rpartition("\n")[2].partition(" ")[0]
-        if was_left and "\tcommit" in before.rpartition(f" to {branch}\n")[2]
-        else ""
-    )
+    if tip := tip_of(top, branch):
+        return (
+            tip if text_if_readable(os.path.join(repository_at(top), "logs/refs/heads", branch)).count("\n") > 1 else ""
+        )
+    before, was_left, _ = _git_file(top, "logs/HEAD").rpartition(f"\tcheckout: moving from {branch} to ")
+    has_moved = was_left and "\tcommit" in before.rpartition(f" to {branch}\n")[2]
+    return before.rpartition("\n")[2].partition(" ")[0] if has_moved else ""
 
 
 def is_trunk(top: str, branch: str) -> bool:
     """Tell whether a branch is the one into which the others are merged."""
-    remote = _read(os.path.join(repository_at(top), "refs/remotes/origin/HEAD")).strip()
+    remote = text_if_readable(os.path.join(repository_at(top), "refs/remotes/origin/HEAD")).strip()
     return branch in ("main", "master", "trunk", remote.removeprefix("ref: refs/remotes/origin/"))
 
 
 def has_file(top: str, path: str) -> bool:
     """Tell whether a checkout has a file of this path, from its top or from any folder."""
-    return os.path.lexists(os.path.join(top, path)) or f"/{path}\0" in _read(
-        os.path.join(_git_folder(f"{top}/.git"), "index")
-    )
+    return os.path.lexists(os.path.join(top, path)) or f"/{path}\0" in _git_file(top, "index")
 
 
 def path_in(project: str, path: str) -> str:
@@ -152,9 +148,8 @@ def path_in(project: str, path: str) -> str:
 
 
 def is_clone(top: str) -> bool:
-    """Whether a checkout came from elsewhere, rather than from `git init` in a folder that was there."""
-    log = os.path.join(_repository(os.path.join(top, ".git")), "logs", "HEAD")
-    return "\tclone: from " in _read(log).partition("\n")[0]
+    """Tell whether a checkout came from elsewhere, rather than from `git init` in a folder that was there."""
+    return "\tclone: from " in text_if_readable(os.path.join(repository_at(top), "logs/HEAD")).partition("\n")[0]
 
 
 def is_tracked(path: str) -> bool:
@@ -164,13 +159,13 @@ def is_tracked(path: str) -> bool:
         return False
     if not path.isprintable():  # it cannot be looked up in git's index, and must not pass for the user's own
         return True
-    index = _read(os.path.join(_git_folder(os.path.join(place.top, ".git")), "index"))
+    index = _git_file(place.top, "index")
     is_packed = index.startswith("DIRC\0\0\0\4")  # that version spells out only the end of each path
     return f"{os.path.basename(path)[-4:] if is_packed else os.path.relpath(path, place.top)}\0" in index
 
 
-def _checkout(marker: str, start: str) -> Place:
-    repository, top = _repository(marker), os.path.dirname(marker)
+def _checkout(top: str, start: str) -> Place:
+    repository = repository_at(top)
     place = Place(_remote(repository) or _printable(repository.removesuffix("/.git")))
     place.top, place.folder, place.package = top, _printable(top), _printable(start[len(top) + 1 :])
     # Git writes this file when it makes a repository, and never again.
@@ -182,22 +177,23 @@ def _checkout(marker: str, start: str) -> Place:
     return place
 
 
-def _git_folder(marker: str) -> str:
-    """In a worktree or submodule, `.git` is a file that names it."""
-    if os.path.isfile(marker):
-        return os.path.join(os.path.dirname(marker), _read(marker).removeprefix("gitdir:").strip())
-    return marker
+def _git_folder(top: str) -> str:
+    """Return a checkout's own git folder. In a worktree or submodule, `.git` is a file that names it."""
+    marker = os.path.join(top, ".git")
+    return (
+        os.path.join(top, text_if_readable(marker).removeprefix("gitdir:").strip())
+        if os.path.isfile(marker)
+        else marker
+    )
 
 
-def _repository(marker: str) -> str:
-    """The git folder that all worktrees share."""
-    own = _git_folder(marker)
-    return os.path.realpath(os.path.join(own, _read(os.path.join(own, "commondir")).strip()))
+def _git_file(top: str, name: str) -> str:
+    return text_if_readable(os.path.join(_git_folder(top), name))
 
 
 def _remote(repository: str) -> str:
     urls, section = {}, ""
-    for line in map(str.strip, _read(os.path.join(repository, "config")).splitlines()):
+    for line in map(str.strip, text_if_readable(os.path.join(repository, "config")).splitlines()):
         name, _, value = line.partition("=")
         if line.startswith("["):
             section = line
@@ -211,7 +207,7 @@ def _remote(repository: str) -> str:
 
 
 def _without_access(url: str) -> str:
-    """`git@host:a/b.git` and `https://user:token@host:443/a/b` are both `host/a/b`."""
+    """Return a remote as `host/a/b`, whether it is `git@host:a/b.git` or `https://user:token@host:443/a/b`."""
     _, scheme, address = url.rpartition("://")
     host, _, path = address.rpartition("@")[2].partition("/" if scheme else ":")
     return f"{host.partition(':')[0].lower()}/{path.strip('/').removesuffix('.git')}".strip("/")
@@ -223,10 +219,3 @@ def _printable(path: str) -> str:
 
 def _inode(folder: str) -> str:
     return f"inode {(status := os.stat(folder)).st_dev} {status.st_ino}" if os.path.isdir(folder) else ""
-
-
-def _read(path: str) -> str:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return ""
-    with open(path, encoding="utf-8", errors="replace") as file:
-        return file.read()

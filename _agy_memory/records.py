@@ -1,36 +1,27 @@
-"""Items as plain dicts and as JSON, and the checks that every field and argument passes on its way in."""
+"""Convert items to plain dicts and JSON, and check every field and argument on its way in."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection
 
 from . import clock
 from .errors import UsageError, did_you_mean
 from .item import (
-    ASKED,
     ASSISTANT,
     ENDS,
     FIELDS,
-    FROM_AGENT,
-    FROM_FILE,
-    FROM_USER,
-    INFERRED,
     KNOWLEDGE_KINDS,
-    LINKED,
-    LOGGED,
-    MODEL,
-    NOTED,
-    ORIGINS,
-    OUTSIDE,
     POLICIES,
-    QUOTED,
     STANDING_CATEGORIES,
-    STATED,
     TIMES,
-    TRANSCRIPT,
     USER,
+    Detail,
     Item,
+    Key,
+    Origin,
     Record,
+    Source,
     Value,
     storable,
 )
@@ -42,37 +33,43 @@ IMPORTANCE_WORDS = {"low": 0.2, "medium": 0.5, "high": 0.9}
 
 _EARLIER_MARKS = {"_expires", "_ended", "_branch", "_doubted", "_rules"}
 
-_ORIGIN_BY_SOURCE = {TRANSCRIPT: INFERRED, MODEL: INFERRED, LOGGED: FROM_FILE, NOTED: FROM_FILE}
+_ORIGIN_BY_SOURCE = {
+    Source.TRANSCRIPT: Origin.INFERRED,
+    Source.MODEL: Origin.INFERRED,
+    Source.LOG: Origin.FILE,
+    Source.NOTE: Origin.FILE,
+}
 
 
 def to_record(item: Item) -> Record:
     """Return the item without the fields that are at their default."""
-    blank = Item(origin="" if item.source else FROM_USER)  # a source without an origin is an earlier format's
+    blank = Item(origin="" if item.source else Origin.USER)  # a source without an origin is an earlier format's
     changed = (name for name in FIELDS if getattr(item, name) != getattr(blank, name))
     record = {name: getattr(item, name) for name in ("kind", "id", "text", *changed, *TIMES)}
     return record | {name: clock.iso(record[name]) for name in (*TIMES, *ENDS) if name in record}
 
 
+def ends_of(link: Record) -> list[Key]:
+    """Return the key and project of a link's source, and those of its target."""
+    return [(link[end], link.get(f"{end}_project", "")) for end in ("source", "target")]
+
+
 def upgraded(record: Record) -> Record:
     """Return checked fields of format 1000 or 1001 as this format has them. Others stay as they are.
 
-    Those formats told the origin by the source, and kept the end and the branch among the details.
+    Those formats implied the origin by the source, and kept the end and the branch among the details.
     """
     if "origin" in record or not (record.get("source") or _EARLIER_MARKS.intersection(record.get("details", ()))):
         return record
     details, source = dict(record.get("details", {})), record.get("source", "")
-    origin = _ORIGIN_BY_SOURCE.get(source, FROM_USER)
-    if source == MODEL and record.get("category") in STANDING_CATEGORIES:  # such a rule was the user's own sentence
-        origin = QUOTED
-    elif (
-        details.pop("_doubted", None)
-        or (source == LINKED and record.get("session"))
-        or (source == STATED and record.get("kind") in KNOWLEDGE_KINDS and _was_guessed(record))
-    ):
-        origin = INFERRED
-    elif source == LOGGED and record.get("category") == "action":
-        origin = OUTSIDE
-    elif record.get("kind") == "message" and source in (STATED, TRANSCRIPT):
+    origin = _ORIGIN_BY_SOURCE.get(source, Origin.USER)
+    if source == Source.MODEL and record.get("category") in STANDING_CATEGORIES:
+        origin = Origin.QUOTED  # such a rule was the user's own sentence
+    elif details.pop("_doubted", None) or (source == Source.LINK and record.get("session")) or _was_guessed(record):
+        origin = Origin.INFERRED
+    elif source == Source.LOG and record.get("category") == "action":
+        origin = Origin.OUTSIDE
+    elif record.get("kind") == "message" and source in (Source.LIVE, Source.TRANSCRIPT):
         origin = origin_of_speaker(record.get("speaker", USER))
     details.pop("_rules", None)
     fields = {"origin": origin, "branch": details.pop("_branch", None), "ended": details.pop("_ended", None)}
@@ -83,16 +80,17 @@ def upgraded(record: Record) -> Record:
 
 def _was_guessed(record: Record) -> bool:
     """Tell whether the phrase rules of those formats took an item that the user had not asked to be kept."""
-    return record.get("category") not in STANDING_CATEGORIES and not record.get("details", {}).get(ASKED)
+    is_asked_for = record.get("category") in STANDING_CATEGORIES or record.get("details", {}).get(Detail.ASKED)
+    return record.get("source") == Source.LIVE and record.get("kind") in KNOWLEDGE_KINDS and not is_asked_for
 
 
 def origin_of_speaker(speaker: str) -> str:
     """Return the origin of a message in a conversation of the user's own."""
-    return {USER: FROM_USER, ASSISTANT: FROM_AGENT}.get(speaker, OUTSIDE)
+    return {USER: Origin.USER, ASSISTANT: Origin.AGENT}.get(speaker, Origin.OUTSIDE)
 
 
 def checked(fields: Record) -> Record:
-    """The fields in their stored types, without those that are None. Raises UsageError on the first bad one."""
+    """Return the fields in their stored types, without those that are None. Raise UsageError on the first bad one."""
     result = {}
     for name, value in fields.items():
         if name not in _CHECKS:
@@ -110,7 +108,7 @@ def check(name: str, value: object, convert: Callable[[Value], Value]) -> Value:
 
 
 def hex_hash(*parts: object) -> str:
-    """A stable hash, for keys that come from an origin and for markers."""
+    """Return a stable hash, for keys that come from an origin and for markers."""
     import json
     from hashlib import sha256
 
@@ -129,15 +127,31 @@ def from_json(text: str) -> Value:
     return json.loads(text)
 
 
+def decoded(data: bytes, name: str, *, is_strict: bool = True) -> str:
+    """Return bytes as text. They are UTF-8, with or without a byte order mark, and anything else is refused."""
+    try:
+        return data.decode("utf-8-sig", "strict" if is_strict else "replace")
+    except UnicodeError as error:
+        raise UsageError(f"{name} is not UTF-8. Save it in that encoding, or convert it with iconv.") from error
+
+
+def text_if_readable(path: str) -> str:
+    """Return the text of another program's file, whatever its bytes; empty if it is missing or not ours to read."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return ""
+    with open(path, "rb") as file:
+        return decoded(file.read(), path, is_strict=False)
+
+
 def text_argument(value: object, name: str) -> str:
-    """A caller's text as it would be stored, so that it finds itself. It may have any length."""
+    """Return a caller's text as it would be stored, so that it finds itself. It may have any length."""
     if not isinstance(value, str):
         raise UsageError(f"{name}: expected text, not {value!r:.60}.")
     return storable(value)
 
 
 def count_argument(number: object, name: str, most: int, least: int = 1) -> int:
-    """A caller's whole number, lowered to `most`."""
+    """Return a caller's whole number, lowered to `most`."""
     if isinstance(number, bool) or not isinstance(number, int) or number < least:
         raise UsageError(f"{name}: expected a whole number of {least} or more, not {number!r:.60}.")
     return min(number, most)
@@ -147,6 +161,12 @@ def amount_argument(number: object, name: str) -> float:
     if isinstance(number, bool) or not isinstance(number, (int, float)) or not number >= 0:
         raise UsageError(f"{name}: expected a number of 0 or more, not {number!r:.60}.")
     return min(number, 1e12)
+
+
+def function_argument(function: Value, name: str) -> Value:
+    if function is not None and not callable(function):
+        raise UsageError(f"{name}: expected a function, not {function!r:.60}. Or set AGY_MEMORY_{name.upper()}.")
+    return function
 
 
 def as_text(value: object, limit: int = MAX_TEXT) -> str:
@@ -190,9 +210,13 @@ def _as_keywords(value: object) -> str:
     return as_text(", ".join(map(as_name, value)) if isinstance(value, (list, tuple)) else value)
 
 
-def _as_share(value: object) -> float:
+def as_fraction(value: object) -> float:
+    """Read a number from 0 to 1, also as people write it: `0,8`, `80%` or `High`."""
     if isinstance(value, str):
-        value = IMPORTANCE_WORDS.get(value, float(value) if value.replace(".", "", 1).isdecimal() else value)
+        try:
+            value = float(value.replace(",", ".").removesuffix("%")) / (100 if value.endswith("%") else 1)
+        except ValueError:
+            value = IMPORTANCE_WORDS.get(str(value).lower(), value)
     if isinstance(value, bool) or not isinstance(value, (int, float)) or not 0 <= value <= 1:
         raise UsageError(f"expected a number from 0 to 1, or low, medium or high, not {value!r:.60}.")
     return float(value)
@@ -229,15 +253,33 @@ _CHECKS: dict[str, Callable[[Value], Value]] = {
     **dict.fromkeys(("project", "category", "status", "source", "agent", "session", "speaker"), as_name),
     **dict.fromkeys(("learned_in", "branch", "ended"), as_name),
     **dict.fromkeys((*TIMES, "ended_at"), clock.parse),
-    "origin": one_of(ORIGINS),
+    "origin": one_of(Origin.TRUST),
     "expires": lambda value: None if value in ("", "never") else clock.parse_end(value),
     "kind": one_of(POLICIES),
     "id": as_key,
     "text": lambda value: _filled(as_text(value)),
     "title": as_text,
     "keywords": _as_keywords,
-    "importance": _as_share,
-    "confidence": _as_share,
+    "importance": as_fraction,
+    "confidence": as_fraction,
     "pinned": _as_flag,
     "details": _as_details,
 }
+
+
+def dig(value: Value, *path: str | int) -> Value:
+    """Return the value below nested objects and lists of another program's JSON; None where it has another shape."""
+    for step in path:
+        if isinstance(step, int):
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def string(value: Value) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def listed(value: Value) -> list[Value]:
+    return value if isinstance(value, list) else []

@@ -1,4 +1,4 @@
-"""The shapes of what the Python API returns and `--json` prints. To a caller they are plain dicts."""
+"""Declare the shapes of what the Python API returns and `--json` prints. To a caller they are plain dicts."""
 
 from __future__ import annotations
 

@@ -11,6 +11,15 @@ from agy_memory import Memory
 from tests.support import ROOT
 
 
+def pytest_addoption(parser):
+    parser.addoption("--shard", default="1/1", help="run one of several equal parts of the tests, such as 2/4")
+
+
+def pytest_collection_modifyitems(config, items):
+    part, parts = map(int, config.getoption("--shard").split("/"))
+    items[:] = items[part - 1 :: parts]
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A temporary home and working directory, none of the caller's settings, no model, and UTC."""
@@ -45,7 +54,10 @@ def memory(db):
 
 @pytest.fixture
 def cli():
-    """Runs the real command, checks its exit code and that it printed no traceback, and returns the process."""
+    """Runs the real command, checks its exit code and that it printed no traceback, and returns the process.
+
+    Its output is a pipe, so hints and colours are left out; `on_terminal` in tests/interfaces/test_cli.py has them.
+    """
 
     def run(*words, stdin="", code=0, env=None, cwd=None):
         done = subprocess.run(

@@ -3,7 +3,7 @@
 import random
 import re
 
-from _agy_memory.capture import embedding
+from _agy_memory.capture import worker
 from _agy_memory.llm.embedding import configured
 
 SYNONYMS = {"jalopy": "car", "sedan": "car", "physician": "doctor", "medic": "doctor", "hound": "dog"}
@@ -26,9 +26,9 @@ class Model:
 
 
 def fill(memory, progress=None):
-    return embedding.fill(memory._store, configured(memory._embed), progress)
+    return worker.fill_vectors(memory._store, configured(memory._embed), progress)
 
 
 def coverage(memory):
-    found = embedding.coverage(memory._store, configured(memory._embed))
+    found = memory.status()["vectors"]
     return found["embedded"], found["items"]

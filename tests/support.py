@@ -48,10 +48,10 @@ def mcp_call(tool, **arguments):
     return result["content"][0]["text"], result["isError"]
 
 
-def usage_of(memory, key):
+def usage_of(memory, key, project=None):
     """How often an item was used, and its utility."""
     with memory._store.reading() as store:
-        n = memory._item(key).n
+        n = memory._caller.item(key, project).n
         uses, utility = usage.of(store, [n]).get(n, ([], 0))
     return sum(weight for _, weight in uses), utility
 

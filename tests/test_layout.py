@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 
@@ -73,3 +74,12 @@ def test_prefetch_of_a_plain_fact_needs_neither_json_nor_patterns(memory):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "10.0.0.5" in done.stdout
     assert {"json", "re"}.isdisjoint(line.rpartition("|")[2].strip() for line in done.stderr.splitlines())
+
+
+def test_a_docstring_does_not_begin_like_a_label():
+    """Each begins with a verb. No list could hold all verbs, so this knows the usual ways to begin without one."""
+    labels = {"A", "An", "The", "All", "Each", "Every", "One", "Its", "What", "Whether", "Which", "How", "By", "For"}
+    sources = [*(ROOT / "_agy_memory").rglob("*.py"), *(ROOT / "scripts").rglob("*.py")]
+    docstrings = [text for path in sources for text in re.findall(r'^\s*"""(\w+)(.*)', path.read_text(), re.MULTILINE)]
+    assert docstrings
+    assert [first + rest for first, rest in docstrings if first in labels] == []

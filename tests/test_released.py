@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from _agy_memory.interfaces import cli, commands
+from _agy_memory.interfaces import commands
 from _agy_memory.interfaces.mcp.tools import TOOLS
 from agy_memory import Memory
 from tests.support import ROOT
@@ -18,7 +18,7 @@ def parameters(function):
 
 
 PRESENT = {
-    "commands": lambda name: [argument.flag for argument in cli.arguments_of(commands.named(name))],
+    "commands": lambda name: [argument.flag for argument in commands.arguments_of(commands.named(name))],
     "methods": lambda name: parameters(getattr(Memory, name)),
     "tools": lambda name: [argument.name for tool in TOOLS if tool.name == name for argument in tool.arguments],
 }

@@ -32,7 +32,7 @@ def test_the_lexicon_is_built_from_its_lists(tmp_path):
 
 def test_the_single_file_runs_with_bytecode_and_without(tmp_path, memory):
     memory.add("sister", "My sister's birthday is on 12 March")
-    run(ROOT / "scripts/build-single-file", built := tmp_path / "agy-memory")
+    run(ROOT / "scripts/build-single-file", built := tmp_path / "new folder/agy-memory")
     with zipfile.ZipFile(built) as whole, zipfile.ZipFile(bare := tmp_path / "source-only", "w") as source:
         compiled = [name for name in whole.namelist() if name == f"compiled/{sys.implementation.cache_tag}"]
         for name in set(whole.namelist()) - set(compiled):

@@ -16,7 +16,7 @@ SHOP, BLOG = "example.org/shop", "example.org/blog"
 
 @contextmanager
 def serving(memory):
-    with Server(memory.path, memory._scope(None)) as server:
+    with Server(memory.path, memory._caller.project()) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
@@ -144,4 +144,4 @@ def add_work(memory):
     handed = {start - 1: ("tests.command", "rates.1"), start + 599: ("staging.host", "tests.command")}
     with memory._store.writing() as store:
         for at, keys in handed.items():
-            usage.note_handed(store, "checkout", [memory._item(key, SHOP) for key in keys], at)
+            usage.note_handed(store, "checkout", [memory._caller.item(key, SHOP) for key in keys], at)

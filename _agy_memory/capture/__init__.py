@@ -1,1 +1,1 @@
-"""Turns conversations into memories."""
+"""Turn conversations into memories."""

@@ -1,4 +1,4 @@
-"""Starts the worker, now or when a conversation will have gone idle. Hooks load this, so it imports little."""
+"""Start the worker, now or when a conversation will have gone idle. Hooks load this, so it imports little."""
 
 from __future__ import annotations
 
@@ -24,16 +24,8 @@ def start(store: Store, job: str = WORKER, delay: float = 0.0) -> None:
         with held:
             # The child inherits the lock. The shell returns at once, so it also outlives a host that kills its hook.
             words = [sys.executable, "-c", _MAIN, _ROOT, job, store.path, str(held.fileno()), str(delay)]
-            nowhere = subprocess.DEVNULL
-            subprocess.run(
-                ["/bin/sh", "-c", '"$@" &', "sh", *words],
-                stdin=nowhere,
-                stdout=nowhere,
-                stderr=nowhere,
-                pass_fds=[held.fileno()],
-                cwd="/",
-                start_new_session=True,
-            )
+            detached = ["/bin/sh", "-c", '"$@" </dev/null >/dev/null 2>&1 &', "sh", *words]
+            subprocess.run(detached, pass_fds=[held.fileno()], cwd="/", start_new_session=True)
 
 
 def lock(store: Store, job: str = WORKER) -> FileIO | None:

@@ -1,21 +1,21 @@
-"""A turn that has just ended: stored at once, or spooled if the file is locked."""
+"""Store a turn that has just ended, or spool it if the file is locked."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from .. import clock
-from ..config import is_off, setting
+from ..config import is_off, names_a_model, setting
 from ..errors import AgyMemoryError, BusyError, UsageError, notice
-from ..item import Item, Record
+from ..item import TYPE_CHECKING, Item, Record
 from ..records import as_name, check, to_record
-from ..store import branches, database, pauses, project_names, projects, queue, schema, state, usage, write
+from ..store import checkouts, database, pauses, projects, queue, schema, state, usage, write
 from ..store.database import Store
 from ..text import off_record
-from . import requests
+from . import background, requests
 from .turn import Turn, store_turn
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..results import Synced
 
@@ -27,7 +27,7 @@ def sync(store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False,
     """Clean a turn and keep it, for the model that is configured, if any. A dry run only says what would be learned."""
     turn = turn.but(session=check("session", turn.session, as_name))
     with store.reading():
-        place, turn = turn.project, turn.but(project=project_names.known(store, turn.project))
+        place, turn = turn.project, turn.but(project=checkouts.stored_name(store, turn.project))
         turn.secrets = [*state.get(store, state.SECRETS, [], session=turn.session), *turn.secrets]
         held = pauses.covering(store, turn.project, turn.session, turn.at, clock.now())
     turn = turn.but(providers=_providers(turn.agent, setting("AGY_MEMORY_LLM", model))).cleaned()
@@ -35,9 +35,9 @@ def sync(store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False,
         return preview(store, turn)
     pauses.note_seen(store, held)
     if is_off() or not (turn.user or turn.assistant) or (held and turn.request in ("", off_record.REMARK)):
-        return _report([], [])
+        return report()
     if not held and turn.request != off_record.STOP:
-        turn = turn.but(project=projects.settled(store, place, patience=0.2))
+        turn = turn.but(project=projects.for_writing(store, place, patience=0.2))
     elif turn.request != off_record.GO_ON or any(pause.scope == pauses.PROJECT for pause in held):
         turn = turn.but(user="", assistant="")  # not even the spool is to hold its words
     return _keep(store, turn, wait=wait)
@@ -48,11 +48,8 @@ def legacy_model(store: Store) -> str:
     from ..hosts import host_named, wiring
     from ..llm import providers
 
-    with store.reading():
-        is_legacy = state.get(store, state.ADOPTED)
-    return providers.legacy_default(
-        is_agy_chosen=is_legacy or "agy" in wiring.chosen_model(host_named("agy")).split(",")
-    )
+    is_chosen = state.fetch(store, state.ADOPTED) or "agy" in wiring.chosen_model(host_named("agy")).split(",")
+    return providers.legacy_default(is_agy_chosen=is_chosen)
 
 
 def _providers(host: str, choice: str) -> str:
@@ -77,39 +74,29 @@ def _keep(store: Store, turn: Turn, *, wait: bool) -> Synced:
             spool.replay(store, patience)
         with store.writing(patience):
             stored = store_turn(store, turn)
-            branches.note_tip(store, turn.project, turn.branch if stored.user else "")
+            checkouts.note_tip(store, turn.project, turn.branch if stored.user else "")
             if stored.user and turn.session:  # the agent has just read these words, so they need not be injected
                 new = [item for item, outcome in stored.learned if outcome in (write.ADDED, write.UPDATED)]
                 usage.note_given(store, stored.user.session, new, turn.at, matched=False)
     except AgyMemoryError as error:
         if turn.request == off_record.STOP and turn.session:
-            pauses.begin_beside(store, turn.session)
-            return {"messages": [], "changes": [], "spooled": False, "notice": requests.STOPPED}
+            pauses.begin_in_spool(store, turn.session)
+            return report(notice=requests.STOPPED)
         if not isinstance(error, BusyError):
             raise
-        from . import background, spool
+        from . import spool
 
         spool.put(store.path, turn)
         background.start(store)  # it waits for the file in our place
-        return {"messages": [], "changes": [], "spooled": True, "notice": _LATER if turn.request else ""}
-    report = _report([message.id for message in (stored.user, stored.assistant) if message], stored.learned)
-    report["notice"] = stored.notice
+        return report(notice=_LATER if turn.request else "", spooled=True)
+    result = report([it.id for it in (stored.user, stored.assistant) if it], stored.learned, stored.notice)
     if wait and turn.providers and stored.user:
-        report["changes"] += _digest_now(store, stored.user.session)
+        result["changes"] += _digest_now(store, stored.user.session)
     elif turn.providers:
-        from . import background
-
         background.start(store, background.TIMER, turn.due_at - clock.now())
-    if turn.request == off_record.TAKE_BACK or setting("AGY_MEMORY_EMBED", "none") != "none" or _is_upgrading(store):
-        from . import background
-
+    if turn.request == off_record.TAKE_BACK or names_a_model("AGY_MEMORY_EMBED") or state.fetch(store, schema.STALE):
         background.start(store)
-    return report
-
-
-def _is_upgrading(store: Store) -> bool:
-    with store.reading():
-        return bool(state.get(store, schema.STALE))
+    return result
 
 
 def _digest_now(store: Store, session: str) -> list[Record]:
@@ -128,9 +115,11 @@ def preview(store: Store, turn: Turn) -> Synced:
 
     message = Item(text=turn.user, project=turn.project, agent=turn.agent, source=turn.source, at=turn.at)
     with store.reading():
-        return _report([], rules.preview(store, message, turn.statements, turn.origin))
+        return report([], rules.preview(store, message, turn.statements, turn.origin))
 
 
-def _report(messages: list[str], learned: list[tuple[Item, str]]) -> Synced:
+def report(
+    messages: Sequence[str] = (), learned: Sequence[tuple[Item, str]] = (), notice: str = "", spooled: bool = False
+) -> Synced:
     changes = [to_record(item) | {"outcome": outcome} for item, outcome in learned]
-    return {"messages": messages, "changes": changes, "spooled": False, "notice": ""}
+    return {"messages": list(messages), "changes": changes, "spooled": spooled, "notice": notice}

@@ -1,10 +1,10 @@
-"""Does what the user asks of memory in a conversation, and says each time what came of it."""
+"""Do what the user asks of memory in a conversation, and say each time what came of it."""
 
 from __future__ import annotations
 
 from .. import clock
-from ..item import USER, WITHDRAWN, Item
-from ..store import conversations, endings, pauses, state, write
+from ..item import USER, End, Item
+from ..store import conversations, pauses, state, withdrawal, write
 from ..store.database import Store
 from ..store.pauses import Pause
 from ..text import off_record
@@ -15,14 +15,13 @@ _NOTHING_FORGOTTEN = "Nothing was forgotten: no one memory clearly fits. `agy-me
 SAME_REQUEST = 2.0  # seconds by which two sightings of it may differ
 
 
-def switch(store: Store, request: str, host: str, project: str, session: str, at: float) -> str:
+def switch_recording(store: Store, request: str, host: str, project: str, session: str, at: float) -> str:
     """Stop or resume the recording of a conversation. Return what to tell the user; empty for any other request."""
     if request not in (off_record.STOP, off_record.GO_ON):
         return ""
-    pauses.take_in(store)
-    held = [
-        it for it in pauses.covering(store, project, session, at, at + SAME_REQUEST) if it.scope == pauses.CONVERSATION
-    ]
+    pauses.store_waiting(store)
+    covering = pauses.covering(store, project, session, at, at + SAME_REQUEST)
+    held = [pause for pause in covering if pause.scope == pauses.CONVERSATION]
     if request == off_record.GO_ON:
         pauses.end(store, held, at)
         is_paused = pauses.covering(store, project, session, at)
@@ -32,20 +31,17 @@ def switch(store: Store, request: str, host: str, project: str, session: str, at
     return STOPPED if session else UNNAMED
 
 
-def obey(store: Store, request: str, subject: str, project: str, session: str, at: float, own: Item | None) -> str:
+def carry_out(store: Store, request: str, subject: str, project: str, session: str, at: float, own: Item | None) -> str:
     """Withdraw an item, or take back the turn before the request's `own` message. Return what to tell the user."""
     if request == off_record.REMARK:
         return "That was not saved."
     if request == off_record.FORGET:
-        if not (item := endings.meant_by(store, subject, project, at)):
+        if not (item := withdrawal.meant_by(store, subject, project, at)):
             return _NOTHING_FORGOTTEN
-        endings.withdraw(store, item, at)
-        return withdrawn(item)
-    last = [
-        it
-        for it in conversations.last_messages(store, session, 4, at)
-        if it.speaker == USER and it.n != (own and own.n)
-    ]
+        withdrawal.withdraw(store, item, at)
+        return withdrawal_notice(item.id)
+    prompts = (message for message in conversations.last_messages(store, session, 4, at) if message.speaker == USER)
+    last = [prompt for prompt in prompts if prompt.n != (own and own.n)]
     if not own or not last or last[-1].text == off_record.WITHHELD:
         return "Nothing was taken back: no turn before this one is stored in its conversation."
     from ..store import forget
@@ -54,35 +50,35 @@ def obey(store: Store, request: str, subject: str, project: str, session: str, a
     if request == off_record.TAKE_BACK:
         forget.erase_history(store, turn, at)
         return "The turn before this one was removed from memory."
-    endings.end(store, turn + conversations.learned_from(store, last[-1]), WITHDRAWN, at)
+    withdrawal.end(store, turn + conversations.learned_from(store, last[-1]), End.WITHDRAWN, at)
     return f"The turn before this one left recall. `agy-memory update {last[-1].id} --expires never` puts it back."
 
 
-def withdrawn(item: Item) -> str:
-    return f"{item.id} was withdrawn. `agy-memory forget {item.id} --messages` erases it for good."
+def withdrawal_notice(name: str, *, is_conversation: bool = False) -> str:
+    words = f"--session {name}" if is_conversation else f"{name} --messages"
+    return f"{name} was withdrawn. `agy-memory forget {words}` erases it for good."
 
 
 def stop_latest(store: Store, host: str, project: str) -> bool:
     """Pause a project's last active conversation, from its last prompt on. Tell whether there is a recent one."""
-    with store.reading():
-        latest = conversations.last_active(store, project, host, clock.now() - pauses.RECENT)
-    if latest:
+    if latest := _latest(store, host, project):
         with store.writing():
             its_host, _, given = conversations.address(store, latest)
-            waiting = [
-                note["at"] for note in state.get(store, state.PROMPTS, [], session=latest) if not note["is_stored"]
-            ]
+            waiting = [it["at"] for it in state.get(store, state.PROMPTS, [], session=latest) if not it["is_stored"]]
             state.remove(store, state.PROMPTS, session=latest)
             began = min(waiting[-1:] or [clock.now()]) - SAME_REQUEST
             for event in conversations.last_actions(store, latest, -1, began) if waiting else ():
                 write.remove(store, event)
-            switch(store, off_record.STOP, its_host, project, given, began)
+            switch_recording(store, off_record.STOP, its_host, project, given, began)
     return bool(latest)
 
 
 def tell_later(store: Store, host: str, project: str, notice: str) -> None:
     """Leave a notice for the next hook of a project's last active conversation."""
+    if latest := _latest(store, host, project):
+        store.try_write(lambda: state.add(store, state.NOTICES, notice, session=latest), SAME_REQUEST)
+
+
+def _latest(store: Store, host: str, project: str) -> str:
     with store.reading():
-        latest = conversations.last_active(store, project, host, clock.now() - pauses.RECENT)
-    if latest:
-        store.attempt(lambda: state.add(store, state.NOTICES, notice, session=latest), SAME_REQUEST)
+        return conversations.last_active(store, project, host, clock.now() - pauses.RECENT)

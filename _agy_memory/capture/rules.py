@@ -1,4 +1,4 @@
-"""Stores the user's explicit statements, each as their whole sentence, under the key that its subject has."""
+"""Store the user's explicit statements, each as their whole sentence, under the key that its subject has."""
 
 from __future__ import annotations
 
@@ -6,31 +6,15 @@ from collections.abc import Iterator
 from itertools import count
 
 from .. import clock
-from ..item import (
-    ASKED,
-    CONVERSATIONS,
-    DRAWN,
-    FROM_USER,
-    HISTORY,
-    INFERRED,
-    KNOWLEDGE,
-    MACHINE,
-    PACKAGE,
-    SAID_IN,
-    TAKEN_BACK,
-    TRANSCRIPT,
-    WITHHELD,
-    Item,
-    Record,
-)
+from ..item import EXCERPT_INFIX, HISTORY, KNOWLEDGE, Detail, End, Item, Origin, Record, Source
 from ..project import GLOBAL, are_apart
-from ..store import conversations, endings, index, markers, mentions, read, state, write
+from ..store import conversations, index, markers, mentions, read, state, withdrawal, write
 from ..store.database import Store
 from ..store.gate import Writer
-from ..text import compare, dates, keys, sentences, statements, values
-from ..text.cues import is_about_this_machine, spelt
+from ..text import compare, dates, sentences, statements, terms
+from ..text.cues import VALUE_SORTS, is_about_this_machine, spellings_of
 from ..text.statements import DONE, FACT, RULE, TAKING_BACK, TODO, VALUE, Statement
-from ..text.words import content_terms, language_of, without_stops, words_of
+from ..text.words import content_terms, content_words, words_of
 
 CANDIDATES = 30
 KEY_WORDS = 3
@@ -38,8 +22,7 @@ LONGEST_ITEM = 600  # characters; a longer text is no single value, and one sent
 TODO_IMPORTANCE = 0.7
 
 _FRAMING = frozenset(content_terms(statements.FRAMING))
-# These say what sort of value follows, and not whose it is.
-_SORTS = frozenset(content_terms("server host address adresse number nummer ip port url version runs listens lauft"))
+_SORTS = frozenset(content_terms(VALUE_SORTS))
 
 Change = tuple[Record, Item | None]  # the fields to write, and the item that is there
 
@@ -60,17 +43,16 @@ def learn(store: Store, message: Item, said: list[Statement], origin: str) -> li
 
 def preview(store: Store, message: Item, said: list[Statement], origin: str) -> list[tuple[Item, str]]:
     """Return what `learn` would do, without a write."""
-    return [
-        (old.but(**fields), write.UPDATED if len(fields) > 2 else write.UNCHANGED)
-        if old
-        else (Item(**fields), write.ADDED)
-        for fields, old in _changes(store, message, said, origin)
-    ]
+    learned = []
+    for fields, old in _changes(store, message, said, origin):
+        outcome = write.ADDED if not old else write.UPDATED if len(fields) > 2 else write.UNCHANGED
+        learned.append(((old or Item()).but(**fields), outcome))
+    return learned
 
 
 def stated_in(message: Item, text: str) -> Record:
     """Return the fields of a text that was learned from a message."""
-    details = {SAID_IN: message.id, CONVERSATIONS: conversations.hash_of(message), "day": ""}
+    details = {Detail.SAID_IN: message.id, Detail.CONVERSATIONS: conversations.hash_of(message), "day": ""}
     fields = {name: getattr(message, name) for name in ("source", "agent", "session", "branch", "at")}
     return fields | {"text": text, "details": details, "expires": None, "ended": "", "ended_at": None}
 
@@ -78,8 +60,8 @@ def stated_in(message: Item, text: str) -> Record:
 def todo_of(message: Item, key: str, text: str, day: str) -> Record:
     """Return the fields of a todo. Its key continues the message's, so that it is forgotten with that."""
     fields = {name: getattr(message, name) for name in ("project", "session", "agent", "at", "source")}
-    fields |= {"kind": "event", "id": f"{message.id}{DRAWN}{key}", "category": "todo", "importance": TODO_IMPORTANCE}
-    return fields | {"text": text, "details": {"day": day}}
+    fields |= {"kind": "event", "id": f"{message.id}{EXCERPT_INFIX}{key}", "category": "todo", "text": text}
+    return fields | {"importance": TODO_IMPORTANCE, "details": {"day": day}}
 
 
 def on_this_machine(store: Store, key: str, text: str) -> str:
@@ -87,10 +69,10 @@ def on_this_machine(store: Store, key: str, text: str) -> str:
     return f"{key}.{state.machine(store)[:4]}" if is_about_this_machine(text) else key
 
 
-def is_barred(store: Store, fields: Record, message: Item) -> bool:
+def is_forgotten(store: Store, fields: Record, message: Item) -> bool:
     """Tell whether the key or the value was forgotten since the message."""
     key = fields["id"], fields["project"]
-    return markers.bars(store, *key, message.at) or markers.bars_text(store, fields.get("text", ""), message.at)
+    return markers.blocks_key(store, *key, message.at) or markers.blocks_text(store, fields.get("text", ""), message.at)
 
 
 def _changes(store: Store, message: Item, said: list[Statement], origin: str) -> Iterator[Change]:
@@ -98,110 +80,105 @@ def _changes(store: Store, message: Item, said: list[Statement], origin: str) ->
         if statement.sort == TODO:
             fields = todo_of(message, f"todo{number or ''}", statement.text, _day_in(statement.text, message.at))
         elif statement.sort == DONE:
-            fields = _finishing(store, statement, message)
+            fields = _closing_fields(store, statement, message)
         else:
-            fields = _knowing(store, statement, message, origin)
-        if fields and not is_barred(store, fields, message):
-            yield fields, read.exactly(store, fields["id"], fields["project"])
+            fields = _fact_fields(store, statement, message, origin)
+        if fields and not is_forgotten(store, fields, message):
+            yield fields, read.by_key(store, fields["id"], fields["project"])
 
 
-def _finishing(store: Store, statement: Statement, message: Item) -> Record:
+def _closing_fields(store: Store, statement: Statement, message: Item) -> Record:
     """Return what closes the one open todo that has all the words of the statement."""
     terms, only = _subject(statement.content), read.Filter(message.project, category="todo", until=message.at)
-    todos = [it for it in _holding(store, HISTORY, terms, only) if "resolution" not in it.details]
+    todos = [it for it in _items_with_terms(store, HISTORY, terms, only) if "resolution" not in it.details]
     if len(todos) != 1:
         return {}
     return {"id": todos[0].id, "project": todos[0].project, "details": {"resolution": statement.text}}
 
 
-def _knowing(store: Store, statement: Statement, message: Item, origin: str) -> Record:
+def _fact_fields(store: Store, statement: Statement, message: Item, origin: str) -> Record:
     """Return the fields of a fact or a rule. One that is stored already has only its key, and an idle sentence none."""
-    held = _held(store, statement, message)
-    if held and not held.has_ended(message.at) and compare.says_the_same(statement.content, _content(held)):
+    held = _matching_fact(store, statement, message)
+    is_current = held and not held.has_ended(message.at)
+    if held and is_current and compare.says_the_same(statement.content, statements.without_request(held.text)):
         return {"id": held.id, "project": held.project}
     if statement.sort == TAKING_BACK and held:
-        return {"id": held.id, "project": held.project, "ended": TAKEN_BACK, "ended_at": message.at}
+        return {"id": held.id, "project": held.project, "ended": End.TAKEN_BACK, "ended_at": message.at}
     if statement.sort in (TAKING_BACK, VALUE) and not held:
         return {}
     is_rule = statement.sort == RULE
-    is_global = statements.is_about_the_user(statement.content, reach=2) and (origin == FROM_USER or not is_rule)
+    is_global = statements.is_about_the_user(statement.content, reach=2) and (origin == Origin.USER or not is_rule)
     project = GLOBAL if is_global else message.project
-    fields: Record = stated_in(message, statement.text) | {
-        "kind": "fact",
-        "origin": _origin(message, origin, is_rule=is_rule),
-    }
+    fields = stated_in(message, statement.text)
+    fields |= {"kind": "fact", "origin": _origin(message, origin, is_rule=is_rule)}
     fields["expires"] = _end_of(statement.text, message.at, is_rule=is_rule)
-    fields["details"] |= {
-        ASKED: "yes" * (statement.sort == FACT),
-        "day": "" if is_rule else _day_in(statement.text, message.at),
-    }
+    fields["details"][Detail.ASKED] = "yes" if statement.sort == FACT else ""
+    fields["details"]["day"] = "" if is_rule else _day_in(statement.text, message.at)
     if held:  # a project's rule makes an exception to a global one under its key
         fields |= {"id": held.id, "project": project if is_rule and not held.project else held.project}
         fields["category"] = held.category
     else:
         fields |= {"id": _free_key(store, statement, message.project), "project": project}
         fields["category"] = "preference" if is_rule else "general"
-        fields["details"][PACKAGE] = message.details.get(PACKAGE, "") if project else ""
+        fields["details"][Detail.PACKAGE] = message.details.get(Detail.PACKAGE, "") if project else ""
     return fields | {"learned_in": "" if fields["project"] else message.project}
 
 
 def _origin(message: Item, origin: str, *, is_rule: bool = False) -> str:
     """Return a statement's origin. Where a script may have prompted, a rule outside any project leads only there."""
-    if message.source == TRANSCRIPT:
-        return INFERRED
-    return origin if is_rule and not message.project else FROM_USER
+    if message.source == Source.TRANSCRIPT:
+        return Origin.INFERRED
+    return origin if is_rule and not message.project else Origin.USER
 
 
-def _held(store: Store, statement: Statement, message: Item) -> Item | None:
+def _matching_fact(store: Store, statement: Statement, message: Item) -> Item | None:
     """Return the one stored fact that a statement repeats, gives a new value, or takes back."""
-    package, machine = str(message.details.get(PACKAGE, "")), state.machine(store)
+    package, machine = str(message.details.get(Detail.PACKAGE, "")), state.machine(store)
     clauses = [statement.content, *(sentences.split(statement.content, (",",)) if statement.sort == VALUE else ())]
     for clause in dict.fromkeys(clauses):
-        found = _holding(store, KNOWLEDGE, _subject(clause), read.Filter(message.project, kind="fact"))
-        nearby = [item for item in found if not are_apart(str(item.details.get(PACKAGE, "")), package)]
-        nearby = [item for item in nearby if item.details.get(MACHINE, machine) == machine]
-        same = [item for item in nearby if compare.says_the_same(clause, _content(item))]
-        changed = [item for item in nearby if _changes_it(statement.sort, clause, item, message.at)]
+        found = _items_with_terms(store, KNOWLEDGE, _subject(clause), read.Filter(message.project, kind="fact"))
+        nearby = [item for item in found if not are_apart(str(item.details.get(Detail.PACKAGE, "")), package)]
+        nearby = [item for item in nearby if item.details.get(Detail.MACHINE, machine) == machine]
+        same = [item for item in nearby if compare.says_the_same(clause, statements.without_request(item.text))]
+        changed = [item for item in nearby if _supersedes(statement.sort, clause, item, message.at)]
         if same or len(changed) == 1:
             return (same or changed)[0]
     return None
 
 
-def _changes_it(sort: str, text: str, item: Item, at: float) -> bool:
+def _supersedes(sort: str, text: str, item: Item, at: float) -> bool:
     """Tell whether a text speaks of just what an item does, and says the opposite or gives all its values anew."""
-    held = _content(item)
+    held = statements.without_request(item.text)
     if item.is_rule != (sort in (RULE, TAKING_BACK)) or len(held) > LONGEST_ITEM or compare.are_opposed(text, held):
         return False
     if (_end_of(text, at, is_rule=item.is_rule) is not None) > (item.expires is not None):
         return False  # an exception stands beside what holds otherwise
     ours, theirs = _values(text), _values(held)
-    is_same_subject = _subject(text) in (
-        _subject(held),
-        keys.key_terms(item.id.partition(".")[2]) - _SORTS,
-        keys.key_terms(item.id) - _SORTS,
-    )
-    if sort == TAKING_BACK and "rule" in spelt(text):  # "forget the rule about tabs"
+    of_keys = [terms.key_terms(key) - _SORTS for key in (item.id.partition(".")[2], item.id)]
+    is_same_subject = _subject(text) in (_subject(held), *of_keys)
+    if sort == TAKING_BACK and "rule" in spellings_of(text):  # "forget the rule about tabs"
         return True
     if sort == TAKING_BACK and len(_subject(text)) + len(ours) < 2:
         return False  # "you can push now" is leave for this once
     if sort == TAKING_BACK or compare.is_negated(text) != compare.is_negated(held):
-        is_opposite = (compare.is_negated(text) or "stop" in spelt(text)) != compare.is_negated(held)
+        is_opposite = (compare.is_negated(text) or "stop" in spellings_of(text)) != compare.is_negated(held)
         has_same_values = [it.text.lower() for it in ours] == [it.text.lower() for it in theirs]
         return sort != VALUE and is_opposite and has_same_values and _subject(text) == _subject(held)
     if sort == RULE and compare.is_negated(text) and any(value.sort in ("day", "date", "path") for value in ours):
         return False  # "never on Mondays" adds to "never on Fridays"
-    renewed = [old for old in theirs if any(values.are_akin(old.sort, new.sort) for new in ours)]
+    renewed = [old for old in theirs if any(compare.are_akin(old.sort, new.sort) for new in ours)]
     named, on_file = (_SORTS.intersection(content_terms(each)) - {"server"} for each in (text, f"{held} {item.id}"))
     is_same_sort = not (named and on_file) or bool(named & on_file) or {it.sort for it in ours} == {"ip"}
     return is_same_subject and is_same_sort and bool(theirs) and renewed == theirs
 
 
-def _holding(store: Store, layer: str, terms: frozenset[str], only: read.Filter) -> list[Item]:
+def _items_with_terms(store: Store, layer: str, terms: frozenset[str], only: read.Filter) -> list[Item]:
     """Return the newest items that hold all the terms."""
     if not terms or len(terms) > CANDIDATES:
         return []
-    store.settle() if layer == HISTORY else index.settle_knowledge(store)  # an import may just have written them
-    return read.numbered(store, index.newest_holders(store, layer, [[term] for term in terms], only, CANDIDATES))
+    # An import may just have written them.
+    store.finish_deferred() if layer == HISTORY else index.flush_knowledge(store)
+    return read.by_rows(store, index.newest_holders(store, layer, [[term] for term in terms], only, CANDIDATES))
 
 
 def _subject(text: str) -> frozenset[str]:
@@ -210,9 +187,9 @@ def _subject(text: str) -> frozenset[str]:
     return terms - _SORTS or terms
 
 
-def _values(text: str) -> list[values.Value]:
+def _values(text: str) -> list[compare.TypedValue]:
     """Return the values that a text gives. In "node7 is at 10.0.0.7", the first is only a name."""
-    found = values.values_in(text)
+    found = compare.values_in(text)
     named = len(mentions.subject_of(text)) or (found[0].end if found[1:] and found[0].sort in ("code", "number") else 0)
     return [value for value in found if value.end > named]
 
@@ -223,13 +200,9 @@ def _without_values(text: str) -> str:
     return text
 
 
-def _content(item: Item) -> str:
-    return statements.without_request(item.text)
-
-
 def _day_in(text: str, at: float) -> str:
     """Return the date that a text means by "tomorrow" or the like; empty if it names none."""
-    days = dates.days_ahead(spelt(text), at)
+    days = dates.days_ahead(spellings_of(text), at)
     return "" if days is None else clock.local_day(clock.end_of_day(at, days) - 1)
 
 
@@ -241,12 +214,8 @@ def _end_of(text: str, at: float, *, is_rule: bool) -> float | None:
 
 def _free_key(store: Store, statement: Statement, project: str) -> str:
     """Return a key such as `locker.number` or `preference.deploy`. A value stays out of it, as it may change."""
-    words = words_of(mentions.subject_of(statement.content) or _without_values(statement.content))
-    named = [
-        it.spelling[:30]
-        for it in without_stops(words, language_of(words))
-        if it.term.isalnum() and it.term not in _FRAMING
-    ]
+    words = content_words(mentions.subject_of(statement.content) or _without_values(statement.content))
+    named = [word.spelling[:30] for word in words if word.term.isalnum() and word.term not in _FRAMING]
     sorts = [value.sort for value in _values(statement.content) if value.sort in ("ip", "port", "url", "version")]
     parts = [*["preference"] * (statement.sort == RULE), *(named[:KEY_WORDS] or ["note"]), *sorts[:1]]
     stem = on_this_machine(store, ".".join(dict.fromkeys(parts)), statement.text)
@@ -256,6 +225,6 @@ def _free_key(store: Store, statement: Statement, project: str) -> str:
 
 def _withhold_origin(store: Store, rule: Item, at: float) -> None:
     """Keep a rule that has changed from coming back as the message that said it, and little else."""
-    for message in read.holders_of_key(store, str(rule.details.get(SAID_IN, ""))):
+    for message in read.source_messages(store, rule):
         if len(message.text) <= 3 * len(rule.text):
-            endings.end(store, conversations.whole_turns(store, [message]), WITHHELD, at)
+            withdrawal.end(store, conversations.whole_turns(store, [message]), End.WITHHELD, at)

@@ -1,4 +1,4 @@
-"""Takes what was forgotten out of the file's bytes, and out of the backups and archives that we made of it."""
+"""Take what was forgotten out of the file's bytes, and out of the backups and archives that we made of it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,12 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 from ..errors import AgyMemoryError, BusyError, notice
 from ..formats.intake import check_record
 from ..item import HISTORY, HISTORY_KINDS, Record
+from ..records import ends_of
 from ..store import backups, forget, legacy, markers, schema, transfer
 from ..store.database import Store, connect
 from ..store.opening import scratch
@@ -17,20 +19,20 @@ from . import spool
 
 
 def scrub(store: Store) -> list[str]:
-    """Do it if it is due. Return the files that may still hold something: the database, if it is in use, or copies."""
+    """Scrub if that is due. Return the files that may still hold something: the database, if in use, or copies."""
     with store.reading():
         due, known = forget.scrub_due_since(store), markers_of(store)
     if not due:
         return []
     spool.censor_notes(store)
     left = [] if forget.scrub(store) else [store.path]
-    left += [copy.path for copy in backups.copies(store.path) if not _rewritten(store, copy, known)]
+    left += [copy.path for copy in backups.copies(store.path) if not _rewrite(store, copy, known)]
     if store.path not in left:
         forget.note_scrubbed(store, due)
     return left
 
 
-def insist(store: Store) -> None:
+def scrub_or_fail(store: Store) -> None:
     if store.path in scrub(store):
         raise BusyError("Another process keeps forgotten text in use in the file. Try again when that has finished.")
 
@@ -40,10 +42,7 @@ def markers_of(store: Store) -> list[Record]:
 
 
 def apply_markers(path: str, known: list[Record], *, with_turns: bool) -> bool:
-    """Forget in a copy of ours all that the markers name, and tell whether anything went.
-
-    It gets the present format.
-    """
+    """Upgrade a copy of ours, forget in it all that the markers name, and tell whether anything went."""
     with scratch(path) as copy:
         if has_lost := bool(forget.adopt_markers(copy, known, with_turns=with_turns)):
             forget.scrub(copy)
@@ -52,17 +51,14 @@ def apply_markers(path: str, known: list[Record], *, with_turns: bool) -> bool:
     return has_lost
 
 
-def _rewritten(store: Store, copy: backups.Copy, known: list[Record]) -> bool:
-    """Replace a copy, at once, by one without what was forgotten. Tell whether it is clean now."""
+def _rewrite(store: Store, copy: backups.Copy, known: list[Record]) -> bool:
+    """Replace a copy, atomically, by one without what was forgotten. Tell whether it is clean now."""
     if not copy.is_backup and copy.reason != "pruned":
         return False  # a damaged file
     try:
         with backups.scratch_file(copy.path) as draft:
-            if (
-                _clean_backup(store, copy.path, draft, known)
-                if copy.is_backup
-                else _clean_archive(store, copy.path, draft)
-            ):
+            clean = partial(_clean_backup, known=known) if copy.is_backup else _clean_archive
+            if clean(store, copy.path, draft):
                 backups.put_in_place(draft, copy.path)
     except (AgyMemoryError, OSError, EOFError, ValueError, sqlite3.Error) as error:
         notice(f"{copy.path} could not be rewritten: {error}")
@@ -86,11 +82,7 @@ def _clean_backup(store: Store, path: str, draft: str, known: list[Record]) -> b
 
 def _clean_archive(store: Store, path: str, draft: str) -> bool:
     has_lost = False
-    with (
-        gzip.open(path, "rt", encoding="utf-8") as old,
-        gzip.open(draft, "wt", encoding="utf-8") as new,
-        store.reading(),
-    ):
+    with gzip.open(path) as old, gzip.open(draft, "wb") as new, store.reading():
         for line in old:
             if _is_forgotten(store, check_record(json.loads(line))):
                 has_lost = True
@@ -101,11 +93,10 @@ def _clean_archive(store: Store, path: str, draft: str) -> bool:
 
 def _is_forgotten(store: Store, record: Record) -> bool:
     if record["kind"] == transfer.LINK:
-        ends = ((record[end], record[f"{end}_project"]) for end in ("source", "target"))
-        return any(markers.bars(store, *end, None, restoring=True) for end in ends)
+        return any(markers.blocks_key(store, *end, None, restoring=True) for end in ends_of(record))
     stated, project = transfer.stated_at(record), record.get("project", "")
     return (
-        markers.bars(store, record["id"], project, stated, restoring=True)
-        or markers.bars_session(store, record.get("session", ""), stated, record.get("learned_in") or project)
-        or (record["kind"] in HISTORY_KINDS and markers.bars_text(store, record["text"], stated, HISTORY))
+        markers.blocks_key(store, record["id"], project, stated, restoring=True)
+        or markers.blocks_session(store, record.get("session", ""), stated, record.get("learned_in") or project)
+        or (record["kind"] in HISTORY_KINDS and markers.blocks_text(store, record["text"], stated, HISTORY))
     )

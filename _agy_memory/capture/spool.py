@@ -1,4 +1,4 @@
-"""What waits to become items: turns that found the file locked, and rows that the legacy program has written.
+"""Keep what waits to become items: turns that found the file locked, and rows that the legacy program has written.
 
 Such a turn has a file in a folder beside the database, which is removed only after the turn is committed. Should that
 step be missed, storing the turn again changes nothing.
@@ -31,18 +31,17 @@ def put(database: str, kept: Turn | Record) -> None:
         write_whole(folder / f"{fields['at']:020.6f}-{os.urandom(6).hex()}.json", json.dumps(fields).encode())
         sync(str(folder))
     except OSError as error:
-        raise AgyMemoryError(
-            f"{database} is locked, and {folder} cannot take the turn: {error.strerror}. Send the turn again."
-        ) from error
+        problem = f"{database} is locked, and {folder} cannot take the turn: {error.strerror}"
+        raise AgyMemoryError(f"{problem}. Send the turn again.") from error
 
 
 def waiting(database: str) -> list[Path]:
-    """Oldest first."""
+    """Return the files of the waiting turns, oldest first."""
     return sorted(_folder(database).glob("*.json"))
 
 
 def replay(store: Store, patience: float = PATIENCE) -> int:
-    """Store the waiting turns, and say how many there were. Call it outside a transaction; it may raise BusyError."""
+    """Store the waiting turns, and return their number. Call it outside a transaction; it may raise BusyError."""
     paths = waiting(store.path)
     for start in range(0, len(paths), BATCH):
         batch = paths[start : start + BATCH]
@@ -57,13 +56,13 @@ def replay(store: Store, patience: float = PATIENCE) -> int:
     return len(paths)
 
 
-def count_strays(store: Store) -> Record:
+def count_waiting(store: Store) -> Record:
     with store.reading():
         return {"spooled": len(waiting(store.path)), "legacy_rows": len(legacy.records_in(store))}
 
 
-def collect_strays(store: Store) -> Record:
-    found = count_strays(store)
+def store_waiting(store: Store) -> Record:
+    found = count_waiting(store)
     replay(store)
     if found["legacy_rows"]:
         with store.writing():

@@ -1,4 +1,4 @@
-"""Keeps a user's machines alike through a folder that something else copies between them.
+"""Keep a user's machines alike through a folder that something else copies between them.
 
 Each machine has a subfolder, which only it writes. Its changes go there in numbered files, each whole or absent. The
 others read those in order. A line names a thing, with its record or the time at which it went.
@@ -40,11 +40,11 @@ from ..store.gate import THE_USER
 from . import background, scrubbing
 
 LINES_A_FILE = 2_000
-_GREETING = "machine.json.gz"  # its name, when it was last here, and its pauses
+_MANIFEST = "machine.json.gz"  # its name, when it was last here, and its pauses
 _SUFFIX = ".agy-memory"  # of a machine's subfolder; the folder may hold other things
 
 
-def sync(store: Store, folder: str | None = None) -> Syncing:
+def sync(store: Store, folder: str | os.PathLike[str] | None = None) -> Syncing:
     """Take in the other machines' changes and write this one's. A `folder` is kept for later runs."""
     with background.await_lock(store, background.SYNC):
         settings = _settings(store, folder)
@@ -53,27 +53,21 @@ def sync(store: Store, folder: str | None = None) -> Syncing:
         own = Path(settings["folder"], settings["machine"] + _SUFFIX)
         others = sorted(path for path in own.parent.glob(f"*{_SUFFIX}") if path != own and path.is_dir())
         received = Counter[str]()
-        store.is_adopting = True
+        store.is_applying_sync = True
         try:
             waiting = [other.stem for other in others if not _receive(store, other, settings, received)]
         finally:
-            store.is_adopting = False
+            store.is_applying_sync = False
         scrubbing.scrub(store)
         sent = _send(store, own, settings)
-    return {
-        "folder": settings["folder"],
-        "sent": sent,
-        "received": received.total(),
-        "waiting": waiting,
-        "machines": machines(store),
-    }
+    total, seen = received.total(), machines(store)
+    return {"folder": settings["folder"], "sent": sent, "received": total, "waiting": waiting, "machines": seen}
 
 
 def if_set_up(store: Store) -> Syncing | None:
     """Sync if a folder is set. A failure is also noted for `status`, since a worker has nobody to tell."""
-    with store.reading():
-        if not state.get(store, state.SYNC):
-            return None
+    if not state.fetch(store, state.SYNC):
+        return None
     try:
         return sync(store)
     except BusyError:
@@ -84,27 +78,23 @@ def if_set_up(store: Store) -> Syncing | None:
         raise AgyMemoryError(f"`sync` failed: {error}") from error
 
 
-def stop(store: Store) -> None:
-    with store.writing():
+def sync_or_stop(store: Store, folder: str | os.PathLike[str] | None, stop: bool) -> Syncing | None:
+    if not stop:
+        return sync(store, folder)
+    with background.await_lock(store, background.SYNC), store.writing():  # a run under way would save its state again
         state.remove(store, state.SYNC)
+    return None
 
 
 def machines(store: Store) -> list[Machine]:
     """Return this machine and the others, each with when it last wrote to the folder."""
-    with store.reading():
-        settings = state.get(store, state.SYNC, {"seen": {}})
-    return [
-        {
-            "id": machine,
-            "name": name,
-            "at": clock.iso(at),
-            "error": settings.get("error", "") * (machine == settings["machine"]),
-        }
-        for machine, (name, at) in settings["seen"].items()
-    ]
+    settings = state.fetch(store, state.SYNC, {"seen": {}})
+    errors = {settings.get("machine"): settings.get("error", "")}
+    seen = settings["seen"].items()
+    return [{"id": it, "name": name, "at": clock.iso(at), "error": errors.get(it, "")} for it, (name, at) in seen]
 
 
-def _settings(store: Store, folder: str | None) -> Record:
+def _settings(store: Store, folder: str | os.PathLike[str] | None) -> Record:
     """Return the state of the syncing. It begins anew for another folder, a copied database, or lost files."""
     with store.writing():
         held, machine = state.get(store, state.SYNC, {}), state.machine(store)
@@ -118,9 +108,7 @@ def _settings(store: Store, folder: str | None) -> Record:
         if not os.path.isdir(folder):
             raise AgyMemoryError(f"{folder} is no folder. Create it, or name one that your machines share.")
         if os.path.realpath(store.path).startswith(f"{os.path.realpath(folder)}/"):
-            raise UsageError(
-                f"The database lies in {folder}, and copying it there would damage it. Choose another folder."
-            )
+            raise UsageError(f"The database lies in {folder}, and copying it would damage it. Choose another folder.")
         # After lost files the numbers start over, so the others must know them for new ones.
         settings = {"folder": folder, "machine": machine, "series": os.urandom(4).hex(), "written": 0, "epoch": ""}
         state.put(store, state.SYNC, settings := settings | {"read": {}, "seen": {}})
@@ -130,17 +118,17 @@ def _settings(store: Store, folder: str | None) -> Record:
 
 def _receive(store: Store, other: Path, settings: Record, received: Counter[str]) -> bool:
     """Take in a machine's new files, up to one that has not arrived whole. Tell whether all have."""
-    if not (greeting := _read(other / _GREETING)):
+    if not (manifest := _read(other / _MANIFEST)):
         return False
     series, position = settings["read"].get(other.stem, ("", 0))
-    position = position if series == greeting["series"] else 0
-    settings["seen"][other.stem] = (str(greeting["name"]), clock.parse(greeting["at"]))
-    _merge(store, other, greeting["pauses"], Counter())
-    while (file := _read(other / _file_name(position + 1))) and file["series"] == greeting["series"]:
+    position = position if series == manifest["series"] else 0
+    settings["seen"][other.stem] = (str(manifest["name"]), clock.parse(manifest["at"]))
+    _merge(store, other, manifest["pauses"], Counter())
+    while (file := _read(other / _file_name(position + 1))) and file["series"] == manifest["series"]:
         _apply(store, other, file["lines"], received)
-        settings["read"][other.stem] = (greeting["series"], position := position + 1)
+        settings["read"][other.stem] = (manifest["series"], position := position + 1)
         _save(store, settings)
-    return bool(position >= greeting["written"])
+    return bool(position >= manifest["written"])
 
 
 def _send(store: Store, own: Path, settings: Record) -> int:
@@ -166,12 +154,10 @@ def _send(store: Store, own: Path, settings: Record) -> int:
             changes.note_sent(store, list(due))
             _save(store, settings)
     with store.reading():
-        paused = [pause.record() for pause in pauses.every(store) if pause.scope != pauses.REMARK]
+        paused = pauses.exported(store)
     name, now = os.uname().nodename, clock.now()
-    _write(
-        own / _GREETING,
-        {"name": name, "at": now, "pauses": paused} | {it: settings[it] for it in ("series", "written")},
-    )
+    position = {"series": settings["series"], "written": settings["written"]}
+    _write(own / _MANIFEST, {"name": name, "at": now, "pauses": paused} | position)
     settings["seen"][settings["machine"]] = (name, now)
     _save(store, settings | {"epoch": epoch, "error": ""})
     return sent
@@ -196,7 +182,7 @@ def _lines(store: Store, names: list[Name]) -> Iterator[Record]:
         if known := changes.last(store, name) if kind not in (ITEM, MARKER) else None:
             line |= {"at": known[0], "is_gone": bool(known[1])}
         if kind == ITEM:
-            records = [transfer.whole_record(store, item) for item in filter(None, [_exactly(store, key, project)])]
+            records = [transfer.whole_record(store, item) for item in filter(None, [_by_own_key(store, key, project)])]
         elif kind in (MARKER, CONVERSATION) and key:
             records = (markers.exported if kind == MARKER else conversations.exported)(store, key)
         else:
@@ -209,18 +195,18 @@ def _apply(store: Store, other: Path, lines: list[Record], received: Counter[str
     by_kind = {kind: [line for line in lines if line["name"][0] == kind] for kind in changes.KINDS}
     _merge(store, other, [line["record"] for line in by_kind[MARKER]], received)
     with store.writing():
-        for _, old, _, new in (line["name"] for line in _latest(store, by_kind[PROJECT])):
-            if old != new and read.after(store, 0, read.Filter(project=old), 1):
+        for _, old, _, new in (line["name"] for line in _adopt_newer(store, by_kind[PROJECT])):
+            if old != new and read.has_any(store, read.Filter(project=old)):
                 projects.merge(store, old, new)
-        items = [line["record"] for line in by_kind[ITEM] if _outlives_its_removal(store, line["record"])]
+        items = [line["record"] for line in by_kind[ITEM] if _revive_if_newer(store, line["record"])]
     _merge(store, other, [line["record"] for line in by_kind[CONVERSATION]] + items, received)
     with store.writing():
-        for line in _latest(store, by_kind[CONVERSATION]):  # open work was closed, or the digest dropped
+        for line in _adopt_newer(store, by_kind[CONVERSATION]):  # open work was closed, or the digest dropped
             transfer.take_digest(store, intake.check_record(line["record"]))
-        for line in _latest(store, by_kind[REMOVAL]):
+        for line in _adopt_newer(store, by_kind[REMOVAL]):
             _, key, project, keeper = line["name"]
             received[REMOVAL] += _remove(store, key, project, keeper, line["at"])
-        for line in _latest(store, by_kind[LINK]):
+        for line in _adopt_newer(store, by_kind[LINK]):
             received[LINK] += _link(store, line)
 
 
@@ -229,17 +215,16 @@ def _merge(store: Store, other: Path, records: list[Record], received: Counter[s
         received[kind] += outcome not in (write.UNCHANGED, transfer.FORGOTTEN)
 
     if records:
-        transfer.merge_all(
-            store, intake.all_checked(store, ((str(other), it) for it in records), THE_USER), note, THE_USER
-        )
+        checked = intake.all_checked(store, ((str(other), record) for record in records), THE_USER)
+        transfer.merge_all(store, checked, note, THE_USER)
 
 
-def _latest(store: Store, lines: list[Record]) -> list[Record]:
+def _adopt_newer(store: Store, lines: list[Record]) -> list[Record]:
     """Return those changes to things without a date of their own that are the last known."""
     return [it for it in lines if changes.adopt(store, tuple(it["name"]), it.get("at", 0), it.get("is_gone", False))]
 
 
-def _outlives_its_removal(store: Store, record: Record) -> bool:
+def _revive_if_newer(store: Store, record: Record) -> bool:
     key = record["id"], record.get("project", "")
     removed_at = changes.removed_at(store, *key)
     if removed_at and (is_later := clock.parse(record["updated_at"]) > removed_at):
@@ -249,8 +234,8 @@ def _outlives_its_removal(store: Store, record: Record) -> bool:
 
 def _remove(store: Store, key: str, project: str, keeper: str, at: float) -> bool:
     """Remove what was pruned or merged away, unless it has changed since, or the item that absorbed it is not here."""
-    item = _exactly(store, key, project)
-    if not item or item.updated_at > at or (keeper and not _exactly(store, keeper, project)):
+    item = _by_own_key(store, key, project)
+    if not item or item.updated_at > at or (keeper and not _by_own_key(store, keeper, project)):
         return False
     write.remove(store, item)
     markers.retire(store, key, project, at)
@@ -261,20 +246,20 @@ def _link(store: Store, line: Record) -> bool:
     _, key, project, rest = line["name"]
     relation, *target = from_json(rest)
     ends = [(key, project), (target[0], target[1])]
-    found = [read.exactly(store, *end) for end in ends]
+    found = [read.by_key(store, *end) for end in ends]
     if line["is_gone"]:
         return bool(found[0] and found[1] and links.remove(store, found[0], found[1], relation))
     for end, item in zip(ends, found, strict=True):
-        if markers.bars(store, *end, line["at"] if item else None, restoring=bool(item)):
+        if markers.blocks_key(store, *end, line["at"] if item else None, restoring=bool(item)):
             changes.drop(store, [tuple(line["name"])])
             return False
     source, other = (item or write.link_end(store, *end, THE_USER) for end, item in zip(ends, found, strict=True))
     return source.n != other.n and links.add(store, source, relation, other)
 
 
-def _exactly(store: Store, key: str, project: str) -> Item | None:
+def _by_own_key(store: Store, key: str, project: str) -> Item | None:
     """Return the item of just that key, and not one that has absorbed it."""
-    item = read.exactly(store, key, project)
+    item = read.by_key(store, key, project)
     return item if item and item.id == key else None
 
 

@@ -1,4 +1,4 @@
-"""Stores one turn of a conversation: both messages, and the knowledge that the rules find in the user's.
+"""Store one turn of a conversation: both messages, and the knowledge that the rules find in the user's.
 
 A turn may arrive more than once: from a hook that fires twice, from the spool, or later in a transcript with slightly
 other times. The same words may also be said again. A message's key is therefore made of its conversation and its words,
@@ -13,31 +13,16 @@ from collections.abc import Iterator
 from itertools import count
 
 from .. import clock
-from ..item import (
-    AGENT,
-    FROM_FILE,
-    FROM_USER,
-    HISTORY,
-    IMPORTED_AT,
-    PACKAGE,
-    REPLY,
-    STATED,
-    TRANSCRIPT,
-    USER,
-    Item,
-    Record,
-    Value,
-)
+from ..item import AGENT, HISTORY, REPLY, USER, Detail, Item, Origin, Record, Source, Value
 from ..project import Place, package_in
 from ..records import as_name, as_text, check, hex_hash, origin_of_speaker
-from ..store import conversations, endings, markers, pauses, queue, read, state, usage, write
+from ..store import conversations, markers, pauses, queue, read, state, usage, withdrawal, write
 from ..store.database import Store
 from ..store.gate import Writer
 from ..text import cues, off_record
-from ..text.secrets import Redactor
+from ..text.secrets import Redactor, clean, without_injected
 from ..text.statements import Statement, statements_in
 from . import requests
-from .cleaning import clean, without_injected
 
 FORGOTTEN, PAUSED, COPIED = "forgotten", "paused", "copied"  # outcomes
 IMPORTANCE = {"user": 0.6, "assistant": 0.5}
@@ -53,18 +38,18 @@ LONGEST_TURN = 6 * 3_600.0  # one saw its start and the other its end
 
 
 class Turn:
-    """Either side may be empty. `at` is when the user spoke, or else when the turn ended."""
+    """Hold a turn to be stored. Either side may be empty. `at` is when the user spoke, or else when the turn ended."""
 
     assistant = session = agent = branch = package = ""
     project = ""  # its name, not a folder
     replied_at = 0.0  # if known
-    source = STATED  # or TRANSCRIPT
+    source = Source.LIVE  # or TRANSCRIPT
     providers = ""  # the models that are to read it later
     speaker = USER  # or whoever prompted in the user's place
     is_dated = True  # else `at` is only when its transcript was last written
     request = ""  # what the user asks of memory itself, as `off_record` names it
     subject = ""  # what is to be forgotten
-    origin = FROM_USER  # or FROM_AGENT if its host cannot tell a script from a person, or FROM_FILE
+    origin = Origin.USER  # or AGENT if its host cannot tell a script from a person, or FILE
 
     def __init__(self, user: str, assistant: str = "", session: str = "", project: str = "", **fields: Value) -> None:
         self.user, self.assistant, self.session, self.project, self.at = user, assistant, session, project, clock.now()
@@ -81,33 +66,30 @@ class Turn:
 
     @property
     def due_at(self) -> float:
-        """Return when its conversation counts as over, unless another turn follows. A gateway never tells."""
-        return clock.now() + (0 if self.source == TRANSCRIPT else IDLE if self.agent else GATEWAY_IDLE)
+        """Return when its conversation counts as over, unless another turn follows. A gateway never says so."""
+        return clock.now() + (0 if self.source == Source.TRANSCRIPT else IDLE if self.agent else GATEWAY_IDLE)
 
     @property
     def is_the_users(self) -> bool:
-        return self.speaker == USER and self.origin != FROM_FILE
+        return self.speaker == USER and self.origin != Origin.FILE
 
     def cleaned(self) -> Turn:
-        """Return it checked, and fit for the disk.
-
-        Call it before the transaction: it is slow, and may raise UsageError.
-        """
+        """Return it checked and without secrets. This is slow and may raise UsageError, so hold no transaction."""
         typed, reply = (check(side, getattr(self, side), as_text) for side in IMPORTANCE)
         names = {name: check(name, getattr(self, name), as_name) for name in ("session", "agent", "branch")}
         project = self.project if isinstance(self.project, Place) else check("project", self.project, as_name)
         redactor, request = Redactor(names["session"], self.secrets), off_record.request_in(without_injected(typed))
         user = redactor.redact(request.rest)
         reply = "" if user.endswith(off_record.WITHHELD) else clean(reply, redactor)  # it might retell the remark
-        speaker = AGENT if cues.is_markup(user.lstrip()) else self.speaker
-        if request.kind and speaker == USER and self.origin != FROM_FILE:
+        speaker = AGENT if cues.is_host_notice(user.lstrip()) else self.speaker
+        if request.kind and speaker == USER and self.origin != Origin.FILE:
             names |= {"request": request.kind, "subject": redactor.redact(request.subject)}
         names |= {"user": user.strip() and user, "assistant": reply.strip() and reply, "speaker": speaker}
         return self.but(project=project, package=self.package or package_in(project), secrets=redactor.known, **names)
 
 
 class Stored:
-    """`outcome` is ADDED, UPDATED (the reply grew), UNCHANGED, FORGOTTEN, PAUSED or COPIED (from a fork's parent)."""
+    """Say what became of a turn: ADDED, UPDATED (the reply grew), UNCHANGED, FORGOTTEN, PAUSED or COPIED (a fork)."""
 
     def __init__(self, outcome: str, user: Item | None = None, assistant: Item | None = None) -> None:
         self.outcome, self.user, self.assistant = outcome, user, assistant
@@ -117,8 +99,8 @@ class Stored:
 
 def store_turn(store: Store, turn: Turn) -> Stored:
     """Store a cleaned turn inside the caller's transaction, and queue it if it names providers."""
-    switched = requests.switch(store, turn.request, turn.agent, turn.project, turn.session, turn.at)
-    if turn.source == STATED:
+    switched = requests.switch_recording(store, turn.request, turn.agent, turn.project, turn.session, turn.at)
+    if turn.source == Source.LIVE:
         markers.rewind(store, turn.at)
     start = turn.at if turn.is_dated else turn.at - LONGEST_TURN
     is_paused = pauses.covering(store, turn.project, turn.session, start, max(turn.at, turn.replied_at))
@@ -130,10 +112,10 @@ def store_turn(store: Store, turn: Turn) -> Stored:
         stored = _store(store, turn, name)
     stored.notice = switched
     # All such requests are stored as the same words, so a live one may look like a repeat of the one before.
-    if turn.request and not switched and (stored.outcome == write.ADDED or turn.source == STATED):
-        stored.notice = requests.obey(store, turn.request, turn.subject, turn.project, name, turn.at, stored.user)
+    if turn.request and not switched and (stored.outcome == write.ADDED or turn.source == Source.LIVE):
+        stored.notice = requests.carry_out(store, turn.request, turn.subject, turn.project, name, turn.at, stored.user)
     if stored.outcome in (write.ADDED, write.UPDATED):
-        endings.share_expiries_with(store, name, turn.at)
+        withdrawal.share_expiries_with(store, name, turn.at)
         if stored.user and turn.is_the_users and not (turn.request or stored.user.has_ended(clock.now())):
             queue.add(store, stored.user, stored.assistant, turn.providers, turn.due_at)
     return stored
@@ -144,15 +126,15 @@ def _store(store: Store, turn: Turn, name: str) -> Stored:
     if not turn.user and not turn.assistant:
         return Stored(write.UNCHANGED)
     stated = turn.at if turn.is_dated else None
-    if markers.bars_session(store, name, stated, turn.project):
+    if markers.blocks_session(store, name, stated, turn.project):
         return Stored(FORGOTTEN)
     # Without a conversation, only its time tells one turn from another.
     stem = "message." + hex_hash(turn.session or turn.at, turn.user or turn.assistant)[:16]
     if known := _earlier_sighting(store, turn, stem, name):
         return _complete(store, turn, known)
-    if markers.bars_turn(store, turn.user, turn.at) or _retells_forgotten(store, turn):
+    if markers.blocks_turn(store, turn.user, turn.at) or _repeats_forgotten(store, turn):
         return Stored(FORGOTTEN)
-    if turn.source == TRANSCRIPT and _is_copy(store, turn, name):
+    if turn.source == Source.TRANSCRIPT and _is_copy(store, turn, name):
         return Stored(COPIED)
     for key in _free_keys(store, stem):
         if (forgotten_at := markers.forgotten_at(store, key, turn.project)) is None:
@@ -189,7 +171,7 @@ def _add(store: Store, turn: Turn, key: str) -> Stored:
     for item, outcome in stored.learned:
         if outcome == write.ADDED:
             usage.note_written(store, item)
-        endings.share_expiry(store, item)
+        withdrawal.share_expiry(store, item)
     return stored
 
 
@@ -197,20 +179,20 @@ def _put(store: Store, turn: Turn, key: str, side: str) -> Item:
     fields: Record = {name: str(getattr(turn, name)) for name in ("session", "project", "agent", "source", "branch")}
     fields |= {"kind": "message", "id": key, "speaker": side, "importance": IMPORTANCE[side]}
     if side == USER:
-        fields |= {"speaker": turn.speaker, "details": {PACKAGE: turn.package}}
-    origin = FROM_FILE if turn.origin == FROM_FILE else origin_of_speaker(fields["speaker"])
+        fields |= {"speaker": turn.speaker, "details": {Detail.PACKAGE: turn.package}}
+    origin = Origin.FILE if turn.origin == Origin.FILE else origin_of_speaker(fields["speaker"])
     at = turn.at if side == USER else max(turn.at, turn.replied_at)
     return write.put(store, fields | {"text": getattr(turn, side), "at": at}, Writer(origin))[0]
 
 
-def _retells_forgotten(store: Store, turn: Turn) -> bool:
-    return markers.bars_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None, HISTORY)
+def _repeats_forgotten(store: Store, turn: Turn) -> bool:
+    return markers.blocks_text(store, f"{turn.user}\n{turn.assistant}", turn.at if turn.is_dated else None, HISTORY)
 
 
 def _is_copy(store: Store, turn: Turn, name: str) -> bool:
-    """Whether another conversation has this very turn. A fork begins with its parent's, under its own name."""
+    """Tell whether another conversation has this very turn. A fork begins with its parent's, under its own name."""
     for first in conversations.said_elsewhere(store, turn.user, str(turn.project), name, turn.at, OTHER_CLOCK):
-        reply, imported_at = read.exactly(store, first.id + REPLY, first.project), _imported_at(first)
+        reply, imported_at = read.by_key(store, first.id + REPLY, first.project), _imported_at(first)
         answer = reply.text if reply else ""
         agrees = answer == turn.assistant or (bool(answer and turn.assistant) and answer in turn.assistant)
         if agrees and first.agent == turn.agent and imported_at in (None, turn.at):
@@ -221,25 +203,24 @@ def _is_copy(store: Store, turn: Turn, name: str) -> bool:
 def _earlier_sighting(store: Store, turn: Turn, stem: str, name: str) -> Item | None:
     for first in conversations.near(store, stem, turn.at, LONGEST_TURN if turn.is_dated else float("inf")):
         # A transcript names a folder, which may lead to another project by now than it did for the hooks.
-        is_same_file = (
-            turn.source == TRANSCRIPT and first.agent == turn.agent and abs(first.at - turn.at) <= OTHER_CLOCK
-        )
-        is_same_file = is_same_file and (first.source == STATED or not os.path.isdir(turn.project))
+        is_close = turn.source == Source.TRANSCRIPT and abs(first.at - turn.at) <= OTHER_CLOCK
+        is_same_file = is_close and first.agent == turn.agent
+        is_same_file = is_same_file and (first.source == Source.LIVE or not os.path.isdir(turn.project))
         if (first.session == name or is_same_file) and _is_same(store, turn, first):
             return first
     return None
 
 
 def _is_same(store: Store, turn: Turn, first: Item) -> bool:
-    """`first` opens a stored turn with the same words."""
-    reply = read.exactly(store, first.id + REPLY, first.project)
+    """Tell whether a turn is the stored one that `first` opens with the same words."""
+    reply = read.by_key(store, first.id + REPLY, first.project)
     answer, gap = reply.text if reply else "", abs(turn.at - first.at)
     agrees = not turn.user or answer in turn.assistant or turn.assistant in answer
     if not turn.is_dated:
         return agrees
-    if turn.source == TRANSCRIPT and (imported_at := _imported_at(first)) is not None:
+    if turn.source == Source.TRANSCRIPT and (imported_at := _imported_at(first)) is not None:
         return agrees and abs(turn.at - imported_at) <= SAME_CLOCK
-    if TRANSCRIPT in (turn.source, first.source):
+    if Source.TRANSCRIPT in (turn.source, first.source):
         return gap <= OTHER_CLOCK or (agrees and bool(answer))
     is_latest = any(last.n == (reply or first).n for last in conversations.last_messages(store, first.session, 1))
     goes_on = bool(answer) and len(turn.assistant) > len(answer) and turn.assistant.startswith(answer)
@@ -247,28 +228,27 @@ def _is_same(store: Store, turn: Turn, first: Item) -> bool:
 
 
 def _imported_at(message: Item) -> float | None:
-    """Its time in a transcript. Once a live turn is matched with one, a repeat in that transcript is a new turn."""
-    if message.source == TRANSCRIPT:
+    """Return a message's time in a transcript. Once a live turn is matched with one, a repeat there is a new turn."""
+    if message.source == Source.TRANSCRIPT:
         return message.at
-    return float(message.details[IMPORTED_AT]) if IMPORTED_AT in message.details else None
+    return float(message.details[Detail.IMPORTED_AT]) if Detail.IMPORTED_AT in message.details else None
 
 
 def _complete(store: Store, turn: Turn, first: Item) -> Stored:
     """Add what a later sighting holds of the reply, unless a repository's file would speak for the agent."""
-    if turn.origin == FROM_FILE != first.origin:
+    if turn.origin == Origin.FILE != first.origin:
         return Stored(write.UNCHANGED, first)
-    if turn.source == TRANSCRIPT and _imported_at(first) is None:
-        first = write.adjust(store, first, details=first.details | {IMPORTED_AT: str(turn.at)})
+    if turn.source == Source.TRANSCRIPT and _imported_at(first) is None:
+        first = write.adjust(store, first, details=first.details | {Detail.IMPORTED_AT: str(turn.at)})
     if not turn.user:
         return Stored(write.UNCHANGED, assistant=first)
     key = first.id + REPLY
-    reply = read.exactly(store, key, first.project)
-    is_barred = first.has_ended(clock.now()) or markers.bars(store, key, first.project, None)
-    if turn.assistant in (reply.text if reply else "") or is_barred or _retells_forgotten(store, turn):
+    reply = read.by_key(store, key, first.project)
+    is_blocked = first.has_ended(clock.now()) or markers.blocks_key(store, key, first.project, None)
+    if turn.assistant in (reply.text if reply else "") or is_blocked or _repeats_forgotten(store, turn):
         return Stored(write.UNCHANGED, first, reply)
     if not reply:
-        return Stored(
-            write.UPDATED, first, _put(store, turn.but(project=first.project, agent=first.agent), key, "assistant")
-        )
+        in_its_place = turn.but(project=first.project, agent=first.agent)
+        return Stored(write.UPDATED, first, _put(store, in_its_place, key, "assistant"))
     whole = turn.assistant if reply.text in turn.assistant else f"{reply.text}\n\n{turn.assistant}"
     return Stored(write.UPDATED, first, write.adjust(store, reply, text=whole))

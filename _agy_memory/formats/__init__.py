@@ -1,1 +1,1 @@
-"""Files to records, and records to files."""
+"""Turn files into records, and records into files."""

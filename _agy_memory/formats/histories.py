@@ -1,4 +1,4 @@
-"""The conversations that SpecStory and Aider keep as Markdown beside the code."""
+"""Read the conversations that SpecStory and Aider keep as Markdown beside the code."""
 
 from __future__ import annotations
 
@@ -86,8 +86,8 @@ def _specstory(text: str, session: str, file_name: str) -> Iterator[Said]:
         elif "sidechain" not in about:
             session = session or f"specstory-{hex_hash(start[:16], words)[:12]}"
             if speaker == USER or not at:
-                at = max(_moment(stated or start), at + STEP)
-            said = Said(speaker, words, max(at, _moment(stated)), session)
+                at = max(_seconds(stated or start), at + STEP)
+            said = Said(speaker, words, max(at, _seconds(stated)), session)
             said.is_dated = bool(stated)
             yield said
 
@@ -138,7 +138,7 @@ def _tagged(text: str) -> dict[int, int]:
 
 
 def _fenced(text: str, tags: dict[int, int]) -> dict[int, int]:
-    """Return the same for blocks of code outside those tags. Models nest them, and cut them off."""
+    """Return the end of each block of code outside those tags by its start. Models nest them, and cut them off."""
     ends, passed = {}, 0
     opened: list[re.Match[str]] = []
     spans = sorted(tags.items(), reverse=True)
@@ -164,7 +164,7 @@ def _aider(text: str) -> Iterator[Said]:
 
     pieces = ["", *_AIDER_START.split(text)]
     for start, chat in zip(map(_time_in, pieces[::2]), pieces[1::2], strict=True):
-        session, at, unanswered = f"aider-{start}", _moment(start) - STEP, ""
+        session, at, unanswered = f"aider-{start}", _seconds(start) - STEP, ""
         has_begun = False
         for mark, group in groupby(chat.split("\n"), mark_of):
             if mark == "####":
@@ -193,7 +193,7 @@ def _time_in(text: str) -> str:
     return f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{zone and f'{zone[:3]}:{zone[3:]}'}"
 
 
-def _moment(time: str) -> float:
+def _seconds(time: str) -> float:
     """Return a time as seconds, or 0 if there is no such time. Without a zone it is local."""
     try:
         return moment(datetime.fromisoformat(time).timestamp())

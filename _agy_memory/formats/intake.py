@@ -1,4 +1,4 @@
-"""The check that imported records pass, whatever file they come from, before the first is stored."""
+"""Check imported records, whatever file they come from, before the first is stored."""
 
 from __future__ import annotations
 
@@ -12,13 +12,25 @@ from typing import IO
 
 from .. import clock
 from ..errors import AgyMemoryError, UsageError, notice
-from ..item import HISTORY, LINKED, POLICIES, RECORDED, TIMES, Key, Record, Value
-from ..records import as_key, as_name, as_text, as_texts, check, checked, count_argument, hex_hash, one_of, upgraded
-from ..store import gate, markers, pauses, project_names, read
+from ..item import HISTORY, POLICIES, TIMES, Key, Record, Source, Value
+from ..records import (
+    as_key,
+    as_name,
+    as_text,
+    as_texts,
+    check,
+    checked,
+    count_argument,
+    ends_of,
+    hex_hash,
+    one_of,
+    upgraded,
+)
+from ..store import checkouts, gate, markers, pauses, read
 from ..store.database import Store
 from ..store.gate import Writer
 from ..store.transfer import CONVERSATION, FORGOTTEN, LINK, PAUSED, stated_at
-from ..text.keys import generated
+from ..text.terms import generated_key
 
 Located = tuple[str, Value]  # where a record stands, such as "line 7", and the record, not yet checked
 
@@ -52,7 +64,7 @@ def all_checked(store: Store, located: Iterable[Located], by: Writer, after: flo
 
     Items from before `after` are left out. The records wait in a temporary file.
     """
-    keys, present_name = _Keys(store), cache(partial(project_names.known, store))
+    keys, present_name = _Keys(store), cache(partial(checkouts.stored_name, store))
     with tempfile.TemporaryFile() as item_spool, tempfile.TemporaryFile() as link_spool:
         for place, raw in located:
             try:
@@ -71,17 +83,17 @@ def all_checked(store: Store, located: Iterable[Located], by: Writer, after: flo
         if keys.ahead:
             notice(f"Records that are dated in the future: {keys.ahead:,}. They count as of now.")
         yield from keys.markers.values()
-        yield from _folded(_unspooled(item_spool), keys.undated)
-        yield from filter(keys.admit_link, _unspooled(link_spool))
+        yield from _folded(_read_back(item_spool), keys.undated)
+        yield from filter(keys.admit_link, _read_back(link_spool))
 
 
 class _Keys:
-    """Gives each record of one import its key, and sees that no key takes two kinds."""
+    """Give each record of one import its key, and see that no key takes two kinds."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         with store.reading():
-            self._is_empty = not read.after(store, 0, limit=1)
+            self._is_empty = not read.has_any(store)
         self.markers: dict[str, Record] = {}
         self.ahead = 0  # records that lost a time in the future
         self.undated: set[Key] = set()  # the keys that came again in a record without a time
@@ -101,13 +113,13 @@ class _Keys:
         if after is not None and stated is not None and stated < after:
             self._early.add(hash(key))
             return False
-        if not (record["kind"] == "entity" and record.get("source") == LINKED):
+        if not (record["kind"] == "entity" and record.get("source") == Source.LINK):
             key = self._claim(key, record)
         record["id"] = key[0]
         return True
 
     def admit_link(self, link: Record) -> bool:
-        ends = {end: (link[end], link[f"{end}_project"]) for end in _ENDS}
+        ends = dict(zip(_ENDS, ends_of(link), strict=True))
         link |= {end: self._moved[key] for end, key in ends.items() if key in self._moved}
         return not any(hash(key) in self._early and not self._kind_stored(key) for key in ends.values())
 
@@ -121,7 +133,7 @@ class _Keys:
         return key
 
     def _other_key(self, key: Key, record: Record) -> str:
-        """Where two machines hold different kinds under one key, each keeps the other's under KEY.KIND."""
+        """Return KEY.KIND for a record whose key another kind has, as when two machines each used it; else nothing."""
         (name, project), kind = key, record["kind"]
         own = (name.removesuffix(f".{kind}"), project)
         if own in self._moved and self._kind_stored(own) == kind and not self._kind_stored(key):
@@ -138,11 +150,11 @@ class _Keys:
         return other[0]
 
     def _kind_stored(self, key: Key) -> str:
-        """Empty if the key is free, or will be once this import's markers are applied."""
+        """Return the kind under a key; empty if it is free, or will be once this import's markers are applied."""
         if self._is_empty:
             return ""
         with self._store.reading() as store:
-            item = read.exactly(store, *key)
+            item = read.by_key(store, *key)
         if not item or item.is_placeholder:
             return ""
         marker = self.markers.get(markers.of_item(*key)) if self.markers else None
@@ -150,13 +162,13 @@ class _Keys:
 
     def _is_forgotten(self, key: Key, record: Record) -> bool:
         with self._store.reading() as store:
-            return "updated_at" in record and markers.bars(store, *key, stated_at(record))
+            return "updated_at" in record and markers.blocks_key(store, *key, stated_at(record))
 
     def _made_for(self, record: Record) -> str:
-        """The same record gets the same key in every import; "yes" twice in one conversation gets two."""
+        """Return a key that is the same in every import of the record. "Yes" twice in one conversation gets two."""
         kind = record["kind"]
         if POLICIES[kind].layer != HISTORY:
-            return generated(kind, record.get("title") or record["text"], record["text"])
+            return generated_key(kind, record.get("title") or record["text"], record["text"])
         origin = hex_hash(*(record.get(name) for name in ("agent", "session", "speaker", "at", "text")))
         key = f"{kind}.{origin[:16]}"
         if hash((key, record.get("project", ""))) not in self._kinds:
@@ -176,12 +188,12 @@ def _as_a_note(record: Record, project: str) -> Record:
 def _without_secrets(record: Record) -> Record:
     """Redact what nobody wrote for us on purpose. A whole state, as exports hold it, was judged when it was stored."""
     is_whole = "updated_at" in record and record.get("source") != MEM0
-    is_recorded = record["kind"] == "message" or record.get("source") in (*RECORDED, MEM0)
+    is_recorded = record["kind"] == "message" or record.get("source") in (*Source.RECORDED, MEM0)
     return gate.redacted(record) if is_recorded and not is_whole else record
 
 
 def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:
-    """Records without a time that share a key become one, the earlier its revisions: they then import alike twice."""
+    """Fold undated records of one key into one with revisions, so that a second import changes nothing."""
     earlier: dict[Key, Record] = {}
     for record in records:
         key = (record.get("id", ""), record.get("project", ""))
@@ -198,7 +210,7 @@ def _folded(records: Iterator[Record], repeats: set[Key]) -> Iterator[Record]:
     yield from earlier.values()
 
 
-def _unspooled(spool: IO[bytes]) -> Iterator[Record]:
+def _read_back(spool: IO[bytes]) -> Iterator[Record]:
     end = spool.tell()
     spool.seek(0)
     while spool.tell() < end:

@@ -1,4 +1,4 @@
-"""JSON one value at a time: read from lines, arrays of any size or objects that span lines, and written as lines."""
+"""Read JSON one value at a time, from lines, arrays of any size or objects that span lines, and write it as lines."""
 
 from __future__ import annotations
 
@@ -29,16 +29,16 @@ def to_line(record: Value) -> str:
 
 
 class CutOffError(AgyMemoryError):
-    """The last line has no end. In a transcript that is no damage: the host may be writing it right now."""
+    """Report that the last line has no end. In a transcript that is no damage: the host may still be writing it."""
 
 
 def is_json(start: list[str]) -> bool:
-    """Judged by a file's first lines, of which the very first may be damaged."""
+    """Tell by a file's first lines whether it is JSON. The very first may be damaged."""
     return start[0].startswith("{") or any(map(_OPENING.match, start[:3]))
 
 
 def read(stream: io.BufferedReader, encoding: str = lines.UTF8) -> Iterator[Located]:
-    """A line that cannot be read comes as its error, for the reader of the format to raise or to pass over."""
+    """Yield the values. A line that cannot be read comes as its error, for the caller to raise or pass over."""
     first = "".join(lines.first_lines(stream, encoding)[:1])
     text = lines.as_text_stream(stream, encoding)
     return iter(_Document(text)) if first.startswith("[") or first.endswith(("{", "[", ",")) else _by_line(text)
@@ -56,7 +56,7 @@ def _by_line(text: io.TextIOWrapper) -> Iterator[Located]:
         is_whole = line.endswith("\n")
         if line := line.strip():
             try:
-                value = _DECODER.decode(line) if lines.undecoded_at(line) < 0 else lines.wrong_encoding(number)
+                value = lines.wrong_encoding(number) if lines.UNDECODED in line else _DECODER.decode(line)
             except (ValueError, RecursionError) as error:
                 value = _not_json(number, error)
             is_cut_off = isinstance(value, AgyMemoryError) and not is_whole
@@ -69,7 +69,7 @@ def _not_json(number: int, error: Exception) -> AgyMemoryError:
 
 
 class _Document:
-    """Top-level values, with an array's elements in its place. It holds one element, and never the whole array."""
+    """Yield top-level values, with an array's elements in its place. It holds one element, never the whole array."""
 
     def __init__(self, text: io.TextIOWrapper) -> None:
         self._text, self._held, self._at, self._line = text, "", 0, 1
@@ -109,13 +109,13 @@ class _Document:
                 return value
 
     def _read_on(self) -> bool:
-        """Doubles what is held, so that decoding a long value anew each time stays linear."""
+        """Double what is held, so that decoding a long value anew each time stays linear."""
         pending = len(self._held) - self._at
         if pending >= lines.MAX_LINE:
             raise AgyMemoryError(f"line {self._line}: a value has more than {lines.MAX_LINE:,} characters. Split it.")
         if more := self._text.read(min(max(_CHUNK, pending), lines.MAX_LINE - pending)):
             self._held, self._at = self._held[self._at :] + more, 0
-            if (undecoded := lines.undecoded_at(more)) >= 0:
+            if (undecoded := more.find(lines.UNDECODED)) >= 0:
                 raise lines.wrong_encoding(self._line_of(pending + undecoded))
         return bool(more)
 

@@ -1,4 +1,4 @@
-"""Reads users' text files by lines: in UTF-8, with or without a BOM, or in the encoding that the user names."""
+"""Read users' text files by lines: in UTF-8, with or without a BOM, or in the encoding that the user names."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ HEAD = 65_536  # bytes by which a file's shape is judged
 UTF8 = "utf-8-sig"
 
 # Bytes that do not decode come through as a lone surrogate, so that a reader can name their line.
-_MARKING = "agy-memory"
-codecs.register_error(_MARKING, lambda error: ("\udcff", getattr(error, "end", 0)))
+UNDECODED, _MARKING = "\udcff", "agy-memory"
+codecs.register_error(_MARKING, lambda error: (UNDECODED, getattr(error, "end", 0)))
 
 
 def encoding_named(name: str | None) -> str:
     """Return the encoding that a user has named, or else UTF-8."""
     try:
-        "a".encode(name or UTF8)
+        "a".encode(name or UTF8, "replace")
     except (LookupError, ValueError) as error:
         raise UsageError(f"{name!r:.60} is no known encoding. Use one such as cp1252 or utf-16.") from error
     return name or UTF8
@@ -53,27 +53,17 @@ def whole_text(stream: io.BufferedReader, encoding: str) -> str:
 
 def numbered_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
     for number, line in unchecked_lines(text):
-        if undecoded_at(line) >= 0:
+        if UNDECODED in line:
             raise wrong_encoding(number)
         yield number, line
 
 
 def unchecked_lines(text: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
-    """For a reader that has its own way with bytes that are no UTF-8."""
+    """Yield the numbered lines, for a reader that has its own way with bytes that do not decode."""
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
             raise AgyMemoryError(f"line {number}: it has more than {MAX_LINE:,} characters. Split it.")
         yield number, line.removeprefix("\ufeff")  # files that were joined have a BOM in the middle
-
-
-def undecoded_at(text: str) -> int:
-    """Where the first byte stands that was no UTF-8, or -1."""
-    try:
-        if not text.isascii():
-            text.encode()
-    except UnicodeEncodeError as error:
-        return error.start
-    return -1
 
 
 def wrong_encoding(number: int) -> AgyMemoryError:

@@ -1,10 +1,11 @@
-"""Facts from a CSV file, as spreadsheets save it: any usual separator, a title above the header, local spellings."""
+"""Read facts from CSV as spreadsheets save it: any usual separator, a title above the header, local spellings."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timezone
@@ -28,16 +29,15 @@ _HEADINGS = {
 }
 _SEPARATORS = "\t,;|"  # a single column gets the first, which its texts are least likely to hold
 _MOST_TITLE_LINES = 20
-_FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True) | dict.fromkeys(
-    "false no n 0 falsch nein".split(), False
-)
+_FLAGS = dict.fromkeys("true yes y x 1 wahr ja".split(), True)
+_FLAGS |= dict.fromkeys("false no n 0 falsch nein".split(), False)
 _LOCAL_DATE = re.compile(r"(\d{1,4})([-./])(\d{1,2})\2(\d{1,4}),?(?: +(\d{1,2}):(\d\d)(?::(\d\d))? *([ap]m)?)?", re.I)
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _HEADING = re.compile(r"[^\s.]+(?: [^\s.]+){0,2}")
 
 
 def header_of(start: list[str]) -> tuple[int, str] | None:
-    """Which of a file's first lines is the header, and the separator. A title may spell one heading, but not more."""
+    """Return which of a file's first lines is the header, and the separator. A title may spell one heading."""
     best, found = (0, 0), None
     for separator in _SEPARATORS:
         widest = 0
@@ -55,10 +55,9 @@ def header_of(start: list[str]) -> tuple[int, str] | None:
 def read(stream: io.BufferedReader, encoding: str, title_lines: int, separator: str) -> Iterator[Located]:
     rows = _rows(lines.as_text_stream(stream, encoding), title_lines, separator)
     place, header = next(rows, ("", []))
-    names = [_name(heading) for heading in header if heading]
-    if len(set(names)) < len(names):
-        twice = next(name for name, after in zip(sorted(names), sorted(names)[1:], strict=False) if name == after)
-        raise AgyMemoryError(f"{place}: two columns are headed {twice!r:.60}. Rename one.")
+    for name, count in Counter(_name(heading) for heading in header if heading).items():
+        if count > 1:
+            raise AgyMemoryError(f"{place}: two columns are headed {name!r:.60}. Rename one.")
     fields = _fields(header)
     for place, cells in rows:
         try:
@@ -73,7 +72,7 @@ def _name(heading: str) -> str:
 
 
 def _fields(header: list[str]) -> dict[str, int]:
-    """The column of each field that has one."""
+    """Return the column of each field that has one."""
     columns = {_name(heading): column for column, heading in enumerate(header)}
     known = {field: [name for name in names.split() if name in columns] for field, names in _HEADINGS.items()}
     return {field: columns[names[0]] for field, names in known.items() if names}
@@ -93,35 +92,25 @@ def _record(cells: list[str], header: list[str], fields: dict[str, int], separat
 
 
 def _rows(text: io.TextIOWrapper, title_lines: int, separator: str) -> Iterator[tuple[str, list[str]]]:
-    """The rows that are not blank, from the header on, each with its first line."""
+    """Yield the rows that are not blank, from the header on, each with its first line."""
     source, above = (line for _, line in lines.numbered_lines(text)), 0
     while title_lines:
         above += 1
         title_lines -= bool(next(source, "end").strip())
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        place = f"line {above + reader.line_num + 1}"
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            raise AgyMemoryError(f'{place}: it is not CSV ({error}). Close each quote, and write " as "".') from error
-        if any(cells):
-            yield place, cells
-
-
-def _share(cell: str) -> Value:
-    number = cell.lower().replace(",", ".").removesuffix("%").strip()
+    start = above + 1
     try:
-        return float(number) / (100 if cell.endswith("%") else 1)
-    except ValueError:  # a word, such as "high"
-        return cell.lower()
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield f"line {start}", cells
+            start = above + reader.line_num + 1
+    except csv.Error as error:
+        raise AgyMemoryError(f'line {start}: it is not CSV ({error}). Close each quote, and write " as "".') from error
 
 
 def _time(cell: str) -> Value:
-    """ISO 8601, or a date that can mean only one day."""
+    """Read ISO 8601, or a date that can mean only one day."""
     if not (date := _LOCAL_DATE.fullmatch(cell)):
         for spelling in _NAMED_MONTHS if re.search("[a-zA-Z]{3}", cell) else ():
             with suppress(ValueError):
@@ -146,7 +135,5 @@ _SPELLINGS: dict[str, Callable[[str], Value]] = {
     "kind": str.lower,
     "status": str.lower,
     "at": _time,
-    "importance": _share,
-    "confidence": _share,
     "pinned": lambda cell: _FLAGS.get(cell.lower(), cell),
 }

@@ -1,15 +1,17 @@
-"""The team's file: a list of notes under five headings, which people read, edit and merge like code."""
+"""Read and change the team's file: notes under five headings, which people read, edit and merge like code."""
 
 from __future__ import annotations
 
+import io
 import os
 import re
 from typing import NamedTuple
 
 from ..errors import AgyMemoryError
 from ..item import SETTLED, Record
-from ..text import inert
-from ..text.keys import generated
+from ..records import decoded
+from ..text import display
+from ..text.terms import generated_key
 
 LARGEST = 300_000  # bytes
 # By heading, what its notes are stored as. An entry under any other is a fact.
@@ -20,29 +22,26 @@ SECTIONS: dict[str, Record] = {
     "Fixes": {"kind": "learning", "category": "fix"},
     "How-tos": {"kind": "procedure", "category": "howto"},
 }
-NEW = (
-    """\
+_OPENING = """\
 # Project notes
 
 What this project has learned, for its people and their agents. `agy-memory share` adds to it.
 Edit it like code: a note is a list entry, and removing it ends the note for everyone.
-""".splitlines()
-    + [line for heading in SECTIONS for line in ("", f"## {heading}")]
-)
+"""
 
+NEW = _OPENING.splitlines() + [line for heading in SECTIONS for line in ("", f"## {heading}")]
 _ENTRY = re.compile(r"[-*+]\s+(?:`(?P<key>[^`]{1,200})`:(?:\s+|$))?(?P<text>.*)")
 
 
-class Entry(NamedTuple):
+class SharedNote(NamedTuple):
     section: str
     key: str
     text: str
     lines: range = range(0)
 
     def written(self) -> list[str]:
-        first, *others = (
-            inert.printable(self.text).split("\n") if self.section == "How-tos" else [inert.one_line(self.text)]
-        )
+        text = display.printable(self.text) if self.section == "How-tos" else display.one_line(self.text)
+        first, *others = text.split("\n")
         return [f"- `{self.key}`: {first}", *(f"  {line}".rstrip() for line in others)]
 
 
@@ -54,19 +53,16 @@ def read(path: str) -> list[str]:
         raise AgyMemoryError(f"{path} is a link or a folder, so it was not read. Make it a plain file.")
     if os.path.getsize(path) > LARGEST:
         raise AgyMemoryError(f"{path} has more than {LARGEST:,} bytes, so it was not read. Shorten it.")
-    try:
-        with open(path, encoding="utf-8-sig") as file:
-            lines = [line.rstrip() for line in file]
-    except UnicodeError as error:
-        raise AgyMemoryError(f"{path} is not UTF-8, so it was not read. Save it in that encoding.") from error
-    if any("\0" in line for line in lines):
+    with open(path, "rb") as file:
+        lines = [line.rstrip() for line in io.StringIO(decoded(file.read(), path), None)]
+    if any("\0" in line for line in lines):  # UTF-16 without its mark
         raise AgyMemoryError(f"{path} is not UTF-8, so it was not read. Save it in that encoding.")
     if any(line.startswith(("<<<<<<< ", ">>>>>>> ")) for line in lines):
         raise AgyMemoryError(f"{path} has conflict markers, so it was not read. Resolve the merge.")
     return lines
 
 
-def entries(lines: list[str]) -> dict[str, Entry]:
+def entries(lines: list[str]) -> dict[str, SharedNote]:
     """Return the notes by key. Of two with one key, as a merge may leave them, the later counts."""
     found, section = {}, "Facts"
     for at, line in enumerate(lines):
@@ -76,21 +72,23 @@ def entries(lines: list[str]) -> dict[str, Entry]:
             end = _end_of_entry(lines, at)
             parts = [entry["text"], *(each.expandtabs(2).removeprefix("  ") for each in lines[at + 1 : end])]
             if text := "\n".join(parts).strip() if section == "How-tos" else " ".join(" ".join(parts).split()):
-                key = entry["key"] or generated("team", text, text)
-                found[key] = Entry(section, key, text, range(at, end))
+                key = entry["key"] or generated_key("team", text, text)
+                found[key] = SharedNote(section, key, text, range(at, end))
     return found
 
 
 def without(lines: list[str], key: str) -> list[str]:
     while entry := entries(lines).get(key):
-        lines = lines[: entry.lines.start - (lines[entry.lines.start - 1 :][:1] == [""])] + lines[entry.lines.stop :]
+        before = lines[: entry.lines.start]
+        lines = (before[:-1] if before[-1:] == [""] else before) + lines[entry.lines.stop :]
     return lines
 
 
-def with_entry(lines: list[str], new: Entry) -> list[str]:
+def with_entry(lines: list[str], new: SharedNote) -> list[str]:
     """Return the lines with a note in its section, in the order of the keys. All else stays as it was written."""
     lines = without(lines, new.key)
-    if not (headings := [at for at, it in enumerate(lines) if it.lstrip("# ").lower() == new.section.lower()]):
+    headings = [at for at, it in enumerate(lines) if it[:1] == "#" and it.strip("# ").lower() == new.section.lower()]
+    if not headings:
         return [*lines, "", f"## {new.section}", "", *new.written()]
     before = (it.lines.stop for it in entries(lines).values() if it.section == new.section and it.key < new.key)
     at = max([headings[0] + 1, *before])

@@ -1,4 +1,4 @@
-"""The agent programs: one module for each, with its settings, payloads and transcripts, and what they share."""
+"""Support the agent programs: one module for each, with its settings, payloads and transcripts."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ NAMES = ("agy", "claude", "gemini", "codex", "copilot", "opencode", "hermes", "o
 
 
 def host_named(name: str) -> Host:
-    """Only its own module is loaded, since a hook pays for each."""
+    """Return a host. Only its own module is loaded, since a hook pays for each."""
     if name not in NAMES:
         raise UsageError(f"{name!r:.60} is no host.{did_you_mean(name, list(NAMES))} Use one of {', '.join(NAMES)}.")
     host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST

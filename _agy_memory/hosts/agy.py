@@ -1,4 +1,4 @@
-"""Antigravity CLI. A transcript has a step a line, in brain/CONVERSATION/.system_generated/logs/."""
+"""Support Antigravity CLI. A transcript has a step a line, in brain/CONVERSATION/.system_generated/logs/."""
 
 from __future__ import annotations
 
@@ -8,31 +8,20 @@ from functools import lru_cache
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
+from ..records import dig, listed, string
 from .host import PROMPT, START, TOOL, TURN_END, Call, Host
-from .transcript import (
-    RECENT,
-    Did,
-    Said,
-    decoded,
-    dig,
-    entries_in,
-    listed,
-    string,
-    tail,
-    text_of,
-)
+from .transcript import RECENT, Did, Said, entries_in, tail, text_of, unpacked
 
 _RESPONSES = ("PLANNER_RESPONSE", "MODEL_RESPONSE")
 _TOOL_STEPS = ("RUN_COMMAND", "CODE_ACTION")
 _WITH_PATH = ("write_file", "edit_file")
-_BLOCK = 65_536
 _LONGEST_TAIL = 64_000_000  # bytes in which a hook looks for the last prompt
 
 
 class Agy(Host):
     name, title = "agy", "agy"
     default_folder = "~/.gemini"
-    signs = ("antigravity-cli", "config")
+    install_markers = ("antigravity-cli", "config")
     mcp_file, former_mcp_file = "config/mcp_config.json", "antigravity-cli/mcp_config.json"
     hook_file, hook_section = "config/hooks.json", "agy-memory"
     transcript_patterns = ("antigravity*/brain/*/.system_generated/logs/transcript*.jsonl",)
@@ -54,12 +43,12 @@ class Agy(Host):
     }
     skill_file = "config/skills/memory-digest/SKILL.md"
     ends_late = True
-    loads = ("GEMINI.md", "AGENTS.md")
-    deaf_events = ("PostToolUse",)
+    instruction_files = ("GEMINI.md", "AGENTS.md")
+    events_without_context = ("PostToolUse",)
     compaction_sign = b'"CHECKPOINT"'
 
     def is_compacted(self, logged: bytes) -> bool:
-        """Some versions open each conversation with a checkpoint of the number 0."""
+        """Tell whether a checkpoint was logged. Some versions open each conversation with one of the number 0."""
         steps = (step for step in entries_in(logged, self.compaction_sign) if dig(step, "type") == "CHECKPOINT")
         return any(not text_of(step.get("content")).lstrip().startswith("{{ CHECKPOINT 0 }}") for step in steps)
 
@@ -70,12 +59,12 @@ class Agy(Host):
         return call.text("session") if call.text("parent") not in ("", call.text("session")) else ""
 
     def hook_entry(self, event: str, command: str) -> Record:
-        """Only the handlers for tools stand in a group."""
+        """Return a handler, which stands in a group only for tools."""
         group = super().hook_entry(event, command)
         return group if "matcher" in group else dict(group["hooks"][0])
 
     def answer(self, event: str, text: str) -> Record:
-        """Unlike an ephemeralMessage, this outlasts one call of the model."""
+        """Return a systemMessage. Unlike an ephemeralMessage, it outlasts one call of the model."""
         return {"injectSteps": [{"systemMessage": {"systemMessage": text}}]}
 
     def transcript_of(self, named: str) -> str:
@@ -83,8 +72,7 @@ class Agy(Host):
         return whole if os.path.isfile(whole) else named
 
     def prompt(self, call: Call) -> tuple[str, str]:
-        steps = filter(_is_prompt, _steps_backwards(call.transcript) if call.transcript else ())
-        if step := next(steps, None):
+        if step := _last_prompt(call.transcript):
             return call.text("prompt") or _request(text_of(step.get("content"))).strip(), str(step["step_index"])
         return call.text("prompt"), ""
 
@@ -107,7 +95,7 @@ class Agy(Host):
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         conversation, asked = _conversation_of(path), list[Action]()
         folder = _workspace_of(conversation, path)
-        for step in _in_order(_from_a_person_on(entries)):
+        for step in _in_order(_without_subagents(entries)):
             if _is_prompt(step):
                 yield Said(USER, _request(text_of(step.get("content"))), step.get("created_at"), conversation, folder)
             elif dig(step, "type") in _RESPONSES:
@@ -125,8 +113,8 @@ def _is_prompt(step: Value) -> bool:
     return dig(step, "type") == "USER_INPUT" and dig(step, "source") in ("USER_EXPLICIT", None)
 
 
-def _from_a_person_on(steps: Iterable[Value]) -> Iterator[Value]:
-    """A subagent's conversation opens with a system message, and has no prompt."""
+def _without_subagents(steps: Iterable[Value]) -> Iterator[Value]:
+    """Yield the steps, but not a subagent's. Its conversation opens with a system message, and has no prompt."""
     is_subagents = False
     for step in steps:
         opens = dig(step, "step_index") == 0 and dig(step, "type") == "SYSTEM_MESSAGE"
@@ -135,7 +123,7 @@ def _from_a_person_on(steps: Iterable[Value]) -> Iterator[Value]:
 
 
 def _in_order(steps: Iterable[Value]) -> Iterator[Value]:
-    """A quick tool's step may be written just before the response that asked for it."""
+    """Yield the steps in order. A quick tool's may be written just before the response that asked for it."""
     held: list[Value] = []
     for step in filter(_is_step, steps):
         if step["type"] in _TOOL_STEPS:
@@ -149,12 +137,12 @@ def _in_order(steps: Iterable[Value]) -> Iterator[Value]:
 
 
 def _asked_for(tool: Value, arguments: Value) -> Action | None:
-    """Reading a file has a `Path` too. Some versions give the arguments, or each of them, as JSON in a string."""
-    if not isinstance(arguments := decoded(arguments), dict):
+    """Return a tool's action. Reading a file has a `Path` too, and some versions give JSON in a string."""
+    if not isinstance(arguments := unpacked(arguments), dict):
         return None
     wanted = (name for name in arguments if name.lower() != "path" or tool in _WITH_PATH)
     texts = {name: arguments[name] for name in wanted}
-    return from_arguments({name: it if isinstance(it := decoded(text), str) else text for name, text in texts.items()})
+    return from_arguments({name: it if isinstance(it := unpacked(text), str) else text for name, text in texts.items()})
 
 
 def _request(content: str) -> str:
@@ -163,12 +151,11 @@ def _request(content: str) -> str:
 
 
 def _ended_by(step: Value, asked: list[Action]) -> Action | None:
-    """A response asks for tools, whose results follow in steps of their own, in order. `asked` has those that wait."""
+    """Return the action that a step ends. Results follow a response in order, and `asked` has those that wait."""
     kind = dig(step, "type")
     if kind in _RESPONSES:
-        asked[:] = filter(
-            None, (_asked_for(dig(call, "name"), dig(call, "args")) for call in listed(step.get("tool_calls")))
-        )
+        calls = listed(step.get("tool_calls"))
+        asked[:] = filter(None, (_asked_for(dig(call, "name"), dig(call, "args")) for call in calls))
     is_command = kind == "RUN_COMMAND"
     action = next((each for each in asked if bool(each.command) == is_command), None)
     if not action or kind not in _TOOL_STEPS:
@@ -181,13 +168,13 @@ def _ended_by(step: Value, asked: list[Action]) -> Action | None:
 
 
 def _conversation_of(path: str) -> str:
-    """Its name, which only the path tells; empty for a transcript that was copied elsewhere."""
+    """Return a conversation's name from its transcript's path; empty if that was copied elsewhere."""
     folder, found, _ = path.rpartition("/.system_generated/")
     return os.path.basename(folder) if found else ""
 
 
 def _workspace_of(conversation: str, path: str) -> str:
-    """Its folder. A transcript names none, but the list of prompts beside `brain` does."""
+    """Return a conversation's folder. A transcript names none, but the list of prompts beside `brain` does."""
     history = os.path.join(path.rpartition("/brain/")[0], "history.jsonl")
     is_there = conversation and "/brain/" in path and os.path.isfile(history)
     return _workspaces(history, os.stat(history).st_mtime_ns).get(conversation, "") if is_there else ""
@@ -199,17 +186,13 @@ def _workspaces(history: str, version: int) -> dict[str, str]:
     return {string(dig(entry, "conversationId")): string(dig(entry, "workspace")) for entry in entries}
 
 
-def _steps_backwards(path: str) -> Iterator[Value]:
-    """From the last step on. A hook pays for the last turn's length, and not for the file's."""
-    with open(path, "rb") as file:
-        size = start = file.seek(0, os.SEEK_END)
-        unfinished = b""
-        while start and size - start < _LONGEST_TAIL:
-            length = min(start, max(_BLOCK, len(unfinished)))  # doubling keeps a long line linear
-            start = file.seek(start - length)
-            lines = (file.read(length) + unfinished).split(b"\n")
-            unfinished = lines.pop(0) if start else b""
-            yield from filter(_is_step, entries_in(b"\n".join(reversed(lines))))
+def _last_prompt(path: str) -> Value:
+    """Return the last prompt's step. Short tails come first, so that a hook pays for the turn and not the file."""
+    for length in (65_536, RECENT, 8 * RECENT, _LONGEST_TAIL):
+        steps = filter(_is_step, entries_in(tail(path, length), b'"USER_INPUT"'))
+        if prompts := list(filter(_is_prompt, steps)):
+            return prompts[-1]
+    return None
 
 
 HOST = Agy()

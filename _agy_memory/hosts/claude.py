@@ -1,4 +1,4 @@
-"""Claude Code. A transcript has an entry a line, in projects/FOLDER/SESSION.jsonl."""
+"""Support Claude Code. A transcript has an entry a line, in projects/FOLDER/SESSION.jsonl."""
 
 from __future__ import annotations
 
@@ -9,35 +9,10 @@ from itertools import chain, islice
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Value
+from ..records import dig, listed, string, text_if_readable
 from ..text import off_record
-from .host import (
-    BEFORE_TOOL,
-    COMPACTION,
-    END,
-    PROMPT,
-    START,
-    SUBAGENT,
-    TOOL,
-    TURN_END,
-    USUAL_FIELDS,
-    Call,
-    Host,
-    literal,
-)
-from .transcript import (
-    LONGEST_TAIL,
-    RECENT,
-    Did,
-    LoggedTurn,
-    Said,
-    dig,
-    entries_in,
-    listed,
-    string,
-    tail,
-    text_of,
-    turns,
-)
+from .host import CLAUDE_EVENTS, USUAL_FIELDS, Call, Host, glob_escaped
+from .transcript import LONGEST_TAIL, RECENT, Did, LoggedTurn, Said, entries_in, tail, text_of, turns
 
 _MOST_FOLDERS = 2_000  # entries in which a project's folder is looked for
 _NOT_CONVERSATION = ("isCompactSummary", "isSidechain", "isApiErrorMessage")
@@ -53,21 +28,11 @@ _ASIDE_SIGNS = (b'"answers":', b"the user said:")
 class Claude(Host):
     name, title = "claude", "Claude Code"
     default_folder, folder_variable = "~/.claude", "CLAUDE_CONFIG_DIR"
-    signs = ("", "../.claude.json")
+    install_markers = ("", "../.claude.json")
     mcp_file, moved_mcp_file, hook_file = "../.claude.json", ".claude.json", "settings.json"
     transcript_patterns = ("projects/*/*.jsonl", "history.jsonl")
     server_fields = {"type": "stdio"}
-    events = {
-        "SessionStart": START,
-        "UserPromptSubmit": PROMPT,
-        "Stop": TURN_END,
-        "PreToolUse": BEFORE_TOOL,
-        "PostToolUse": TOOL,
-        "PostToolUseFailure": TOOL,
-        "PreCompact": COMPACTION,
-        "SubagentStart": SUBAGENT,
-        "SessionEnd": END,
-    }
+    events = CLAUDE_EVENTS
     tools = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
     # What is said before a tool reaches the model after it, so a warning is in time when the file is read.
     file_tools = ("Read", *tools[1:])
@@ -77,65 +42,50 @@ class Claude(Host):
         "error": "error",
         "scheduled": "session_crons",
         "subagent": "agent_id",
-        "stranger": "cursor_version",
+        "cursor_version": "cursor_version",
         "at": "timestamp",
     }
     project_variable = "CLAUDE_PROJECT_DIR"
     not_typed_from = ("<task-notification>",)
-    loads = ("CLAUDE.md", "CLAUDE.local.md")
+    instruction_files = ("CLAUDE.md", "CLAUDE.local.md")
     knows_scripts = True
     notice_field = "systemMessage"
 
     def loaded_files(self, folder: str) -> list[str]:
-        return [*super().loaded_files(folder), f"{literal(self.folder)}/projects/*/memory/MEMORY.md"]
+        return [*super().loaded_files(folder), f"{glob_escaped(self.folder)}/projects/*/memory/MEMORY.md"]
 
     def caller(self, call: Call) -> Host:
-        """Tell Copilot CLI by its payload. Its variables may be inherited by a Claude Code that it has started."""
-        if not call.value("at") or call.value("turn") or call.value("stranger"):
+        """Recognise Copilot CLI by its payload. Its variables may be inherited by a Claude Code that it has started."""
+        if not call.value("at") or call.value("turn") or call.value("cursor_version"):
             return self
         from .copilot import CopilotAsClaude
 
         return CopilotAsClaude()
 
     def is_not_for_us(self, call: Call) -> bool:
-        """Cursor runs Claude Code's hooks too. The plugin's yield to those that `setup` wrote."""
-        return bool(call.value("stranger")) or self.plugin_yields(
-            self.path(self.hook_file), f" hook claude {call.event}"
-        )
+        """Ignore Cursor, which runs these hooks too, and the plugin's hooks where `setup` has written the same."""
+        is_set_up = self.plugin_duplicates_setup(self.path(self.hook_file), f" hook claude {call.event}")
+        return bool(call.value("cursor_version")) or is_set_up
 
-    def plugin_yields(self, settings: str, words: str) -> bool:
-        """Whether this process runs for the plugin, and a file of settings has the words that start us as well."""
-        return (
-            "CLAUDE_PLUGIN_ROOT" in os.environ
-            and os.path.isfile(settings)
-            and words.encode() in tail(settings, LONGEST_TAIL)
-        )
+    def plugin_duplicates_setup(self, settings: str, words: str) -> bool:
+        """Tell whether this process runs for the plugin, and a file of settings has the words that start us as well."""
+        return "CLAUDE_PLUGIN_ROOT" in os.environ and words in text_if_readable(settings)
 
     def note_folders(self) -> list[tuple[str, str]]:
-        """Its auto memory. A folder's name is its project's path with dashes, which only a transcript spells out."""
+        """Return its auto memory. A folder's name is its project's path with dashes, so a transcript must give it."""
         from glob import escape, glob
 
         found = []
         for notes in sorted(glob(f"{escape(self.folder)}/projects/*/memory")):
             home = os.path.dirname(notes)
-            entries = (
-                it
-                for path in sorted(glob(f"{escape(home)}/*.jsonl"))
-                for it in entries_in(tail(path, RECENT), b'"cwd"')
-            )
+            tails = (tail(path, RECENT) for path in sorted(glob(f"{escape(home)}/*.jsonl")))
+            entries = chain.from_iterable(entries_in(logged, b'"cwd"') for logged in tails)
             folders = [string(dig(entry, "cwd")) for entry in islice(entries, _MOST_FOLDERS)]
-            listed_in_history = (string(dig(it, "project")) for it in self._history())
-            spelt = (
-                it
-                for it in chain(folders, listed_in_history)
-                if re.sub(r"[^A-Za-z0-9]", "-", it) == os.path.basename(home)
-            )
-            found += [(notes, next(spelt, "".join(folders[:1])))] * bool(os.listdir(notes))
+            prompts = entries_in(tail(self.path("history.jsonl"), LONGEST_TAIL))
+            known = chain(folders, (string(dig(it, "project")) for it in prompts))
+            fitting = (it for it in known if re.sub(r"[^A-Za-z0-9]", "-", it) == os.path.basename(home))
+            found += [(notes, next(fitting, "".join(folders[:1])))] * bool(os.listdir(notes))
         return found
-
-    def _history(self) -> Iterator[Value]:
-        path = self.path("history.jsonl")
-        yield from entries_in(tail(path, LONGEST_TAIL)) if os.path.isfile(path) else ()
 
     def speaker(self, call: Call) -> str:
         turn = call.text("turn")
@@ -203,7 +153,7 @@ class Claude(Host):
 
 
 def _speaker(entry: Value, entrypoint: Value) -> str:
-    """Who wrote a prompt, by its entry and by how the program was started."""
+    """Return who wrote a prompt, by its entry and by how the program was started."""
     if entry.get("turnOrigin") == "scheduled":
         return SCRIPT
     if entry.get("promptSource") == "system" or dig(entry, "origin", "kind") not in (None, "human"):
@@ -212,7 +162,7 @@ def _speaker(entry: Value, entrypoint: Value) -> str:
 
 
 def _actions(entry: Value, begun: dict[str, Action]) -> Iterator[Did]:
-    """The actions that an entry ends. Those that it begins join `begun`, by their calls' names."""
+    """Yield the actions that an entry ends. Those that it begins join `begun`, by their calls' names."""
     for block in listed(dig(entry, "message", "content")):
         if dig(block, "name") in Claude.tools and (action := from_arguments(block.get("input"))):
             action.call, action.folder = string(block.get("id")), string(entry.get("cwd"))

@@ -1,4 +1,4 @@
-"""Codex. Words are read from a transcript's events: its response items repeat them, among text that nobody typed."""
+"""Support Codex. Words are read from a transcript's events: its response items mix them with text nobody typed."""
 
 from __future__ import annotations
 
@@ -8,18 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, SCRIPT, USER, Value
-from .host import COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
-from .transcript import (
-    RECENT,
-    Did,
-    Said,
-    decoded,
-    dig,
-    entries_in,
-    listed,
-    string,
-    tail,
-)
+from ..records import dig, listed, string
+from .host import USUAL_EVENTS, USUAL_FIELDS, Call, Host
+from .transcript import RECENT, Did, Said, entries_in, tail, unpacked
 
 # By an event's type, or that of its completed item: the speaker, and the field that holds the words.
 _SPOKEN = {
@@ -42,22 +33,14 @@ class Codex(Host):
     default_folder, folder_variable = "~/.codex", "CODEX_HOME"
     mcp_file, hook_file = "config.toml", "hooks.json"
     transcript_patterns = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
-    events = {
-        "SessionStart": START,
-        "UserPromptSubmit": PROMPT,
-        "Stop": TURN_END,
-        "PostToolUse": TOOL,
-        "PreCompact": COMPACTION,
-        "SubagentStart": SUBAGENT,
-        "SessionEnd": END,
-    }
+    events = USUAL_EVENTS
     tools = ("Bash", "apply_patch")
     advice = "Codex skips new or changed hooks until you approve them: start it and enter /hooks."
     end_timeout = 3
     approvals = ("hooks", "state")
     knows_scripts = True
     fields = USUAL_FIELDS | {"turn": "turn_id", "output": "tool_response", "subagent": "agent_id"}
-    loads = ("AGENTS.md",)
+    instruction_files = ("AGENTS.md",)
     notice_field = "systemMessage"
 
     def prompt(self, call: Call) -> tuple[str, str]:
@@ -73,7 +56,7 @@ class Codex(Host):
         return _ROLLED_BACK.encode() in tail(call.transcript, RECENT)
 
     def ended(self, call: Call, action: Action) -> Action:
-        """A command's exit code is only in the transcript."""
+        """Set the outcome. A command's exit code is only in the transcript."""
         if not action.command:
             return action.ended(SUCCESS)
         items = (dig(entry, "payload", "item") for entry in entries_in(tail(call.transcript, RECENT), b'"exit_code"'))
@@ -93,11 +76,8 @@ class Codex(Host):
         done = set[str]()  # a newer transcript has each action both as an event and as response items
         for entry in entries:
             payload = dig(entry, "payload")
-            if (
-                dig(payload, "type") == _ROLLED_BACK
-                and isinstance(count := payload.get("num_turns"), int)
-                and count > 0
-            ):
+            count = dig(payload, "num_turns")
+            if dig(payload, "type") == _ROLLED_BACK and isinstance(count, int) and count > 0:
                 rewinds_to, prompted = next(iter(prompted[-count:]), 0.0), prompted[:-count]
             if dig(entry, "type") == "session_meta":
                 meta = meta or payload
@@ -153,7 +133,7 @@ def _called(item: Value, folder: str) -> Action | None:
     """Return the action that a response item asks for. A patch may come as a command."""
     if dig(item, "name") not in _CALLED and dig(item, "type") != "local_shell_call":
         return None
-    given = decoded(item.get("arguments")) or item.get("action") or item
+    given = unpacked(item.get("arguments")) or item.get("action") or item
     line = _line(dig(given, "command") or dig(given, "cmd") or dig(given, "input"))
     patch = re.match(_PATCH, line)
     if action := from_arguments({"command": patch[1] if patch else line}):
@@ -163,7 +143,7 @@ def _called(item: Value, folder: str) -> Action | None:
 
 def _has_exited(action: Action, item: Value) -> bool:
     """Set an action's outcome by its output. One that was refused, or still runs, has no exit code."""
-    report = decoded(dig(item, "output"))
+    report = unpacked(dig(item, "output"))
     code, output = dig(report, "metadata", "exit_code"), string(dig(report, "output"))
     if isinstance(report, str):
         head, _, output = report.partition("\nOutput:")

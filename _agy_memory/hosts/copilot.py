@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI. A transcript has an event a line, in session-state/SESSION/events.jsonl."""
+"""Support GitHub Copilot CLI. A transcript has an event a line, in session-state/SESSION/events.jsonl."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import time
 from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
-from ..item import ASSISTANT, USER, Record, Value
-from .host import BEFORE_TOOL, COMPACTION, END, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
-from .transcript import RECENT, Did, Said, decoded, dig, moment, string, tail
+from ..item import ASSISTANT, USER, Record, Value, without
+from ..records import dig, string, text_if_readable
+from .host import CLAUDE_EVENTS, COMPACTION, END, PROMPT, SUBAGENT, TOOL, TURN_END, Call, Host
+from .transcript import RECENT, Did, Said, moment, tail, unpacked
 
 _SPEAKERS = {"user.message": USER, "assistant.message": ASSISTANT}
 _PATIENCE = 2.0  # seconds
@@ -48,22 +49,17 @@ class Copilot(Host):
         "report": "toolResult.textResultForLlm",
         "error": "error",
     }
-    loads = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
+    instruction_files = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md")
+    answer_field = "additionalContext"
 
     def hook_entry(self, event: str, command: str) -> Record:
         return {"type": "command", "bash": command, "timeoutSec": self.timeout}
-
-    def answer(self, event: str, text: str) -> Record:
-        return {"additionalContext": text}
-
-    def action(self, call: Call) -> Action | None:
-        return from_arguments(decoded(call.value("arguments"))) if call.text("tool") in self.tools else None
 
     def ended(self, call: Call, action: Action) -> Action:
         return super().ended(call, action) if call.text("error") else _as_reported(action, call.text("report"))
 
     def await_transcript(self, call: Call) -> None:
-        """It writes its events a moment later, and only they have the reply. The last is this hook's own start."""
+        """Wait for this hook's own start to be logged. Only the events have the reply, and they come a moment later."""
         at = round(moment(call.text("at")) * 1000) or call.value("at")  # it logs milliseconds, whatever it sent
         own, deadline = f'"timestamp":{at}'.encode(), time.monotonic() + _PATIENCE
         while call.value("at") and call.text("transcript") and time.monotonic() < deadline:
@@ -78,9 +74,8 @@ class Copilot(Host):
     def working_folder(self) -> str:
         """Return the conversation's folder for a plugin's MCP server, which starts in the plugin's; else nothing."""
         path = self.path(f"session-state/{os.environ.get('COPILOT_AGENT_SESSION_ID')}/workspace.yaml")
-        lines = tail(path, RECENT).decode(errors="replace").splitlines() if os.path.isfile(path) else []
-        folder = next((line[5:] for line in lines if line.startswith("cwd: ")), "")
-        folder = folder[1:-1].replace("''", "'") if folder.startswith("'") else string(decoded(folder))
+        folder = next((line[5:] for line in text_if_readable(path).splitlines() if line.startswith("cwd: ")), "")
+        folder = folder[1:-1].replace("''", "'") if folder.startswith("'") else string(unpacked(folder))
         return folder if os.path.isdir(folder) else ""
 
     def is_transcript(self, value: Value) -> bool:
@@ -106,18 +101,9 @@ class Copilot(Host):
 
 
 class CopilotAsClaude(Copilot):
-    """Copilot when it runs Claude Code's hooks: their names for events and tools, and its own for all else."""
+    """Support Copilot running Claude Code's hooks: their names for events and tools, and its own for all else."""
 
-    events = {
-        "UserPromptSubmit": PROMPT,
-        "Stop": TURN_END,
-        "PreToolUse": BEFORE_TOOL,
-        "PostToolUse": TOOL,
-        "PostToolUseFailure": TOOL,
-        "PreCompact": COMPACTION,
-        "SubagentStart": SUBAGENT,
-        "SessionEnd": END,
-    }
+    events = without(CLAUDE_EVENTS, "SessionStart")
     tools, file_tools = ("Bash", "Edit", "Write"), ("Read", "Edit", "Write")
     fields = Copilot.fields | {
         "session": "parent_agent_id|session_id|sessionId",
@@ -130,12 +116,11 @@ class CopilotAsClaude(Copilot):
 
     def is_not_for_us(self, call: Call) -> bool:
         """Yield to the hooks that `setup copilot` wrote."""
-        own = self.path(self.hook_file)
-        return call.event not in self.events or (os.path.isfile(own) and b" hook copilot " in tail(own, RECENT))
+        return call.event not in self.events or " hook copilot " in text_if_readable(self.path(self.hook_file))
 
 
 def _as_reported(action: Action, report: str) -> Action:
-    """A command that still runs has no exit code."""
+    """Set an action's outcome by its report. A command that still runs has no exit code."""
     output, _, last = report.rstrip().rpartition("\n")
     code = last.rpartition(_EXIT)[2].removesuffix(">")
     if not action.command:

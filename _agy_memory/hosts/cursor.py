@@ -1,4 +1,4 @@
-"""Cursor. Its command line writes a message a line, without times, in projects/FOLDER/agent-transcripts/."""
+"""Support Cursor. Its command line writes a message a line, without times, in projects/FOLDER/agent-transcripts/."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from ..action import Action, from_arguments
+from ..action import Action
 from ..item import ASSISTANT, USER, Record, Value
+from ..records import dig, string
 from .host import COMPACTION, END, PROMPT, START, TOOL, TURN_END, Call, Host
-from .transcript import Said, decoded, dig, string, text_of
+from .transcript import Said, text_of, unpacked
 
 _FOLDER = "/agent-transcripts/"
 
@@ -50,26 +51,22 @@ class Cursor(Host):
         "failure": "failure_type",
         "cancelled": "is_interrupt",
     }
-    loads = ("AGENTS.md",)
-    deaf_events = ("beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
+    instruction_files = ("AGENTS.md",)
+    events_without_context = ("beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
+    answer_field = "additional_context"
 
     def hook_entry(self, event: str, command: str) -> Record:
         return {"command": command, "timeout": self.timeout}
 
-    def answer(self, event: str, text: str) -> Record:
-        return {"additional_context": text}
-
     def action(self, call: Call) -> Action | None:
         if call.text("failure") == "permission_denied" or call.value("cancelled") is True:
             return None  # it says nothing about the command
-        if call.text("file"):
-            return Action(files=[call.text("file")])
-        return from_arguments(decoded(call.value("arguments"))) if call.text("tool") in self.tools else None
+        return Action(files=[call.text("file")]) if call.text("file") else super().action(call)
 
     def ended(self, call: Call, action: Action) -> Action:
         if call.text("error") or not action.command:
             return super().ended(call, action)
-        result = decoded(call.value("output"))
+        result = unpacked(call.value("output"))
         output = "\n".join(filter(None, (string(dig(result, name)) for name in ("output", "stdout", "stderr"))))
         return action.exited(dig(result, "exitCode"), output)
 
@@ -79,7 +76,7 @@ class Cursor(Host):
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         above, _, below = path.rpartition(_FOLDER)
         session = os.path.basename(path).removesuffix(".jsonl")
-        folder, at = _spelt_out(os.path.basename(above)), os.path.getmtime(path) if os.path.isfile(path) else 0
+        folder, at = _folder_named(os.path.basename(above)), os.path.getmtime(path) if os.path.isfile(path) else 0
         for entry in filter(self.is_transcript, () if "subagents/" in below else entries):
             text = text_of(entry["message"]["content"])
             if entry["role"] == USER and "<user_query>" in text:
@@ -89,12 +86,12 @@ class Cursor(Host):
             yield said
 
 
-def _spelt_out(dashed: str, folder: str = "/") -> str:
-    """The folder whose path this is with dashes for all signs; empty if there is none."""
+def _folder_named(dashed: str, folder: str = "/") -> str:
+    """Return the folder whose path this is with dashes for all signs; empty if there is none."""
     for name in sorted(os.listdir(folder)) if dashed and os.access(folder, os.R_OK) else ():
         own, path = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-"), os.path.join(folder, name)
         fits = own and f"{dashed}-".startswith(f"{own}-") and os.path.isdir(path)
-        if found := fits and (path if dashed == own else _spelt_out(dashed.removeprefix(f"{own}-"), path)):
+        if found := fits and (path if dashed == own else _folder_named(dashed.removeprefix(f"{own}-"), path)):
             return found
     return ""
 

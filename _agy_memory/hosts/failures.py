@@ -1,4 +1,4 @@
-"""The last failure of a hook, for `doctor`. It is kept in a file of its own: the database may be what is broken."""
+"""Keep a hook's last failure for `doctor`, in a file of its own: the database may be what is broken."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def record(hook: str, error: str) -> None:
 
 
 def last() -> Record | None:
-    """`at`, `hook` and `error`, or None if there was none."""
+    """Return the failure's `at`, `hook` and `error`, or None if there was none."""
     try:
         failure = json.loads(_FILE.expanduser().read_bytes())
         return {"at": clock.parse(failure["at"]), "hook": str(failure["hook"]), "error": str(failure["error"])}

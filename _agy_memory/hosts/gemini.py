@@ -1,4 +1,4 @@
-"""Gemini CLI. A transcript is a log of changes to a list of messages, or in older files the list itself."""
+"""Support Gemini CLI. A transcript is a log of changes to a list of messages, or in older files the list itself."""
 
 from __future__ import annotations
 
@@ -7,15 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..item import ASSISTANT, USER, Record, Value
+from ..records import dig, listed, string, text_if_readable
 from .host import END, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
-from .transcript import (
-    Did,
-    Said,
-    dig,
-    listed,
-    string,
-    text_of,
-)
+from .transcript import Did, Said, text_of
 
 _SPEAKERS = {"user": USER, "gemini": ASSISTANT}
 _SUMMARY = "<state_snapshot>"
@@ -24,8 +18,8 @@ _NOT_SPOKEN = ("<session_context>", "System: ", "[The previous response was inte
 
 class Gemini(Host):
     name, title = "gemini", "Gemini CLI"
-    default_folder, folder_variable, below_variable = "~/.gemini", "GEMINI_CLI_HOME", ".gemini"
-    signs = ("settings.json", "tmp")  # the folder itself is agy's and ours too
+    default_folder, folder_variable, subfolder = "~/.gemini", "GEMINI_CLI_HOME", ".gemini"
+    install_markers = ("settings.json", "tmp")  # the folder itself is agy's and ours too
     mcp_file = hook_file = "settings.json"
     transcript_patterns = ("tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl")
     # Not SessionStart: its context goes in front of a headless prompt, which --resume then drops with it.
@@ -41,7 +35,7 @@ class Gemini(Host):
         "output": "tool_response.returnDisplay",
     }
     not_typed_from = ("--- Content from referenced files ---",)
-    loads = ("GEMINI.md",)
+    instruction_files = ("GEMINI.md",)
     notice_field = "systemMessage"
     compaction_sign = _SUMMARY.encode()
 
@@ -61,7 +55,8 @@ class Gemini(Host):
             log.apply(entry)
         if dig(header, "kind") == "subagent":
             return
-        session, folder, is_summary = dig(header, "sessionId"), _project_root(path), False
+        root = text_if_readable(os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root"))
+        session, folder, is_summary = dig(header, "sessionId"), root[:4_096].partition("\n")[0].strip(), False
         for message in log.messages.values():
             # `displayContent` is the prompt as typed, without the files that it names.
             text = message.get("displayContent") or message.get("content", "")
@@ -76,7 +71,7 @@ class Gemini(Host):
 
 
 class _Log:
-    """The messages that the changes leave, and those that compression took away: they were said all the same."""
+    """Hold the messages that the changes leave, and those that compression took away: they were said all the same."""
 
     def __init__(self) -> None:
         self.messages: dict[str, Record] = {}
@@ -127,16 +122,8 @@ def _texts(message: Record) -> Record:
     return {name: text_of(message[name]).strip() for name in ("content", "displayContent") if name in message}
 
 
-def _project_root(path: str) -> str:
-    note = os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root")
-    if not os.path.isfile(note):
-        return ""
-    with open(note, encoding="utf-8", errors="replace") as file:
-        return file.readline(4_096).strip()
-
-
 def _as_reported(action: Action, report: str, output: str) -> Action:
-    """A command with its outcome. Its report has a line for the exit code only if that is not 0."""
+    """Set a command's outcome. Its report has a line for the exit code only if that is not 0."""
     codes = [line.removeprefix("Exit Code: ") for line in report.splitlines() if line.startswith("Exit Code: ")]
     has_failed = any(code.lstrip("-").isdecimal() for code in codes[-1:] if code != "0")
     return action.ended(FAILURE if has_failed else SUCCESS, output)

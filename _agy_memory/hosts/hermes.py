@@ -1,4 +1,4 @@
-"""Hermes Agent. hermes_plugin.py calls our hooks, since its TUI runs no command hooks. Transcripts are in state.db."""
+"""Support Hermes Agent through hermes_plugin.py, since its TUI runs no command hooks. Transcripts are in state.db."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..action import Action, from_arguments
 from ..config import packaged
 from ..item import AGENT, ASSISTANT, SCRIPT, USER, Record, Value
+from ..records import dig, listed, string
 from . import senders
 from .host import END, PROMPT, TOOL, TURN_END, Call, Host
-from .transcript import Did, Said, decoded, dig, listed, string, text_of
+from .transcript import Did, Said, text_of, unpacked
 
 _SPEAKERS = {"cron": SCRIPT, "subagent": AGENT, "curator": AGENT}  # by the platform that a conversation runs on
 _SPEAKERS |= dict.fromkeys(("webhook", "email", "api_server"), SCRIPT)  # anyone may have written what these bring
@@ -37,7 +38,6 @@ class Hermes(Host):
         ORDER BY started_at, session_id, messages.id
     """
 
-    has_shell = False
     # Not on_session_start, whose answer is ignored: the first prompt gets what a conversation begins with.
     events = {"pre_llm_call": PROMPT, "post_tool_call": TOOL, "post_llm_call": TURN_END, "on_session_finalize": END}
     skill_file = "skills/memory-digest/SKILL.md"
@@ -63,19 +63,16 @@ class Hermes(Host):
     }
     # It writes these in the user's name, also in the user's own conversation.
     not_typed_from = ("Review the conversation above and ", "[CONTEXT COMPACTION", "[ASYNC DELEGATION", "[IMPORTANT: ")
-    loads = ("AGENTS.md",)
-    deaf_events = ("post_tool_call",)
+    instruction_files = ("AGENTS.md",)
+    events_without_context, answer_field = ("post_tool_call",), "context"
 
-    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
+    def plugin_files(self, server: Record, hooks: dict[str, str]) -> dict[str, str]:
         wiring = {"hooks": hooks, "tools": self.tools, "timeout": self.timeout, "sign": _SIGN}
         filled = json.dumps(wiring, indent=4, ensure_ascii=False)
-        return packaged("hosts/hermes_plugin.py").decode().replace(" = {}\n", f" = {filled}\n", 1)
-
-    def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
-        """Return the server's entry, which a plugin cannot add. JSON's strings and lists are YAML too."""
-        lines = ["mcp_servers:", "  agy-memory:"]
-        lines += [f"    {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in server.items()]
-        return "\n".join(lines)
+        return {
+            self.hook_file: packaged("hosts/hermes_plugin.py").decode().replace(" = {}\n", f" = {filled}\n", 1),
+            "plugins/agy-memory/plugin.yaml": "name: agy-memory\ndescription: Long-term memory\n",
+        }
 
     def is_not_for_us(self, call: Call) -> bool:
         """Silence a hook in config.yaml where the plugin runs. Hermes in another profile may inherit the variable."""
@@ -83,9 +80,6 @@ class Hermes(Host):
 
     def prompt(self, call: Call) -> tuple[str, str]:
         return _users_part(call.text("prompt")), call.text("turn")
-
-    def answer(self, event: str, text: str) -> Record:
-        return {"context": text}
 
     def subagent(self, call: Call) -> str:
         return call.text("session") if self.speaker(call) == AGENT else ""
@@ -97,7 +91,7 @@ class Hermes(Host):
         return _sender(call.text("platform"), call.value("sender"))
 
     def ended(self, call: Call, action: Action) -> Action:
-        return _as_reported(action, decoded(call.value("result")))
+        return _as_reported(action, unpacked(call.value("result")))
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         begun: dict[str, Action] = {}
@@ -108,17 +102,17 @@ class Hermes(Host):
             if (speaker := _SPEAKERS.get(platform, USER)) == AGENT or not is_the_users:
                 continue
             if string(content).startswith("\0json:"):  # a list of blocks
-                content = text_of(decoded(content.removeprefix("\0json:")))
+                content = text_of(unpacked(content.removeprefix("\0json:")))
             text = _users_part(string(content)) if role == USER else string(content)
             if role in (USER, ASSISTANT) and content and not text.startswith(self.not_typed_from):
                 yield Said(speaker if role == USER else ASSISTANT, text, at, session, folder)
-            for call in listed(decoded(calls)):
-                asked = from_arguments(decoded(dig(call, "function", "arguments")))
+            for call in listed(unpacked(calls)):
+                asked = from_arguments(unpacked(dig(call, "function", "arguments")))
                 if asked and dig(call, "function", "name") in self.tools:
                     asked.call, asked.folder = string(call.get("id")), string(folder)
                     begun[asked.call] = asked
             if role == "tool" and (action := begun.pop(answered, None)):
-                yield Did(_as_reported(action, decoded(content)), at, session)
+                yield Did(_as_reported(action, unpacked(content)), at, session)
 
 
 def _users_part(message: str) -> str:
@@ -157,7 +151,7 @@ def _sender(platform: Value, given: Value) -> str:
 def _as_reported(action: Action, result: Value) -> Action:
     if action.command and dig(result, "exit_code") is not None:
         return action.exited(result["exit_code"], string(result.get("output")) or string(result.get("error")))
-    return action.ended(FAILURE, error) if (error := string(dig(result, "error"))) else action.ended(SUCCESS)
+    return action.with_error(string(dig(result, "error")))
 
 
 HOST = Hermes()

@@ -1,4 +1,4 @@
-"""agy-memory for Hermes Agent. `agy-memory setup hermes` writes this file, and with --remove takes it away.
+"""Connect Hermes Agent to agy-memory. `agy-memory setup hermes` writes this file, and --remove takes it away.
 
 It runs in Hermes's own Python, so it imports nothing of agy-memory and starts the hooks as commands.
 """
@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import logging
 import os
-import shlex
 import subprocess
 import sys
 from functools import partial
@@ -39,7 +38,7 @@ def _run(event: str, /, **given: Any) -> Any:
     }
     if not payload["session_id"]:  # Hermes was closed before a conversation began
         return None
-    command, sent = shlex.split(WIRING["hooks"][event]), json.dumps(payload, default=str).encode()
+    command, sent = ["/bin/sh", "-c", WIRING["hooks"][event]], json.dumps(payload, default=str).encode()
     done = subprocess.run(command, input=sent, capture_output=True, timeout=WIRING["timeout"])
     if done.stderr:
         logging.getLogger(__name__).warning("%s", done.stderr.decode(errors="replace").strip())

@@ -1,4 +1,4 @@
-"""What a host must tell us, with the defaults that most share, and one call of its hooks."""
+"""Declare what each host must say about itself, with the defaults that most share, and read one call of its hooks."""
 
 from __future__ import annotations
 
@@ -6,16 +6,18 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 
-from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..action import Action, from_arguments
 from ..errors import UsageError
 from ..item import USER, Record, Value
-from ..records import text_argument
-from .transcript import LONGEST_TAIL, LoggedTurn, Said, entries_in, tail, turns
+from ..records import dig, text_argument
+from .transcript import LONGEST_TAIL, LoggedTurn, Said, entries_in, tail, turns, unpacked
 
-# What a hook does.
+# What a hook does. Without START, the handover comes with the first prompt. PROMPT keeps the prompt until TURN_END.
 START, PROMPT, TURN_END, TOOL = "start", "prompt", "turn end", "tool"
 BEFORE_TOOL, COMPACTION, SUBAGENT, END = "before tool", "compaction", "subagent", "end"
 
+# By our name, where a payload has it. Only `session` is required. Others that the hooks read are `turn` (its id),
+# `subagent`, `error` (of a tool) and `reason` (for the end); a host's own methods may add more.
 USUAL_FIELDS = {
     "session": "session_id",
     "folder": "cwd",
@@ -28,9 +30,21 @@ USUAL_FIELDS = {
     "arguments": "tool_input",
 }
 
+USUAL_EVENTS = {
+    "SessionStart": START,
+    "UserPromptSubmit": PROMPT,
+    "Stop": TURN_END,
+    "PostToolUse": TOOL,
+    "PreCompact": COMPACTION,
+    "SubagentStart": SUBAGENT,
+    "SessionEnd": END,
+}
+
+CLAUDE_EVENTS = USUAL_EVENTS | {"PreToolUse": BEFORE_TOOL, "PostToolUseFailure": TOOL}  # Copilot runs these too
+
 
 class Host:
-    """An agent program. Paths start from `folder`."""
+    """Describe an agent program. An attribute without a value here is required. Paths are relative to `folder`."""
 
     name: str
     title: str
@@ -38,8 +52,8 @@ class Host:
     # Where its files are
     default_folder: str
     folder_variable = ""  # moves the folder
-    below_variable = ""  # what the host adds to that variable's value
-    signs: tuple[str, ...] = ("",)  # if one of these exists, the host is installed
+    subfolder = ""  # what the host adds to that variable's value
+    install_markers: tuple[str, ...] = ("",)  # if one of these exists, the host is installed
     mcp_file: str
     moved_mcp_file = ""  # its name when the variable is set, if that differs
     former_mcp_file = ""  # where the legacy engine was registered
@@ -51,34 +65,34 @@ class Host:
     server_fields: Record = {}
     hook_section = "hooks"
     hook_file_fields: Record = {}  # what else that file must hold
-    has_shell = True  # whether one runs a hook's command
     events: dict[str, str]  # by the host's name for it, what the hook does
     tools: tuple[str, ...] = ()  # those that edit files or run commands
     file_tools: tuple[str, ...] = ()  # those before which a warning about their file is given
-    timeout = 10
+    timeout = 10  # of a hook, in the host's own unit, which for most is seconds
     end_timeout = 0  # of the hook at a conversation's end, if the host allows that less
     skill_file = ""  # for a host that cannot be asked in the background: where it finds the skill that digests
     advice = ""
     parting_advice = ""  # what is left to the user after --remove
     approvals: tuple[str, ...] = ()  # the table of the MCP file that lists the hooks that the user approved
 
-    # What a hook reads. A field is a path into the payload, or several with `|` between them.
+    # What a hook reads, as in USUAL_FIELDS. A field is a path into the payload, or several with `|` between them.
     fields: dict[str, str]
     project_variable = ""  # names the project's folder, wherever the agent has gone since
     not_typed_from: tuple[str, ...] = ()  # marks in a prompt, from which on the host wrote it
     knows_scripts = False  # whether it tells a script's prompt from a person's
     ends_late = False  # it may log a command's end only after the hook for that has run
-    loads: tuple[str, ...] = ()  # the files of a project, or of its own folder, that it gives its model by itself
+    instruction_files: tuple[str, ...] = ()  # of a project or its own folder, which it gives its model by itself
 
     # What a hook answers
-    deaf_events: tuple[str, ...] = ()  # it takes no text from these, so theirs comes with the next of another
-    forgets = False  # what a hook gives the model lasts for one turn
+    events_without_context: tuple[str, ...] = ()  # it takes no text from these, so theirs waits for another event
+    drops_context_each_turn = False  # what a hook gives the model lasts for one turn
+    answer_field = ""  # holds the text for the model, if the answer is not shaped like Claude Code's
     notice_field = ""  # holds a line for the user, which the model does not get
 
     @property
     def folder(self) -> str:
         moved = os.environ.get(self.folder_variable)
-        folder = os.path.join(moved, self.below_variable) if moved else self.default_folder
+        folder = os.path.join(moved, self.subfolder) if moved else self.default_folder
         return os.path.abspath(os.path.expanduser(folder))
 
     @property
@@ -89,59 +103,52 @@ class Host:
         return os.path.normpath(os.path.join(self.folder, name))
 
     def hook_entry(self, event: str, command: str) -> Record:
-        """An entry for the event's list in the settings."""
+        """Return an entry for the event's list in the settings."""
         tools = {TOOL: self.tools, BEFORE_TOOL: self.file_tools}.get(self.events[event])
         matcher = {} if tools is None else {"matcher": "|".join(tools) or "*"}
         timeout = (self.events[event] == END and self.end_timeout) or self.timeout
         return matcher | {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
-    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
-        """For a host that loads a script of ours: all of `hook_file`, given the hooks' commands."""
-        return ""
-
-    def manifests(self, server: Record) -> dict[str, Record]:
-        """Return by path the JSON files that must lie beside our script."""
+    def plugin_files(self, server: Record, hooks: dict[str, str]) -> dict[str, str]:
+        """Return by name the texts of `hook_file` and the files beside it, for a host that loads a script of ours."""
         return {}
 
-    def lines_to_paste(self, server: Record, hooks: dict[str, str]) -> str:
-        """For a host whose settings we cannot edit safely: what the user must add to `hook_file`."""
-        return ""
-
     def loaded_files(self, folder: str) -> list[str]:
-        """Patterns for the notes that it loads in a folder, as an item names its file."""
-        places = ("", "[^/]*/", literal(f"{self.folder}/"), literal(f"{folder}/"))
-        return [place + name for name in self.loads for place in places]
+        """Return patterns for the notes that it loads in a folder, as an item names its file."""
+        places = ("", "[^/]*/", glob_escaped(f"{self.folder}/"), glob_escaped(f"{folder}/"))
+        return [place + name for name in self.instruction_files for place in places]
 
     def caller(self, call: Call) -> Host:
         """Return the host that sent a payload, which may be another that runs this one's hooks."""
         return self
 
     def is_not_for_us(self, call: Call) -> bool:
-        """Whether to do nothing, because another program calls this hook, or another hook does the same."""
+        """Tell whether to do nothing, because another program calls this hook, or another hook does the same."""
         return False
 
     def subagent(self, call: Call) -> str:
-        """The name of the subagent for which a hook is called; empty for the conversation itself."""
+        """Return the name of the subagent for which a hook is called; empty for the conversation itself."""
         return call.text("subagent")
 
     def action(self, call: Call) -> Action | None:
-        """What a tool was asked to do; None if it neither edits a file nor runs a command."""
-        return from_arguments(call.value("arguments")) if call.text("tool") in self.tools else None
+        """Return what a tool was asked to do; None if it neither edits a file nor runs a command."""
+        return from_arguments(unpacked(call.value("arguments"))) if call.text("tool") in self.tools else None
 
     def answer(self, event: str, text: str) -> Record:
-        """What a hook prints to give the model a text. One key more, and Codex would discard it."""
-        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+        """Return what a hook prints to give the model a text. One key more, and Codex would discard it."""
+        nested = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+        return {self.answer_field: text} if self.answer_field else nested
 
     def transcript_of(self, named: str) -> str:
-        """The file to read, for the path that a payload names."""
+        """Return the file to read, for the path that a payload names."""
         return named
 
     def prompt(self, call: Call) -> tuple[str, str]:
-        """The turn's prompt, and the host's name for the turn. Either may be empty."""
+        """Return the turn's prompt, and the host's name for the turn. Either may be empty."""
         return call.text("prompt"), call.text("turn")
 
     def speaker(self, call: Call) -> str:
-        """Who wrote the turn's prompt: the USER, a SCRIPT or another AGENT."""
+        """Return who wrote the turn's prompt: the USER, a SCRIPT or another AGENT."""
         return USER
 
     def may_have_rewound(self, call: Call) -> bool:
@@ -157,14 +164,14 @@ class Host:
         return ""
 
     def ended(self, call: Call, action: Action) -> Action:
-        """The action of a tool's call, with its outcome."""
-        return action.ended(FAILURE, error) if (error := call.text("error")) else action.ended(SUCCESS)
+        """Return the action of a tool's call, with its outcome."""
+        return action.with_error(call.text("error"))
 
     def await_transcript(self, call: Call) -> None:
-        """Return when the transcript has the turn that has just ended."""
+        """Wait until the transcript has the turn that has just ended."""
 
     def logged_commands(self, call: Call) -> dict[int, Action]:
-        """By step, the last commands, for a host that tells their outcome only in its transcript, and late."""
+        """Return the last commands by step, for a host that reports their outcome only in its transcript, and late."""
         return {}
 
     # For a host without an event for a compaction: what one leaves in the transcript.
@@ -180,24 +187,24 @@ class Host:
         return [path for pattern in patterns for path in glob(pattern, recursive=True) if os.path.isfile(path)]
 
     def is_transcript(self, value: Value) -> bool:
-        """Whether a file that holds this value is one of its transcripts."""
+        """Tell whether a file with this value is its transcript. Override it with `read`: `import` picks by content."""
         return False
 
     def note_folders(self) -> list[tuple[str, str]]:
-        """The folders of notes that it keeps, each with its project's folder, if that is known."""
+        """Return the folders of notes that it keeps, each with its project's folder, if that is known."""
         return []
 
     def is_history(self, value: Value) -> bool:
-        """The same for its list of prompts."""
+        """Tell whether a file that holds this value is its list of prompts."""
         return False
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
-        """What was said and done in a transcript: in its lines, or in the rows that `query` gives."""
+        """Yield what was said and done in a transcript: in its lines, or in the rows that `query` gives."""
         raise NotImplementedError
 
 
 class Call:
-    """What a host sent to a hook, under our names. A field that is missing or of the wrong type is empty."""
+    """Read what a host sent to a hook, under our names. A field that is missing or of the wrong type is empty."""
 
     def __init__(self, host: Host, sent: str, event: str = "") -> None:
         self.host, self.event = host, event
@@ -206,11 +213,12 @@ class Call:
         except (ValueError, RecursionError):
             self._payload = None
         self.host = host.caller(self)
-        if not self.text("session") and not self.value("stranger"):
+        if not self.text("session") and not self.value("cursor_version"):
             raise UsageError(f"The input is no JSON object with {host.fields['session']}. Is {host.title} the caller?")
 
     def value(self, field: str) -> Value:
-        found = (self._at(path) for path in self.host.fields.get(field, "").split("|"))
+        paths = (path.split(".") for path in self.host.fields.get(field, "").split("|"))
+        found = (dig(self._payload, *(int(step) if step.isdecimal() else step for step in path)) for path in paths)
         return next((value for value in found if value not in (None, "")), None)
 
     def text(self, field: str) -> str:
@@ -218,13 +226,17 @@ class Call:
         return text_argument(value, field) if isinstance(value, str) else ""
 
     @property
+    def takes_context(self) -> bool:
+        return self.event not in self.host.events_without_context
+
+    @property
     def project_folder(self) -> str:
-        """The host's folder. Our own working directory may be that of its settings."""
+        """Return the host's folder. Our own working directory may be that of its settings."""
         return os.environ.get(self.host.project_variable) or self.text("folder")
 
     @property
     def transcript(self) -> str:
-        """Its path; empty if there is none to read."""
+        """Return the transcript's path; empty if there is none to read."""
         path = self.host.transcript_of(os.path.expanduser(self.text("transcript")))
         return path if os.path.isfile(path) and os.access(path, os.R_OK) else ""
 
@@ -233,7 +245,7 @@ class Call:
         return os.path.getsize(self.transcript) if self.transcript else 0
 
     def find_compaction(self, start: int) -> tuple[bool, int]:
-        """Whether the transcript shows one after the byte `start`, and where it ends."""
+        """Tell whether the transcript shows a compaction after the byte `start`, and return its end too."""
         end = self.transcript_size
         unread = end - start if start <= end else end  # a transcript that has shrunk was written anew
         return self.host.is_compacted(tail(self.transcript, min(unread, LONGEST_TAIL))), end
@@ -243,14 +255,7 @@ class Call:
         said = self.host.read(entries_in(tail(self.transcript, LONGEST_TAIL)), self.transcript)
         return next(reversed([turn for turn in turns(said) if turn.user and not turn.is_aside]), None)
 
-    def _at(self, path: str) -> Value:
-        value = self._payload
-        for step in path.split("."):
-            members = dict(enumerate(value)) if isinstance(value, list) else value
-            value = members.get(int(step) if step.isdecimal() else step) if isinstance(members, dict) else None
-        return value
 
-
-def literal(path: str) -> str:
-    """A pattern that fits only this path."""
+def glob_escaped(path: str) -> str:
+    """Return a pattern that fits only this path, as `glob.escape` would, which is too slow to import."""
     return "".join(f"[{sign}]" if sign in "[*?" else sign for sign in path)

@@ -1,15 +1,16 @@
-"""OpenClaw. openclaw.js is a plugin that calls our hooks, for the owner alone. Its transcripts are rows in SQLite."""
+"""Support OpenClaw through openclaw.js, which calls our hooks for the owner alone. Transcripts are rows in SQLite."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
 
-from ..action import FAILURE, SUCCESS, Action, from_arguments
+from ..action import Action, from_arguments
 from ..config import packaged
 from ..item import ASSISTANT, USER, Record, Value
+from ..records import dig, listed, string
 from .host import COMPACTION, END, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
-from .transcript import Did, Said, decoded, dig, listed, string, text_of
+from .transcript import Did, Said, text_of, unpacked
 
 _PLUGIN, _ENTRY = "extensions/agy-memory", "plugins.entries.agy-memory"
 _SILENCE = "NO_REPLY"  # the model's way to say nothing
@@ -49,32 +50,29 @@ class OpenClaw(Host):
     parting_advice = f"Take the plugin's entry out too: `openclaw config unset {_ENTRY}`. Then restart OpenClaw."
 
     fields = USUAL_FIELDS | {"turn": "turn", "details": "details", "error": "error"}
-    loads = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
-    deaf_events = ("after_tool_call",)
-    forgets = True
+    instruction_files = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+    events_without_context, answer_field = ("after_tool_call",), "context"
+    drops_context_each_turn = True
 
-    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
+    def plugin_files(self, server: Record, hooks: dict[str, str]) -> dict[str, str]:
         wiring = json.dumps({"hooks": hooks, "tools": self.tools, "shared": _SHARED, "silence": _SILENCE}, indent=2)
-        return packaged("hosts/openclaw.js").decode().replace("{/* setup fills this in */}", wiring)
-
-    def manifests(self, server: Record) -> dict[str, Record]:
-        return {
-            f"{_PLUGIN}/package.json": {
-                "name": "agy-memory",
-                "version": "1.0.0",
-                "type": "module",
-                "openclaw": {"extensions": ["./index.js"]},
-            },
-            f"{_PLUGIN}/openclaw.plugin.json": {
-                "id": "agy-memory",
-                "activation": {"onStartup": True},
-                "configSchema": {"type": "object"},
-                "mcpServers": {"agy-memory": {"transport": "stdio", **server, "env": {"AGY_MEMORY_AGENT": self.name}}},
-            },
+        package = {
+            "name": "agy-memory",
+            "version": "1.0.0",
+            "type": "module",
+            "openclaw": {"extensions": ["./index.js"]},
         }
-
-    def answer(self, event: str, text: str) -> Record:
-        return {"context": text}
+        manifest = {
+            "id": "agy-memory",
+            "activation": {"onStartup": True},
+            "configSchema": {"type": "object"},
+            "mcpServers": {"agy-memory": {"transport": "stdio", **server}},
+        }
+        return {
+            self.hook_file: packaged("hosts/openclaw.js").decode().replace("{/* setup fills this in */}", wiring),
+            f"{_PLUGIN}/package.json": json.dumps(package, indent=2) + "\n",
+            f"{_PLUGIN}/openclaw.plugin.json": json.dumps(manifest, indent=2) + "\n",
+        }
 
     def ended(self, call: Call, action: Action) -> Action:
         return _as_reported(action, call.value("details"), call.text("error"))
@@ -83,7 +81,7 @@ class OpenClaw(Host):
         begun: dict[str, Action] = {}
         folder, is_owners = "", False
         for session, key, packed, indexed in entries:
-            event = decoded(packed)
+            event = unpacked(packed)
             message, at = dig(event, "message"), dig(event, "timestamp")
             role, text = dig(message, "role"), indexed or text_of(dig(message, "content"))
             if dig(event, "type") == "session":
@@ -110,7 +108,7 @@ def _is_owners(message: Record) -> bool:
 def _as_reported(action: Action, details: Value, error: str) -> Action:
     if action.command and (dig(details, "exitCode") is not None or not error):  # one that still runs has neither
         return action.exited(dig(details, "exitCode"), string(dig(details, "aggregated")))
-    return action.ended(FAILURE, error) if error else action.ended(SUCCESS)
+    return action.with_error(error)
 
 
 HOST = OpenClaw()

@@ -1,4 +1,4 @@
-"""OpenCode. It has no hooks, so opencode.js is a plugin that calls ours. Its transcripts are rows in opencode.db."""
+"""Support OpenCode through opencode.js, since it has no hooks. Transcripts are rows in opencode.db."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator
 from ..action import FAILURE, SUCCESS, Action, from_arguments
 from ..config import packaged
 from ..item import ASSISTANT, USER, Record, Value
+from ..records import dig, string
 from .host import COMPACTION, END, PROMPT, TOOL, TURN_END, USUAL_FIELDS, Call, Host
-from .transcript import Did, Said, decoded, dig, string
+from .transcript import Did, Said, unpacked
 
 
 class OpenCode(Host):
     name, title = "opencode", "OpenCode"
-    default_folder, folder_variable, below_variable = "~/.config/opencode", "XDG_CONFIG_HOME", "opencode"
+    default_folder, folder_variable, subfolder = "~/.config/opencode", "XDG_CONFIG_HOME", "opencode"
     mcp_file = hook_file = "plugins/agy-memory.js"
     # The file holds credentials too, so only these three tables are read.
     query = """
@@ -34,16 +35,13 @@ class OpenCode(Host):
     tools = ("bash", "edit", "write", "multiedit", "patch", "apply_patch")
 
     fields = USUAL_FIELDS | {"subagent": "agent_id", "output": "output", "exit": "exit_code"}
-    loads = ("AGENTS.md",)
-    notice_field = "notice"
+    instruction_files = ("AGENTS.md",)
+    answer_field, notice_field = "context", "notice"
 
-    def own_script(self, server: Record, hooks: dict[str, str]) -> str:
+    def plugin_files(self, server: Record, hooks: dict[str, str]) -> dict[str, str]:
         local = {"type": "local", "command": [server["command"], *server["args"]], "environment": server["env"]}
         wiring = json.dumps({"server": local, "hooks": hooks, "tools": self.tools}, indent=2)
-        return packaged("hosts/opencode.js").decode().replace("{/* setup fills this in */}", wiring)
-
-    def answer(self, event: str, text: str) -> Record:
-        return {"context": text}
+        return {self.hook_file: packaged("hosts/opencode.js").decode().replace("{/* setup fills this in */}", wiring)}
 
     def ended(self, call: Call, action: Action) -> Action:
         return action.exited(call.value("exit"), call.text("output")) if action.command else action.ended(SUCCESS)
@@ -54,7 +52,7 @@ class OpenCode(Host):
 
     def read(self, entries: Iterable[Value], path: str) -> Iterator[Said]:
         for session, folder, *packed, at in entries:
-            message, part = map(decoded, packed)
+            message, part = map(unpacked, packed)
             role, state = dig(message, "role"), dig(part, "state")
             is_spoken = role in (USER, ASSISTANT) and dig(message, "summary") is not True and not dig(part, "synthetic")
             if dig(part, "type") == "text" and is_spoken and part.get("text"):

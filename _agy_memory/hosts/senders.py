@@ -1,7 +1,7 @@
-"""Tells the user from the other senders of a chat gateway. Each of those has a database of their own.
+"""Tell the user from the other senders of a chat gateway. Each of those has a database of their own.
 
-A gateway names the sender only when a turn begins, so an empty file beside those databases stands for each turn that
-is under way. It takes no lock, and the MCP server, which is told nothing of senders, can see it too.
+A gateway names the sender only when a turn begins, so an empty file beside those databases stands for each turn that is
+under way. It takes no lock, and the MCP server, which is told nothing of senders, can see it too.
 """
 
 from __future__ import annotations

@@ -1,16 +1,16 @@
-"""Reads TOML, and changes one table of it while every other byte stays.
+"""Read TOML, and change one table of it while every other byte stays.
 
-Python 3.10 has no tomllib, and no version can write TOML. Strings, arrays and tables are read as such; numbers,
-dates and booleans stay the text that spells them. Every failure is a ValueError that names the line.
+Python 3.10 has no tomllib, and no version can write TOML. Strings, arrays and tables are read as such; numbers, dates
+and booleans stay the text that spells them. Every failure is a ValueError that names the line.
 """
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass
 
 from ..item import Record, Value
+from ..records import to_json
 
 Key = tuple[str, ...]
 LONGEST_KEY = 100  # parts; every line below a header costs as much as its key
@@ -29,7 +29,7 @@ _ESCAPED = dict(zip('btnfre"\\', '\b\t\n\f\r\x1b"\\', strict=True))
 
 @dataclass
 class _Statement:
-    """A table's header, or a key with its value. It fills the whole lines from `start` to `end`."""
+    """Hold a table's header, or a key with its value. It fills the whole lines from `start` to `end`."""
 
     table: Key
     key: Key  # from the root; a header's is its table
@@ -53,7 +53,7 @@ def read(text: str) -> Record:
 
 
 def with_values(text: str, table: Key, values: Record) -> str:
-    """The values are texts, or lists or tables of texts. A table that is missing is added at the end."""
+    """Set texts, or lists or tables of texts, in a table. One that is missing is added at the end."""
     newline = "\r\n" if "\r\n" in text else "\n"
     if not _members(text, table):
         text = _ended(text, newline) + (newline if text else "") + f"[{_spelled(table)}]{newline}"
@@ -65,14 +65,12 @@ def with_values(text: str, table: Key, values: Record) -> str:
             line = f"{_spelled((*table, name)[len(beside[-1].table) :])} = {spelled}{newline}"
             text = _ended(text[: beside[-1].end], newline) + line + text[beside[-1].end :]
         else:  # so far there are only tables below it
-            text = (
-                f"{_ended(text, newline)}{newline}[{_spelled(table)}]{newline}{_spelled((name,))} = {spelled}{newline}"
-            )
+            text = newline.join([_ended(text, newline), f"[{_spelled(table)}]", f"{_spelled((name,))} = {spelled}", ""])
     return text
 
 
-def without(text: str, table: Key) -> str:
-    """Lines that hold only a comment stay."""
+def without_table(text: str, table: Key) -> str:
+    """Remove a table. Lines that hold only a comment stay."""
     kept, at = [], 0
     for member in _members(text, table, inline=table):
         before, at = text[at : member.start], member.end
@@ -83,7 +81,7 @@ def without(text: str, table: Key) -> str:
 
 
 def _members(text: str, table: Key, inline: Key = ()) -> list[_Statement]:
-    """The statements that make up a table. Only the table `inline` may be written in braces."""
+    """Return the statements that make up a table. Only the table `inline` may be written in braces."""
     statements = _Reader(text).statements()
     for statement in statements:
         if statement.value is not None and statement.key == table[: len(statement.key)] and statement.key != inline:
@@ -93,7 +91,7 @@ def _members(text: str, table: Key, inline: Key = ()) -> list[_Statement]:
 
 
 def _place(table: Value, statement: _Statement) -> bool:
-    """Says whether its key was free."""
+    """Put a statement into the tree, and tell whether its key was free."""
     *parents, name = statement.key
     for parent in parents:
         table = table.setdefault(parent, {})
@@ -111,7 +109,7 @@ def _place(table: Value, statement: _Statement) -> bool:
 
 
 def _note_header(tree: Value, header: _Statement) -> bool:
-    """Says whether it is new. Each element of an array of tables may have the headers of the one before."""
+    """Note a header, and tell whether it is new. Each element of an array of tables may repeat the headers."""
     for part in header.key:
         tree = tree.setdefault(part, {})
     if header.repeats:
@@ -120,15 +118,13 @@ def _note_header(tree: Value, header: _Statement) -> bool:
 
 
 def _spelled(key: Key) -> str:
-    return ".".join(
-        part if re.fullmatch("[A-Za-z0-9_-]+", part) else json.dumps(part, ensure_ascii=False) for part in key
-    )
+    return ".".join(part if re.fullmatch("[A-Za-z0-9_-]+", part) else to_json(part) for part in key)
 
 
 def _spelled_value(value: Value) -> str:
     if isinstance(value, dict):
         return f"{{ {', '.join(f'{_spelled((name,))} = {_spelled_value(inner)}' for name, inner in value.items())} }}"
-    return json.dumps(value, ensure_ascii=False)
+    return to_json(value)
 
 
 def _ended(text: str, newline: str) -> str:
@@ -192,7 +188,7 @@ class _Reader:
         return self._string() if self.text.startswith(('"', "'"), self.at) else self._take(_SCALAR)
 
     def _goes_on(self, closer: str, *, is_first: bool) -> bool:
-        """Moves to the next member of an array or table, or past its end."""
+        """Move to the next member of an array or table, or past its end."""
         self._take(_GAP)
         is_apart = is_first or self._has(",")
         self._take(_GAP)

@@ -1,4 +1,4 @@
-"""What all hosts' transcripts come to: what was said and done, and how that pairs into turns."""
+"""Define what all hosts' transcripts come to: what was said and done, and how that pairs into turns."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from .. import clock
 from ..action import Action
 from ..errors import UsageError
 from ..item import ASSISTANT, USER, Value
+from ..records import decoded, dig, string
 
 LONGEST_TAIL = 16_000_000  # bytes in which a hook looks for a turn or a compaction
 RECENT = 1_000_000  # the same for the entry of a command that has just ended
@@ -21,7 +22,7 @@ _LEAST_MILLISECONDS = 1e11  # as seconds, this would be in the year 5138
 
 
 class Said:
-    """One message. The arguments may be any JSON value: what is of the wrong type counts as missing."""
+    """Hold one message. The arguments may be any JSON value: what is of the wrong type counts as missing."""
 
     def __init__(self, speaker: str, text: Value, at: Value, session: Value = "", folder: Value = "") -> None:
         self.speaker, self.text, self.at = speaker, text_of(text).strip(), moment(at)
@@ -33,7 +34,7 @@ class Said:
 
 
 class Did(Said):
-    """An edit or a command of the agent, among the messages."""
+    """Hold an edit or a command of the agent, among the messages."""
 
     def __init__(self, action: Action, at: Value, session: Value = "") -> None:
         super().__init__(ASSISTANT, "", at, session)
@@ -41,7 +42,7 @@ class Did(Said):
 
 
 class LoggedTurn:
-    """A prompt and all of its answer. Either may be empty, and a time that is unknown is 0."""
+    """Hold a prompt and all of its answer. Either may be empty, and a time that is unknown is 0."""
 
     def __init__(self, first: Said) -> None:
         self.user = first.text if first.speaker != ASSISTANT else ""
@@ -58,10 +59,7 @@ class LoggedTurn:
 
 
 def turns(messages: Iterable[Said]) -> Iterator[LoggedTurn]:
-    """An unanswered prompt stays unanswered, and an answer never joins a prompt of another conversation.
-
-    A prompt without words, such as an image or a command, only ends the turn before it.
-    """
+    """Pair messages into turns, each within its conversation. A prompt without words only ends the turn before it."""
     current = None
     for said in messages:
         if current and (said.speaker != ASSISTANT or said.session not in ("", current.session)):
@@ -79,23 +77,8 @@ def turns(messages: Iterable[Said]) -> Iterator[LoggedTurn]:
         yield current
 
 
-def dig(value: Value, *names: str) -> Value:
-    """The value below nested objects, or None where the shape is another."""
-    for name in names:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
-
-
-def string(value: Value) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def listed(value: Value) -> list[Value]:
-    return value if isinstance(value, list) else []
-
-
-def decoded(value: Value) -> Value:
-    """The value that a text holds as JSON. Anything else stays as it is."""
+def unpacked(value: Value) -> Value:
+    """Return the value that a text holds as JSON. Anything else stays as it is."""
     try:
         return json.loads(value) if isinstance(value, str) and value.startswith(("{", "[", '"')) else value
     except (ValueError, RecursionError):
@@ -103,7 +86,7 @@ def decoded(value: Value) -> Value:
 
 
 def text_of(content: Value) -> str:
-    """Content is text or a list of blocks. Tool calls, their results, images and thoughts are left out."""
+    """Return the words of a text or a list of blocks, without tool calls, their results, images and thoughts."""
     if not isinstance(content, list):
         return string(content)
     spoken = (block for block in content if dig(block, "type") in (None, "text", "Text") and not dig(block, "thought"))
@@ -111,7 +94,7 @@ def text_of(content: Value) -> str:
 
 
 def moment(value: Value) -> float:
-    """ISO 8601, or seconds or milliseconds since 1970; 0 for anything else."""
+    """Read ISO 8601, or seconds or milliseconds since 1970. Return 0 for anything else."""
     try:
         is_milliseconds = isinstance(value, (int, float)) and value > _LEAST_MILLISECONDS
         return clock.parse(value / 1000 if is_milliseconds else value)
@@ -120,8 +103,8 @@ def moment(value: Value) -> float:
 
 
 def tail(path: str, length: int) -> bytes:
-    """The end of a transcript; nothing if there is none."""
-    if not path:
+    """Return the end of a transcript; nothing if there is none."""
+    if not os.path.isfile(path):
         return b""
     with open(path, "rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - length, 0))
@@ -129,17 +112,17 @@ def tail(path: str, length: int) -> bytes:
 
 
 def entries_in(data: bytes, holding: bytes = b"") -> Iterator[Value]:
-    """The values of those lines that hold some bytes."""
+    """Yield the values of those lines that hold some bytes."""
     for line in data.split(b"\n"):
         try:
             if holding in line:
-                yield json.loads(line.decode("utf-8-sig", "replace"))
+                yield json.loads(decoded(line, "A line", is_strict=False))
         except (ValueError, RecursionError):  # the first line is cut, and the last may still be being written
             continue
 
 
 def read_history(entries: Iterable[Value], path: str) -> Iterator[Said]:
-    """The prompts in a history.jsonl, which outlasts the transcripts."""
+    """Yield the prompts in a history.jsonl, which outlasts the transcripts."""
     for entry in entries:
         typed = string(_either(entry, "display", "text"))
         if not re.match(_COMMAND, typed):

@@ -1,51 +1,56 @@
-"""One description of a command and its arguments, and one validation, for the shell and for MCP."""
+"""Describe a command and its arguments once, and validate them alike, for the shell and for MCP."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..config import database_path
 from ..errors import UsageError, did_you_mean
 from ..item import POLICIES, Record, Value
+from ..records import from_json
 from ..store.opening import File
 
 _EXPECTED = {str: "text", int: "a whole number", float: "a number", bool: "true or false", dict: "a JSON object"}
 
 
-class Argument:
-    """`name` is the Python keyword and the MCP property; the flag is the same with dashes.
+class Argument(NamedTuple):
+    """Describe an argument. `name` is the Python keyword and the MCP property; the flag is the same with dashes.
 
-    `type` is str, int, float, bool (a switch), list (of texts; the flag repeats) or dict (JSON).
-    With `is_long`, the value `-` stands for standard input.
+    `type` is str, int, float, bool (a switch), list (of texts; the flag repeats) or dict (JSON). With `is_long`, the
+    value `-` stands for standard input.
     """
 
-    def __init__(
-        self,
-        name: str,
-        help: str,
-        type: type = str,
-        *,
-        required: bool = False,
-        positional: bool = False,
-        choices: Sequence[str] = (),
-        is_long: bool = False,
-    ) -> None:
-        self.name, self.help, self.type, self.choices = name, help, type, choices
-        self.required, self.positional, self.is_long = required, positional, is_long
+    name: str
+    help: str
+    type: type = str
+    required: bool = False
+    positional: bool = False
+    choices: Sequence[str] = ()
+    is_long: bool = False
 
     def but(self, **changes: Value) -> Argument:
-        return Argument(**vars(self) | changes)
+        return self._replace(**changes)
 
     @property
     def flag(self) -> str:
         return self.name.upper() if self.positional else "--" + self.name.replace("_", "-")
 
+    @property
+    def placeholder(self) -> str:
+        return "" if self.positional else {bool: "", int: "N", float: "X", dict: "JSON"}.get(self.type, "TEXT")
+
+    @property
+    def description(self) -> str:
+        meaning = ": ".join(filter(None, (self.help, ", ".join(self.choices))))
+        return meaning + "; may be repeated" * (self.type is list) + "; - reads standard input" * self.is_long
+
 
 class Command:
-    """`run` defaults to Memory's method of like name. `show` turns its result into text, and --json prints it as is.
+    """Describe a command. `run` defaults to Memory's method of like name, and `show` turns its result into text.
 
-    A command without `show` prints for itself. One with `main` takes over the whole command line.
-    One that must start fast, or needs more than Memory offers, has a `plain` function, which is given the store.
+    --json prints the result as it is. A command without `show` prints for itself. One with a `plain` function in place
+    of `run` is given the store, and loads no Memory.
     """
 
     def __init__(
@@ -59,11 +64,16 @@ class Command:
         run: Callable[..., Value] | None = None,
         show: Callable[[Value, Record], str] | None = None,
         failed: Callable[[Value], bool] | None = None,
-        main: Callable[[list[str]], int] | None = None,
     ) -> None:
         self.name, self.summary, self.examples, self.alias = name, summary, examples, alias
         self.arguments = {argument.name: argument for argument in arguments}
-        self._plain, self._run, self.show, self.failed, self.main = plain, run, show, failed, main
+        self._plain, self._run, self.show, self.failed = plain, run, show, failed
+
+    @property
+    def synopsis(self) -> str:
+        main = [it for it in self.arguments.values() if it.required or it.positional]
+        words = [("{}" if it.required else "[{}]").format(f"{it.flag} {it.placeholder}".strip()) for it in main]
+        return " ".join(["agy-memory", self.name, *words, "[FLAGS]"])
 
     def run(self, database: str | None, values: Record) -> Value:
         if self._plain:
@@ -79,7 +89,7 @@ class Command:
 
 
 def validated(arguments: Sequence[Argument], given: Record, label: Callable[[Argument], str]) -> Record:
-    """The given values in their declared types. `label` names an argument as its user knows it."""
+    """Return the given values in their declared types. `label` names an argument as its user knows it."""
     known = {argument.name: argument for argument in arguments}
     if unknown := next((name for name in given if name not in known), None):
         hint = did_you_mean(unknown, list(known)) or f" The arguments are: {', '.join(known) or 'none'}."
@@ -91,7 +101,7 @@ def validated(arguments: Sequence[Argument], given: Record, label: Callable[[Arg
 
 
 def _converted(argument: Argument, given: Value, label: str) -> Value:
-    """The shell gives only text, and some MCP clients send numbers and lists as text too."""
+    """Convert a value to its type. The shell gives only text, and some MCP clients send numbers and lists so too."""
     value: Value = given
     wanted: Value = argument.type
     if isinstance(value, str) and wanted is not str:
@@ -110,34 +120,19 @@ def _converted(argument: Argument, given: Value, label: str) -> Value:
 
 
 def _parsed(text: str, wanted: type) -> Value:
-    """The value that the text spells, or else the text, which then fails the check of its type."""
+    """Return the value that the text spells, or else the text, which then fails the check of its type."""
     if wanted is bool:
         return {"true": True, "false": False}.get(text.lower(), text)
     if wanted is list and not text.startswith("["):
         return [text]
     try:
-        if wanted in (int, float):
-            return wanted(text)
-        import json
-
-        return json.loads(text)
+        return wanted(text) if wanted in (int, float) else from_json(text)
     except (ValueError, RecursionError):
         return [text] if wanted is list else text
 
 
 KEY = Argument("id", "the item's key", required=True, positional=True)
-NEW_KEY = Argument("id", "topic key, such as infra.nas.ip; reuse it to replace the value", required=True)
 SEEN_FROM = Argument("project", "the project, by name or folder (default: the working directory's)")
-CATEGORY = Argument("category", "such as infra or health; preference and rule lead every prompt")
-KEYWORDS = Argument("keywords", "more words to find it by; they double as tags")
-IMPORTANCE = Argument("importance", "low, medium, high, or 0 to 1")
-CONFIDENCE = Argument("confidence", "how sure it is, 0 to 1", float)
-SOURCE = Argument("source", "where it comes from")
-PINNED = Argument("pinned", "show it before every prompt", bool)
-AGENT = Argument("agent", "the name of the agent that writes it")
-BELONGS_TO = Argument("project", "keep it to one project: a name, or a folder such as . (default: global)")
-EXPIRES = Argument("expires", "when it leaves recall: a day, a time, a span such as 7d, or never")
-ITEM_FIELDS = (KEYWORDS, IMPORTANCE, CONFIDENCE, SOURCE, PINNED, EXPIRES, AGENT, BELONGS_TO)
 
 FILTERS = (
     Argument("kind", "only this kind", list, choices=tuple(POLICIES)),

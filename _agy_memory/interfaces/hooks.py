@@ -1,4 +1,4 @@
-"""`hook HOST EVENT`: what a host runs. Whatever goes wrong, it prints a valid answer and exits with 0."""
+"""Answer `hook HOST EVENT`, which a host runs. Whatever goes wrong, print a valid answer and exit with 0."""
 
 from __future__ import annotations
 
@@ -10,32 +10,31 @@ from collections.abc import Callable, Iterable, Iterator
 
 from .. import clock
 from ..action import UNKNOWN, from_arguments
-from ..capture.cleaning import without_injected
+from ..capture import background
 from ..config import counted_as, database_path, inside_own_call, is_off, is_own_prompt
 from ..errors import OUT_OF_MEMORY, AgyMemoryError, BusyError, SettingError, UsageError, notice
 from ..hosts import every_host, host_named
 from ..hosts.host import BEFORE_TOOL, COMPACTION, END, PROMPT, START, SUBAGENT, TOOL, TURN_END, Call, Host
-from ..hosts.transcript import dig, listed, string
 from ..item import USER, Record, Value
 from ..project import GLOBAL, project_of
+from ..records import dig, listed, string
 from ..store import pauses, state
+from ..store.database import Store
 from ..store.opening import File
-from ..text import inert, off_record
+from ..text import display, off_record
+from ..text.secrets import without_injected
 from . import terminal
 from .conversation import Conversation
 
-_FLAGS = ("--db", "--llm")
 # What is kept for a later hook: text that a host did not take, and commands whose end it had not logged yet.
-_WAITING, _UNSETTLED = state.HINTS, "unsettled"
+_WAITING, _NO_OUTCOME_YET = state.HINTS, "unsettled"
 UPGRADE_WAIT = 5.0  # seconds
 
 
-def main(words: list[str]) -> int:
-    terminal.use_utf8()
+def main(names: list[str], flags: dict[str, str]) -> int:
     answer: Record = {}
-    names, flags = _split(words)
     try:
-        sent = "" if sys.stdin.isatty() else terminal.read_input()
+        sent = "" if sys.stdin.isatty() else terminal.read_input(is_strict=False)
         host, event, action = _named(names)
         if not inside_own_call() and not (call := Call(host, sent, event)).host.is_not_for_us(call):
             for so_far in _answers(call, action, flags):  # a later failure does not cost what is ready
@@ -65,12 +64,14 @@ def _answers(call: Call, action: str, flags: dict[str, str]) -> Iterator[Record]
         for part in filter(None, _parts(call, action, conversation)):
             parts.append(part)
             yield (answer := host.answer(call.event, "\n\n".join(parts)))
-        if action in (START, PROMPT, TURN_END):
-            conversation.look_after_digests(is_starting=action != TURN_END)
+        if action in (START, PROMPT):
+            conversation.wake_digests()
+        elif action == TURN_END:
+            conversation.offer_digests()
         if host.notice_field and action != END and (line := conversation.notice()):
             yield answer | {host.notice_field: line}
-        elif action == PROMPT and call.event not in host.deaf_events and (told := conversation.notice_for_agent()):
-            yield host.answer(call.event, "\n\n".join([*parts, told]))
+        elif action == PROMPT and call.takes_context and (for_agent := conversation.notice_for_agent()):
+            yield host.answer(call.event, "\n\n".join([*parts, for_agent]))
 
 
 def _database_for(call: Call, action: str, owners: str) -> str:
@@ -88,30 +89,27 @@ def _database_for(call: Call, action: str, owners: str) -> str:
     return senders.database_of(owners, sender) if sender else owners
 
 
-def _await_upgrade(store: File, call: Call, action: str) -> None:
+def _await_upgrade(store: Store, call: Call, action: str) -> None:
     """Leave a long upgrade to the worker: a host that kills this hook would make it start over each time."""
     if store.takes_long_to_upgrade():
-        from ..capture import background
-
         background.start(store)
         deadline = time.monotonic() + UPGRADE_WAIT
         while store.takes_long_to_upgrade():
             if time.monotonic() > deadline:
                 if action == PROMPT and off_record.request_in(call.text("prompt")).kind == off_record.STOP:
-                    pauses.begin_beside(store, call.text("session"))
-                raise BusyError(
-                    f"{store.path} is being upgraded. `agy-memory import` brings in what is said meanwhile."
-                )
+                    pauses.begin_in_spool(store, call.text("session"))
+                raise BusyError(f"{store.path} is being upgraded. `agy-memory import` brings in what is said by then.")
             time.sleep(0.05)
 
 
 def _parts(call: Call, action: str, conversation: Conversation) -> Iterator[str]:
-    """What the model is to get now. What an event cannot hand over waits for the next one that can."""
+    """Yield what the model is to get now. What an event cannot hand over waits for the next one that can."""
     is_paused = action not in (START, PROMPT, SUBAGENT) and conversation.is_paused()
     own = () if is_paused else _HOOKS[action](call, conversation) or ()
-    if call.event not in call.host.deaf_events:
+    if call.takes_context:
         yield from own
-        yield from conversation.take(_WAITING)[-2:] if call.host.deaf_events and action in (PROMPT, TOOL) else ()
+        if call.host.events_without_context and action in (PROMPT, TOOL):
+            yield from conversation.take_kept(_WAITING)[-2:]
     elif text := "\n\n".join(filter(None, own)):
         conversation.keep_for_later(_WAITING, text)
 
@@ -119,18 +117,20 @@ def _parts(call: Call, action: str, conversation: Conversation) -> Iterator[str]
 def _at_start(call: Call, conversation: Conversation) -> Iterator[str]:
     source = call.text("source")
     if subagent := call.host.subagent(call):
-        yield conversation.rules(subagent)
+        yield conversation.standing_items(subagent)
+    elif source == "compact":
+        yield from conversation.after_compaction()
     elif source != "resume":  # then it still has all that it was given
-        yield from conversation.go_on() if source == "compact" else conversation.begin(is_cleared=source == "clear")
+        yield from conversation.opening_context(is_cleared=source == "clear")
     if call.host.compaction_sign:
         conversation.note_transcript_read(call.transcript_size)
 
 
 def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
     is_first_call, subagent = not call.value("invocation"), call.host.subagent(call)
-    owed = [] if subagent else _owed(call, conversation, is_first_call)
-    yield from owed if is_first_call else [*owed, *_settle(call, conversation)[:1]]
-    prompt, turn = call.host.prompt(call) if is_first_call or owed else ("", "")
+    missing = [] if subagent else _missing_context(call, conversation, is_first_call)
+    yield from missing if is_first_call else [*missing, *_record_late_outcomes(call, conversation)[:1]]
+    prompt, turn = call.host.prompt(call) if is_first_call or missing else ("", "")
     if not (prompt := _typed(call.host, prompt)) or is_own_prompt(prompt):
         return
     if subagent:  # its task is no turn of the conversation
@@ -138,9 +138,9 @@ def _at_prompt(call: Call, conversation: Conversation) -> Iterator[str]:
         return
     request, speaker = off_record.request_in(prompt), counted_as(call.host.speaker(call))
     if is_first_call and request.kind:
-        yield conversation.obey(prompt, turn, speaker)
+        yield conversation.carry_out_request(prompt, turn, speaker)
     if request.kind in ("", off_record.GO_ON, off_record.REMARK):
-        yield conversation.recall(prompt, spent=inert.size("".join(owed)))
+        yield conversation.recall(prompt, spent=display.size("".join(missing)))
     if is_first_call and not (request.kind or conversation.is_paused()):
         yield conversation.reminder(prompt) if conversation.note_prompt(prompt, turn, speaker) == USER else ""
 
@@ -162,25 +162,25 @@ def _after_tool(call: Call, conversation: Conversation) -> Iterator[str]:
         action.call, action.folder, at = call.text("call"), call.text("folder"), clock.now()
         yield conversation.record_action(call.host.ended(call, action), at)
         if action.outcome == UNKNOWN and isinstance(step := call.value("step"), int):
-            conversation.keep_for_later(_UNSETTLED, {"step": step, "call": action.call, "at": at})
+            conversation.keep_for_later(_NO_OUTCOME_YET, {"step": step, "call": action.call, "at": at})
 
 
 def _at_turn_end(call: Call, conversation: Conversation) -> None:
-    """Keep the turn. Its prompt comes from the host, else from our note of it, else from the transcript."""
+    """Keep the turn. Its prompt comes from the host, else from the prompt hook, else from the transcript."""
     if call.host.subagent(call):
         return
-    _settle(call, conversation)
+    _record_late_outcomes(call, conversation)
     if call.host.may_have_rewound(call) and (logged := call.last_turn()) and logged.rewinds_to:
         conversation.rewind(logged.rewinds_to, logged.at)
     prompt, name = call.host.prompt(call)
     prompt, reply, at = _typed(call.host, prompt), call.text("reply").strip(), None
-    note = conversation.last_prompt()
-    note = note if note and note["turn"] == name else None
-    if note:
-        prompt = prompt or note["text"]
+    waiting = conversation.last_prompt()
+    waiting = waiting if waiting and waiting["turn"] == name else None
+    if waiting:
+        prompt = prompt or waiting["text"]
     if not (prompt and reply) and (logged := call.last_turn()):
         typed = _typed(call.host, logged.user)
-        if typed == prompt or (conversation.is_noted(typed) if note else not prompt):
+        if typed == prompt or (conversation.is_noted(typed) if waiting else not prompt):
             prompt, reply, at = typed, reply or logged.assistant, logged.at or None
     if prompt and not is_own_prompt(prompt):
         asides = call.host.asides(call)
@@ -197,36 +197,36 @@ _HOOKS: dict[str, Callable[[Call, Conversation], Iterable[str] | None]] = {
     PROMPT: _at_prompt,
     TOOL: _after_tool,
     TURN_END: _at_turn_end,
-    COMPACTION: lambda call, conversation: conversation.save_buffer(),
+    COMPACTION: lambda call, conversation: conversation.before_compaction(),
     BEFORE_TOOL: _before_tool,
     END: _at_end,
-    SUBAGENT: lambda call, conversation: [conversation.rules(call.text("subagent"))],
+    SUBAGENT: lambda call, conversation: [conversation.standing_items(call.text("subagent"))],
 }
 
 
-def _owed(call: Call, conversation: Conversation, is_first_call: bool) -> list[str]:
-    """What the context lacks because no hook has run since it began or was compacted."""
+def _missing_context(call: Call, conversation: Conversation, is_first_call: bool) -> list[str]:
+    """Return what the context lacks because no hook has run since it began or was compacted."""
     if COMPACTION in call.host.events.values() and conversation.has_buffer():
-        return conversation.go_on()
+        return conversation.after_compaction()
     if START in call.host.events.values() and not call.host.compaction_sign:
         return []
     read = conversation.transcript_read()
     is_compacted, size = call.find_compaction(read or 0)
-    is_new = (read is None and is_first_call) or (call.host.forgets and call.text("source") == "clear")
+    is_new = (read is None and is_first_call) or (call.host.drops_context_each_turn and call.text("source") == "clear")
     if is_new and read is not None:  # it has begun again under the same id
-        conversation.note_emptied()
-    owed = conversation.go_on() if is_compacted else conversation.begin() if is_new else []
+        conversation.note_context_lost()
+    missing = conversation.after_compaction() if is_compacted else conversation.opening_context() if is_new else []
     if is_compacted or is_first_call:
         conversation.note_transcript_read(size)
-    return owed or (conversation.again() if call.host.forgets else [])
+    return missing or (conversation.context_for_each_turn() if call.host.drops_context_each_turn else [])
 
 
-def _settle(call: Call, conversation: Conversation) -> list[str]:
-    """Give the commands whose end the transcript has logged by now their outcomes. Returns any hints."""
-    unsettled = conversation.take(_UNSETTLED) if call.host.ends_late else []
-    logged = call.host.logged_commands(call) if unsettled else {}
+def _record_late_outcomes(call: Call, conversation: Conversation) -> list[str]:
+    """Give the commands whose end the transcript has logged by now their outcomes, and return any hints."""
+    pending = conversation.take_kept(_NO_OUTCOME_YET) if call.host.ends_late else []
+    logged = call.host.logged_commands(call) if pending else {}
     hints = []
-    for note in unsettled:
+    for note in pending:
         if (action := logged.get(note["step"])) and action.outcome != UNKNOWN:
             action.call = note["call"]
             hints.append(conversation.record_action(action, note["at"]))
@@ -234,32 +234,17 @@ def _settle(call: Call, conversation: Conversation) -> list[str]:
 
 
 def _typed(host: Host, prompt: str) -> str:
-    """A prompt without what the host or we added to it."""
+    """Return a prompt without what the host or we added to it."""
     prompt = without_injected(prompt)
     for mark in host.not_typed_from:
         prompt = prompt.partition(mark)[0]
     return prompt.strip()
 
 
-def _split(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The words that are no flag of ours, and the flags' values."""
-    names, flags = [], {}
-    remaining = iter(words)
-    for word in remaining:
-        flag, equals, value = word.partition("=")
-        if flag in _FLAGS and (value := value if equals else next(remaining, "")):
-            flags[flag] = value
-        else:
-            names.append(word)
-    return names, flags
-
-
 def _named(names: list[str]) -> tuple[Host, str, str]:
-    """The host, the event, and what its hook does."""
+    """Return the host, the event, and what its hook does."""
     if len(names) != 2:
-        raise UsageError(
-            "hook takes a host and an event, and only --db and --llm with a value. Run `agy-memory setup`."
-        )
+        raise UsageError("hook takes a host, an event, and only --db and --llm with a value. Run `agy-memory setup`.")
     host, event = host_named(names[0]), names[1]
     for its in [host] if event in host.events else every_host():  # a hook may use another host's name for it
         if event in its.events:
@@ -273,17 +258,16 @@ def _report(hook: str, error: BaseException) -> str:
     from ..hosts import failures
 
     if isinstance(error, (AgyMemoryError, OSError)):
-        message = inert.one_line(str(error))
+        message = display.one_line(str(error))
     elif isinstance(error, MemoryError):
         message = OUT_OF_MEMORY
     else:  # its place but not its words, which may quote the conversation
         place = extract_tb(error.__traceback__)[-1]
-        message = (
-            f"{type(error).__name__} in {os.path.basename(place.filename)}, line {place.lineno}. Please report it."
-        )
+        file = os.path.basename(place.filename)
+        message = f"{type(error).__name__} in {file}, line {place.lineno}. Please report it."
     notice(message)
     try:
-        failures.record(inert.one_line(hook[:100]), message)
+        failures.record(display.one_line(hook[:100]), message)
     except (OSError, RuntimeError) as failure:  # the second if there is no home folder
         notice(f"`doctor` will not know of this: {failure}")
     return message

@@ -1,4 +1,4 @@
-"""Standard input and output. Colour and fitting to the width are for a terminal only, never for a pipe."""
+"""Read standard input and write output. Colour and fitting to the width are for a terminal, never for a pipe."""
 
 from __future__ import annotations
 
@@ -9,9 +9,13 @@ from collections.abc import Sequence
 
 from ..errors import UsageError
 from ..item import Value
-from ..text import inert
+from ..records import decoded
+from ..text import display
 
 MAX_INPUT = 64_000_000  # bytes
+
+NARROWEST = 30  # columns that a text needs beside its labels
+_LABELS = r"^(?:.{0,78}\S(?: +\| |  +)| *(?:[•▶] |\d+\. |\[[A-Z]+\] )?)"  # the columns before the last, or a bullet
 
 
 def use_utf8() -> None:
@@ -20,12 +24,12 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def read_input() -> str:
+def read_input(*, is_strict: bool = True) -> str:
+    """Return standard input. What a program sends is not read strictly: one stray byte must not cost its turn."""
     data = sys.stdin.buffer.read(MAX_INPUT + 1)
     if len(data) > MAX_INPUT:
         raise UsageError(f"Standard input has more than {MAX_INPUT:,} bytes. Send less at a time.")
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-    return data.decode(encoding, errors="replace").removeprefix("\ufeff").rstrip("\r\n")
+    return decoded(data, "Standard input", is_strict=is_strict).rstrip("\r\n")
 
 
 def write(text: str) -> None:
@@ -55,14 +59,14 @@ def plain(result: Value) -> Value:
 
 
 def hint(message: str) -> None:
-    """Advice for a person. A program that reads our output gets none."""
+    """Give advice to a person. A program that reads our output gets none."""
     if sys.stdout.isatty():
         warn(message)
 
 
 def warn(message: str) -> None:
-    """One line on stderr, which only a terminal gets broken to its width."""
-    line = f"agy-memory: {inert.one_line(message)}"
+    """Write one line to stderr, which is broken to the width only for a terminal."""
+    line = f"agy-memory: {display.one_line(message)}"
     print(wrapped(line) if sys.stderr.isatty() else line, file=sys.stderr)
 
 
@@ -77,12 +81,12 @@ def is_interactive() -> bool:
 
 
 def confirm(question: str) -> bool:
-    print(f"{inert.printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{display.printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes", "j", "ja")
 
 
 def width() -> int:
-    """Columns of the terminal; 0 if there is none."""
+    """Return the terminal's columns; 0 if there is none."""
     return (os.get_terminal_size(sys.stdout.fileno()).columns or 80) if sys.stdout.isatty() else 0
 
 
@@ -95,25 +99,40 @@ def dim(text: str) -> str:
 
 
 def wrapped(text: str) -> str:
-    """The text, broken to the terminal's width."""
-    if not width():
-        return text
-    from . import wrapping
+    """Return a text broken to the terminal's width. A block of code is never broken."""
+    parts = text.split("```")
+    if columns := width():
+        parts[::2] = ["\n".join(wrapped_line(line, columns) for line in part.split("\n")) for part in parts[::2]]
+    return "```".join(parts)
 
-    return wrapping.wrapped(text, width())
+
+def wrapped_line(line: str, columns: int) -> str:
+    """Break a line below its last column or its bullet, and never inside a path or a quotation."""
+    import re
+    import textwrap
+
+    start = len(re.findall(_LABELS, line)[0])
+    indent = " " * (start if columns - start >= NARROWEST else 4)
+    whole = re.sub(r'"[^"]*"|`[^`]*`', lambda quoted: quoted[0].replace(" ", "\0"), line)
+    wrapper = textwrap.TextWrapper(columns, " " * (len(line) - len(line.lstrip(" "))), indent)
+    wrapper.break_long_words = wrapper.break_on_hyphens = False
+    return line if len(line) <= columns else wrapper.fill(whole.lstrip(" ")).replace("\0", " ")
 
 
 def shortened(line: str) -> str:
-    """As much of a row as a terminal should show, which is about two lines."""
+    """Cut a row to what a terminal should show, which is about two lines."""
     room = max(2 * width(), 160)
-    return line if not width() or len(line) <= room else line[:room] + inert.ELLIPSIS
+    return line if not width() or len(line) <= room else line[:room] + display.ELLIPSIS
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
-    """Aligned columns of inert text, one line a row."""
-    from .wrapping import columns
+    """Return aligned columns of printable text, one line a row."""
+    from unicodedata import east_asian_width
 
-    cells = [[inert.one_line(str(cell)) for cell in row] for row in rows]
+    def columns(text: str) -> int:
+        return sum(1 + (east_asian_width(char) in "WF") for char in text)
+
+    cells = [[display.one_line(str(cell)) for cell in row] for row in rows]
     widths = [min(max(map(columns, column)), 40) for column in zip(*(row[:-1] for row in cells), strict=True)]
     padded = ([cell + " " * (room - columns(cell)) for cell, room in zip(row, widths, strict=False)] for row in cells)
     lines = ("  ".join([*start, row[-1]]).rstrip() for start, row in zip(padded, cells, strict=True))

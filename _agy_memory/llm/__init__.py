@@ -1,1 +1,1 @@
-"""Chat and embedding providers. Nothing here knows of the database."""
+"""Reach the providers of chat and embedding models. Nothing here knows of the database."""

@@ -1,4 +1,4 @@
-"""Embedders: the built-in one and those of servers, what they are shown of a text, and the check of their vectors."""
+"""Embed texts with the built-in embedder, a server or a user's function, and check the vectors."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from zlib import crc32
 from ..config import setting
 from ..errors import ModelError, UsageError
 from ..item import Value
+from ..text.secrets import redact
 from ..text.words import STOP, words_of
-from . import calls, http
-from .providers import ollama_url, openai_headers, openai_url
+from . import http
+from .providers import bearer, ollama_url, openai_url
 
 Vector = list[float]  # of length 1, or all zeros
 Function = Callable[[list[str]], Iterable[Iterable[float]]]
@@ -38,7 +39,7 @@ _WANTED = "one list of numbers for each text"
 
 
 class Embedder:
-    """Both methods return the model's fingerprint and the vectors, or raise ModelError."""
+    """Embed texts and queries. Both methods return the model's fingerprint and the vectors, or raise ModelError."""
 
     def __init__(self, name: str, function: Function) -> None:
         self.name = name
@@ -58,7 +59,7 @@ class Embedder:
         def ask() -> list[Vector]:
             return [[float(number) for number in vector] for vector in self.function([PROBE, *texts])]
 
-        vectors = calls.guarded(f"The embedder {self.name}", _WANTED, ask)
+        vectors = http.guarded(f"The embedder {self.name}", _WANTED, ask)
         if len(vectors) != len(texts) + 1:
             raise self._failure(f"returned {len(vectors)} vectors for {len(texts) + 1} texts")
         if len(set(map(len, vectors))) > 1 or not 0 < len(vectors[0]) <= MOST_DIMENSIONS:
@@ -73,13 +74,8 @@ class Embedder:
         return ModelError(f"The embedder {self.name} {what}. It must return {_WANTED}.")
 
 
-def is_set() -> bool:
-    """Whether the setting asks for vectors. Unlike `configured`, this does not mind a wrong name."""
-    return setting(SETTING, "none") != "none"
-
-
 def configured(function: Function | None = None) -> Embedder | None:
-    """The embedder around a user's function, else the one that the setting names. None if vectors are off."""
+    """Return the embedder around a user's function, else the one that the setting names. None if vectors are off."""
     if function is not None:
         return Embedder(f"python:{getattr(function, '__qualname__', type(function).__name__)}", function)
     name = setting(SETTING, "none")
@@ -87,7 +83,7 @@ def configured(function: Function | None = None) -> Embedder | None:
     if name == "none":
         return None
     if name == "builtin":
-        return Embedder(name, _by_spelling)
+        return Embedder(name, lambda texts: map(_by_spelling, texts))
     if provider in ("ollama", "openai") and model:
         return Embedder(name, served(provider, model))
     raise UsageError(f"{SETTING} is {name!r:.80}. Use builtin, ollama:MODEL, openai:MODEL or none.")
@@ -101,7 +97,7 @@ def served(provider: str, model: str) -> Callable[[list[str]], Value]:
     request = {"ollama": _ollama, "openai": _openai}[provider]
 
     def embed(texts: list[str]) -> Value:
-        """One text with too many tokens fails its whole batch: find it by halving the batch, then halve it."""
+        """Embed a batch. One text with too many tokens fails it all: find that by halving the batch, then halve it."""
         try:
             return request(model, texts)
         except ModelError as error:
@@ -115,16 +111,10 @@ def served(provider: str, model: str) -> Callable[[list[str]], Value]:
 
 
 def _screened(text: str) -> str:
-    from ..text.secrets import redact
-
     return " ".join(redact(text).split())
 
 
-def _by_spelling(texts: list[str]) -> list[list[float]]:
-    return [_vector(text) for text in texts]
-
-
-def _vector(text: str) -> list[float]:
+def _by_spelling(text: str) -> list[float]:
     vector = [0.0] * BUILTIN_DIMENSIONS
     for spelling in dict.fromkeys(word.spelling for word in words_of(text) if word.shape != STOP):
         marked = f"<{spelling}>"
@@ -138,11 +128,11 @@ def _vector(text: str) -> list[float]:
 
 def _ollama(model: str, texts: list[str]) -> Value:
     body = {"model": model, "input": texts, "truncate": True}
-    return http.post(f"{ollama_url()}/api/embed", body, timeout=TIMEOUT)["embeddings"]
+    return http.exchange(f"{ollama_url()}/api/embed", body, timeout=TIMEOUT)["embeddings"]
 
 
 def _openai(model: str, texts: list[str]) -> Value:
     body = {"model": model, "input": texts}
-    entries = http.post(f"{openai_url()}/embeddings", body, timeout=TIMEOUT, headers=openai_headers())["data"]
+    reply = http.exchange(f"{openai_url()}/embeddings", body, timeout=TIMEOUT, headers=bearer("OPENAI_API_KEY"))
     # Some servers leave out an index of 0, some all indexes, and some send only zeros. The sort is stable.
-    return [entry["embedding"] for entry in sorted(entries, key=lambda entry: entry.get("index") or 0)]
+    return [entry["embedding"] for entry in sorted(reply["data"], key=lambda entry: entry.get("index") or 0)]

@@ -1,20 +1,23 @@
-"""JSON over HTTP, with a deadline for the whole exchange and every failure as a ModelError."""
+"""Call what may hang or fail in any way, a server or a user's function, and turn every failure into a ModelError."""
 
 from __future__ import annotations
 
 import json
 import time
+from collections.abc import Callable
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from http.client import HTTPException
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import TypeVar
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from ..errors import PROVIDER_PAUSE, ModelError, Unavailable
+from ..errors import PROVIDER_PAUSE, AgyMemoryError, ModelError, Unavailable
 from ..item import Value
-from ..text import inert
-from . import calls
+from ..text import display
 
 MAX_REPLY = 64_000_000  # bytes; 64 embeddings of 4,096 dimensions take 6 million
 LONGEST_PAUSE = 86_400.0
@@ -31,22 +34,15 @@ _UNAVAILABLE = {
 Response = tuple[int, Message, bytes]
 
 
-def post(url: str, body: Value, *, timeout: float, headers: dict[str, str] | None = None) -> Value:
-    return _exchange(url, json.dumps(body).encode(), {"Content-Type": "application/json", **(headers or {})}, timeout)
-
-
-def get(url: str, *, timeout: float, headers: dict[str, str] | None = None) -> Value:
-    return _exchange(url, None, headers or {}, timeout)
-
-
-def _exchange(url: str, data: bytes | None, headers: dict[str, str], timeout: float) -> Value:
+def exchange(url: str, body: Value = None, *, timeout: float, headers: dict[str, str] | None = None) -> Value:
+    """Return the JSON with which a server answers a POST of the body, or a GET if there is none."""
+    data = None if body is None else json.dumps(body).encode()
+    headers = ({"Content-Type": "application/json"} if data else {}) | (headers or {})
     try:
         # A socket's own timeout covers neither the name lookup nor a reply that trickles.
-        status, reply_headers, content = calls.within(timeout, lambda: _send(Request(url, data, headers), timeout))
-    except TimeoutError as error:
-        raise ModelError(
-            f"{url} did not answer within {timeout:g} s. Try a faster model.", pause=PROVIDER_PAUSE
-        ) from error
+        status, reply_headers, content = in_time(url, timeout, lambda: _send(Request(url, data, headers), timeout))
+    except TimeoutError as error:  # the socket's own
+        raise too_slow(url, timeout) from error
     except URLError as error:
         raise Unavailable(f"Cannot reach {url}: {error.reason}. Start the server or correct its address.") from error
     except (OSError, HTTPException) as error:
@@ -78,14 +74,14 @@ def _send(request: Request, timeout: float) -> Response:
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """urllib would hand the key to the new host."""
+    """Refuse redirects: urllib would hand the key to the new host."""
 
     def redirect_request(self, *_: Value) -> None:
         return None
 
 
 def _complaint(content: bytes, sent: dict[str, str]) -> str:
-    """The server's own words, without our key. `error` is a string on Ollama and an object elsewhere."""
+    """Return the server's own words, without our key. `error` is a string on Ollama and an object elsewhere."""
     try:
         error = json.loads(content)["error"]
         said = str(error["message"] if isinstance(error, dict) else error)
@@ -93,13 +89,51 @@ def _complaint(content: bytes, sent: dict[str, str]) -> str:
         said = content[:2_000].decode(errors="replace")
     for name in sent.keys() & {"Authorization", "x-api-key"}:
         said = said.replace(sent[name].removeprefix("Bearer "), "[key]")
-    return inert.cut(inert.one_line(said), 200).rstrip(".") or "no reason given"
+    return display.excerpt(said, 200).rstrip(".") or "no reason given"
 
 
 def _pause(headers: Message) -> float:
-    """Retry-After holds seconds or a date."""
+    """Return the seconds that Retry-After asks for. It holds seconds or a date."""
     asked = headers.get("Retry-After", "").strip()
     if asked.replace(".", "", 1).isdecimal():
         return min(float(asked), LONGEST_PAUSE)
     date = parsedate_tz(asked)
     return min(max(mktime_tz(date) - time.time(), 0), LONGEST_PAUSE) if date and date[0] < 10_000 else PROVIDER_PAUSE
+
+
+Result = TypeVar("Result")
+
+
+def in_time(name: str, seconds: float, call: Callable[[], Result]) -> Result:
+    """Return or raise what a call does. One that is late is a ModelError, and its thread is left behind."""
+    outcomes: SimpleQueue[Result | Exception] = SimpleQueue()
+
+    def run() -> None:
+        try:
+            outcomes.put(call())
+        except Exception as error:
+            outcomes.put(error)
+
+    Thread(target=run, daemon=True).start()
+    try:
+        outcome = outcomes.get(timeout=seconds)
+    except Empty:
+        raise too_slow(name, seconds) from None
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def too_slow(name: str, seconds: float) -> ModelError:
+    return ModelError(f"{name} did not answer within {seconds:g} s. Try a faster model.", pause=PROVIDER_PAUSE)
+
+
+def guarded(name: str, wanted: str, call: Callable[[], Result]) -> Result:
+    """Return what a call returns. Whatever it raises becomes a ModelError that says what was `wanted`."""
+    try:
+        return call()
+    except AgyMemoryError:
+        raise
+    except Exception as error:
+        reason = display.excerpt(f"{type(error).__name__}: {error}", 200)
+        raise ModelError(f"{name} failed ({reason}). It must return {wanted}.") from error

@@ -1,4 +1,4 @@
-"""Which models are configured, where their servers are, and which of them a queued turn may go to."""
+"""Know which models are configured and where a queued turn may go, and the form of a question to one."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ import shlex
 from typing import NamedTuple
 
 from .. import config
-from ..config import setting
-from ..errors import UsageError
-from ..records import hex_hash
+from ..config import OWN_PROMPT, setting
+from ..errors import BadReply, UsageError
+from ..item import Record, Value
+from ..records import hex_hash, text_if_readable
 
 SETTING = "AGY_MEMORY_LLM"
 NONE = "none"
@@ -25,10 +26,10 @@ ROUTES = {
     "opencode": ("OPENCODE_CONFIG",),
 }
 AGENTS = ("agy", *ROUTES)
-IN_USE = "AGY_MEMORY_OPENCODE_MODEL"  # our plugin names the conversation's model in it
+OPENCODE_MODEL = "AGY_MEMORY_OPENCODE_MODEL"  # our plugin names the conversation's model in it
 COMMAND = "command"
 INFERENCE = "inference"  # the legacy engine's own server, as its settings name it
-STRIPPED = "COPILOT_CLI"  # set for Copilot's hooks, from whose environment it takes addresses and keys
+UNDER_COPILOT = "COPILOT_CLI"  # set for Copilot's hooks, from whose environment it takes addresses and keys
 _LEGACY_MODEL = "gemini-3.8-flash-low"
 _FORMS = f"none, host, {', '.join(AGENTS)}, ollama:MODEL, openai:MODEL, anthropic:MODEL, inference or command:PROGRAM"
 
@@ -50,7 +51,7 @@ class Provider(NamedTuple):
 
 
 def parse(text: str) -> list[Provider]:
-    """A value of the setting: providers in the order in which they are tried."""
+    """Return the providers in a value of the setting, in the order in which they are tried."""
     return [_provider(entry) for entry in map(str.strip, text.split(",")) if entry not in ("", NONE)]
 
 
@@ -73,11 +74,11 @@ def for_new_turn(host: str, choice: str) -> str:
 
 
 def for_queued_turn(packed: str) -> list[Provider]:
-    """The recipients that a turn was queued for, and no others.
+    """Return the recipients that a turn was queued for, and no others.
 
     Where the setting now names another model of the same recipient, that one serves, so a mistyped name can be
-    corrected. `none` holds every turn back. A command runs only while the setting names it: a database is data.
-    An agent is only started from an environment that sends it to the same provider.
+    corrected. `none` holds every turn back. A command runs only while the setting names it: a database is data. An
+    agent is only started from an environment that sends it to the same provider.
     """
     if setting(SETTING).strip() == NONE:
         return []
@@ -93,7 +94,7 @@ def for_queued_turn(packed: str) -> list[Provider]:
 
 
 def program_of(agent: str) -> str | None:
-    """Hooks and cron have a short PATH, so the folder that both installers use is searched too."""
+    """Return an agent's path. Hooks and cron have a short PATH, so the installers' folder is searched too."""
     import shutil
 
     if agent == "agy" and (named := setting("AGY_BIN")):
@@ -117,7 +118,7 @@ def ollama_url() -> str:
 
 
 def openai_url() -> str:
-    """It ends in /v1 or the like, so that /embeddings or /chat/completions can follow."""
+    """Return the address up to /v1 or the like, so that /embeddings or /chat/completions can follow."""
     return _checked("OPENAI_BASE_URL", _address("OPENAI", "https://api.openai.com/v1"))
 
 
@@ -125,62 +126,43 @@ def anthropic_url() -> str:
     return _checked("ANTHROPIC_BASE_URL", _address("ANTHROPIC", "https://api.anthropic.com"))
 
 
-def openai_headers() -> dict[str, str]:
-    """A local server needs no key."""
-    key = setting("OPENAI_API_KEY").strip()
+def bearer(key_setting: str) -> dict[str, str]:
+    """Return the header with the key that a setting holds. A local server needs none."""
+    key = setting(key_setting).strip()
     return {"Authorization": f"Bearer {key}"} if key else {}
-
-
-def anthropic_headers() -> dict[str, str]:
-    key = setting("ANTHROPIC_API_KEY").strip()
-    return {"x-api-key": key} if key else {}
 
 
 def where_turns_go(default: str) -> str:
-    """In words, for `doctor`."""
+    """Say for `doctor` which models get turns, texts and prompts."""
 
     def named(chosen: list[Provider]) -> str:
-        told = (f"{each}{f' at {each.address}' if each.name in SERVERS else ''}" for each in chosen)
-        return ", or else ".join(told) or "no model"
+        names = (f"{each}{f' at {each.address}' if each.name in SERVERS else ''}" for each in chosen)
+        return ", or else ".join(names) or "no model"
 
     of_hooks, of_command = named(parse(setting(SETTING))), named(parse(setting(SETTING, default)))
-    told = (
-        f"Turns go to {of_hooks}."
-        if of_hooks == of_command
-        else f"Turns from `sync-turn` go to {of_command}, and others to {of_hooks}."
-    )
+    apart = f"Turns from `sync-turn` go to {of_command}, and others to {of_hooks}."
+    turns = f"Turns go to {of_hooks}." if of_hooks == of_command else apart
     embedder = setting("AGY_MEMORY_EMBED", NONE)
-    return told if embedder == NONE else f"{told} Stored texts and prompts go to the embedder {embedder}."
+    return turns if embedder == NONE else f"{turns} Stored texts and prompts go to the embedder {embedder}."
 
 
 def inference_url() -> str:
-    """The whole address of the call, as the legacy engine took it."""
+    """Return the whole address of the call, as the legacy engine took it."""
     return _checked("AGY_MEMORY_INFERENCE_URL", setting("AGY_MEMORY_INFERENCE_URL"))
 
 
-def inference_headers() -> dict[str, str]:
-    key = setting("AGY_MEMORY_INFERENCE_KEY").strip()
-    return {"Authorization": f"Bearer {key}"} if key else {}
-
-
 def legacy_default(*, is_agy_chosen: bool) -> str:
-    """Return where the legacy engine's `sync-turn` sent a turn, if the user chose that.
-
-    A program on the PATH is no choice.
-    """
+    """Return where the legacy engine's `sync-turn` sent a turn, if the user chose that: the PATH is no choice."""
     has_settings = any(map(setting, ("AGY_BIN", "AGY_MEMORY_MODEL", "AGY_MEMORY_CACHE"))) or _agy_model()
     is_agy = (is_agy_chosen or has_settings) and program_of("agy")
     return INFERENCE if setting("AGY_MEMORY_INFERENCE_URL") else "agy" if is_agy else NONE
 
 
 def _address(vendor: str, its_own: str) -> str:
-    """Return the address that is set.
-
-    The vendor's own serves only with its key, and where none can have been stripped.
-    """
+    """Return the address that is set. The vendor's own serves only with its key, and where none was stripped."""
     if address := setting(f"{vendor}_BASE_URL"):
         return address
-    if not setting(f"{vendor}_API_KEY") or STRIPPED in os.environ:
+    if not setting(f"{vendor}_API_KEY") or UNDER_COPILOT in os.environ:
         raise UsageError(f"{vendor}_BASE_URL is not set. Put it in {config.SETTINGS_FILE}, such as {its_own}.")
     return its_own
 
@@ -191,7 +173,8 @@ def _provider(entry: str) -> Provider:
         return Provider(HOST)
     if name in AGENTS and not rest.startswith("-"):
         routes = [(each, value) for each in ROUTES.get(name, ()) if (value := os.environ.get(each))]
-        model, in_use = rest or _agy_model() * (name == "agy"), os.environ.get(IN_USE, "") * (name == "opencode")
+        model = rest or _agy_model() * (name == "agy")
+        in_use = os.environ.get(OPENCODE_MODEL, "") * (name == "opencode")
         return Provider(name, model, hex_hash(routes)[:8] if routes else "", in_use)
     if entry == INFERENCE:
         rest = setting("AGY_MEMORY_INFERENCE_MODEL", setting("AGY_MEMORY_MODEL", _LEGACY_MODEL))
@@ -211,14 +194,9 @@ def _command_line(text: str) -> str:
 
 
 def _agy_model() -> str:
-    """Without the setting or the file, agy chooses."""
-    if named := setting("AGY_MEMORY_MODEL").strip():
-        return named
+    """Return the model that the legacy engine's setting or file names. Without one, agy chooses."""
     path = os.path.expanduser(setting("AGY_MEMORY_CACHE", "~/.gemini/memory_model_cache.txt"))
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return ""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return next(iter(file.read(200).split()), "")
+    return setting("AGY_MEMORY_MODEL").strip() or next(iter(text_if_readable(path)[:200].split()), "")
 
 
 def _checked(name: str, url: str) -> str:
@@ -229,3 +207,64 @@ def _checked(name: str, url: str) -> str:
 
 
 SERVERS = {"ollama": ollama_url, "openai": openai_url, "anthropic": anthropic_url, INFERENCE: inference_url}
+
+
+TEMPERATURE = 0
+TIMEOUT = 180.0  # seconds for one call; a local model may first have to be loaded
+MAX_REPLY = 4_000_000  # bytes, with all that an agent program prints around its answer
+_MOST_OBJECTS = 500  # that are tried in a reply
+
+
+class ModelPrompt(NamedTuple):
+    instructions: str
+    data: str  # as JSON, so that no text in it can pass for an instruction's end
+    schema: Record
+
+    @property
+    def system(self) -> str:
+        """Return the instructions. They repeat the schema, because not every provider enforces one."""
+        return f"{OWN_PROMPT}\n{self.instructions}\nReply with one JSON object of this schema:\n{compact(self.schema)}"
+
+    @property
+    def whole(self) -> str:
+        """Return instructions and data as one text, for a program that takes no system prompt."""
+        return _without_attachments(f"{self.system}\n\n{self.data}\n")
+
+    @property
+    def message(self) -> str:
+        """Return the data, for a program that takes `system` separately. The mark tells a saved run from a user's."""
+        return _without_attachments(f"{OWN_PROMPT}\n{self.data}\n")
+
+
+def compact(value: Value) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def strict_object(**properties: Record) -> Record:
+    """Return the one form of an object's schema that every provider accepts."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def object_in(text: str, *names: str) -> Record:
+    """Return the last whole JSON object with one of these members. Log lines, thoughts or a fence may surround it."""
+    found, end, decoder = None, 0, json.JSONDecoder(strict=False)
+    for _ in range(_MOST_OBJECTS):
+        if (start := text.find("{", end)) < 0:
+            break
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            end = max(error.pos, start + 1)  # a part of a broken object is no answer
+        except (ValueError, RecursionError):
+            break
+        else:
+            found = value if value.keys() & names else found
+    if found is None:
+        problem = "holds no whole JSON object of the form asked for" if text.strip() else "is empty"
+        raise BadReply(f"The reply {problem}. If that keeps happening, use another model.")
+    return dict(found)
+
+
+def _without_attachments(text: str) -> str:
+    """Escape each @ as JSON does: agents attach the file that follows one, even with tools off."""
+    return text.replace("@", "\\u0040")

@@ -1,4 +1,4 @@
-"""Rerankers: a user's function or a server's `/rerank` call, what they are shown, and the check of their scores."""
+"""Have a user's function or a server's `/rerank` call score texts for a query, and check the scores."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from ..config import setting
 from ..errors import ModelError, UsageError
 from ..text.secrets import redact
-from . import calls, http
+from . import http
+from .providers import bearer
 
 Reranker = Callable[[str, list[str]], Iterable[float]]  # for a query and texts, a score for each; higher is better
 
@@ -20,20 +21,20 @@ _NAME, _WANTED = "The reranker", "one finite number for each text"
 
 
 def scores_of(rerank: Reranker, query: str, texts: list[str], deadline: float) -> list[float]:
-    """One score for each text, within `deadline` seconds. The reranker sees no secret."""
+    """Return one score for each text, within `deadline` seconds. The reranker sees no secret."""
     query, texts = redact(query)[:LONGEST_QUERY], list(map(redact, texts))
 
     def ask() -> list[float]:
-        return calls.guarded(_NAME, _WANTED, lambda: [float(score) for score in rerank(query, texts)])
+        return http.guarded(_NAME, _WANTED, lambda: [float(score) for score in rerank(query, texts)])
 
-    found = calls.in_time(_NAME, deadline, ask)
+    found = http.in_time(_NAME, deadline, ask)
     if len(found) != len(texts) or not all(map(isfinite, found)):
         raise ModelError(f"{_NAME} returned {len(found)} scores for {len(texts)} texts. It must return {_WANTED}.")
     return found
 
 
 def address() -> str:
-    """The address of the server's call; empty if none is set."""
+    """Return the address of the server's call; empty if none is set."""
     url = setting(SETTING, "none").strip().rstrip("/")
     if url == "none":
         return ""
@@ -43,9 +44,9 @@ def address() -> str:
 
 
 def served(query: str, texts: list[str]) -> list[float]:
-    """The call that llama.cpp, Jina and Cohere share. Their results come best first, each with its text's index."""
-    model, key = setting(f"{SETTING}_MODEL"), setting(f"{SETTING}_KEY").strip()
+    """Make the call that llama.cpp, Jina and Cohere share. Their results come best first, each with its index."""
+    model = setting(f"{SETTING}_MODEL")
     body = {"query": query, "documents": texts, "top_n": len(texts)} | ({"model": model} if model else {})
-    reply = http.post(address(), body, timeout=TIMEOUT, headers={"Authorization": f"Bearer {key}"} if key else {})
+    reply = http.exchange(address(), body, timeout=TIMEOUT, headers=bearer(f"{SETTING}_KEY"))
     by_index = {result["index"]: result["relevance_score"] for result in reply["results"]}
     return [by_index[index] for index in range(len(texts))]

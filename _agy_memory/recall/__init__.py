@@ -1,1 +1,1 @@
-"""From a prompt to ranked hits; `pipeline` is the summary."""
+"""Get from a prompt to ranked hits. `pipeline` is the summary."""

@@ -1,4 +1,4 @@
-"""What is at hand, after ACT-R: the items that were used often and lately, and those that the conversation is about.
+"""Favour what is at hand, after ACT-R: the items used often and lately, and those that the conversation is about.
 
 An item's level is computed when asked for, from a summary of its uses, so nothing has to run in between.
 """
@@ -35,7 +35,7 @@ SAME_TURN = 1.0  # seconds
 
 
 def base_level(uses: usage.Uses, now: float) -> float:
-    """The logarithm of the sum of each use's age in days, to the power of -DECAY."""
+    """Return the logarithm of the sum of each use's age in days, to the power of -DECAY."""
     return log(sum([weight * max((now - at) / DAY, YOUNGEST) ** -DECAY for at, weight in uses]))
 
 
@@ -45,25 +45,20 @@ def levels(store: Store, items: Sequence[Item], now: float) -> dict[int, float]:
 
 
 def activate(store: Store, hits: list[Hit], now: float) -> list[Hit]:
-    """The hits, with their shares for activation and utility."""
+    """Return the hits, with their shares for activation and utility."""
     known = usage.of(store, [hit.item.n for hit in hits])
     for hit, noise in zip(hits, _noise(len(hits)), strict=True):
         uses = _uses(hit.item, known)
         level = base_level(uses, now)
         hit.shares["activation"] = weights.ACTIVATION * (max(-LIMIT, min(level, LIMIT)) + noise)
-        hit.shares["utility"] = weights.UTILITY * known.get(hit.item.n, ([], 0.0))[1]
+        hit.shares["utility"] = weights.UTILITY * known[hit.item.n][1]
         hit.is_dormant = level + noise < DORMANT
         hit.last_used = max(uses)[0]
     return hits
 
 
-def opening_of(turn: list[Item]) -> str:
-    """The start of each message of the last turn."""
-    return "\n".join(message.text[:LAST_TURN] for message in turn)
-
-
 def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: float) -> dict[int, float]:
-    """By row, from 0 to 1, how much an item is in mind. `spoken_of` adds rows, with when, to the session's hits."""
+    """Return, by row, from 0 to 1, how much an item is in mind. `spoken_of` adds rows, with their times."""
     recent = sorted([*usage.last_matched(store, session, RECENT_HITS), *spoken_of], key=lambda pair: -pair[1])
     sources: dict[int, float] = {}
     strength, latest = 1.0, recent[0][1] if recent else 0
@@ -82,28 +77,28 @@ def focus(store: Store, session: str, spoken_of: list[tuple[int, float]], now: f
 
 
 def subject(store: Store, prompt: Prompt, in_mind: dict[int, float]) -> list[Concept]:
-    """The most telling words of the items that are most in mind, as quiet words of the prompt.
+    """Return the most distinctive words of the items that are most in mind, as weak words of the prompt.
 
     They belong to no clause, so they choose among the hits that the prompt's own words find.
     """
-    foremost = read.numbered(store, [n for n, strength in in_mind.items() if strength == 1])
+    foremost = read.by_rows(store, [n for n, strength in in_mind.items() if strength == 1])
     texts = (f"{item.id.replace('.', ' ')} {item.text[:LAST_TURN]}" for item in foremost)
     words = Counter(word for text in texts for word in words_of(text) if word.shape == WORD)
     counts = index.counts(store, [word.term for word in words])
-    telling = {
+    worths = {
         word: count * worth_of(word, prompt.language) ** 2 / log(counts[word.term][0] + 1)
         for word, count in words.items()
         if word.term not in prompt.concepts and counts.get(word.term, (0,))[0] > 1  # it must lead to another item
     }
-    names = sorted(telling, key=telling.__getitem__, reverse=True)[:MOST_NAMES] if weights.SUBJECT else []
-    concepts = [Concept(word, weights.SUBJECT * telling[word] / max(telling.values())) for word in names]
+    names = sorted(worths, key=worths.__getitem__, reverse=True)[:MOST_NAMES] if weights.SUBJECT else []
+    concepts = [Concept(word, weights.SUBJECT * worths[word] / max(worths.values())) for word in names]
     for concept in concepts:
         concept.in_history = False
     return concepts
 
 
 def attend(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
-    """The hits and the items in mind that match, with credit for being in mind."""
+    """Return the hits and the items in mind that match, with credit for being in mind."""
     query = matcher.query
     added = matcher.read(store, query.in_mind.keys() - {hit.item.n for hit in hits}, only)
     for hit in hits + added:
@@ -116,12 +111,12 @@ def attend(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> lis
 
 
 def _uses(item: Item, known: dict[int, tuple[usage.Uses, float]]) -> usage.Uses:
-    """Writing it was the first."""
-    return [(item.updated_at, usage.FULL), *known.get(item.n, ([], 0.0))[0]]
+    """Return an item's uses, of which writing it was the first."""
+    return [(item.updated_at, usage.FULL), *known[item.n][0]]
 
 
 def _noise(count: int) -> list[float]:
-    """Logistic noise, if AGY_MEMORY_NOISE is `SCALE` or `SCALE:SEED`."""
+    """Return logistic noise, if AGY_MEMORY_NOISE is `SCALE` or `SCALE:SEED`."""
     scale, seeded, seed = setting("AGY_MEMORY_NOISE").partition(":")
     if not scale:
         return [0.0] * count

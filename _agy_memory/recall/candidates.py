@@ -1,25 +1,20 @@
-"""Picks the items worth scoring, rare words first, scores them, follows their links and orders them.
-
-The cost follows the prompt and not the store.
-"""
+"""Pick the items worth scoring, rare words first, and rank them, at a cost that follows the prompt, not the store."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from math import log
 
-from ..item import FROM_USER, HISTORY, KNOWLEDGE, ORIGINS, trust
+from ..item import HISTORY, KNOWLEDGE, TYPE_CHECKING, Origin, trust
 from ..store import index, links, usage
 from ..store.database import Store
-from ..store.read import Filter
-from ..text.folding import caseless
-from ..text.words import content_terms
+from ..store.read import ALL, Filter
+from ..text.words import caseless, content_terms
 from . import weights
 from .hit import Exchange, Hit
 from .prompt import Concept, Prompt
 from .query import Counts, Query
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
@@ -31,11 +26,11 @@ LATELY_USED = 100
 LENIENT = 8  # the place from which the whole floor applies
 
 LINKED_FROM = 4  # the best hits, whose links are followed
-REACH = 40  # links of one item that are read, each way
+LINKS_READ = 40  # links of one item that are read, each way
 
 
 class Effort:
-    """For one layer: how many terms to look up, index entries to read, and items to score.
+    """Limit the work in one layer: how many terms to look up, index entries to read, and items to score.
 
     An item is only scored if it promises `floor` of the best one's value. The first few need less. Items that hold the
     term `without` are passed over.
@@ -46,7 +41,7 @@ class Effort:
 
 
 class Matcher:
-    """The prompt's terms as they weigh in one layer of the store."""
+    """Weigh the prompt's terms in one layer of the store, and score items by them."""
 
     def __init__(self, query: Query, layer: str) -> None:
         self.layer = layer
@@ -62,7 +57,7 @@ class Matcher:
         self._weigh(query.counts, layer != KNOWLEDGE, items + weights.UNSEEN_ITEMS)
 
     def _weigh(self, counts: Counts, column: int, size: int) -> None:
-        """Rarity goes from nearly 0 for a term that all items hold to 1 for one that one holds, at any size."""
+        """Work out each term's rarity: nearly 0 if all items hold it and 1 if one does, in a store of any size."""
         asked = self.query.prompt.asked
         whole, scale = log(size + 1), log((size + 1) / 1.5)
         for concept in self.concepts:
@@ -72,14 +67,14 @@ class Matcher:
                     self.holders[term] = holders
                     rarity = (whole - log((holders if holders > least else least) + 0.5)) / scale
                     if term == concept.word.term:
-                        least = holders  # a rare synonym does not make a usual word telling
+                        least = holders  # a rare synonym does not make a usual word rare
                     self._senses.setdefault(term, []).append((concept, strength, rarity))
                     value = concept.worth * strength * rarity * (weights.ASKED if concept in asked else 1)
                     self.values[term] = self.values.get(term, 0) + value
 
     def read(self, store: Store, numbers: Iterable[int], only: Filter) -> list[Hit]:
-        """The items of those rows that pass the filter, scored."""
-        return [self.match(Hit(*row)) for row in index.fetch(store, list(numbers), only)]
+        """Return the items of those rows that pass the filter, scored."""
+        return list(map(self.match, read_hits(store, numbers, only)))
 
     def match(self, hit: Found, usual_length: float = 0) -> Found:
         """Score a hit by BM25. `usual_length` stands in for the layer's average."""
@@ -109,9 +104,19 @@ class Matcher:
         )
 
 
+def read_hits(store: Store, numbers: Iterable[int], only: Filter = ALL) -> list[Hit]:
+    """Return the items of some rows that pass a filter, not yet scored."""
+    return [Hit(*row) for row in index.fetch(store, list(numbers), only)]
+
+
+def newest_hits(store: Store, groups: list[list[str]], only: Filter, limit: int) -> list[Hit]:
+    """Return the last entries of history that hold a term of each group, not yet scored."""
+    return read_hits(store, index.newest_holders(store, HISTORY, groups, only, limit))
+
+
 def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float = 0.0) -> list[Hit]:
-    """The most promising items, not yet scored. Those whose terms are worth less than `at_least` are not read."""
-    promise = _promise(store, matcher, only, effort, at_least)
+    """Return the most promising items, not yet scored. None is read whose terms are worth less than `at_least`."""
+    promise = _estimated_scores(store, matcher, only, effort, at_least)
     for n in matcher.query.chat.in_context:
         promise.pop(n, None)
     if len(promise) > effort.items:  # among equals, first those lately used, and then the last stored
@@ -136,7 +141,7 @@ def gather(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_leas
 
 
 def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
-    """The hits and the items that the best are linked to, each with credit for a link to a better one."""
+    """Return the hits and the items that the best are linked to, each with credit for a link to a better one."""
     known = {hit.item.n: hit for hit in hits}
     for seed in sorted(hits, key=lambda hit: -hit.signals["words"])[:LINKED_FROM]:
         neighbours = _neighbours(store, matcher, seed.item.n, known, only)
@@ -152,7 +157,7 @@ def follow_links(store: Store, matcher: Matcher, hits: list[Hit], only: Filter) 
 
 
 def rank(hits: list[Hit], prompt: Prompt) -> list[Hit]:
-    """The hits with all their signals, best first."""
+    """Return the hits with all their signals, best first."""
     for hit in hits:
         score = hit.score
         for signal, share in (_standing_shares(hit, prompt) | hit.shares).items():
@@ -173,8 +178,10 @@ def is_exact(hit: Hit, concept: Concept) -> bool:
     return concept in hit.own and f" {concept.word.term} " in f" {hit.packed} "
 
 
-def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float) -> dict[int, float]:
-    """By row, the summed value of the terms that an item is seen to hold."""
+def _estimated_scores(
+    store: Store, matcher: Matcher, only: Filter, effort: Effort, at_least: float
+) -> dict[int, float]:
+    """Return, by row, the summed value of the terms that an item is seen to hold."""
     values = matcher.values
     terms = sorted(values, key=values.__getitem__, reverse=True)[: effort.terms]
     promise: dict[int, float] = {}
@@ -198,7 +205,7 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
     for term in common[:MOST_COMMON_TERMS] if seeds else ():
         credit(index.holders(store, matcher.layer, seeds[:SEEDS], [term], without=effort.without), values[term])
     if common and (not seeds or values[common[0]] > values[seeds[0]] or only.is_narrow or len(promise) < effort.items):
-        # What tells most is held by too many: take the newest that hold as many of these terms as possible.
+        # The best terms are held by too many: take the newest that hold as many of these terms as possible.
         for many in range(min(len(common), MOST_COMMON_TERMS), 0, -1):
             groups = [[term] for term in common[:many]]
             found = index.newest_holders(store, matcher.layer, groups, only, effort.items, effort.without)
@@ -208,11 +215,9 @@ def _promise(store: Store, matcher: Matcher, only: Filter, effort: Effort, at_le
     return promise
 
 
-def _neighbours(
-    store: Store, matcher: Matcher, n: int, known: dict[int, Hit], only: Filter
-) -> list[tuple[int, str, bool]]:
-    """An item's links. Their other ends are added to what is `known`."""
-    found = links.neighbours(store, n, REACH)
+def _neighbours(store: Store, matcher: Matcher, n: int, known: dict[int, Hit], only: Filter) -> list[links.Neighbour]:
+    """Return an item's links. Their other ends are added to what is `known`."""
+    found = links.neighbours(store, n, LINKS_READ)
     if new := [other for other, _, _ in found if other not in known]:
         known |= {hit.item.n: hit for hit in matcher.read(store, new, only)}
     return found
@@ -243,7 +248,7 @@ def _standing_shares(hit: Hit, prompt: Prompt) -> dict[str, float]:
         "status": weights.STATUS.get(item.status, 0),
         "importance": weights.IMPORTANCE * (item.importance - 0.5),
         "confidence": weights.DOUBT * (1 - item.confidence),
-        "trust": weights.DISTRUST * (ORIGINS[FROM_USER] - trust(item)) * (item.kind != "message"),
+        "trust": weights.DISTRUST * (Origin.TRUST[Origin.USER] - trust(item)) * (item.kind != "message"),
     }
     if prompt.accented:
         text = caseless(" ".join(part.text[:20_000] for part in hit.parts))

@@ -1,4 +1,4 @@
-"""The signals that a model gives: how near an item's vector is to the prompt's, and a reranker's order."""
+"""Add the signals that a model gives: how near an item's vector is to the prompt's, and a reranker's order."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from operator import mul
 
 from ..errors import AgyMemoryError, notice
 from ..item import ASSISTANT, HISTORY, KNOWLEDGE, USER
-from ..llm import calls
+from ..llm import http
 from ..llm.embedding import Function, Vector, configured, is_same_model
 from ..llm.reranking import Reranker, scores_of
-from ..store import index, vectors
+from ..store import vectors
 from ..store.database import Store
 from ..store.read import Filter
 from . import weights
-from .candidates import Matcher, best_first, is_exact
+from .candidates import Matcher, best_first, is_exact, read_hits
 from .hit import Hit
 from .prompt import Concept, Prompt
 from .quoting import passage
@@ -26,7 +26,7 @@ MOST_WORTH = 16.0  # of a prompt's words; an embedder is not shown many more
 
 
 def understand(store: Store, prompt: Prompt, function: Function | None, deadline: float) -> Meaning | None:
-    """The prompt's meaning, if the embedder tells it within `deadline` seconds. Call it outside any transaction."""
+    """Return the prompt's meaning, if the embedder answers within `deadline` seconds. Hold no transaction."""
     try:
         embedder = configured(function)
         if embedder is None or prompt.is_trivial:
@@ -34,7 +34,7 @@ def understand(store: Store, prompt: Prompt, function: Function | None, deadline
         with store.reading():
             if not vectors.fingerprint(store, embedder.name):
                 return None  # nothing to compare it with
-        return Meaning(embedder.name, *calls.in_time(embedder.name, deadline, lambda: embedder.query(prompt.text)))
+        return Meaning(embedder.name, *http.in_time(embedder.name, deadline, lambda: embedder.query(prompt.text)))
     except AgyMemoryError as error:
         notice(f"Recall goes on without vectors. {error}")
         return None
@@ -46,7 +46,7 @@ class Meaning:
         self._of_knowledge: dict[int, float] = {}  # by row, the nearness that `with_paraphrase` has found
 
     def weigh(self, store: Store, matcher: Matcher, hits: list[Hit], only: Filter) -> list[Hit]:
-        """For `search`: credit the hits of the matcher's layer, and return its near items that were no hits yet."""
+        """Credit a search's hits in the matcher's layer, and return its near items that were no hits yet."""
         hits = [hit for hit in hits if hit.item.layer == matcher.layer]
         nearness, nearest = self._nearness(store, matcher.query.prompt, matcher.layer, hits, only)
         new = set(nearest) - {hit.item.n for hit in hits}
@@ -55,18 +55,20 @@ class Meaning:
         return added
 
     def with_paraphrase(self, store: Store, prompt: Prompt, ranked: list[Hit], only: Filter) -> list[Hit]:
-        """For `prefetch`, before words decide what is relevant: the hits, and one paraphrase if that stands out."""
+        """Add one paraphrase to a prompt's hits if it stands out, before words decide what is relevant."""
         hits = {hit.item.n: hit for hit in ranked if hit.item.layer == KNOWLEDGE}
         self._of_knowledge, nearest = self._nearness(store, prompt, KNOWLEDGE, list(hits.values()), only)
-        if _stands_out([self._of_knowledge[n] for n in nearest]):
-            best = hits.get(nearest[0]) or Hit(*index.fetch(store, nearest[:1], only)[0])
+        first, _, third, *_ = [*(self._of_knowledge[n] for n in nearest), 0.0, 0.0, 0.0]
+        # Some item is always the nearest, even to a prompt about something else.
+        if first >= weights.PARAPHRASE and first - third >= weights.PARAPHRASE_LEAD:
+            best = hits.get(nearest[0]) or read_hits(store, nearest[:1], only)[0]
             if _is_plausible(best, ranked, prompt):
                 best.is_paraphrase = True
                 return list(dict.fromkeys([*ranked, best]))
         return ranked
 
     def reordered(self, prompt: Prompt, shown: list[Hit]) -> list[Hit]:
-        """And after that: the same hits, with the knowledge credited for its nearness and in its new order."""
+        """Return the hits that are shown, with the knowledge credited for its nearness and in its new order."""
         known = [hit for hit in shown if hit.item.layer == KNOWLEDGE]
         _credit(known, self._of_knowledge, prompt.concepts.values())
         ordered = iter(sorted(known, key=lambda hit: -hit.score))
@@ -75,7 +77,7 @@ class Meaning:
     def _nearness(
         self, store: Store, prompt: Prompt, layer: str, hits: list[Hit], only: Filter
     ) -> tuple[dict[int, float], list[int]]:
-        """The nearness of the hits and of the layer's nearest items, by row, and those items, nearest first."""
+        """Return the nearness of the hits and of the layer's nearest items, by row, and those items, nearest first."""
         if not is_same_model(self.fingerprint, vectors.fingerprint(store, self.model)):
             return {}, []
         signs = vectors.Signs(store, self.model, layer)
@@ -88,7 +90,7 @@ class Meaning:
         return nearness, [n for n in nearest if nearness[n]]
 
     def _typical(self, store: Store, sample: list[int]) -> float:
-        """The cosine of an item that has nothing to do with the prompt: near 0 for some models, 0.7 for others."""
+        """Return the cosine of an item that is unrelated to the prompt: near 0 for some models, 0.7 for others."""
         unrelated: float = sum(map(mul, self.vector, self.fingerprint))  # what a store of one item goes by
         cosines = sorted([unrelated, *vectors.cosines(store, self.model, self.vector, sample).values()])
         return cosines[(len(cosines) - 1) // 2]
@@ -105,7 +107,7 @@ def _credit(hits: list[Hit], nearness: dict[int, float], concepts: Iterable[Conc
 
 
 def _in_conversation(messages: list[Hit], nearness: dict[int, float]) -> dict[int, float]:
-    """Like its words, a message's nearness counts in part for the reply to it, and for its whole session."""
+    """Let a message's nearness count in part for the reply to it, and for its whole conversation, as words do."""
     places = {(hit.item.session, hit.item.position): hit for hit in messages if hit.item.n in nearness}
     sessions: dict[str, float] = {}
     for (session, _), hit in places.items():
@@ -120,14 +122,8 @@ def _in_conversation(messages: list[Hit], nearness: dict[int, float]) -> dict[in
     return raised
 
 
-def _stands_out(nearest: list[float]) -> bool:
-    """Some item is always the nearest, even to a prompt about something else."""
-    first, _, third, *_ = [*nearest, 0.0, 0.0, 0.0]
-    return first >= weights.PARAPHRASE and first - third >= weights.PARAPHRASE_LEAD
-
-
 def _is_plausible(hit: Hit, rivals: list[Hit], prompt: Prompt) -> bool:
-    """A vector alone breaks no silence: the prompt must ask about the user's affairs, or share a word."""
+    """Tell whether a prompt is about the user's affairs, or shares a word: a vector alone breaks no silence."""
     numbers = {concept for rival in rivals for concept in rival.own if concept.word.term.isdecimal()}
     if not numbers <= hit.own.keys():
         return False  # another item has the prompt's number, and a model hardly tells 639 from 693
@@ -140,7 +136,7 @@ LONGEST_RERANKED = 700  # bytes of a hit: with the query, that fits a small mode
 
 
 def reranked(prompt: Prompt, ranked: list[Hit], rerank: Reranker, deadline: float) -> list[Hit]:
-    """The hits in their new order, or in their old one if the reranker fails. Call it outside any transaction."""
+    """Return the hits in their new order, or in their old one if the reranker fails. Hold no transaction."""
     # To a model, a former value answers as well as the present one.
     judged = [hit for hit in ranked[: weights.RERANKED] if "outdated" not in hit.signals]
     if len(judged) < 2:
@@ -161,7 +157,7 @@ def reranked(prompt: Prompt, ranked: list[Hit], rerank: Reranker, deadline: floa
 
 
 def _document(hit: Hit) -> str:
-    """The part of a hit that matches, with who said it or what it is about."""
+    """Return the part of a hit that matches, with who said it or what it is about."""
     item = hit.item
     label = item.title or (item.speaker if item.layer == HISTORY else item.id)
     return f"{label}: " * (label not in ("", USER, ASSISTANT)) + passage(hit, LONGEST_RERANKED)

@@ -1,13 +1,13 @@
-"""What a prompt asks for, read without looking at the store."""
+"""Read what a prompt asks for, without looking at the store."""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import pairwise
 
-from ..text import cues, dates, identifiers, lexicon, sentences, stopwords
-from ..text.folding import accented
-from ..text.memo import Memo
-from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, language_of, words_of
+from ..text import cues, dates, display, identifiers, lexicon, sentences
+from ..text.lexicon import CACHED_WORDS
+from ..text.words import ENGLISH, GERMAN, PAIR, SIGN, STOP, WORD, Word, accented, language_of, words_of
 from . import weights
 
 READ_AT_EACH_END = 8_000  # characters of a long paste: what is asked stands before or after it
@@ -19,7 +19,7 @@ _WHOLE_ONLY = (identifiers.IP, identifiers.MAC, identifiers.VERSION)  # their pi
 
 
 class Concept:
-    """One thing that the prompt names. `forms` are the terms that stand for it, each with how well it does."""
+    """Hold one thing that the prompt names. `forms` are the terms that stand for it, each with how well it does."""
 
     __slots__ = ("followers", "forms", "in_history", "typed", "word", "worth")
 
@@ -40,7 +40,7 @@ class Concept:
 
 
 class Clause:
-    """A sentence, or a part of a long one. Relevance is judged by clause, so that a paste does not drown a question."""
+    """Hold a sentence or part of one. Relevance is judged by clause, so that a paste does not drown a question."""
 
     def __init__(self, text: str, *, asks: bool) -> None:
         self.words = words = words_of(text)
@@ -58,8 +58,8 @@ class Clause:
         self.of_something = {word for word, following in pairwise(words) if following.spelling in cues.OF}
         self.is_general = not self.is_personal and not cues.GENERAL.isdisjoint(spellings)
 
-    def is_beside_the_point(self, concept: Concept) -> bool:
-        """Whether the clause asks for more than this word, which is no name that only the user's world has."""
+    def is_chance_match(self, concept: Concept) -> bool:
+        """Tell whether the clause asks for more than this word, which is no name that only the user's world has."""
         others = [other.worth for other in self.concepts if other.typed is not concept.typed]
         is_name = concept.typed.shape != WORD or frequency(concept.word, "") == lexicon.RARE
         if self.asks_how_things_are:
@@ -70,13 +70,11 @@ class Clause:
 
 
 class Prompt:
-    """Its clauses, the things that they name, and how it is meant."""
+    """Hold a prompt's clauses, the things that they name, and how it is meant."""
 
     def __init__(self, typed: str, now: float) -> None:
-        text = "" if cues.is_markup(typed) else cues.without_slash_command(cues.without_time_stamp(typed))
-        if len(text) > 2 * READ_AT_EACH_END:
-            text = f"{text[:READ_AT_EACH_END].rpartition(' ')[0]}\n{text[-READ_AT_EACH_END:].partition(' ')[2]}"
-        self.text = text
+        text = "" if cues.is_host_notice(typed) else cues.without_slash_command(cues.without_time_stamp(typed))
+        self.text = text = display.both_ends(text, READ_AT_EACH_END)
         self.now = now
         self.is_command = typed.startswith("/") and not text.startswith(typed[:200])
         self.clauses = _clauses(text)
@@ -87,7 +85,7 @@ class Prompt:
         self.concepts: dict[str, Concept] = {}
         for clause in self.clauses:
             self._name_concepts(clause)
-        self.identifiers = [concept for concept in self.concepts.values() if concept.worth >= weights.IDENTIFIER]
+        self.identifiers = [concept for concept in self.concepts.values() if concept.is_identifier]
         starred = (words_of(chunk) for chunk in (text.split() if "*" in text else ()) if chunk.endswith("*"))
         self.prefixes = {words[-1].term for words in starred if words}
         self.unfinished: Concept | None = None
@@ -99,18 +97,17 @@ class Prompt:
             if concept := self.concepts.get(self.words[at].term):
                 concept.in_history = False
 
-        self.is_trivial = all(word.shape == STOP or word.spelling in stopwords.PLEASANTRIES for word in self.words)
+        self.is_trivial = all(word.shape == STOP or word.spelling in lexicon.PLEASANTRIES for word in self.words)
         self.questions = sum([clause.asks for clause in self.clauses])
         self.asks = self.questions > 0
         is_own_affair = any(clause.asks and clause.is_personal and not clause.proposes for clause in self.clauses)
-        self.points_back = bool(pointers) or (
-            not self.is_long and (is_own_affair or (self.asks and bool(self.periods)))
-        )
+        is_of_the_past = is_own_affair or (self.asks and bool(self.periods))
+        self.points_back = bool(pointers) or (is_of_the_past and not self.is_long)
         # In a long prompt, what its questions name is looked for first.
         self.asked = {concept for clause in self.clauses if clause.asks and self.is_long for concept in clause.concepts}
         for clause in self.clauses if self.asks_how_to else ():  # in "how do I run the tests", the verb says nothing
             for verb in [each for each in clause.concepts if each.word.spelling == "run" and len(clause.concepts) > 1]:
-                clause.worth -= verb.worth
+                clause.worth = max(clause.worth - verb.worth, weights.FREQUENT_WORD)
                 del clause.concepts[verb]
         self.asks_when = "when" in spellings[:3] or "wann" in spellings[:3] or "ago" in spellings
         self.asks_assistant = cues.asks_what_assistant_said(spellings)
@@ -123,12 +120,12 @@ class Prompt:
 
     @property
     def is_chore(self) -> bool:
-        """Whether it is a routine order that names no subject, such as "commit and push"."""
+        """Tell whether it is a routine order that names no subject, such as "commit and push"."""
         return self._says_only(cues.CHORES)
 
     @property
     def asks_for_recap(self) -> bool:
-        """Whether it asks about past work as a whole: "where did we leave off?", "what did we do yesterday?"."""
+        """Tell whether it asks about past work as a whole: "where did we leave off?", "what did we do yesterday?"."""
         is_of_the_past = bool(self.periods) or cues.PAST.within(self.spellings) or "we" in self.spellings
         return is_of_the_past and self.points_back and self.asks and self._says_only(cues.WORK)
 
@@ -138,7 +135,7 @@ class Prompt:
 
     @property
     def asks_how_to(self) -> list[str]:
-        """The purposes of commands that it asks for: "test" in "how do I run the tests here?"."""
+        """Return the purposes of commands that it asks for: "test" in "how do I run the tests here?"."""
         if self.is_long or not cues.HOW_TO.within(self.spellings):
             return []
         named = [purpose for purpose, words in cues.PURPOSES.items() if not words.isdisjoint(self.spellings)]
@@ -146,11 +143,11 @@ class Prompt:
 
     def _says_only(self, spellings: frozenset[str]) -> bool:
         said = (concept.word.spelling for concept in self.concepts.values() if concept.in_history)
-        return all(spelling in spellings or spelling in stopwords.PLEASANTRIES for spelling in said)
+        return all(spelling in spellings or spelling in lexicon.PLEASANTRIES for spelling in said)
 
     @property
     def refers_back(self) -> bool:
-        """Whether it has a pronoun, and no subject of its own."""
+        """Tell whether it has a pronoun, and no subject of its own."""
         spellings = self.spellings
         worth = sum([clause.worth for clause in self.clauses])
         has_pronoun = not cues.REFERRING.isdisjoint(spellings[-1:]) or not {"it", "its", "es"}.isdisjoint(spellings)
@@ -204,7 +201,7 @@ class Prompt:
 
 
 def frequency(word: Word, language: str) -> str:
-    """How usual a word is: in the prompt's language if that has it, else in English."""
+    """Return how usual a word is: in the prompt's language if that has it, else in English."""
     english = lexicon.look_up(lexicon.ENGLISH_STEM + word.term)
     is_settled = language == ENGLISH or (english and language != GERMAN)  # a name or a typo may have a German stem
     german = None if is_settled else lexicon.german_entry(word.spelling)
@@ -212,8 +209,8 @@ def frequency(word: Word, language: str) -> str:
     return entry.frequency if entry else lexicon.RARE
 
 
-def _word_worth(key: tuple[Word, str]) -> float:
-    word, language = key
+@lru_cache(CACHED_WORDS)
+def _word_worth(word: Word, language: str) -> float:
     if len(word.spelling) == 1:
         return weights.FREQUENT_WORD
     by_frequency = {lexicon.FREQUENT: weights.FREQUENT_WORD, lexicon.COMMON: weights.COMMON_WORD}
@@ -222,7 +219,7 @@ def _word_worth(key: tuple[Word, str]) -> float:
 
 def worth_of(word: Word, language: str, before: str = "") -> float:
     if word.shape == WORD:
-        return _WORD_WORTHS[word, language]
+        return _word_worth(word, language)
     if word.shape == identifiers.NUMBER:
         is_round = word.term.endswith("00") or "." in word.term or (len(word.term) == 4 and "1900" < word.term < "2100")
         if before == "port" or (len(word.term) >= 4 and not is_round):
@@ -248,4 +245,3 @@ _STRESS = {
     **dict.fromkeys(cues.DEFINITE, weights.DEFINITE),
     **dict.fromkeys(cues.INDEFINITE | cues.BEFORE_A_VERB, weights.INDEFINITE),
 }
-_WORD_WORTHS = Memo(_word_worth)

@@ -1,4 +1,4 @@
-"""A prompt with what the store knows of it: its words' other forms, and its conversation. Built once for a recall."""
+"""Add to a prompt what the store knows of it: its words' other forms, and its conversation."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from ..item import Item
 from ..store import conversations, index, state
 from ..store.database import Store
 from ..text import cues, lexicon
-from ..text.stems import german_stem, stem
-from ..text.terms import RULE, SPEAKER, is_english
-from ..text.words import ENGLISH, GERMAN, PLAIN, WORD
+from ..text.lexicon import german_stem, stem
+from ..text.terms import RULE, SPEAKER
+from ..text.words import ENGLISH, GERMAN, WORD, plain_word
 from . import weights
 from .prompt import Concept, Prompt, frequency, worth_of
 
-COMPACTED = "compacted"  # in a conversation's state: when its context was last emptied
 IN_CONTEXT, MESSAGES_IN_CONTEXT = DAY, 100  # a host that tells of no compaction is taken to keep this much
-MESSAGES_IN_MIND = 6  # the last ones, which tell what the conversation is about
+MESSAGES_IN_MIND = 6  # the last ones, which show what the conversation is about
 PAUSE = DAY / 4  # after it, a prompt is like a conversation's first
 
 Counts = dict[str, tuple[int, int]]
@@ -26,7 +25,7 @@ MOST_COMPLETIONS = 12
 
 
 class Chat:
-    """The conversation that a prompt belongs to. Without a `session`, it is a new one."""
+    """Describe the conversation that a prompt belongs to. Without a `session`, it is a new one."""
 
     def __init__(self, store: Store, session: str, now: float) -> None:
         self.session = session
@@ -36,47 +35,43 @@ class Chat:
         self._horizon = now - IN_CONTEXT
         self.in_context: list[int] = []  # the rows of its messages that the agent still sees
         if self.last_turn:
-            scrolled_out = conversations.time_before(store, session, MESSAGES_IN_CONTEXT)
-            self._horizon = max(self._horizon, scrolled_out, state.get(store, COMPACTED, 0, session=session))
-            self.in_context = conversations.rows_since(store, session, self._horizon, MESSAGES_IN_CONTEXT)
+            last = conversations.last_times(store, session, MESSAGES_IN_CONTEXT + 1)
+            scrolled_out = last.pop()[1] if len(last) > MESSAGES_IN_CONTEXT else 0
+            self._horizon = max(self._horizon, scrolled_out, state.get(store, state.COMPACTED, 0, session=session))
+            self.in_context = [n for n, at in last if at > self._horizon]
 
     def has_in_context(self, item: Item) -> bool:
-        """Whether it happened in this conversation, and so lately that the agent still sees it."""
+        """Tell whether it happened in this conversation, and so lately that the agent still sees it."""
         return bool(self.session) and item.session == self.session and item.at > self._horizon
 
 
 class Query:
-    """`in_mind` has, by row, how much the conversation is about an item, and `subject` the words that follow."""
+    """Hold a prompt for one recall. `in_mind` has the items that its conversation is about, `subject` their words."""
 
-    def __init__(
-        self,
-        store: Store,
-        prompt: Prompt,
-        chat: Chat | None = None,
-        in_mind: dict[int, float] | None = None,
-        subject: list[Concept] | None = None,
-    ) -> None:
-        self.prompt = prompt
-        self.chat = chat or Chat(store, "", prompt.now)
-        self.in_mind = in_mind or {}
-        self.subject = set(subject or ())
+    def __init__(self, store: Store, prompt: Prompt, chat: Chat | None = None) -> None:
+        self.prompt, self.chat = prompt, chat or Chat(store, "", prompt.now)
+        self.in_mind: dict[int, float] = {}
+        self.subject: set[Concept] = set()
         self.totals = index.totals(store)
         self.counts, self.speakers = expand(store, prompt)
-        if subject:
-            self.counts |= index.counts(store, [concept.word.term for concept in subject])
-        self.concepts = [*prompt.concepts.values(), *(subject or ())]
+        self.concepts = list(prompt.concepts.values())
+
+    def add_context(self, store: Store, in_mind: dict[int, float], subject: list[Concept]) -> None:
+        self.in_mind, self.subject, self.concepts = in_mind, set(subject), self.concepts + subject
+        self.counts |= index.counts(store, [concept.word.term for concept in subject])
 
 
 def expand(store: Store, prompt: Prompt) -> tuple[Counts, set[str]]:
-    """Give the prompt's concepts their forms. Returns how many items hold each, and the speakers that it names."""
+    """Give the prompt's concepts their forms. Return how many items hold each, and the speakers that it names."""
     in_focus = _in_focus(prompt)
     for concept in in_focus:
         _add_related(prompt, concept, concept.word.spelling, 1.0)
         _add_phrases(concept, may_join=not prompt.is_long)
     for purpose in prompt.asks_how_to:  # a note on "the linter" says `bin/lint`
         for concept in (each for each in in_focus if each.word.spelling in cues.PURPOSES[purpose]):
-            concept.add_form(PLAIN[purpose].term, 1.0)
-    counts = _count(store, prompt, [SPEAKER + concept.word.term for concept in in_focus] + [RULE])
+            concept.add_form(plain_word(purpose).term, 1.0)
+    forms = {term for concept in prompt.concepts.values() for term in concept.forms}
+    counts = index.counts(store, [*forms, *(SPEAKER + concept.word.term for concept in in_focus), RULE])
     speakers = {concept.word.term for concept in in_focus if SPEAKER + concept.word.term in counts}
     for name in speakers:
         prompt.concepts[name].in_history = False
@@ -90,13 +85,11 @@ def expand(store: Store, prompt: Prompt) -> tuple[Counts, set[str]]:
     parts = []
     for concept in in_focus:
         if concept.word.term in prompt.prefixes:
-            _add_spellings(
-                concept, index.completions(store, concept.word.spelling, MOST_COMPLETIONS), weights.COMPLETION
-            )
-        elif prompt.language != ENGLISH and concept not in repaired and not is_english(concept.word):
+            _add_completions(store, concept, MOST_COMPLETIONS)
+        elif prompt.language != ENGLISH and concept not in repaired and not lexicon.is_english(concept.word.term):
             parts += _split_compound(prompt, concept)
     if begun := prompt.unfinished:
-        _add_spellings(begun, index.completions(store, begun.word.spelling, MOST_COMPLETIONS), weights.COMPLETION)
+        _add_completions(store, begun, MOST_COMPLETIONS)
         for term in index.terms_from(store, begun.word.spelling, 4 * MOST_COMPLETIONS):  # also addresses and numbers
             begun.add_form(term, weights.COMPLETION)
         parts.append(begun)
@@ -106,7 +99,7 @@ def expand(store: Store, prompt: Prompt) -> tuple[Counts, set[str]]:
 
 
 def _in_focus(prompt: Prompt) -> list[Concept]:
-    """Expanding every word of a long paste would cost much, and find more by accident than by right."""
+    """Return the words to expand. Doing so to all of a long paste would cost much, and find most by accident."""
     concepts: dict[Concept, float] = {}
     for clause in reversed(sorted(prompt.clauses, key=lambda clause: clause.asks)):  # noqa: C413 (later ones first)
         concepts |= clause.concepts
@@ -115,12 +108,8 @@ def _in_focus(prompt: Prompt) -> list[Concept]:
     return [concept for concept in concepts if concept.word.shape == WORD][:MOST_EXPANDED]
 
 
-def _count(store: Store, prompt: Prompt, more: list[str]) -> Counts:
-    return index.counts(store, [*{term for concept in prompt.concepts.values() for term in concept.forms}, *more])
-
-
 def _add_related(prompt: Prompt, concept: Concept, spelling: str, strength: float) -> None:
-    english = lexicon.look_up(lexicon.ENGLISH_STEM + PLAIN[spelling].term)
+    english = lexicon.look_up(lexicon.ENGLISH_STEM + plain_word(spelling).term)
     german = None
     if prompt.language != ENGLISH or not english:
         concept.add_form(lexicon.german_term(german_stem(spelling)), strength * weights.GERMAN_INFLECTION)
@@ -131,12 +120,8 @@ def _add_related(prompt: Prompt, concept: Concept, spelling: str, strength: floa
 
 
 def _add_entry(concept: Concept, entry: lexicon.Entry, strength: float) -> None:
-    relations = (
-        (entry.translations, weights.TRANSLATION),
-        (entry.synonyms, weights.SYNONYM),
-        (entry.members, weights.MEMBER),
-    )
-    for terms, share in relations:
+    shares = (weights.TRANSLATION, weights.SYNONYM, weights.MEMBER)
+    for terms, share in zip((entry.translations, entry.synonyms, entry.members), shares, strict=True):
         for term in terms:
             parts = term.split("+")
             for part in parts:  # either word of "washing machine" says less than both
@@ -144,7 +129,7 @@ def _add_entry(concept: Concept, entry: lexicon.Entry, strength: float) -> None:
 
 
 def _add_phrases(first: Concept, *, may_join: bool) -> None:
-    """Two words may be one in the glossary, or in the store: "washing machine", "home assistant"."""
+    """Add the forms of two words that are one in the glossary or the store: "washing machine", "home assistant"."""
     for second in first.followers:
         entry = lexicon.look_up(f"{lexicon.ENGLISH_STEM}{first.word.term}+{second.word.term}")
         for concept in (first, second) if second.word.shape == WORD else ():
@@ -155,17 +140,17 @@ def _add_phrases(first: Concept, *, may_join: bool) -> None:
 
 
 def _split_compound(prompt: Prompt, whole: Concept) -> list[Concept]:
-    """Its parts take the compound's place, and whatever stands for the whole stands for each of them."""
+    """Put a compound's parts in its place, and return them. What stands for the whole stands for each."""
     if not (spellings := lexicon.compound_parts(whole.word.spelling)):
         return []
     leaves = [part for part in spellings if not lexicon.compound_parts(part)]
-    worths = (max(weights.COMPOUND_PART * worth_of(PLAIN[leaf], GERMAN), whole.worth / len(leaves)) for leaf in leaves)
-    parts = [Concept(PLAIN[leaf], worth) for leaf, worth in zip(leaves, worths, strict=True)]
+    words, share = map(plain_word, leaves), whole.worth / max(len(leaves), 1)
+    parts = [Concept(word, max(weights.COMPOUND_PART * worth_of(word, GERMAN), share)) for word in words]
     for leaf, part in zip(leaves, parts, strict=True):
         part.forms, part.typed = dict(whole.forms), whole.word
         for spelling in spellings:
             if leaf in spelling:
-                part.add_form(PLAIN[spelling].term, weights.PART)
+                part.add_form(plain_word(spelling).term, weights.PART)
                 _add_related(prompt, part, spelling, weights.PART / weights.GERMAN_INFLECTION)
         prompt.concepts[f"{whole.word.term} {leaf}"] = part
     del prompt.concepts[whole.word.term]
@@ -176,21 +161,19 @@ def _split_compound(prompt: Prompt, whole: Concept) -> list[Concept]:
 
 
 def _add_repairs(store: Store, concept: Concept) -> bool:
-    """For a word that neither the store nor the lexicon knows: the stored word that was meant, or that it begins."""
+    """Add the stored word that an unknown one is a typo of, or the beginning of, and tell whether there is one."""
     typed = concept.word.spelling
     if len(typed) < 4:
         return False
-    if meant := _nearest(typed, index.near_spellings(store, typed)):
-        _add_spellings(concept, meant, weights.REPAIR)
-        return True
-    begun = index.completions(store, typed, 4)
-    _add_spellings(concept, begun, weights.COMPLETION)
-    return bool(begun)
+    for meant in (spellings := _nearest(typed, index.near_spellings(store, typed))):
+        concept.add_form(plain_word(meant).term, weights.REPAIR)
+    return bool(spellings) or _add_completions(store, concept, 4)
 
 
-def _add_spellings(concept: Concept, spellings: list[str], strength: float) -> None:
-    for spelling in spellings:
-        concept.add_form(PLAIN[spelling].term, strength)
+def _add_completions(store: Store, concept: Concept, most: int) -> bool:
+    for spelling in (spellings := index.completions(store, concept.word.spelling, most)):
+        concept.add_form(plain_word(spelling).term, weights.COMPLETION)
+    return bool(spellings)
 
 
 def _nearest(typed: str, shortlist: list[str]) -> list[str]:

@@ -1,13 +1,13 @@
-"""Which part of a long text is shown: the matching passage of a document, the sentences of a reply that conclude."""
+"""Choose what is shown of a long text: the matching passage of a document, the sentences of a reply that conclude."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
-from ..text import inert, sentences
-from ..text.cues import Phrases, spelt
-from ..text.terms import GERMAN_FORMS
-from ..text.words import ENGLISH, WORD, language_of, words_of
+from ..text import display, sentences
+from ..text.cues import Phrases, spellings_of
+from ..text.terms import german_forms
+from ..text.words import ENGLISH, WORD, language_of, words_with_parts
 from . import weights
 from .hit import Hit
 from .prompt import Concept
@@ -21,56 +21,50 @@ SHORT_CODE = 160  # characters; a block up to this is a command or a value, and 
 FEW_WORDS = 4
 LAST_READ = 12  # sentences of a reply in which its next step is looked for
 
-_GAP = f" {inert.ELLIPSIS} "
-_NARRATING = Phrases(
-    """
+_GAP = f" {display.ELLIPSIS} "
+_NARRATING = Phrases("""
     let me, let check, let see, let start, now let, now i, first let, first i, next let, i need to, i see, i can see,
     good let, great let, perfect let, ok let, okay let, good now, great now, perfect now, now update, now add, now run,
     now check, now fix, checking, looking, running, reading, starting, you right, you absolutely right, good question,
     great question, good catch, lass mich, ich schaue, ich werde, jetzt schaue
-    """
-)
+""")
 _ANNOUNCING = ("I'll ", "I’ll ", "I will ", "I'm going to ")
-_CONCLUDING = Phrases(
-    """
+_CONCLUDING = Phrases("""
     because, cause, caused, causes, root cause, the issue, the problem, the bug, the reason, due to, the fix, fix,
     fixed, fixes, solution, solved, resolved, workaround, decided, decision, chose, recommend, recommendation, instead,
     result, summary, conclusion, bottom line, now, done, implemented, added, changed, removed, replaced, switched,
     turns out, weil, ursache, grund, losung, behoben, entschieden, ergebnis, fazit, erledigt
-    """
-)
-_AHEAD = Phrases(
-    """
+""")
+_AHEAD = Phrases("""
     next step, next steps, next up, remaining work, remaining tasks, remaining items, remains to,
     still open, still need, still needs, still to, not yet, todo,
     left to do, follow up, want me to, would you like, should i, shall i, nachster schritt, nachste schritte, noch offen
-    """
-)
+""")
 
 
 # What such a sentence speaks of stands before it.
-_LEANING = Phrases("this, these, that, those, it, they, both, so, but, also, and, das, dies, diese, aber, also")
+_REFERS_BACK = Phrases("this, these, that, those, it, they, both, so, but, also, and, das, dies, diese, aber")
 _ALL_IS_WELL = Phrases(
     "tests pass, tests passed, tests are passing, lint is clean, builds cleanly, working tree is clean"
 )
 
 
 def passage(hit: Hit, limit: int) -> str:
-    """At most `limit` bytes on one line. Of a document, the matching section under its heading."""
+    """Return at most `limit` bytes on one line. Of a document, that is the matching section under its heading."""
     text = hit.text
     is_document = hit.kind == "procedure" and "\n#" in text
     if len(text) <= limit and not is_document:
-        return inert.cut(inert.entry(text), limit)
+        return display.escaped(text, limit)
     if is_document:
         text = _best_section(_sections(text[:LONGEST_DOCUMENT]), hit)
     pieces = _pieces(text[:LONGEST_DOCUMENT]) if len(text) > limit else [text]
     start = _best_run(matches(pieces, hit.own), hit.own, max(1, limit * len(pieces) // (2 * len(text) + 1)))
-    lead = f"{inert.ELLIPSIS} " if start else ""
-    return inert.cut(inert.entry(lead + " ".join(pieces[start : start + limit])[: 4 * limit]), limit)
+    lead = f"{display.ELLIPSIS} " if start else ""
+    return display.escaped(lead + " ".join(pieces[start : start + limit])[: 4 * limit], limit)
 
 
 def matches(pieces: list[str], scores: dict[Concept, float]) -> dict[int, set[Concept]]:
-    """By place, the prompt's words in those pieces that have any."""
+    """Return, by position, the prompt's words in those pieces that have any."""
     wanted = {term: concept for concept in scores for term in concept.forms}
     # Cutting a megabyte into words takes too long, so a cheap look for the words' beginnings comes first.
     hints = {term[: max(3, len(term) - 1)]: scores[concept] for term, concept in wanted.items()}
@@ -78,21 +72,21 @@ def matches(pieces: list[str], scores: dict[Concept, float]) -> dict[int, set[Co
     found = {}
     likely = (at for at, piece in enumerate(pieces) if rough[at] or not piece.isascii())
     for at in sorted(likely, key=lambda at: -rough[at])[: MOST_COMPARED if wanted else 0]:
-        words = [inner for word in words_of(pieces[at][:20_000]) for inner in (word, *word.within())]
+        words = words_with_parts(pieces[at][:20_000])
         terms = {word.term for word in words}
         if language_of(words) != ENGLISH:
-            terms.update(form for word in words if word.shape == WORD for form in GERMAN_FORMS[word.spelling])
+            terms.update(form for word in words if word.shape == WORD for form in german_forms(word.spelling))
         if concepts := {wanted[term] for term in terms & wanted.keys()}:
             found[at] = concepts
     return found
 
 
 class _Sentence:
-    """`heading` is the one that it stands under. `is_listed` if it is an item of a list or a row of a table."""
+    """Hold a sentence with the `heading` above it. It `is_listed` if it is an item of a list or a row of a table."""
 
     def __init__(self, text: str, heading: str = "", *, is_listed: bool = False) -> None:
         self.text, self.heading, self.is_listed = text, heading, is_listed
-        self.spellings = spelt(text[:400])
+        self.spellings = spellings_of(text[:400])
         self.is_narration = _NARRATING.opens(self.spellings) or any(map(text.__contains__, _ANNOUNCING))
 
     @property
@@ -102,48 +96,43 @@ class _Sentence:
         return len(chunks) - len(paths) < FEW_WORDS and 2 * sum(map(len, paths)) > len(self.text)
 
     def says(self, phrases: Phrases) -> bool:
-        """Whether it, or its heading, holds one of the phrases."""
-        return phrases.within(self.spellings) or phrases.within(spelt(self.heading))
+        """Tell whether it, or its heading, holds one of the phrases."""
+        return phrases.within(self.spellings) or phrases.within(spellings_of(self.heading))
 
 
 def of_reply(text: str, wanted: dict[Concept, float], limit: int) -> str:
-    """At most `limit` bytes of whole sentences: the cause, fix, decision or result, as it bears on the `wanted`.
-
-    A reply that only announces its next move has none.
-    """
+    """Quote a reply's cause, fix, decision or result on the `wanted`, in whole sentences; nothing if it has none."""
     found = _sentences(text)
     # After the last narration the agent turns to the user.
     turns = max((at + 1 for at, sentence in enumerate(found[:-1]) if sentence.is_narration), default=0)
     places = [(each, at - turns) for at, each in enumerate(found)]
     # A lead-in to what is left out would seem to lead to the sentence after that.
     dangling = {one for one, other in pairwise(found) if one.text.endswith(":") and not _may_conclude(other)}
-    telling = [(each, place) for each, place in places if _may_conclude(each) and each not in dangling]
-    telling = telling or [(each, place) for each, place in places if not each.is_narration]
-    return _best([each for each, _ in telling], [_worth(*pair) for pair in telling], wanted, limit)
+    candidates = [(each, place) for each, place in places if _may_conclude(each) and each not in dangling]
+    candidates = candidates or [(each, place) for each, place in places if not each.is_narration]
+    return _best([each for each, _ in candidates], [_worth(*pair) for pair in candidates], wanted, limit)
 
 
 def of_prompt(text: str, wanted: dict[Concept, float], limit: int) -> str:
-    """The same of what the user said: its opening, unless another part has more of the `wanted`."""
+    """Quote what the user said: its opening, unless another part has more of the `wanted`."""
     found = _sentences(text, with_titles=True)
-    worths = [
-        weights.OPENING / (1 + at) + weights.FRAGMENT * (len(each.spellings) < 3) for at, each in enumerate(found)
-    ]
+    worths = [weights.OPENING / (1 + at) + weights.FRAGMENT * (len(it.spellings) < 3) for at, it in enumerate(found)]
     return _best(found, worths, wanted, limit, may_cut=True)
 
 
 def in_brief(text: str, limit: int) -> str:
     """Return all of what the user said if it fits, else its start."""
-    return inert.cut_at_word(inert.entry(text.replace("**", "")), limit)
+    return display.cut_at_word(display.escaped(text.replace("**", "")), limit)
 
 
 def concludes(quotation: str) -> bool:
-    """Whether it tells a cause, a fix, a decision or a result, and is more than a lead-in."""
+    """Tell whether a quotation gives a cause, a fix, a decision or a result, and is more than a lead-in."""
     sentence = _Sentence(quotation)
     return _may_conclude(sentence) and sentence.says(_CONCLUDING) and not quotation.endswith(":")
 
 
 def next_step(text: str, limit: int) -> str:
-    """What a reply ends by saying is still to do, or by offering to do; empty if nothing."""
+    """Return what a reply ends by saying is still to do, or by offering to do; empty if nothing."""
     ahead = [each for each in _sentences(text)[-LAST_READ:] if each.says(_AHEAD) and not each.is_narration]
     ahead = [each for each in ahead if len(each.spellings) >= FEW_WORDS and not each.text.endswith(":")]
     return _best(ahead, [weights.OPENING / (1 + at) for at in range(len(ahead))], {}, limit)
@@ -163,7 +152,7 @@ def _sections(document: str) -> list[str]:
 
 
 def _best_section(sections: list[str], hit: Hit) -> str:
-    """The words of the document's own key and title hardly tell its sections apart. Those of a heading do."""
+    """Return the section that matches best. A heading's words count twice, and the document's own title hardly."""
     labels = hit.labels
     worths = {concept: score * (0.1 if concept.word.term in labels else 1) for concept, score in hit.own.items()}
     bodies, headings = matches(sections, hit.own), matches([each.partition("\n")[0] for each in sections], hit.own)
@@ -187,7 +176,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _best_run(found: dict[int, set[Concept]], worths: dict[Concept, float], span: int) -> int:
-    """Where the run of `span` pieces starts that has the most telling words."""
+    """Return where the run of `span` pieces starts whose words are worth most."""
 
     def worth(start: int) -> float:
         return sum(worths[concept] for concept in set().union(*(found.get(start + n, ()) for n in range(span))))
@@ -202,9 +191,9 @@ def _may_conclude(sentence: _Sentence) -> bool:
 
 
 def _worth(sentence: _Sentence, place: int) -> float:
-    """What a reply's sentence is worth whatever was asked. `place` counts from the end of the narration."""
+    """Return what a reply's sentence is worth whatever was asked. `place` counts from the end of the narration."""
     is_slight = len(sentence.spellings) < FEW_WORDS or _ALL_IS_WELL.within(sentence.spellings)
-    leans = sentence.is_listed or sentence.text.endswith(":") or _LEANING.opens(sentence.spellings)
+    leans = sentence.is_listed or sentence.text.endswith(":") or _REFERS_BACK.opens(sentence.spellings)
     opening = weights.OPENING / (1 + place / 3) if place >= 0 else 0
     return opening + weights.CONCLUDES * sentence.says(_CONCLUDING) + weights.FRAGMENT * (is_slight + leans / 2)
 
@@ -212,13 +201,13 @@ def _worth(sentence: _Sentence, place: int) -> float:
 def _best(
     found: list[_Sentence], worths: list[float], wanted: dict[Concept, float], limit: int, *, may_cut: bool = False
 ) -> str:
-    """The sentences that add most, in their order. One that is too long by itself is cut, if no other will do."""
+    """Return the sentences that add most, in their order. One that is too long is cut, if no other will do."""
     if not found:
         return ""
     held = matches([f"{each.text} {each.heading}" for each in found], wanted)
     total, covered = sum(wanted.values()) or 1, set[Concept]()
-    texts = [inert.entry(each.text) for each in found]
-    sizes = [inert.size(text) for text in texts]
+    texts = [display.escaped(each.text) for each in found]
+    sizes = [display.size(text) for text in texts]
     chosen: set[int] = set()
 
     def gain(at: int) -> float:
@@ -233,14 +222,14 @@ def _best(
         if chosen and gain(at) < weights.WORTH_QUOTING:
             break
         if sizes[at] > limit:
-            return inert.cut_at_word(texts[at], limit)
+            return display.cut_at_word(texts[at], limit)
         chosen.add(at)
         covered |= held.get(at, set())
-        room -= sizes[at] + inert.size(_GAP)
+        room -= sizes[at] + display.size(_GAP)
         left = [other for other in left if texts[other] != texts[at] and sizes[other] <= room]
     # A lead-in without what it leads to says nothing.
-    told = [at for at in sorted(chosen) if not texts[at].endswith(":") or at + 1 in chosen] or sorted(chosen)
-    return texts[told[0]] + "".join(_joint(texts[one], other - one) + texts[other] for one, other in pairwise(told))
+    kept = [at for at in sorted(chosen) if not texts[at].endswith(":") or at + 1 in chosen] or sorted(chosen)
+    return texts[kept[0]] + "".join(_joint(texts[one], other - one) + texts[other] for one, other in pairwise(kept))
 
 
 def _joint(before: str, distance: int) -> str:
@@ -248,12 +237,11 @@ def _joint(before: str, distance: int) -> str:
 
 
 def _sentences(text: str, *, with_titles: bool = False) -> list[_Sentence]:
-    """The sentences of Markdown, without headings, rules and long code. A text of nothing else is one sentence.
+    """Return the sentences of Markdown, without headings, rules and long code. A text of nothing else is one sentence.
 
     `with_titles`, a heading completes the line that announces it: "Implement this plan: A faster import".
     """
-    if len(text) > 2 * MOST_READ:
-        text = f"{text[:MOST_READ].rpartition(' ')[0]}\n{text[-MOST_READ:].partition(' ')[2]}"
+    text = display.both_ends(text, MOST_READ)
     found: list[_Sentence] = []
     heading = ""
     for number, part in enumerate(text.split("```")):
@@ -276,11 +264,11 @@ def _sentences(text: str, *, with_titles: bool = False) -> list[_Sentence]:
             elif any(map(str.isalnum, bare)):
                 found += [_Sentence(each, heading, is_listed=bool(mark)) for each in sentences.split(bare)]
             lead_in = found[-1] if found and bare.endswith(":") and not mark else None
-    return found or [_Sentence(" ".join(text.split()) or inert.ELLIPSIS)]
+    return found or [_Sentence(" ".join(text.split()) or display.ELLIPSIS)]
 
 
 def _marked(line: str) -> tuple[str, str]:
-    """The sign that makes a line a heading, an item or a row, if any, and the line without it and without emphasis."""
+    """Split a line into the sign that makes it a heading, an item or a row, and its text without emphasis."""
     bare = line.replace("**", "")
     mark, _, rest = bare.partition(" ")
     if line.startswith("|"):

@@ -1,8 +1,8 @@
-"""Have we been here before? What the one pipeline finds for a situation, sorted by what it teaches."""
+"""Answer "have we been here before?" with what recall finds for a situation, sorted by what it teaches."""
 
 from __future__ import annotations
 
-from ..item import OUTCOMES, SETTLED, UNDONE, Item, Value
+from ..item import OUTCOMES, SETTLED, Detail, Item, Value
 from ..store import links, read, revisions
 from ..store.database import Store
 from ..store.read import Filter
@@ -18,18 +18,15 @@ MOST_LINKS = 20
 MOST_DECISIONS = 1_000  # the newest, among which an alternative is looked for
 TRIED = "alternatives"
 
-_STATUSES = (
-    ("failure",),
-    ("success",),
-    ("partial", "pending", SETTLED, "", "accepted", "proposed", "superseded", "deprecated", "rejected"),
-)
+_UNDECIDED = ("partial", "pending", SETTLED, "", "accepted", "proposed", "superseded", "deprecated", "rejected")
+_STATUSES = (("failure",), ("success",), _UNDECIDED)
 _GROUP_OF_STATUS = {"failure": "warnings", "success": "worked"}
 _GROUP_OF_KIND = {"learning": "lessons", "event": "events", "episode": "episodes", "procedure": "procedures"}
 GROUPS = (*_GROUP_OF_STATUS.values(), "decisions", *_GROUP_OF_KIND.values())
 
 
 def revisit(store: Store, situation: str, now: float, only: Filter, limit: int) -> dict[str, list[Hit]]:
-    """By group, at most `limit` hits, best first."""
+    """Return at most `limit` hits in each group, best first."""
 
     def find(query: Query, **conditions: Value) -> list[Hit]:
         return _similar(store, query, only.also(**conditions), limit)
@@ -66,14 +63,14 @@ def alternatives_of(decision: Item) -> list[str]:
 
 
 def is_trial(choice: Item, alternative: str) -> bool:
-    """Whether a choice took this alternative, and has an outcome."""
+    """Tell whether a choice took this alternative, and has an outcome."""
     wanted = set(content_terms(alternative))
     chosen = set(content_terms(advice.without_rejected(choice.text)))
     return choice.status in OUTCOMES and bool(wanted) and wanted <= chosen
 
 
 def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list[Hit]:
-    """Those with a resolution first."""
+    """Return the errors like a new one, those with a resolution first."""
     query = Query(store, Prompt(summary, now))
     hits = _similar(store, query, only.also(kind="event", category="error"), 10 * MOST_SIMILAR)
     return sorted(hits, key=lambda hit: "resolution" not in hit.item.details)[:MOST_SIMILAR]
@@ -82,23 +79,17 @@ def earlier_errors(store: Store, summary: str, now: float, only: Filter) -> list
 def choices(store: Store, decision: Item) -> list[Item]:
     """Return what was tried under a key, oldest first: the earlier tries that had an outcome, and the present one."""
     closed, is_corrected = list[Item](), False
-    for state in (*revisions.states(store, decision), decision):
-        if (
-            closed
-            and closed[-1].text == state.text
-            and (UNDONE in state.details or (is_corrected and state.status != "pending"))
-        ):
+    for state in revisions.with_present(store, decision):
+        is_replaced = Detail.UNDONE in state.details or (is_corrected and state.status != "pending")
+        if closed and closed[-1].text == state.text and is_replaced:
             closed.pop()
-        if is_corrected := state.status not in (
-            "pending",
-            "",
-        ):  # the next outcome corrects it, unless it is tried again
+        if is_corrected := state.status not in ("pending", ""):  # the next outcome corrects it, unless it is retried
             closed.append(state)
     return [*closed[: -1 if is_corrected else None], decision]
 
 
 def _trials(store: Store, shown: list[Item], only: Filter) -> list[Item]:
-    """The further choices that took what these turned down, newest first."""
+    """Return the further choices that took what these turned down, newest first."""
     turned_down = [alternative for decision in shown for alternative in alternatives_of(decision)]
     decisions = read.newest(store, only.also(kind="decision"), MOST_DECISIONS) if turned_down else []
     known = {(each.n, each.text) for each in shown}
@@ -114,7 +105,7 @@ def _linked_decisions(store: Store, hits: list[Hit], only: Filter) -> list[Hit]:
     found = []
     for hit in hits:
         numbers = [n for n, _, _ in links.neighbours(store, hit.item.n, MOST_LINKS)]
-        for decision in read.numbered(store, numbers, only.also(kind="decision")):
+        for decision in read.by_rows(store, numbers, only.also(kind="decision")):
             found.append(Hit(decision))
             found[-1].signals["link"] = weights.LINK * hit.score
     return found

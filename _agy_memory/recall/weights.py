@@ -1,23 +1,23 @@
-"""The weights of ranking and the bars of relevance, each with its reason. `--explain` shows what they added.
+"""List the weights of ranking and the thresholds of relevance, each with its reason.
 
-Limits of effort and of size stand beside the code that they bound.
+`--explain` shows what they added. Limits of effort and of size stand beside the code that they bound.
 """
 
 
-class Bar:
-    """What a hit must reach: a `relevance`, and a share `of_best`'s score. At `most` so many are shown."""
+class Threshold:
+    """Say what a hit must reach: a `relevance`, and a share `of_best`'s score. At `most` so many are shown."""
 
     def __init__(self, relevance: float, of_best: float, most: int = 0) -> None:
         self.relevance, self.of_best, self.most = relevance, of_best, most
 
 
 class Need:
-    """The bars for `notes` and `exchanges`, and the bytes for quoting an exchange: the first one gets twice as many.
+    """Hold the thresholds for `notes` and `exchanges`, and the bytes for quoting an exchange; the first gets double.
 
-    From the relevance `end`, the best hit is told with how its conversation went on.
+    From the relevance `end`, the best hit is shown with how its conversation went on.
     """
 
-    def __init__(self, notes: Bar, exchanges: Bar, room: int = 330, end: float = float("inf")) -> None:
+    def __init__(self, notes: Threshold, exchanges: Threshold, room: int = 330, end: float = float("inf")) -> None:
         self.notes, self.exchanges, self.room, self.end = notes, exchanges, room, end
 
 
@@ -71,12 +71,12 @@ THAT_DAY = 0.2  # being from the days that the prompt names is like matching a s
 SPEAKER = 0.9  # the prompt names who said it
 ASSISTANT = -0.4  # the user's own words count more, unless the prompt asks for the assistant's
 PERIOD = 0.9  # it is from the days that the prompt names
-TELLS_WHEN = 0.3  # the prompt asks when, and it has a word of time
-NEWS = 0.08  # the same for any other prompt: such a message tells of something that happened
+SAYS_WHEN = 0.3  # the prompt asks when, and it has a word of time
+NEWS = 0.08  # the same for any other prompt: such a message reports something that happened
 BREVITY = -0.25  # too short to hold an answer
-FIRST_PERSON = 0.2  # the speaker tells of themselves
+FIRST_PERSON = 0.2  # the speaker speaks of themselves
 OPENER = 0.12  # a conversation's first message says what it is about
-ONLY_ASKS = -0.1  # it ends in a question; not for the user, who tells and asks in one breath
+ONLY_ASKS = -0.1  # it ends in a question; not for the user, who states and asks in one breath
 RESOLVED = 0.3  # an error whose fix is known teaches more than the same error without
 STATUS = {"active": 0.05, "cooling": -0.05, "historic": -0.12, "resolved": -0.12}
 STATUS |= dict.fromkeys(("superseded", "deprecated", "rejected"), -0.25)  # as a decision record says
@@ -126,12 +126,12 @@ MOST_HITS = 8
 MOST_LINKED = 2  # items that come along with the best hit
 
 # How much of the past a prompt calls for. The relevance of these is their score over the root of the prompt's worth.
-POINTS_BACK = Need(Bar(0.3, 0.4, 5), Bar(0.4, 0.55, 4), 620, 0.4)  # "again", "why did we", "where do I live?"
-NEW_QUESTION = Need(Bar(0.5, 0.5, 4), Bar(0.85, 0.7, 3), 550, 0.85)  # a short one that opens a subject
-NEW_TASK = Need(Bar(0.7, 0.45, 4), Bar(1.6, 0.7, 2), 420, 1.6)  # any other that does, also after a slash command
-LOOKS_BACK = Need(Bar(0.9, 0.7, 2), Bar(1.8, 0.7, 2), 400)  # "again" in a task mostly means this conversation
-UNDER_WAY = Need(Bar(1.2, 0.8, 2), Bar(2.0, 0.85, 1))  # the conversation has most of what the agent needs
-ROUTINE = Need(Bar(0, 0, most=0), Bar(0, 0, most=0))  # "commit and push"
+POINTS_BACK = Need(Threshold(0.3, 0.4, 5), Threshold(0.4, 0.55, 4), 620, 0.4)  # "again", "why did we", "where do I"
+NEW_QUESTION = Need(Threshold(0.5, 0.5, 4), Threshold(0.85, 0.7, 3), 550, 0.85)  # a short one that opens a subject
+NEW_TASK = Need(Threshold(0.7, 0.45, 4), Threshold(1.6, 0.7, 2), 420, 1.6)  # any other that does, or a slash command
+LOOKS_BACK = Need(Threshold(0.9, 0.7, 2), Threshold(1.8, 0.7, 2), 400)  # "again" mostly means this conversation
+UNDER_WAY = Need(Threshold(1.2, 0.8, 2), Threshold(2.0, 0.85, 1))  # the conversation has most of what the agent needs
+ROUTINE = Need(Threshold(0, 0, most=0), Threshold(0, 0, most=0))  # "commit and push"
 HABIT, HABIT_DAYS = 3, 30  # a prompt that was typed so often within so many days is routine too
 BESIDE_NOTES = 0.5  # the share of the exchanges that are shown beside a note, which says the rest more briefly
 BESIDE_KNOWLEDGE = 0.6  # of the best knowledge's words, which an exchange must promise to be read at all
@@ -145,14 +145,14 @@ LASTING_RULE, OTHER_RULE = 0.45, 1.2  # how well a task must fit "never …", an
 MOST_RULES = 2
 
 # For one who asks.
-ANY = Bar(0, 0)  # `search` returns its best, however weak
-USEFUL = Bar(0, 0.25)  # to an agent, a hit far behind the best is only noise
-SIMILAR = Bar(0.62, 0)  # `revisit`: a false warning is worse than none
+ANY = Threshold(0, 0)  # `search` returns its best, however weak
+USEFUL = Threshold(0, 0.25)  # to an agent, a hit far behind the best is only noise
+SIMILAR = Threshold(0.62, 0)  # `revisit`: a false warning is worse than none
 
 # Which sentences of a message are quoted.
 ON_THE_POINT = 1.5  # it has all the words that the prompt matched
 SAID_AGAIN = 0.4  # of that, for words that a chosen sentence has too
-CONCLUDES = 0.4  # it tells a cause, a fix, a decision or a result
+CONCLUDES = 0.4  # it gives a cause, a fix, a decision or a result
 OPENING = 0.5  # it is the first that the speaker says to the other; later ones get less
 JOINS = 0.7  # it stands next to a chosen one: a passage reads better than pieces
 FRAGMENT = -0.4  # a few words, "all tests pass", or too long to be given whole; half of it for a part of a list

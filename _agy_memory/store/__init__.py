@@ -1,1 +1,1 @@
-"""All the SQL. Functions take a `Store` and run inside their caller's transaction; long jobs open their own."""
+"""Hold all the SQL. Functions take a `Store` and run in their caller's transaction; long jobs open their own."""

@@ -1,4 +1,4 @@
-"""Verified copies of the database in the `archive` folder beside it, and going back to one.
+"""Make verified copies of the database in the `archive` folder beside it, and go back to one.
 
 A file is never swapped while SQLite can still open it: a restore copies the pages in by one write transaction. Every
 connection then sees the new content with its next read, and a kill at any moment leaves the old content or the new.
@@ -22,7 +22,7 @@ from ..clock import DAY
 from ..errors import AgyMemoryError, BusyError
 from ..files import create_private, sync
 from . import schema
-from .database import PATIENCE, DamagedError, connect, explain
+from .database import LOCKED, PATIENCE, DamagedError, connect, explain
 
 NIGHTLY = "optimize"  # the only reason whose backups are rotated
 PARTIAL = ".partial"
@@ -34,7 +34,7 @@ _BUSY = (5, 6)  # SQLITE_BUSY and SQLITE_LOCKED, which Python 3.10 does not name
 
 
 class Copy(NamedTuple):
-    """A backup, a damaged file that was set aside, or an archive of pruned items."""
+    """Name a backup, a damaged file that was set aside, or an archive of pruned items."""
 
     made: datetime
     reason: str
@@ -52,7 +52,7 @@ def new_name(path: str, ending: str) -> str:
 
 
 def create(path: str, reason: str) -> str:
-    """Copy all that is committed, also what only the WAL holds yet. Returns the copy's path."""
+    """Back up all that is committed, also what only the WAL holds yet. Return the copy's path."""
     target = new_name(path, f"{reason}.bak")
     try:
         with drafted(target) as draft:
@@ -66,7 +66,7 @@ def create(path: str, reason: str) -> str:
 
 
 def duplicate(path: str, target: str) -> None:
-    """Page by page, from one snapshot, while others go on writing."""
+    """Copy a database page by page, from one snapshot, while others go on writing."""
     with closing(connect(path)) as source, closing(connect(target)) as copy:
         source.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens in a read-only folder too
@@ -80,7 +80,7 @@ def verify(path: str, name: str, check: str = "integrity_check") -> None:
 
 @contextmanager
 def scratch_file(target: str) -> Iterator[str]:
-    """A private file beside `target`, which is gone afterwards."""
+    """Yield a private file beside `target`, which is gone afterwards."""
     draft = f"{target}{PARTIAL}-{os.getpid()}"
     create_private(draft)
     try:
@@ -92,7 +92,7 @@ def scratch_file(target: str) -> Iterator[str]:
 
 @contextmanager
 def drafted(target: str) -> Iterator[str]:
-    """A file to write, which gets the name `target` only once it is whole and on disk."""
+    """Yield a file to write, which gets the name `target` only once it is whole and on disk."""
     with scratch_file(target) as draft:
         yield draft
         put_in_place(draft, target)
@@ -105,16 +105,13 @@ def put_in_place(draft: str, target: str) -> None:
 
 
 def copies(path: str) -> list[Copy]:
-    """Those of this database, newest first."""
-    found = ((_parts(path, file), file) for file in _files(path))
-    return sorted(
-        (
-            Copy(datetime.strptime(parts[1], _STAMP).replace(tzinfo=timezone.utc), parts[2], parts[3] == ".bak", file)
-            for parts, file in found
-            if parts and parts[3] in ("", ".bak", ".jsonl.gz")
-        ),
-        reverse=True,
-    )
+    """Return the copies of this database, newest first."""
+    found = []
+    for file, (stamp, reason, ending) in _files(path).items():
+        if ending in ("", ".bak", ".jsonl.gz"):
+            made = datetime.strptime(stamp, _STAMP).replace(tzinfo=timezone.utc)
+            found.append(Copy(made, reason, ending == ".bak", file))
+    return sorted(found, reverse=True)
 
 
 def newest_good(path: str) -> str | None:
@@ -129,23 +126,20 @@ def newest_good(path: str) -> str | None:
 
 
 def surplus(path: str) -> list[str]:
-    """The nightly backups that rotation does not keep, and what a killed process left unfinished."""
+    """Return the nightly backups that rotation does not keep, and what a killed process left unfinished."""
     # One that a wrong clock has dated in the future must not take the place of today's.
     nightly = [copy for copy in copies(path) if copy.reason == NIGHTLY and not clock.is_ahead(copy.made.timestamp())]
     kept = set[Copy]()
     for period, count in KEPT.items():
         last_of_each = {copy.made.strftime(period): copy for copy in reversed(nightly)}
         kept.update(list(last_of_each.values())[-count:])
-    drafts = [file for file in _files(path) if (parts := _parts(path, file)) and PARTIAL in parts[3]]
+    drafts = [file for file, (_, _, ending) in _files(path).items() if PARTIAL in ending]
     abandoned = [file for file in drafts if os.path.getmtime(file) < time.time() - DAY / 24]
     return [copy.path for copy in nightly if copy not in kept] + abandoned
 
 
 def restore(path: str, backup: str, prepare: Callable[[str], None]) -> str:
-    """Put in a backup, whose copy `prepare` may change first.
-
-    Return where the content that was replaced is kept; empty if there was none.
-    """
+    """Restore a backup, whose copy `prepare` may change first. Return where the replaced content is kept, if any."""
     if os.path.exists(path) and os.path.samefile(path, backup):
         raise AgyMemoryError(f"{backup} is the database itself. Name one of its backups.")
     with scratch_file(new_name(path, "staged")) as staged:
@@ -156,8 +150,7 @@ def restore(path: str, backup: str, prepare: Callable[[str], None]) -> str:
                 if schema.version_of(connection, backup) == schema.EMPTY:
                     raise AgyMemoryError(f"{backup} is empty. Name another backup.")
         except (sqlite3.Error, DamagedError) as error:
-            failure = explain(error, backup) if isinstance(error, sqlite3.Error) else error
-            if isinstance(failure, DamagedError):
+            if isinstance(failure := explain(error, backup), DamagedError):
                 failure = DamagedError(f"{backup} is damaged or no database, so nothing was changed. Name another.")
             raise failure from error
         prepare(staged)
@@ -165,7 +158,7 @@ def restore(path: str, backup: str, prepare: Callable[[str], None]) -> str:
 
 
 def install(path: str, staged: str) -> str:
-    """Replace the content of `path` by that of a sound file which nobody else uses. Returns where the old is kept."""
+    """Replace the content of `path` by that of a sound file that nobody else uses. Return where the old is kept."""
     create_private(path)
     try:
         return _copy_into(path, staged)
@@ -175,14 +168,11 @@ def install(path: str, staged: str) -> str:
     return _swap(os.path.realpath(path), staged, new_name(path, "damaged"))
 
 
-def _files(path: str) -> list[str]:
-    return [str(file) for file in Path(folder_of(path)).glob("*")]
-
-
-def _parts(path: str, file: str) -> re.Match[str] | None:
-    """The stamp, the reason and the ending, if the file belongs to this database."""
-    stamp = r"\d{4}[01]\d[0-3]\dT\d{6}\.\d{6}Z"
-    return re.fullmatch(rf"{re.escape(os.path.basename(path))}\.({stamp})\.([a-z]+)(.*)", os.path.basename(file))
+def _files(path: str) -> dict[str, tuple[str, ...]]:
+    """Return the files in the archive folder that belong to this database, each with its stamp, reason and ending."""
+    pattern = rf"{re.escape(os.path.basename(path))}\.(\d{{4}}[01]\d[0-3]\dT\d{{6}}\.\d{{6}}Z)\.([a-z]+)(.*)"
+    matches = {str(file): re.fullmatch(pattern, file.name) for file in Path(folder_of(path)).glob("*")}
+    return {file: match.groups() for file, match in matches.items() if match}
 
 
 def _copy_into(path: str, staged: str) -> str:
@@ -191,7 +181,7 @@ def _copy_into(path: str, staged: str) -> str:
 
     def after_each_page(status: int, remaining: int, total: int) -> None:
         if status in _BUSY and time.monotonic() > deadline:
-            raise BusyError(f"{path} is locked by another process. Try again when that has finished.")
+            raise BusyError(LOCKED.format(path=path))
         if status not in _BUSY and not kept:
             # The write lock is ours by now, so no write can fall between this copy and the restore.
             kept.append("" if is_empty else _keep(path))
@@ -202,7 +192,8 @@ def _copy_into(path: str, staged: str) -> str:
         live.execute("COMMIT")
         live.execute("PRAGMA journal_mode = WAL")  # lets the old content be read during the copy
         live.execute("PRAGMA synchronous = FULL")
-        if (size := _page_size(live)) != _page_size(source):  # a file in WAL mode cannot change its own
+        size, its_size = (each.execute("PRAGMA page_size").fetchone()[0] for each in (live, source))
+        if size != its_size:  # a file in WAL mode cannot change its own
             source.execute(f"PRAGMA page_size = {size}")
             source.execute("VACUUM")
         source.backup(live, pages=1, progress=after_each_page, sleep=0.01)
@@ -219,7 +210,7 @@ def _keep(path: str) -> str:
 
 
 def _swap(path: str, staged: str, kept: str) -> str:
-    """For a file that SQLite refuses. Its WAL must go before the new file comes, or it would be played into that."""
+    """Replace a file that SQLite refuses. Its WAL must go first, or it would be played into the new file."""
     for ending in ("", "-wal"):
         if os.path.exists(path + ending):
             with drafted(kept + ending) as draft:
@@ -229,7 +220,3 @@ def _swap(path: str, staged: str, kept: str) -> str:
         for ending in ("-wal", "-shm", "-journal"):
             Path(path + ending).unlink(missing_ok=True)
     return kept
-
-
-def _page_size(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA page_size").fetchone()[0])

@@ -1,7 +1,7 @@
-"""The journal of what `sync` must pass on. It is only kept once a folder is set.
+"""Keep the journal of what `sync` must pass on, once a folder is set.
 
 A row names a thing and holds none of its text. Rows of removals, links and digests stay after they are sent: they have
-no date of their own, so the row tells which of two machines' changes came last.
+no date of their own, so the row shows which of two machines' changes came last.
 """
 
 from __future__ import annotations
@@ -13,14 +13,8 @@ from .database import Store
 from .state import SYNC
 
 # What a row names, in the order in which changes are applied. `rest` holds what its id and project do not.
-MARKER, PROJECT, CONVERSATION, ITEM, REMOVAL, LINK = KINDS = (
-    "forgotten",
-    "project",
-    "conversation",
-    "item",
-    "removal",
-    "link",
-)
+KINDS = ("forgotten", "project", "conversation", "item", "removal", "link")
+MARKER, PROJECT, CONVERSATION, ITEM, REMOVAL, LINK = KINDS
 
 Name = tuple[str, str, str, str]  # kind, id, project, rest
 
@@ -30,11 +24,9 @@ _NAMED = "kind = ? AND id = ? AND project = ? AND rest = ?"
 
 def note(store: Store, kind: str, key: str, project: str = "", rest: str = "", *, is_gone: bool = False) -> None:
     """Note a change of this machine's, inside the transaction that makes it."""
-    if not store.is_adopting:
-        is_set_up = f"EXISTS (SELECT 1 FROM state WHERE session = '' AND name = '{SYNC}')"
-        store.run(
-            f"{_PUT} SELECT ?, ?, ?, ?, ?, ?, 1 WHERE {is_set_up}", kind, key, str(project), rest, clock.now(), is_gone
-        )
+    if not store.is_applying_sync:
+        sql = f"{_PUT} SELECT ?, ?, ?, ?, ?, ?, 1 FROM state WHERE session = '' AND name = '{SYNC}'"
+        store.run(sql, kind, key, str(project), rest, clock.now(), is_gone)
 
 
 def note_link(store: Store, source: Item, relation: str, target: Item, *, is_gone: bool = False) -> None:
@@ -49,9 +41,8 @@ def note_everything(store: Store, but_relation: str) -> None:
     store.run(f"{put} SELECT '{CONVERSATION}', name, '', '', 0, 0, 1 FROM conversations")
     store.run(f"{put} SELECT '{ITEM}', id, project, '', 0, 0, 1 FROM items ORDER BY n")
     ends = "FROM links JOIN items AS one ON one.n = links.source JOIN items AS other ON other.n = links.target"
-    found = store.all(
-        f"SELECT one.id, one.project, relation, other.id, other.project {ends} WHERE relation != ?", but_relation
-    )
+    sql = f"SELECT one.id, one.project, relation, other.id, other.project {ends} WHERE relation != ?"
+    found = store.all(sql, but_relation)
     store.run_many(f"{put} VALUES ('{LINK}', ?, ?, ?, 0, 0, 1)", ((*row[:2], to_json(row[2:])) for row in found))
 
 
@@ -81,10 +72,8 @@ def adopt(store: Store, name: Name, at: float, is_gone: bool) -> bool:
 
 def removed_at(store: Store, key: str, project: str) -> float:
     """Return when an item was last pruned or merged away; 0 if it never was."""
-    return float(
-        store.value(f"SELECT max(at) FROM changes WHERE kind = '{REMOVAL}' AND id = ? AND project = ?", key, project)
-        or 0
-    )
+    sql = f"SELECT max(at) FROM changes WHERE kind = '{REMOVAL}' AND id = ? AND project = ?"
+    return float(store.value(sql, key, project) or 0)
 
 
 def every(store: Store) -> list[Name]:

@@ -1,4 +1,4 @@
-"""Conversations: their rows, their messages in order, the reply to a prompt, and what the agent did meanwhile.
+"""Store and read conversations: their messages in order, the reply to a prompt, and what the agent did.
 
 A conversation is known by its host, its project and the id that the host gave it. Items hold its name as `session`.
 """
@@ -12,29 +12,30 @@ from .. import clock
 from ..item import (
     AGENT,
     ASSISTANT,
-    DRAWN,
-    FROM_USER,
+    EXCERPT_INFIX,
     HISTORY_KINDS,
     KNOWLEDGE_KINDS,
-    LOGGED,
     REPLY,
-    SAID_IN,
     SCRIPT,
+    TYPE_CHECKING,
+    Detail,
     Item,
+    Origin,
     Record,
+    Source,
+    Value,
 )
 from ..project import EVERY
 from ..records import from_json, hex_hash, to_json
 from . import changes, read
-from .database import Store, marks
+from .database import Store, in_pages, placeholders
 from .read import Filter
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..results import Session
 
 _IN_SESSION = "session = ? AND session != ''"  # as the index items_by_session needs it
-_IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{LOGGED}'"
+_IS_ACTION = f"+kind = 'event' AND +category = 'action' AND source = '{Source.LOG}'"
 _IS_TYPED = f"kind = 'message' AND speaker NOT IN {(ASSISTANT, SCRIPT, AGENT)}"
 _NEAREST = 2  # on each side
 _EVER = float("inf")
@@ -50,7 +51,7 @@ def name_of(store: Store, host: str, project: str, given: str) -> str:
     return f"{given}~{hex_hash(host, project)[:6]}" if any(name == given for name, _, _ in namesakes) else given
 
 
-def enter(store: Store, host: str, project: str, given: str, at: float) -> str:
+def note_active(store: Store, host: str, project: str, given: str, at: float) -> str:
     """Note that a conversation was active at a time, and return its name."""
     if name := name_of(store, host, project, given):
         sql = "INSERT INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, ?)"
@@ -63,14 +64,13 @@ def enter(store: Store, host: str, project: str, given: str, at: float) -> str:
 
 def namesakes(store: Store, host: str, given: str) -> list[tuple[str, str]]:
     """Return the name and project of each conversation to which a host gave this id, the last active first."""
-    return store.all(
-        "SELECT name, project FROM conversations WHERE id = ? AND host = ? ORDER BY active_at DESC", given, host
-    )
+    sql = "SELECT name, project FROM conversations WHERE id = ? AND host = ? ORDER BY active_at DESC"
+    return store.all(sql, given, host)
 
 
 def address(store: Store, name: str) -> tuple[str, str, str]:
     """Return a conversation's host, project and id."""
-    return next(iter(store.all("SELECT host, project, id FROM conversations WHERE name = ?", name)), ("", "", name))
+    return store.row("SELECT host, project, id FROM conversations WHERE name = ?", name) or ("", "", name)
 
 
 def hash_of(message: Item) -> str:
@@ -84,34 +84,32 @@ def of_project(store: Store, project: str) -> list[str]:
 
 def last_active(store: Store, project: str, host: str, since: float) -> str:
     """Return the name of the conversation that was last active in a project, with a host if that is known."""
-    sql = (
-        "SELECT name FROM conversations WHERE project = ? AND ? IN ('', host) AND active_at > ? ORDER BY active_at DESC"
-    )
-    return str(store.value(sql, str(project), host, since) or "")
+    sql = "SELECT name FROM conversations WHERE project = ? AND ? IN ('', host) AND active_at > ?"
+    return str(store.value(f"{sql} ORDER BY active_at DESC", str(project), host, since) or "")
 
 
 class Digest:
-    """What a model wrote of a conversation as a whole. `open` is the work that was left."""
+    """Hold what a model wrote of a conversation as a whole. `open` is the work that was left."""
 
     def __init__(self, title: str = "", summary: str = "", open: Sequence[str] = ()) -> None:
         self.title, self.summary, self.open = title, summary, list(open)
 
+    def __str__(self) -> str:
+        return " ".join([self.title, self.summary, *self.open])
+
 
 def digest_of(store: Store, name: str) -> Digest:
     """Return a conversation's digest. It is empty once one of its turns has expired, as it may retell that."""
-    found = store.all("SELECT title, summary, open FROM conversations WHERE name = ? AND summary != ''", name)
-    if not found or store.value(
-        f"SELECT 1 FROM items WHERE {_IN_SESSION} AND position > 0 AND expires <= ?", name, clock.now()
-    ):
-        return Digest()
-    return Digest(found[0][0], found[0][1], from_json(found[0][2]))
+    found = store.row("SELECT title, summary, open FROM conversations WHERE name = ? AND summary != ''", name)
+    expired = f"SELECT 1 FROM items WHERE {_IN_SESSION} AND position > 0 AND expires <= ?"
+    is_current = found and not store.value(expired, name, clock.now())
+    return Digest(found[0], found[1], from_json(found[2])) if is_current else Digest()
 
 
 def is_read(store: Store, prompt: Item) -> bool:
     """Tell whether a digest has read a prompt."""
-    return bool(
-        store.value("SELECT 1 FROM conversations WHERE name = ? AND read_to >= ?", prompt.session, prompt.position)
-    )
+    sql = "SELECT 1 FROM conversations WHERE name = ? AND read_to >= ?"
+    return bool(store.value(sql, prompt.session, prompt.position))
 
 
 def keep_digest(store: Store, name: str, written: Digest) -> None:
@@ -141,16 +139,13 @@ def unread(store: Store, project: str, since: float) -> list[tuple[str, str, lis
     """Return the name, host and unread prompts of each conversation that has any, newest first."""
     sql = "SELECT name, host, read_to FROM conversations WHERE ? IN (?, project) AND active_at >= ?"
     sql += " ORDER BY active_at DESC"
-    theirs = f"{_IN_SESSION} AND position > ? AND speaker = 'user' AND origin = '{FROM_USER}' ORDER BY position"
-    found = (
-        (name, host, read.where(store, theirs, name, last))
-        for name, host, last in store.all(sql, str(project), EVERY, since)
-    )
-    return [each for each in found if each[2]]
+    theirs = f"{_IN_SESSION} AND position > ? AND speaker = 'user' AND origin = '{Origin.USER}' ORDER BY position"
+    active = store.all(sql, str(project), EVERY, since)
+    return [(name, host, prompts) for name, host, last in active if (prompts := read.where(store, theirs, name, last))]
 
 
 def exported(store: Store, name: str = "") -> list[Record]:
-    """Return the records of the conversations of which their messages do not tell all, or of the one with a name."""
+    """Return the records of the conversations that have a digest or a name of their own, or of the one named."""
     sql = "SELECT name, id, host, project, read_to FROM conversations WHERE (name != id OR read_to) AND EXISTS"
     sql += " (SELECT 1 FROM items WHERE session = name AND session != '')"
     found = store.all(f"{sql} AND {'name =' if name else 'name >'} ? ORDER BY name", name)
@@ -166,25 +161,24 @@ def adopt(store: Store, record: Record) -> bool:
     sql = "INSERT OR IGNORE INTO conversations (name, id, host, project, active_at) VALUES (?, ?, ?, ?, 0)"
     name = name_of(store, record["agent"], record["project"], record["session"])
     is_new = store.run(sql, name, record["id"], record["agent"], record["project"]).rowcount
-    if is_further := store.run(
-        "UPDATE conversations SET read_to = ?1 WHERE name = ?2 AND read_to < ?1", record["read_to"], name
-    ).rowcount:
+    further = "UPDATE conversations SET read_to = ?1 WHERE name = ?2 AND read_to < ?1"
+    if is_further := store.run(further, record["read_to"], name).rowcount:
         keep_digest(store, name, Digest(record["title"], record["summary"], record["open"]))
     return bool(is_new or is_further)
 
 
 def has_key(store: Store, *keys: str) -> bool:
     """Tell whether any project has one of the keys."""
-    return bool(store.value(f"SELECT 1 FROM items WHERE id IN ({marks(keys)})", *keys))
+    return bool(store.value(f"SELECT 1 FROM items WHERE id IN ({placeholders(keys)})", *keys))
 
 
 def keys_from(store: Store, start: str) -> set[str]:
-    """The keys that begin with `start`, in any project."""
+    """Return the keys that begin with `start`, in any project."""
     return set(store.column("SELECT id FROM items WHERE id >= ? AND id < ?", start, f"{start}~"))
 
 
 def near(store: Store, stem: str, at: float, reach: float) -> list[Item]:
-    """Return the few messages nearest to a time, within `reach` seconds, whose key begins with `stem`. No reply is."""
+    """Return the few prompts whose key begins with `stem` that are nearest to a time, within `reach` seconds."""
     keyed = f"{{0}}id >= ? AND {{0}}id < ? AND id NOT GLOB '*{REPLY}'"
     found = read.where(store, f"{keyed.format('')} LIMIT {_NEAREST + 1}", stem, f"{stem}~")
     if len(found) > _NEAREST:  # the words were said often, so go by the time
@@ -195,62 +189,56 @@ def near(store: Store, stem: str, at: float, reach: float) -> list[Item]:
 
 
 def first_messages(store: Store, session: str, limit: int, after: int = 0, since: float = -_EVER) -> list[Item]:
-    """The start of a conversation, or of its part after a position or since a time."""
+    """Return the start of a conversation, or of its part after a position or since a time."""
     clause = f"{_IN_SESSION} AND position > ? AND +at >= ? ORDER BY position LIMIT ?"
     return read.where(store, clause, session, after, since, limit)
 
 
 def said_elsewhere(store: Store, text: str, project: str, session: str, at: float, reach: float) -> list[Item]:
-    """The messages of a project's other conversations that have this text, and a time within `reach` seconds."""
+    """Return the messages of a project's other conversations that have this text, and a time within `reach` seconds."""
     # Without the plus, SQLite compiles this anew for each value, to see whether items_by_session applies.
     clause = "kind = 'message' AND project = ? AND at BETWEEN ? AND ? AND +session != ? AND text = ?"
     return read.where(store, clause, project, at - reach, at + reach, session, text) if at else []
 
 
 def last_messages(store: Store, session: str, limit: int, until: float = _EVER) -> list[Item]:
-    """The end of a conversation, or of its part up to a time; oldest first."""
+    """Return the end of a conversation, or of its part up to a time; oldest first."""
     clause = f"{_IN_SESSION} AND position > 0 AND +at <= ? ORDER BY position DESC LIMIT ?"
     return read.where(store, clause, session, until, limit)[::-1]
 
 
 def last_terms(store: Store, session: str, messages: int) -> set[str]:
-    """The terms of a conversation's last messages."""
+    """Return the terms of a conversation's last messages."""
     sql = f"SELECT terms FROM items JOIN indexed ON item = n WHERE {_IN_SESSION} AND position > 0"
     return set(" ".join(store.column(f"{sql} ORDER BY position DESC LIMIT ?", session, messages)).split())
 
 
-def time_before(store: Store, session: str, messages: int) -> float:
-    """When the message was written that so many others have followed; 0 if the conversation is shorter."""
-    sql = f"SELECT at FROM items WHERE {_IN_SESSION} AND position > 0 ORDER BY position DESC LIMIT 1 OFFSET ?"
-    return float(store.value(sql, session, messages) or 0)
-
-
-def rows_since(store: Store, session: str, since: float, messages: int) -> list[int]:
-    """The rows of a conversation's last messages, as far as they are later than a time."""
-    last = f"SELECT n, at FROM items WHERE {_IN_SESSION} AND position > 0 ORDER BY position DESC LIMIT ?"
-    return store.column(f"SELECT n FROM ({last}) WHERE at > ?", session, messages, since)
+def last_times(store: Store, session: str, messages: int) -> list[tuple[int, float]]:
+    """Return the row and the time of each of a conversation's last messages, newest first."""
+    sql = f"SELECT n, at FROM items WHERE {_IN_SESSION} AND position > 0 ORDER BY position DESC LIMIT ?"
+    return store.all(sql, session, messages)
 
 
 def around(store: Store, message: Item, reach: int) -> list[int]:
-    """The rows of a message and of those before and after it, in their order."""
+    """Return the rows of a message and of those before and after it, in their order."""
     sql = f"SELECT n FROM items WHERE {_IN_SESSION} AND position BETWEEN max(?, 1) AND ? ORDER BY position"
     return store.column(sql, message.session, message.position - reach, message.position + reach)
 
 
 def turns_around(store: Store, item: Item, reach: int) -> list[Item]:
-    """The messages of the turn in which something was said or done, and of `reach` turns before and after it."""
-    quoted = [it for it in read.holders_of_key(store, str(item.details.get(SAID_IN, ""))) if it.session == item.session]
+    """Return the messages of the turn in which something was said or done, and of `reach` turns before and after it."""
+    quoted = [it for it in read.source_messages(store, item) if it.session == item.session]
     item = next(iter(quoted), item)
     middle = item if item.position else prompt_before(store, item)
     if not middle:
         pair = [item.n, *partners(store, [item.n]).values()]
-        return sorted(read.numbered(store, pair, Filter(kind="message")), key=lambda message: message.n)
+        return sorted(read.by_rows(store, pair, Filter(kind="message")), key=lambda message: message.n)
     start = middle.position - (middle.speaker == "assistant") - 2 * reach
     return first_messages(store, middle.session, 4 * reach + 2 + min(start - 1, 0), after=max(start - 1, 0))
 
 
 def partners(store: Store, numbers: Sequence[int]) -> dict[int, int]:
-    """By the row of a prompt its reply's, and the reverse. Their keys pair them, or else their places."""
+    """Map the row of a prompt to its reply's, and the reverse. Their keys pair them, or else their positions."""
     other_key = f"iif(it.id GLOB '*{REPLY}', substr(it.id, 1, length(it.id) - {len(REPLY)}), it.id || '{REPLY}')"
     by_key = f"SELECT n FROM items WHERE id = {other_key} AND project = it.project AND +kind = 'message'"
     by_place = """
@@ -258,22 +246,19 @@ def partners(store: Store, numbers: Sequence[int]) -> dict[int, int]:
         AND position = it.position + iif(it.speaker = 'assistant', -1, 1)
         AND (speaker = 'assistant') != (it.speaker = 'assistant') AND project = it.project
     """
-    sql = f"SELECT n, coalesce(({by_key}), ({by_place})) FROM items AS it WHERE n IN ({marks(numbers)})"
+    sql = f"SELECT n, coalesce(({by_key}), ({by_place})) FROM items AS it WHERE n IN ({placeholders(numbers)})"
     return {n: other for n, other in store.all(f"{sql} AND +kind = 'message'", *numbers) if other}
 
 
 def whole_turns(store: Store, entries: list[Item]) -> list[Item]:
-    """Return the whole turns of some messages, with the events that quote them, oldest first.
-
-    Other items stand alone.
-    """
+    """Return the whole turns of some messages with the events that quote them, oldest first. Others stand alone."""
     found = {entry.n: entry for entry in entries}
-    for start in range(0, len(entries), read.PAGE):
-        others = partners(store, [entry.n for entry in entries[start : start + read.PAGE]])
-        found |= {entry.n: entry for entry in read.numbered(store, list(others.values()))}
+    for page in in_pages(list(found)):
+        others = partners(store, page)
+        found |= {entry.n: entry for entry in read.by_rows(store, list(others.values()))}
     for message in [entry for entry in found.values() if entry.kind == "message"]:
-        for key in keys_from(store, message.id + DRAWN):
-            found |= {event.n: event for event in read.holders_of_key(store, key) if event.project == message.project}
+        for key in keys_from(store, message.id + EXCERPT_INFIX):
+            found |= {event.n: event for event in read.in_any_project(store, key) if event.project == message.project}
     return [entry for _, entry in sorted(found.items())]
 
 
@@ -291,41 +276,39 @@ def end_of_turn(store: Store, prompt: Item) -> float:
 def learned_from(store: Store, message: Item) -> list[Item]:
     """Return the knowledge whose present value was learned from a message."""
     stored = stored_in(store, message.session, KNOWLEDGE_KINDS, -1)
-    return [item for item in stored if item.details.get(SAID_IN) == message.id]
+    return [item for item in stored if item.details.get(Detail.SAID_IN) == message.id]
 
 
 def prompt_before(store: Store, event: Item) -> Item | None:
-    """The prompt that the agent was working on when something happened."""
+    """Return the prompt that the agent was working on when something happened."""
     clause = f"{_IN_SESSION} AND position > 0 AND speaker = 'user' AND +at <= ? ORDER BY position DESC LIMIT 1"
-    return next(iter(read.where(store, clause, event.session, event.at)), None)
+    return read.first(store, clause, event.session, event.at)
 
 
 def last_actions(store: Store, session: str, limit: int, since: float = -_EVER, until: float = _EVER) -> list[Item]:
-    """The edits and commands that were logged last in a conversation, oldest first."""
+    """Return the edits and commands that were logged last in a conversation, oldest first."""
     clause = f"{_IN_SESSION} AND position = 0 AND {_IS_ACTION} AND +at BETWEEN ? AND ? ORDER BY n DESC LIMIT ?"
     return read.where(store, clause, session, since, until, limit)[::-1]
 
 
 def commands_with(store: Store, signs: Sequence[str], project: str, limit: int) -> list[Item]:
-    """The last commands that were logged in a project and hold one of the signs, newest first."""
+    """Return the last commands that were logged in a project and hold one of the signs, newest first."""
     holds = " OR ".join(["instr(text, ?)"] * len(signs))
-    clause = f"kind = 'event' AND category = 'action' AND project = ? AND source = '{LOGGED}' AND text GLOB 'Ran *'"
+    clause = f"kind = 'event' AND category = 'action' AND project = ? AND source = '{Source.LOG}' AND text GLOB 'Ran *'"
     return read.where(store, f"{clause} AND ({holds}) ORDER BY at DESC LIMIT ?", project, *signs, limit)
 
 
 def latest(store: Store, projects: Sequence[str], limit: int, since: float, until: float) -> list[str]:
-    """The conversations that a person had in some projects in a time, the last active first."""
+    """Return the conversations that a person had in some projects in a time, the last active first."""
     began = "SELECT at FROM items WHERE session = name AND session != '' AND +at BETWEEN ?1 AND ?2 LIMIT 1"
     theirs = f"{'1' if EVERY in projects else 'project IN (SELECT value FROM json_each(?3))'} AND ?3 != ''"
     sql = f"SELECT name FROM conversations WHERE {theirs} AND active_at >= ?1 AND EXISTS ({began})"
-    newest = (
-        name for (name,) in store.run(f"{sql} ORDER BY active_at DESC, rowid DESC", since, until, to_json(projects))
-    )
-    return list(islice((session for session in newest if not _is_scripted(store, session)), limit))
+    newest = store.run(f"{sql} ORDER BY active_at DESC, rowid DESC", since, until, to_json(projects))
+    return list(islice((name for (name,) in newest if not _is_scripted(store, name)), limit))
 
 
 def last_spoken_in(store: Store, project: str, until: float, messages: int) -> list[str]:
-    """The same at little cost: those that have the project's last messages."""
+    """Return the conversations that have a project's last messages. This is much cheaper than `latest`."""
     sql = "SELECT session FROM items WHERE kind = 'message' AND project = ? AND at <= ? ORDER BY at DESC LIMIT ?"
     return list(dict.fromkeys(filter(None, store.column(sql, project, until, messages))))
 
@@ -338,7 +321,7 @@ def last_on_branch(store: Store, project: str, branch: str, since: float, until:
 
 
 def days(store: Store) -> list[tuple[str, str, str, float, float]]:
-    """Each conversation on each local day: its name, the day, its project, and when it began and ended on that day."""
+    """Return each conversation on each local day: its name, the day, its project, and its first and last time."""
     day = "date(at, 'unixepoch', 'localtime')"
     active = f"session != '' AND at > 0 AND (kind = 'message' OR {_IS_ACTION})"
     sql = f"SELECT session, {day}, max(project), min(at), max(at) FROM items WHERE {active} GROUP BY 1, 2"
@@ -346,37 +329,23 @@ def days(store: Store) -> list[tuple[str, str, str, float, float]]:
 
 
 def stored_in(store: Store, session: str, kinds: tuple[str, ...], limit: int) -> list[Item]:
-    """What a conversation stored besides its messages, newest first."""
-    clause = f"{_IN_SESSION} AND position = 0 AND +kind IN ({marks(kinds)})"
+    """Return what a conversation stored besides its messages, newest first."""
+    clause = f"{_IN_SESSION} AND position = 0 AND +kind IN ({placeholders(kinds)})"
     return read.where(store, f"{clause} ORDER BY updated_at DESC, n DESC LIMIT ?", session, *kinds, limit)
 
 
 def listed(store: Store, only: Filter, limit: int, offset: int = 0) -> list[Session]:
     """Return the conversations, last active first. A later pin or edit moves none of them."""
     start, end = (f"coalesce({it}(iif(kind IN {HISTORY_KINDS}, at, NULL)), {it}(updated_at))" for it in ("min", "max"))
-    found = store.all(
-        f"SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), {start}, {end} "
-        f"FROM items WHERE session != '' AND {only.sql} GROUP BY session ORDER BY 7 DESC, 1 LIMIT ? OFFSET ?",
-        *only.values,
-        limit,
-        offset,
-    )
-    return [
-        {
-            "session": session,
-            "agent": agent,
-            "project": project,
-            "messages": messages,
-            "items": items,
-            "at": clock.iso(start),
-            "updated_at": clock.iso(end),
-            "opening": "".join(first.text[:200] for first in first_messages(store, session, 1)),
-            "title": (written := digest_of(store, session)).title,
-            "summary": written.summary,
-            "open": written.open,
-        }
-        for session, agent, project, messages, items, start, end in found
-    ]
+    sql = f"SELECT session, max(agent), max(project), sum(kind = 'message'), count(*), {start}, {end} FROM items"
+    sql += f" WHERE session != '' AND {only.sql} GROUP BY session ORDER BY 7 DESC, 1 LIMIT ? OFFSET ?"
+    found: list[Session] = []
+    for session, agent, project, messages, items, start, end in store.all(sql, *only.values, limit, offset):
+        row: Value = {"session": session, "agent": agent, "project": project, "messages": messages, "items": items}
+        opening = "".join(first.text[:200] for first in first_messages(store, session, 1))
+        row |= {"at": clock.iso(start), "updated_at": clock.iso(end), "opening": opening}
+        found.append(row | vars(digest_of(store, session)))
+    return found
 
 
 def newest(store: Store, project: str | None, limit: int, offset: int) -> list[str]:
@@ -399,11 +368,11 @@ def number_of(store: Store, name: str) -> int | None:
     return next(iter(store.column("SELECT n FROM conversations WHERE name = ?", name)), None)
 
 
-def numbered(store: Store, n: int) -> str:
+def name_of_number(store: Store, n: int) -> str:
     return str(store.value("SELECT name FROM conversations WHERE n = ?", n) or "")
 
 
 def _is_scripted(store: Store, session: str) -> bool:
-    """Whether a conversation has messages, and none of them from a person."""
+    """Tell whether a conversation has messages, and none of them from a person."""
     spoken = f"SELECT 1 FROM items WHERE {_IN_SESSION} AND position > 0"
     return bool(store.value(spoken, session)) and not store.value(f"{spoken} AND +{_IS_TYPED}", session)

@@ -1,43 +1,43 @@
-"""The connection to the file and its transactions, with every failure of SQLite as a cause and a fix."""
+"""Manage the connection to the file and its transactions, and give each failure of SQLite a cause and a fix."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 import time
-from _thread import RLock  # `threading` is too slow to import before every prompt
 from collections.abc import Callable, Iterable, Sequence
+from threading import RLock
 
 from .. import clock
 from ..errors import AgyMemoryError, BusyError, notice
 from ..item import Value
 from . import schema
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    Self = TypeVar("Self", bound="Connection")
-
 QUICK_TO_UPGRADE = 2_000_000  # bytes
+
+PAGE = 1_000  # rows
 LONGEST_WAL = 4_000_000  # bytes; about where SQLite would checkpoint by itself
 PATIENCE = 30.0  # seconds that a write waits for another
+
+PAUSE = 0.01  # seconds between a long job's transactions: longer than a waiting writer sleeps
 
 _POLL = 0.003  # SQLite's own waiting backs off to 100 ms, and would miss the gaps between a long job's batches
 _READ_PATIENCE_MS = 5_000  # in WAL mode a reader only waits while another process recovers or closes the file
 
 _REPAIR = "Run `agy-memory doctor`, or restore a backup."
+
+LOCKED = "{path} is locked by another process. Try again when that has finished."
 _OTHER_PYTHON = "Use a Python with SQLite 3.34 or later, such as the one from python.org or your package manager."
 
 
 class DamagedError(AgyMemoryError):
-    """The file's content is not what SQLite wrote."""
+    """Report that the file's content is not what SQLite wrote."""
 
 
 # By a part of SQLite's message, because Python 3.10 does not give the error's code.
 _EXPLANATIONS: dict[str, tuple[type[AgyMemoryError], str]] = {
-    "locked": (BusyError, "{path} is locked by another process. Try again when that has finished."),
-    "locking protocol": (BusyError, "{path} is locked by another process. Try again when that has finished."),
+    "locked": (BusyError, LOCKED),
+    "locking protocol": (BusyError, LOCKED),
     "no such module: fts5": (AgyMemoryError, f"This Python's SQLite was built without FTS5. {_OTHER_PYTHON}"),
     "json_each": (AgyMemoryError, f"This Python's SQLite was built without JSON functions. {_OTHER_PYTHON}"),
     "not a database": (DamagedError, f"{{path}} is not a database, or its start is damaged. Check the path. {_REPAIR}"),
@@ -50,17 +50,26 @@ _EXPLANATIONS: dict[str, tuple[type[AgyMemoryError], str]] = {
 }
 
 
-class Connection:
-    """It is opened when first needed, and again when it is out of date. `Store` adds the transactions."""
+class Store:
+    """Hold one database file. All SQL runs inside `with store.reading():` or `with store.writing():`, which nest.
 
-    def __init__(self, path: str) -> None:
+    The connection is opened when first needed, and again when it is out of date. Reading never creates a file. While
+    it is missing, still a legacy file, or of an earlier format and not writable, reads go to a stand-in in memory.
+    """
+
+    def __init__(self, path: str, *, is_for_agent: bool = False) -> None:
         self.path = path
         self.connection: sqlite3.Connection
+        self.is_for_agent = is_for_agent  # then every read passes the gate out
         self.is_stand_in = False
+        self.is_applying_sync = False  # it writes what another machine has changed, which `sync` need not pass on
+        self.shown_at: float | None = None  # during `showing`, the time at which an item must be current to be read
+        self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
+        self.ready: dict[object, Value] = {}  # what `index` has worked out ahead of the next transaction
         self._is_known = False  # whether this connection's file was found to be ours
         self._opened: object = None  # what `_identity` was when the connection was made
-        self._turn = RLock()
-        self.ready: dict[object, Value] = {}  # what `index` has worked out ahead of the next transaction
+        self._open_transactions: list[bool] = []  # whether each one writes
+        self._lock = RLock()
 
     def run(self, sql: str, *values: Value) -> sqlite3.Cursor:
         return self.connection.execute(sql, values)
@@ -74,18 +83,21 @@ class Connection:
     def column(self, sql: str, *values: Value) -> list[Value]:
         return [row[0] for row in self.connection.execute(sql, values)]
 
+    def row(self, sql: str, *values: Value) -> Value:
+        """Return the first row, or None."""
+        return self.connection.execute(sql, values).fetchone()
+
     def value(self, sql: str, *values: Value) -> Value:
-        """The first column of the first row, or None."""
-        row = self.connection.execute(sql, values).fetchone()
-        return row[0] if row else None
+        """Return the first column of the first row, or None."""
+        return row[0] if (row := self.row(sql, *values)) else None
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             if self._opened is not None:
                 self._opened = None
                 self.connection.close()
 
-    def __enter__(self: Self) -> Self:
+    def __enter__(self) -> Store:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -106,13 +118,13 @@ class Connection:
         self._opened = identity
 
     def _identity(self) -> object:
-        """Changes when the connection is out of date: the file was replaced, or changed behind a stand-in."""
+        """Return a value that changes when the file is replaced, or is changed behind a stand-in."""
         if not self.is_stand_in:
             return file.st_ino if (file := _stat(self.path)) else ()
         files = filter(None, map(_stat, (self.path, f"{self.path}-wal")))
         return [(file.st_ino, file.st_mtime_ns, file.st_size) for file in files if file.st_size]
 
-    def _insist(self, statement: str, deadline: float) -> None:
+    def _run_when_free(self, statement: str, deadline: float) -> None:
         self.run("PRAGMA busy_timeout = 0")
         try:
             while True:
@@ -120,57 +132,31 @@ class Connection:
                     self.all(statement)
                     return
                 except sqlite3.OperationalError as error:
-                    if not self._is_busy(error) or time.monotonic() >= deadline:
+                    if not isinstance(explain(error, self.path), BusyError) or time.monotonic() >= deadline:
                         raise
                 time.sleep(_POLL)
         finally:
             self.run(f"PRAGMA busy_timeout = {_READ_PATIENCE_MS}")
 
-    def _may_read_frozen(self, error: sqlite3.Error) -> bool:
-        """With nothing in the WAL the file alone is whole, unless another process is at work on it."""
-        wal = _stat(f"{self.path}-wal")
-        return not self._is_busy(error) and not (wal and wal.st_size)
-
-    def _is_busy(self, error: sqlite3.Error) -> bool:
-        return isinstance(self._explained(error), BusyError)
-
-    def _explained(self, error: sqlite3.Error) -> AgyMemoryError:
-
-        return explain(error, self.path)
-
-
-class Store(Connection):
-    """One database file. All SQL runs inside `with store.reading():` or `with store.writing():`, which nest.
-
-    Reading never creates a file. While it is missing, still a legacy file, or of an earlier format and not writable,
-    reads go to a stand-in in memory. The store of an agent shows it only what is current.
-    """
-
-    def __init__(self, path: str, *, is_agents: bool = False) -> None:
-        super().__init__(path)
-        self.is_agents = is_agents
-        self.is_adopting = False  # it writes what another machine has changed, which `sync` need not pass on
-        self.shown_at: float | None = None  # during `showing`, the time at which an item must be current to be read
-        self.deferred: dict[str, Callable[[], None]] = {}  # gathered work by name, done before the commit
-        self._open_transactions: list[bool] = []  # whether each one writes
-
     def reading(self) -> Transaction:
         """Read one consistent snapshot. It never waits for a writer."""
-        return self.showing() if self.is_agents else Transaction(self, writes=False)
+        return self.showing() if self.is_for_agent else Transaction(self)
 
     def showing(self, now: float | None = None) -> Transaction:
         """Read for an agent, or for a file that others get: every item then passes the gate out, `read.shown`."""
-        return Transaction(self, writes=False, shown_at=clock.now() if now is None else now)
+        transaction = Transaction(self)
+        transaction.shown_at = clock.parse_or_now(now)
+        return transaction
 
     def writing(self, patience: float = PATIENCE, *, durable: bool = True) -> Transaction:
-        """All or nothing, and on disk when the block ends. Raises BusyError after `patience` seconds."""
-        return Transaction(self, writes=True, patience=patience, durable=durable)
+        """Write all or nothing, on disk when the block ends. Raise BusyError after waiting `patience` seconds."""
+        return Transaction(self, patience, durable=durable)
 
-    def rehearsing(self) -> Transaction:
-        """Like `writing`, but all is taken back when the block ends."""
-        return Transaction(self, writes=True, patience=PATIENCE, commits=False)
+    def trying_out(self) -> Transaction:
+        """Write like `writing`, but take all back when the block ends."""
+        return Transaction(self, PATIENCE, commits=False)
 
-    def attempt(self, write: Callable[[], object], patience: float) -> bool:
+    def try_write(self, write: Callable[[], object], patience: float) -> bool:
         """Try bookkeeping that is worth a short wait and a new file, but no sync and no error."""
         try:
             with self.writing(patience, durable=False):
@@ -179,25 +165,33 @@ class Store(Connection):
             return False
         return True
 
-    def if_free(self, write: Callable[[], object]) -> None:
-        """Bookkeeping that is worth even less: no waiting, and no new file."""
+    def try_write_now(self, write: Callable[[], object]) -> None:
+        """Try bookkeeping that is worth neither a wait nor a new file."""
         try:
             with self.reading():
                 if self.is_stand_in:
                     return
         except AgyMemoryError:  # the next real read will say so
             return
-        self.attempt(write, patience=0)
+        self.try_write(write, patience=0)
+
+    def repeat(self, step: Callable[[Store], object], *, durable: bool = True) -> None:
+        """Run each step of a long job in a transaction of its own, while it returns that there is more to do."""
+        while True:
+            with self.writing(durable=durable):
+                if not step(self):
+                    return
+            time.sleep(PAUSE)
 
     def vacuum(self) -> None:
         """Write the file anew. Call it outside a transaction."""
-        with self._turn:
+        with self._lock:
             with self.writing():
                 pass  # opens the real file, and waits for other writers
             try:
                 self.run("VACUUM")
             except sqlite3.Error as error:
-                raise self._explained(error) from error
+                raise explain(error, self.path) from error
 
     def checkpoint(self, patience: float = PATIENCE) -> bool:
         """Copy the WAL into the file, and tell whether all of it is there. The next write then empties the WAL.
@@ -205,7 +199,7 @@ class Store(Connection):
         Before SQLite 3.51.3, a checkpoint that overlaps another's commit can corrupt the file. So none is automatic,
         and this one runs under the write lock, on a second connection. The one on closing has the file to itself.
         """
-        with Transaction(self, writes=True, patience=patience, commits=False):
+        with Transaction(self, patience, commits=False):
             other = connect(self.path)
             try:
                 is_blocked, frames, copied = other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
@@ -227,7 +221,7 @@ class Store(Connection):
         except sqlite3.Error:  # the next transaction explains it
             return False
 
-    def settle(self) -> None:
+    def finish_deferred(self) -> None:
         """Do the deferred work now."""
         while self.deferred:
             self.deferred.popitem()[1]()
@@ -239,10 +233,10 @@ class Store(Connection):
             self.run("BEGIN")
             version = self._version()
         except sqlite3.OperationalError as error:
-            if not self._may_read_frozen(error):
+            if isinstance(explain(error, self.path), BusyError) or self.wal_size():
                 raise
             # WAL needs files beside the database even to read, which a read-only folder or a full disk denies.
-            # Then the file is read as it is, for as long as it stays so.
+            # With nothing in the WAL the file alone is whole, so it is read as it is for as long as it stays so.
             self._connect(self.path, frozen=True)
             self.run("BEGIN")
             version = self._version()
@@ -284,16 +278,16 @@ class Store(Connection):
             self.run("BEGIN")
             self._version()
             self.run("COMMIT")
-            self._insist("PRAGMA journal_mode = WAL", deadline)
+            self._run_when_free("PRAGMA journal_mode = WAL", deadline)
         # FULL: an acknowledged write survives a power cut. NORMAL may lose the write then, but not the file.
         self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self._insist("BEGIN IMMEDIATE", deadline)
+        self._run_when_free("BEGIN IMMEDIATE", deadline)
         if (version := self._version()) < schema.VERSION:
             self._upgrade(version)
-            self._insist("BEGIN IMMEDIATE", deadline + patience)
+            self._run_when_free("BEGIN IMMEDIATE", deadline + patience)
 
     def _upgrade(self, version: int) -> None:
-        """Bring the file from that format to ours, and commit. `opening.File` does, as it takes all of `store`."""
+        """Bring the file from that format to ours, and commit. `opening.File` does it, as that needs all of `store`."""
         raise NotImplementedError
 
     def _copy_in_memory(self, version: int) -> sqlite3.Connection:
@@ -309,24 +303,17 @@ class Store(Connection):
 
 
 class Transaction:
-    """Only the outermost one begins and commits. SQLite's errors leave it as AgyMemoryError."""
+    """Run a block in a transaction. Only the outermost begins and commits. SQLite's errors become AgyMemoryError."""
 
-    def __init__(
-        self,
-        store: Store,
-        *,
-        writes: bool,
-        patience: float = 0,
-        durable: bool = True,
-        commits: bool = True,
-        shown_at: float | None = None,
-    ) -> None:
-        self._store, self._writes, self._patience, self._durable = store, writes, patience, durable
-        self._commits, self._shown_at = commits, shown_at
+    def __init__(self, store: Store, patience: float | None = None, *, durable: bool = True, commits: bool = True):
+        """Prepare a read or, with the `patience` to wait for the lock, a write."""
+        self._store, self._patience, self._writes = store, patience or 0, patience is not None
+        self._durable, self._commits = durable, commits
+        self.shown_at: float | None = None
 
     def __enter__(self) -> Store:
         store = self._store
-        store._turn.acquire()
+        store._lock.acquire()
         is_outermost = not store._open_transactions
         store._open_transactions.append(self._writes)
         self._outer_shown_at = store.shown_at
@@ -341,7 +328,7 @@ class Transaction:
             self.__exit__(None, error, None)
             raise
         if store.shown_at is None and not store._open_transactions[0]:
-            store.shown_at = self._shown_at
+            store.shown_at = self.shown_at
         return store
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
@@ -357,9 +344,9 @@ class Transaction:
             store.shown_at = self._outer_shown_at
             store._open_transactions.pop()
             has_committed = self._writes and self._commits and error is None and not store._open_transactions
-            store._turn.release()
+            store._lock.release()
         if isinstance(error, sqlite3.Error):
-            raise store._explained(error) from error
+            raise explain(error, store.path) from error
         try:
             if has_committed and store.wal_size() > LONGEST_WAL:
                 store.checkpoint(patience=0)
@@ -370,7 +357,7 @@ class Transaction:
         store = self._store
         try:
             if commit:
-                store.settle()
+                store.finish_deferred()
                 store.run("COMMIT")
         finally:
             store.deferred.clear()
@@ -378,9 +365,14 @@ class Transaction:
                 store.run("ROLLBACK")
 
 
-def marks(values: Sequence[object]) -> str:
-    """The placeholders for `IN (…)`. SQLite takes 32,766 at most."""
+def placeholders(values: Sequence[object]) -> str:
+    """Return the placeholders for `IN (…)`. SQLite takes 32,766 at most."""
     return ",".join("?" * len(values))
+
+
+def in_pages(rows: Sequence[Value]) -> list[Sequence[Value]]:
+    """Split rows into as many as one statement or one transaction should take."""
+    return [rows[start : start + PAGE] for start in range(0, len(rows), PAGE)]
 
 
 def spool_folder(path: str) -> str:
@@ -389,12 +381,12 @@ def spool_folder(path: str) -> str:
 
 
 def connect(path: str, *, frozen: bool = False) -> sqlite3.Connection:
-    """`frozen` promises that nobody writes, so that SQLite needs no lock and no file beside the database."""
+    """Connect to a file. `frozen` promises that nobody writes, so that SQLite needs no lock and no file beside it."""
     if frozen:
         path = f"file:{path.replace('%', '%25').replace('?', '%3f').replace('#', '%23')}?immutable=1"
-    connection = sqlite3.connect(
-        path, timeout=_READ_PATIENCE_MS / 1000, isolation_level=None, check_same_thread=False, uri=True
-    )
+    patience = _READ_PATIENCE_MS / 1000
+    connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False, uri=True)
+    connection.create_function("lowered", 1, str.lower)  # SQLite's own knows only ASCII
     connection.execute("PRAGMA secure_delete = ON")  # what is deleted is overwritten
     connection.execute("PRAGMA wal_autocheckpoint = 0")  # `Store.checkpoint` says why
     connection.execute("PRAGMA journal_size_limit = 0")  # a WAL that starts over loses its old content
@@ -416,7 +408,7 @@ def explain(error: sqlite3.Error | AgyMemoryError, path: str) -> AgyMemoryError:
 
 
 def blame_damage(connection: sqlite3.Connection, error: BaseException) -> None:
-    """SQLite reads a misplaced page without complaint. If what looks like our bug is such damage, raise as it would."""
+    """Raise as SQLite would if what looks like our bug is damage: it reads a misplaced page without complaint."""
     if not isinstance(error, _SURPRISES) or isinstance(error, AgyMemoryError):
         return
     deadline = time.monotonic() + _CHECK_SECONDS
@@ -432,7 +424,7 @@ def blame_damage(connection: sqlite3.Connection, error: BaseException) -> None:
 
 
 def _stat(path: str) -> os.stat_result | None:
-    """None if it is missing, as a WAL may be from one moment to the next."""
+    """Return a file's status; None if it is missing, as a WAL may be from one moment to the next."""
     try:
         return os.stat(path)
     except (FileNotFoundError, NotADirectoryError):

@@ -1,4 +1,4 @@
-"""Forget means gone: from every table, from the bytes of the file, and from later imports."""
+"""Erase what is forgotten: from every table, from the bytes of the file, and from later imports."""
 
 from __future__ import annotations
 
@@ -10,36 +10,35 @@ from ..errors import BusyError
 from ..item import (
     ASSISTANT,
     COLUMNS,
-    CONVERSATIONS,
-    DRAWN,
+    EXCERPT_INFIX,
     HISTORY,
     HISTORY_KINDS,
     KNOWLEDGE_KINDS,
     REPLY,
-    REWRITTEN,
-    SAID_IN,
     USER,
-    WITHHELD,
+    Detail,
+    End,
     Item,
     Record,
+    without,
 )
 from ..records import from_json
 from ..text import off_record
 from ..text.words import content_terms
 from . import (
     changes,
+    checkouts,
     conversations,
-    endings,
     index,
     links,
     markers,
     mentions,
-    project_names,
     queue,
     read,
     repair,
     revisions,
     state,
+    withdrawal,
     write,
 )
 from .database import Store
@@ -53,10 +52,10 @@ _SCRUB_DUE = "scrub_due"
 def adopt_markers(
     store: Store, adopted: list[Record], count: Callable[[str, str], None] | None = None, *, with_turns: bool = False
 ) -> int:
-    """Forget here what another file has. Return how many items lost a value; `scrub` is then due.
+    """Forget here what another file has forgotten. Return how many items lost a value; `scrub` is then due.
 
-    The turns that state such an item leave recall, or go too. `count` hears each kind and outcome. The markers are
-    stored in the transaction that acts on them, so one that is known needs no second look.
+    The turns that state such an item leave recall, or go too. `count` is called with each kind and outcome. The markers
+    are stored in the transaction that acts on them, so one that is known needs no second look.
     """
     with store.reading():
         news = unknown_markers(store, adopted)
@@ -67,9 +66,7 @@ def adopt_markers(
             for hashed, each in news.items():
                 markers.mark(store, hashed, min(each["at"], clock.now() + clock.SKEW), each.get("reason", markers.ITEM))
             for n, at in marked.items():
-                losers += [
-                    it for it in read.numbered(store, [n]) if _forget_until(store, it, at, with_turns=with_turns)
-                ]
+                losers += [it for it in read.by_rows(store, [n]) if _forget_until(store, it, at, with_turns)]
     if count:
         for each in adopted:
             count("marker", write.ADDED if each["hash"] in news else write.UNCHANGED)
@@ -79,17 +76,18 @@ def adopt_markers(
 
 
 def unknown_markers(store: Store, others: list[Record]) -> dict[str, Record]:
-    return {each["hash"]: each for each in others if _is_news(each["at"], markers.marked_at(store, each["hash"]))}
+    """Return, by hash, those markers of another file that this one lacks, or has with an earlier time."""
+    known = ((each, markers.marked_at(store, each["hash"])) for each in others)
+    return {it["hash"]: it for it, at in known if at is None or (at < it["at"] and not clock.is_ahead(it["at"]))}
 
 
 def marked_items(store: Store, marked: dict[str, Record]) -> dict[int, float]:
     """Return, by row, when each item was forgotten that markers name: by its key, its conversation or its project."""
-    names = cache(lambda project: [project, *project_names.former(store, project)])
+    names = cache(lambda project: [project, *checkouts.former_names(store, project)])
     of_conversation, of_project = cache(markers.of_conversation), cache(markers.of_project)
     found = {}
-    for n, key, project, kind, session in (
-        store.run("SELECT n, id, project, kind, session FROM items") if marked else ()
-    ):
+    stored = store.run("SELECT n, id, project, kind, session FROM items") if marked else ()
+    for n, key, project, kind, session in stored:
         hashes = [hashed for name in names(project) for hashed in (markers.of_item(key, name), of_project(name))]
         hashes += [of_conversation(session)] * (kind in HISTORY_KINDS)
         if times := [marked[hashed]["at"] for hashed in hashes if hashed in marked]:
@@ -97,22 +95,18 @@ def marked_items(store: Store, marked: dict[str, Record]) -> dict[int, float]:
     return found
 
 
-def _is_news(at: float, known: float | None) -> bool:
-    return known is None or (known < at and not clock.is_ahead(at))
-
-
 def erase(store: Store, item: Item, at: float) -> list[Item]:
     """Remove an item, and return it with all that the engine had made of it alone. Call `scrub` after the commit."""
-    if not read.numbered(store, [item.n]):  # it went with another
+    if not read.by_rows(store, [item.n]):  # it went with another
         return []
-    queue.drop_origin(store, item)
+    queue.drop_messages(store, read.source_messages(store, item))  # a model would bring it back under another key
     conversations.drop_digests(store, [item])
     linked, copies = [n for n, _, _ in links.neighbours(store, item.n, 10_000)], _copies(store, item)
-    _unteach(store, item, at)
+    _remove_copy_of_lesson(store, item, at)
     links.drop_made_from(store, item)
     write.remove(store, item)
     for key in (item.id, *item.merged_keys):
-        if not read.exactly(store, key, item.project):
+        if not read.by_key(store, key, item.project):
             markers.mark(store, markers.of_item(key, item.project), max(at, item.stated_at))
     if item.kind == "message":
         store.run("DELETE FROM conflicts WHERE at = ?", item.at)  # what was proposed on its word has its time
@@ -124,7 +118,7 @@ def erase(store: Store, item: Item, at: float) -> list[Item]:
 
 def drop_loose_ends(store: Store, numbers: list[int]) -> list[Item]:
     """Remove those of the items that only stood for an end of forgotten links."""
-    ends = [end for end in read.numbered(store, numbers) if end.is_placeholder]
+    ends = [end for end in read.by_rows(store, numbers) if end.is_placeholder]
     loose = [end for end in ends if not links.neighbours(store, end.n, 1)]
     for end in loose:
         write.remove(store, end)
@@ -132,15 +126,15 @@ def drop_loose_ends(store: Store, numbers: list[int]) -> list[Item]:
 
 
 def lessons_of(store: Store, decision: Item) -> list[Item]:
-    """The learnings that `outcome` made of a decision's lessons, and nobody has rewritten since."""
+    """Return the learnings that `outcome` made of a decision's lessons, and nobody has rewritten since."""
     learned = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?) AND instr(id, ?) = 1"
     lessons = read.where(store, learned, decision.n, links.LEARNED_FROM, f"{decision.id}.lesson")
-    taught = [past.details.get("lesson") for past in _states(store, decision)]
-    return [lesson for lesson in lessons if lesson.text in taught and REWRITTEN not in lesson.details]
+    taught = [past.details.get("lesson") for past in revisions.with_present(store, decision)]
+    return [lesson for lesson in lessons if lesson.text in taught and Detail.REWRITTEN not in lesson.details]
 
 
 class Erased:
-    """The items that are `gone`, and those that are `reverted`: they lost some values, and keep their others."""
+    """List the items that are `gone`, and those that are `reverted`: they lost some values, and keep their others."""
 
     def __init__(self) -> None:
         self.gone: list[Item] = []
@@ -153,19 +147,19 @@ def erase_history(
     store: Store, entries: list[Item], at: float, sessions: Sequence[str] = (), project: str = ""
 ) -> Erased:
     """Remove turns and events, whole `sessions` and a `project`, with all that was learned from them alone."""
-    places = {project, *project_names.former(store, project)} - {""}
+    places = {project, *checkouts.former_names(store, project)} - {""}
     entries = entries + read.newest(store, read.Filter(project=project))[::-1] if project else entries
     for session in sessions:
         entries = entries + read.newest(store, read.Filter(session=session, kind=HISTORY_KINDS))[::-1]
     keys, erased = {entry.id for entry in entries if entry.layer == HISTORY}, Erased()
 
     def is_doomed(past: Item) -> bool:
-        is_from_a_turn = past.is_recorded and past.details.get(SAID_IN) in keys
+        is_from_a_turn = past.is_recorded and past.details.get(Detail.SAID_IN) in keys
         return is_from_a_turn or past.session in sessions or not places.isdisjoint((past.learned_in, past.project))
 
     for item in list(read.walk(store, read.Filter(kind=KNOWLEDGE_KINDS + ("event",) * bool(project)))):
-        states = _states(store, item)
-        if not any(map(is_doomed, states)) or not read.numbered(store, [item.n]):  # it may have gone with another
+        states = revisions.with_present(store, item)
+        if not any(map(is_doomed, states)) or not read.by_rows(store, [item.n]):  # it may have gone with another
             continue
         kept = [past for past in states if not is_doomed(past)]
         if is_doomed(item) and item.project not in places:
@@ -177,7 +171,8 @@ def erase_history(
             mentions.mark_forgotten(store, item, at)
             erased.gone += erase(store, item, at)
     erased.gone += [went for entry in entries for went in erase(store, entry, at)]
-    erased.withheld = endings.end(store, list(read.fetch(store, list({it.n for it in erased.withheld}))), WITHHELD, at)
+    remaining = list(read.fetch(store, list({it.n for it in erased.withheld})))
+    erased.withheld = withdrawal.end(store, remaining, End.WITHHELD, at)
     last = max([at, *(item.updated_at for item in erased.gone)])
     for session in sessions:
         markers.mark(store, markers.of_conversation(session), last, markers.CONVERSATION)
@@ -192,25 +187,18 @@ def erase_history(
 
 def _as_stated_elsewhere(store: Store, item: Item, keys: set[str], sessions: Sequence[str]) -> list[Item]:
     """Return the item as a turn that stays has stated it too; nothing if none did."""
-    hashes = str(item.details.get(CONVERSATIONS, "")).split()
+    hashes = str(item.details.get(Detail.CONVERSATIONS, "")).split()
     for message in mentions.turns_stating(store, item)[::-1] if hashes else ():
         is_kept = message.id not in keys and message.session not in sessions and message.speaker == USER
-        is_restatement = message.session != item.session or set(content_terms(item.text)) <= set(
-            content_terms(message.text)
-        )
-        if is_kept and is_restatement and conversations.hash_of(message) in hashes:
-            learned_in = "" if item.project else message.project
-            return [
-                item.but(session=message.session, learned_in=learned_in, details=item.details | {SAID_IN: message.id})
-            ]
+        has_its_terms = set(content_terms(item.text)) <= set(content_terms(message.text))
+        if is_kept and (message.session != item.session or has_its_terms) and conversations.hash_of(message) in hashes:
+            details, learned_in = item.details | {Detail.SAID_IN: message.id}, "" if item.project else message.project
+            return [item.but(session=message.session, learned_in=learned_in, details=details)]
     return []
 
 
 def scrub(store: Store) -> bool:
-    """Rewrite the file and empty its WAL, so that no deleted byte is left. It takes as long as copying the file.
-
-    Return False if another process kept part of the old content in use.
-    """
+    """Rewrite the file and empty its WAL, so that no deleted byte is left. Return False if a reader kept some."""
     try:
         with store.writing():
             index.merge_all(store)
@@ -231,69 +219,62 @@ def note_scrubbed(store: Store, due_since: float) -> None:
             state.put(store, _SCRUB_DUE, 0)
 
 
-def _forget_until(store: Store, item: Item, at: float, *, with_turns: bool) -> bool:
+def _forget_until(store: Store, item: Item, at: float, with_turns: bool) -> bool:
     """Erase what an item held by a time, and tell whether anything went. A later value stays, without its past."""
     if item.stated_at <= at:
         stating = mentions.turns_stating(store, item)
-        endings.end(store, stating, WITHHELD, at)
+        withdrawal.end(store, stating, End.WITHHELD, at)
         for each in [item, *stating * with_turns]:
             erase(store, each, at)
         return True
     if not store.run("DELETE FROM revisions WHERE item = ? AND updated_at <= ?", item.n, at).rowcount:
         return False
-    store.run("DELETE FROM replaced WHERE item = ?", item.n)
-    revisions.note_replaced(store, item, [past["text"] for past in revisions.of(store, item)])
+    revisions.renew_replaced(store, item)
     drop_traces(store)
     return True
 
 
 def _copies(store: Store, entry: Item) -> list[Item]:
-    """What the engine has made of an entry of history by quoting it, and nobody has changed since."""
+    """Return what the engine has made of an entry of history by quoting it, and nobody has changed since."""
     if entry.layer != HISTORY:
         return []
-    starts = (entry.id + DRAWN, entry.id.removesuffix(REPLY) + DRAWN + "error")  # an error quotes the reply too
+    # An error's event quotes the reply too.
+    starts = (entry.id + EXCERPT_INFIX, entry.id.removesuffix(REPLY) + EXCERPT_INFIX + "error")
     keys = {key for start in starts for key in conversations.keys_from(store, start)}
-    events = (read.exactly(store, key, entry.project) for key in sorted(keys))
+    events = (read.by_key(store, key, entry.project) for key in sorted(keys))
     promoted = "n IN (SELECT source FROM links WHERE target = ? AND relation = ?)"
     unchanged = "NOT EXISTS (SELECT 1 FROM revisions WHERE item = n)"
     return [*filter(None, events), *read.where(store, f"{promoted} AND {unchanged}", entry.n, PROMOTED_FROM)]
 
 
-def _unteach(store: Store, lesson: Item, at: float) -> None:
-    """A decision keeps a copy of its lesson."""
+def _remove_copy_of_lesson(store: Store, lesson: Item, at: float) -> None:
+    """Remove the copy of a lesson that its decision keeps."""
     teaches = "kind = 'decision' AND n IN (SELECT target FROM links WHERE source = ? AND relation = ?)"
     for decision in read.where(store, teaches, lesson.n, links.LEARNED_FROM):
-        texts, states = [past.text for past in _states(store, lesson)], _states(store, decision)
+        texts = [past.text for past in revisions.with_present(store, lesson)]
+        states = revisions.with_present(store, decision)
         quoting = [past for past in states if past.details.get("lesson") in texts]
         for past in quoting:
-            past.details = {name: value for name, value in past.details.items() if name != "lesson"}
+            past.details = without(past.details, "lesson")
         if quoting:
             _keep_only(store, decision, states, at)
 
 
-def _states(store: Store, item: Item) -> list[Item]:
-    """Copies of the item as it was and as it is, oldest first."""
-    return [*revisions.states(store, item), item.but()]
-
-
 def _keep_only(store: Store, item: Item, states: list[Item], at: float) -> Item:
-    """The last of the states stands. It counts as stated after the marker, which bars the others from imports."""
+    """Leave an item only these states. The last is dated after the marker, which blocks the others in imports."""
     at = max(at, item.updated_at)
     revisions.drop(store, item)
     for table in ("conflicts", "vectors"):
         store.run(f"DELETE FROM {table} WHERE item = ?", item.n)
-    current = write.adjust(store, item, **_whole(write.stated(states[-1], round(at + 1e-3, 6))))
+    last = write.stated(states[-1], round(at + 1e-3, 6))
+    current = write.adjust(store, item, **{name: getattr(last, name) for name in COLUMNS})
     revisions.keep(store, current, states[:-1])
     markers.mark(store, markers.of_item(item.id, item.project), at)
     return current
 
 
-def _whole(item: Item) -> Record:
-    return {name: getattr(item, name) for name in COLUMNS}
-
-
 def drop_traces(store: Store) -> None:
-    """At the commit, remove all that may quote an item, and note that a scrub is due."""
+    """Remove at the commit all that may quote an item, and note that a scrub is due."""
 
     def drop() -> None:
         for table in ("cache", "signs"):  # they may hold traces of any item, and all can be made again
@@ -301,8 +282,8 @@ def drop_traces(store: Store) -> None:
         store.run("DELETE FROM state WHERE name IN (?, ?)", state.HINTS, state.NOTICES)
         for session, notes in state.of_all(store, state.PROMPTS).items():
             state.put(store, state.PROMPTS, censored(store, notes), session=session)
-        for name, told in conversations.digest_texts(store):
-            if markers.bars_text(store, told, None, HISTORY):
+        for name, text in conversations.digest_texts(store):
+            if markers.blocks_text(store, text, None, HISTORY):
                 conversations.keep_digest(store, name, conversations.Digest())
         changes.drop(store, [name for name in changes.every(store) if _names_forgotten(store, name)])
         queue.clear_errors(store)
@@ -317,19 +298,17 @@ def _names_forgotten(store: Store, name: changes.Name) -> bool:
     if kind not in (changes.ITEM, changes.REMOVAL, changes.LINK):
         return False
     others = [tuple(from_json(rest)[1:])] if kind == changes.LINK else [(rest, project)] * bool(rest)
-    missing = (each for each in [(key, project), *others] if not read.exactly(store, *each))
+    missing = (each for each in [(key, project), *others] if not read.by_key(store, *each))
     return any(
-        markers.bars(store, gone, where, None, restoring=True) or markers.bars_session(store, "", None, where)
+        markers.blocks_key(store, gone, where, None, restoring=True) or markers.blocks_session(store, "", None, where)
         for gone, where in missing
     )
 
 
 def censored(store: Store, notes: list[Record]) -> list[Record]:
     """Return the prompts that a conversation's hooks have noted, without the words of those that are forgotten."""
-    return [
-        note | {"text": off_record.WITHHELD}
-        if markers.bars_turn(store, note["text"], note["at"])
-        or markers.bars_text(store, note["text"], note["at"], HISTORY)
-        else note
-        for note in notes
-    ]
+
+    def is_forgotten(text: str, at: float) -> bool:
+        return markers.blocks_turn(store, text, at) or markers.blocks_text(store, text, at, HISTORY)
+
+    return [it | {"text": off_record.WITHHELD} if is_forgotten(it["text"], it["at"]) else it for it in notes]

@@ -1,4 +1,4 @@
-"""Reads the tables of the AGY Memory Engine, of any generation, and moves them into ours."""
+"""Read the tables of the AGY Memory Engine, of any generation, and move them into ours."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from .. import clock
 from ..errors import UsageError
-from ..item import LEGACY_ROW, Record, Value
+from ..item import Detail, Record, Value
 from ..records import MAX_NAME, as_text, hex_hash
 from . import links, markers, read, write
 from .database import Store
@@ -33,10 +33,7 @@ _VECTOR_DATA = tuple(f"vec_{table}_" for table in _LAYERS)
 
 
 def absorb(store: Store) -> int:
-    """Move the legacy tables' rows into ours and drop the tables. Returns the number of rows.
-
-    It also picks up what the legacy program has written since, for that creates its tables anew.
-    """
+    """Move the legacy tables' rows into ours and drop the tables, which its program may make anew. Count the rows."""
     records = records_in(store)
     store_all(store, records)
     for trigger, table in store.all("SELECT name, tbl_name FROM sqlite_master WHERE type = 'trigger'"):
@@ -49,10 +46,7 @@ def absorb(store: Store) -> int:
 
 
 def erase(path: str, is_forgotten: Callable[[Record], bool]) -> bool:
-    """Delete from a copy of a legacy file the rows that were forgotten since, and tell whether there were any.
-
-    The file stays the legacy engine's, as the way back.
-    """
+    """Delete the forgotten rows from a legacy backup, which keeps its format, and tell whether there were any."""
     with Store(path) as store:
         store._connect(path)
         has_lost = _erase_rows(store, is_forgotten)
@@ -89,21 +83,19 @@ def store_all(store: Store, records: list[Record]) -> None:
     wanted = {record.get("id") for record in records}
     for record in records:
         if record["kind"] == "link":
-            ends = (
-                write.link_end(store, _key(record.get(end, "unnamed"), "entity"), "", THE_USER)
-                for end in ("source_id", "target_id")
-            )
+            keys = (_key(record.get(end, "unnamed"), "entity") for end in ("source_id", "target_id"))
+            ends = (write.link_end(store, key, "", THE_USER) for key in keys)
             links.add(store, next(ends), _name(record.get("relation", "")), next(ends))
             continue
         key = record["id"]
         while _is_taken(store, key, record["kind"]) or (key != record["id"] and key in wanted):
             key += f".{record['kind']}"
-        if not markers.bars(store, key, "", record.get("updated_at"), restoring=True):
+        if not markers.blocks_key(store, key, "", record.get("updated_at"), restoring=True):
             write.put(store, record | {"id": key}, THE_USER)
 
 
 def _is_taken(store: Store, key: str, kind: str) -> bool:
-    holder = read.exactly(store, key, "")
+    holder = read.by_key(store, key, "")
     return holder is not None and holder.kind != kind and not holder.is_placeholder
 
 
@@ -123,16 +115,16 @@ def _key(value: Value, kind: str) -> str:
 
 
 def _name(value: Value) -> str:
-    """The legacy engine had no limit. A name beyond ours is cut, or our own export could not be imported."""
+    """Shorten a name that is beyond our limit, or our own export could not be imported. The legacy engine had none."""
     name, most = str(value), MAX_NAME - 96  # with room for suffixes
     return name if len(name) <= most else f"{name[:most]}.{hex_hash(name)[:12]}"
 
 
 def _log_event(row: Record) -> Record:
-    """The log of merges holds the only copy of the merged rows, which must not be recalled as current."""
+    """Return a row of the log of merges as an event. It has the only copy of the merged rows, which are not current."""
     text = f"{row.get('action', 'merge')} of {row.get('target_id', 'memories')}: {row.get('rationale', '')}"
     record = {"kind": "event", "id": f"consolidation.{hex_hash(row)[:12]}", "category": "consolidation", "text": text}
-    return record | _times(row, "timestamp") | {"details": {LEGACY_ROW: row}}
+    return record | _times(row, "timestamp") | {"details": {Detail.LEGACY_ROW: row}}
 
 
 def _times(row: Record, column: str) -> Record:
@@ -145,7 +137,7 @@ def _times(row: Record, column: str) -> Record:
 
 
 def _rows(store: Store, table: str) -> list[Record]:
-    """Every column that has a value."""
+    """Return a table's rows, each with the columns that have a value."""
     if table not in _tables(store):
         return []
     store.connection.text_factory = bytes  # the legacy engine let invalid UTF-8 in

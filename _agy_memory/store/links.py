@@ -1,12 +1,12 @@
-"""Named relations between items: those that were stated, and the mentions of entities that the engine finds."""
+"""Keep named relations between items: those that were stated, and the mentions of entities that the engine finds."""
 
 from __future__ import annotations
 
-from ..item import FROM_USER, KNOWLEDGE, Item, Record
+from ..item import KNOWLEDGE, Item, Origin, Record
 from ..project import EVERY
 from ..records import to_json
+from ..text import lexicon
 from ..text.identifiers import IP, MAC, MAIL, URL, VERSION
-from ..text.terms import is_english
 from ..text.words import content_terms, words_of
 from . import changes, index, read
 from .database import Store
@@ -31,6 +31,8 @@ MOST_EARLIER = 50  # items that a new entity is looked for in
 _KEY_SIGNS = str.maketrans("._-/:", "     ")
 PROMOTED_FROM = "promoted_from"  # the relation from knowledge to the entry of history that it repeats
 
+Neighbour = tuple[int, str, bool]  # the other end's row, the relation, and whether the link leads there
+
 
 def add(store: Store, source: Item, relation: str, target: Item) -> bool:
     """Link two items, and tell whether the link is new."""
@@ -43,7 +45,7 @@ def add(store: Store, source: Item, relation: str, target: Item) -> bool:
 def note_all(store: Store, item: Item) -> None:
     """Note for `sync` that an item's links have changed."""
     for n, relation, leads_out in neighbours(store, item.n, -1):
-        for other in read.numbered(store, [n]) if relation != MENTIONS else ():
+        for other in read.by_rows(store, [n]) if relation != MENTIONS else ():
             changes.note_link(store, item if leads_out else other, relation, other if leads_out else item)
 
 
@@ -67,8 +69,8 @@ def remove(store: Store, source: Item, target: Item, relation: str | None) -> in
     return removed
 
 
-def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
-    """Up to `limit` each way, stated ones first: the other end's row, the relation, and whether it leads from `n`."""
+def neighbours(store: Store, n: int, limit: int) -> list[Neighbour]:
+    """Return up to `limit` links of a row each way, the stated ones first."""
     return store.all(
         f"SELECT * FROM (SELECT target, relation, 1 FROM links WHERE source = ? ORDER BY {_IS_AUTOMATIC} LIMIT ?) "
         "UNION ALL "
@@ -80,7 +82,7 @@ def neighbours(store: Store, n: int, limit: int) -> list[tuple[int, str, bool]]:
 def drop_made_from(store: Store, item: Item) -> None:
     """Remove the inferred links whose two ends only this item names, such as that Immich runs on the NAS."""
     named = f"SELECT target FROM links WHERE source = ? AND relation = '{MENTIONS}'"
-    is_inferred = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND origin != '{FROM_USER}')"
+    is_inferred = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND origin != '{Origin.USER}')"
     others = f"""
         SELECT 1 FROM links AS one JOIN links AS other USING (source, relation) JOIN items ON n = one.source
         WHERE relation = '{MENTIONS}' AND n != ? AND kind != 'event' AND one.target = links.source
@@ -91,23 +93,17 @@ def drop_made_from(store: Store, item: Item) -> None:
 
 
 def of(store: Store, item: Item, seen_from: str = EVERY) -> list[Record]:
-    """An item's stated links, then its own mentions, then the newest mentions of it."""
+    """Return an item's stated links, then its own mentions, then the newest mentions of it."""
     stated = f"(links.source = ? OR links.target = ? AND {_IS_AUTOMATIC} = 0) ORDER BY {_IS_AUTOMATIC}, 1, 3, 2"
     incoming = f"links.target = ? AND {_IS_AUTOMATIC} = 1 ORDER BY links.source DESC LIMIT {MOST_MENTIONS}"
     return _records(store, seen_from, stated, item.n, item.n) + _records(store, seen_from, incoming, item.n)
 
 
 def every(store: Store, only: Filter, limit: int = -1, *, mentions: bool = True) -> list[Record]:
-    """The links that have an end among the filter's items."""
+    """Return the links that have an end among the filter's items."""
     passes = f"EXISTS (SELECT 1 FROM items WHERE n IN (links.source, links.target) AND {only.sql})"
     passes += "" if mentions else f" AND NOT {_IS_AUTOMATIC}"
     return _records(store, only.seen_from, f"{passes} ORDER BY 1, 3, 2, 4, 5 LIMIT ?", *only.values, limit)
-
-
-def entity_named(store: Store, name: str, project: str) -> Item | None:
-    """The entity of that name that a project sees, its own first."""
-    clause = "n IN (SELECT item FROM names WHERE name = ?) AND project IN ('', ?) ORDER BY project DESC, n LIMIT 1"
-    return next(iter(read.where(store, clause, " ".join(content_terms(name)), project)), None)
 
 
 def register_names(store: Store, item: Item, old: Item | None) -> None:
@@ -133,40 +129,36 @@ def drop_stale_mentions(store: Store, old: Item, new: Item) -> None:
 
 def add_earlier_mentions(store: Store, entity: Item) -> None:
     """Link the newest knowledge that named an entity before it was known."""
-    index.settle_knowledge(store)
+    index.flush_knowledge(store)
     for name in names_of(entity):
         groups = [[term] for term in name.split()]
-        for item in read.numbered(store, index.newest_holders(store, KNOWLEDGE, groups, read.ALL, MOST_EARLIER)):
+        for item in read.by_rows(store, index.newest_holders(store, KNOWLEDGE, groups, read.ALL, MOST_EARLIER)):
             is_named = _may_name(item, entity) and name in _phrases(_terms(item), set(groups[0]))
             if is_named and not are_linked(store, item, entity):
                 add(store, item, MENTIONS, entity)
 
 
 def names_of(entity: Item) -> set[str]:
-    """As terms: its title, its key, and its key without the first part (`immich` for `service.immich`)."""
+    """Return an entity's names as terms: its title, its key, and the key's end (`immich` for `service.immich`)."""
     spellings = [entity.title, entity.id, entity.id.translate(_KEY_SIGNS)]
     nickname = entity.id.replace("/", ".").replace(":", ".").partition(".")[2]
     is_address = any(word.shape in (IP, MAC, VERSION, URL, MAIL) for word in words_of(entity.id))
     words = words_of(nickname.translate(_KEY_SIGNS))
-    # `device.printer` is not every printer.
-    if not is_address and len(nickname) >= SHORTEST_NICKNAME and (len(words) > 1 or not any(map(is_english, words))):
+    is_no_word = not any(lexicon.is_english(word.term) for word in words)  # `device.printer` is not every printer
+    if not is_address and len(nickname) >= SHORTEST_NICKNAME and (len(words) > 1 or is_no_word):
         spellings += [nickname, nickname.translate(_KEY_SIGNS)]
     names = (content_terms(spelling) for spelling in spellings)
     return {" ".join(terms) for terms in names if len(terms) <= LONGEST_NAME and not all(map(str.isdecimal, terms))}
 
 
 def _records(store: Store, seen_from: str, clause: str, *values: object) -> list[Record]:
-    """A project is not shown the links that lead into another one."""
-    return [
-        {"kind": "link", "source": source, "relation": relation, "target": target}
-        | {
-            name: project
-            for name, project in zip(("source_project", "target_project"), projects, strict=True)
-            if project
-        }
-        for source, relation, target, *projects in store.all(f"{_RECORDS} AND {clause}", *[seen_from] * 3, *values)
-        if store.shown_at is None or all(map(read.exactly, [store] * 2, (source, target), projects))
-    ]
+    """Return the records of links. A project is not shown those that lead into another one."""
+    records = []
+    for source, relation, target, *projects in store.all(f"{_RECORDS} AND {clause}", *[seen_from] * 3, *values):
+        if store.shown_at is None or all(map(read.by_key, [store] * 2, (source, target), projects)):
+            homes = {f"{end}_project": it for end, it in zip(("source", "target"), projects, strict=True) if it}
+            records.append({"kind": "link", "source": source, "relation": relation, "target": target} | homes)
+    return records
 
 
 def _named_in(store: Store, item: Item) -> list[Item]:
@@ -187,11 +179,11 @@ def _may_name(item: Item, entity: Item) -> bool:
 
 
 def _terms(item: Item) -> list[str]:
-    told = (item.title, item.text, item.details.get("entities"), item.details.get("context"))
-    return [term for text in told if text for term in content_terms(str(text)[:MOST_READ])]
+    texts = (item.title, item.text, item.details.get("entities"), item.details.get("context"))
+    return [term for text in texts if text for term in content_terms(str(text)[:MOST_READ])]
 
 
 def _phrases(terms: list[str], openings: set[str]) -> list[str]:
-    """Every run of terms that could be a name."""
+    """Return every run of terms that could be a name."""
     starts = [at for at, term in enumerate(terms) if term in openings]
     return [" ".join(terms[at : at + length + 1]) for at in starts for length in range(LONGEST_NAME)]

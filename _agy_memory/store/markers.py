@@ -1,4 +1,4 @@
-"""Forget markers: hashes by which a later import knows what must not come back. Each has a reason."""
+"""Keep forget markers: hashes, each with a reason, by which a later import knows what must not come back."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from .. import clock
 from ..item import HISTORY, KNOWLEDGE, Record
 from ..records import hex_hash
 from ..text import identifiers
-from ..text.fingerprints import fingerprint
-from ..text.words import content_terms, words_of
-from . import changes, project_names
-from .database import Store, marks
+from ..text.secrets import fingerprint
+from ..text.words import content_terms, words_with_parts
+from . import changes, checkouts
+from .database import Store, placeholders
 
 ITEM, CONVERSATION, PROJECT = "item", "conversation", "project"  # the user had it forgotten
 # `optimize` merged it away or pruned it. Such a marker stays on this machine, and yields to an export or an archive:
@@ -26,13 +26,13 @@ _SHORT = 20  # characters of a RETIRED marker's hash, since there is one for eve
 
 
 def of_item(key: str, project: str) -> str:
-    """The hash for an item. Only its key goes in: that of a short text, such as a PIN, could be reversed by trying."""
+    """Return the hash for an item. Only its key goes in: that of a short text, such as a PIN, could be reversed."""
     # A turn's key is unique by itself, and a later import may take the turn for another project's.
     return hex_hash("forgotten", "" if key.startswith("message.") else project, key)
 
 
 def of_conversation(session: str) -> str:
-    """The hash for a conversation. Exports hold it, so its form is fixed."""
+    """Return the hash for a conversation. Exports hold it, so its form is fixed."""
     return hex_hash("forgotten", "\0", f"session {session}")
 
 
@@ -41,18 +41,18 @@ def of_project(project: str) -> str:
 
 
 def of_turn(prompt: str, at: float) -> str:
-    """The hash for a prompt in any conversation: a fork has its parent's turns and times under its own name."""
+    """Return the hash for a prompt in any conversation: a fork has its parent's turns and times under its own name."""
     return hex_hash("forgotten turn", int(at // _MINUTE), fingerprint(prompt, "turn"))
 
 
 @lru_cache(maxsize=20_000)
 def of_value(subject: str, value: str = "") -> str:
-    """The hash for a subject's term, alone or with the term of its value."""
+    """Return the hash for a subject's term, alone or with the term of its value."""
     return hex_hash("forgotten value", subject, value and fingerprint(value, subject))
 
 
 def of_address(term: str) -> str:
-    """The hash for an address, which tells its subject without naming it."""
+    """Return the hash for an address, which identifies its subject without naming it."""
     return of_value(" address", term)
 
 
@@ -81,45 +81,44 @@ def marked_at(store: Store, hashed: str) -> float | None:
 
 
 def forgotten_at(store: Store, key: str, project: str, *, restoring: bool = False) -> float | None:
-    """When the key was last forgotten or, unless one is `restoring` an exported item, retired."""
+    """Return when a key was last forgotten or, unless one is `restoring` an exported item, retired."""
     if not _any(store):
         return None
-    hashes = [of_item(key, name) for name in (project, *project_names.former(store, project))]
+    hashes = [of_item(key, name) for name in (project, *checkouts.former_names(store, project))]
     hashes += [] if restoring else [hashed[:_SHORT] for hashed in hashes]
-    at: float | None = store.value(f"SELECT max(at) FROM forgotten WHERE hash IN ({marks(hashes)})", *hashes)
+    at: float | None = store.value(f"SELECT max(at) FROM forgotten WHERE hash IN ({placeholders(hashes)})", *hashes)
     return at
 
 
-def bars(store: Store, key: str, project: str, stated: float | None, *, restoring: bool = False) -> bool:
-    """Whether a value for this key, stated then (None: at no known time), is one that was forgotten."""
+def blocks_key(store: Store, key: str, project: str, stated: float | None, *, restoring: bool = False) -> bool:
+    """Tell whether a value for this key, stated then (None: at no known time), is one that was forgotten."""
     return _precedes(stated, forgotten_at(store, key, project, restoring=restoring))
 
 
-def bars_session(store: Store, session: str, stated: float | None, project: str = "") -> bool:
+def blocks_session(store: Store, session: str, stated: float | None, project: str = "") -> bool:
     """Tell whether what was said then was forgotten with its conversation or project, even if not stored by then."""
     if not _any(store):
         return False
-    names = [project, *project_names.former(store, project)] if project else []
+    names = [project, *checkouts.former_names(store, project)] if project else []
     hashes = [of_conversation(session)] * bool(session) + list(map(of_project, names))
     return any(_precedes(stated, marked_at(store, hashed)) for hashed in hashes)
 
 
-def bars_turn(store: Store, prompt: str, at: float) -> bool:
-    """Whether this prompt was said at about this time in a conversation that has lost it."""
+def blocks_turn(store: Store, prompt: str, at: float) -> bool:
+    """Tell whether this prompt was said at about this time in a conversation that has lost it."""
     hashes = (of_turn(prompt, at + step * _MINUTE) for step in (-1, 0, 1))
     return _any(store) and any(_precedes(at, marked_at(store, hashed)) for hashed in hashes)
 
 
-def bars_text(store: Store, text: str, stated: float | None, layer: str = KNOWLEDGE) -> bool:
-    """Whether a text that was stated then gives a value, about its subject, that was forgotten since.
+def blocks_text(store: Store, text: str, stated: float | None, layer: str = KNOWLEDGE) -> bool:
+    """Tell whether a text that was stated then gives a value, about its subject, that was forgotten since.
 
     In history an address counts by itself. Knowledge may give the same address to something else.
     """
     sql = f"SELECT hash FROM forgotten WHERE reason = '{VALUE}' AND at >= ?"
     if not (marked := set(store.column(sql, float("-inf") if stated is None else stated))):
         return False
-    words = (each for word in words_of(text) for each in (word, *word.within()))
-    addresses = [word.term for word in words if not word.term.isalnum() and identifiers.is_address(word.term)]
+    addresses = [it.term for it in words_with_parts(text) if not it.term.isalnum() and identifiers.is_address(it.term)]
     if any(of_address(each) in marked for each in addresses * (layer == HISTORY) + identifiers.phone_numbers(text)):
         return True
     terms = content_terms(text)
@@ -147,7 +146,7 @@ def salvage(store: Store, hashed: str, at: float, reason: str = ITEM) -> None:
 
 
 def _any(store: Store) -> bool:
-    """Whether there is a marker at all, which spares most stores the hashing."""
+    """Tell whether there is a marker at all, which spares most stores the hashing."""
     return bool(store.value("SELECT 1 FROM forgotten"))
 
 

@@ -1,4 +1,4 @@
-"""Opens a file of any age: a missing one, the legacy engine's, or one of an earlier format."""
+"""Open a file of any age: a missing one, the legacy engine's, or one of an earlier format."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .database import Store
 
 
 class File(Store):
-    """A store that can adopt and upgrade its file. What does that is imported when needed, which is once."""
+    """Add adopting and upgrading to a store. The code for that is imported when it is needed, which is once."""
 
     is_scratch = False  # a copy of ours, which needs no backup before an upgrade
 
@@ -33,7 +33,7 @@ class File(Store):
             if version == schema.LEGACY:
                 legacy.store_all(copy, legacy.records_in(self))
                 state.put(copy, state.ADOPTED, True)
-        copy.settle()
+        copy.finish_deferred()
         copy.run("COMMIT")
         return copy.connection
 

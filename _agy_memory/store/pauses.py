@@ -1,4 +1,4 @@
-"""The times in which nothing is recorded: everywhere, in one project, or in one conversation.
+"""Keep the times in which nothing is recorded: everywhere, in one project, or in one conversation.
 
 A pause is kept after its end, so that no later import brings in the transcripts of its time. One that the file cannot
 take is an empty file beside it, until it can.
@@ -11,7 +11,7 @@ import os
 from .. import clock
 from ..config import is_off
 from ..item import Record
-from ..project import EVERY, Place, aliases, mark_of
+from ..project import EVERY, aliases, mark_of
 from .database import Store, spool_folder
 
 # What a pause holds for. PROCESS is a conversation whose host runs with AGY_MEMORY_OFF. REMARK is one turn of a
@@ -24,10 +24,10 @@ _LOGGED_EARLY = 2.0  # seconds by which a host may log a prompt before its hook 
 
 
 class Pause:
-    """A pause of the project or conversation `name`.
+    """Hold a pause of the project or conversation `name`.
 
-    That of a project also knows the folder (`place`) and the `mark` of its checkout, and so follows it under any
-    name. That of a conversation knows its `host`, its project (`place`), and when it was last `seen` alive.
+    That of a project also knows the folder (`place`) and the `mark` of its checkout, and so follows it under any name.
+    That of a conversation knows its `host`, its project (`place`), and when it was last `seen` alive.
     """
 
     def __init__(
@@ -62,9 +62,7 @@ class Pause:
 
 
 def of_project(project: str, began: float, ended: float = NEVER) -> Pause:
-    return Pause(
-        PROJECT, project, began, ended, "", project.folder if isinstance(project, Place) else "", mark_of(project)
-    )
+    return Pause(PROJECT, project, began, ended, place=getattr(project, "folder", ""), mark=mark_of(project))
 
 
 def from_record(record: Record) -> Pause:
@@ -81,6 +79,11 @@ def every(store: Store) -> list[Pause]:
 def running(store: Store) -> list[Pause]:
     """Return those of projects and of conversations that hold now."""
     return [it for it in every(store) if it.scope in (PROJECT, CONVERSATION) and it.is_running(clock.now())]
+
+
+def exported(store: Store) -> list[Record]:
+    """Return the records of all pauses that travel to another file."""
+    return [pause.record() for pause in every(store) if pause.scope != REMARK]
 
 
 def covering(store: Store, project: str, session: str, start: float, end: float = 0.0) -> list[Pause]:
@@ -101,7 +104,7 @@ def holds_now(store: Store, project: str = EVERY, session: str = "") -> bool:
 
 
 def holds_for_agent(store: Store, host: str, project: str, session: str) -> bool:
-    """Tell the same for an agent's write, which may come from any recent conversation of its host and project."""
+    """Tell whether an agent's write is paused. It may come from any recent conversation of its host and project."""
     now, places = clock.now(), {*aliases(project), ""}
     return holds_now(store, project, session) or any(
         pause.scope in (CONVERSATION, REMARK)
@@ -120,14 +123,14 @@ def begin(store: Store, pause: Pause) -> None:
     store.run("INSERT OR REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *vars(pause).values())
 
 
-def hold_remark(store: Store, host: str, project: str, session: str, is_withheld: bool) -> None:
+def pause_agent_for_turn(store: Store, host: str, project: str, session: str, is_withheld: bool) -> None:
     """Keep a conversation's agent from writing while its last prompt is one that was not saved."""
     store.run("DELETE FROM pauses WHERE scope = ? AND name = ?", REMARK, session)
     if is_withheld:
         begin(store, Pause(REMARK, session, now := clock.now(), now + RECENT / 6, host, project))
 
 
-def begin_beside(store: Store, session: str) -> None:
+def begin_in_spool(store: Store, session: str) -> None:
     """Pause a conversation while the file takes no write. An empty file needs neither a lock nor room."""
     from ..files import create_private
 
@@ -148,12 +151,12 @@ def note_seen(store: Store, held: list[Pause]) -> None:
     now = clock.now()
     sql = "UPDATE pauses SET seen = ?, began = min(began, ?) WHERE scope = ? AND name = ? AND began = ?"
     if due := [it for it in held if it.began > now or (it.scope != PROJECT and it.seen < now - RECENT / 60)]:
-        store.if_free(lambda: store.run_many(sql, ((now, now, *_key(pause)) for pause in due)))
+        store.try_write_now(lambda: store.run_many(sql, ((now, now, *_key(pause)) for pause in due)))
     if any(pause.host == EVERY for pause in held):
-        store.if_free(lambda: take_in(store))
+        store.try_write_now(lambda: store_waiting(store))
 
 
-def take_in(store: Store) -> None:
+def store_waiting(store: Store) -> None:
     """Store the pauses that wait beside the file. Their files go once a later call finds them committed."""
     for pause in _waiting(store):
         if not adopt(store, pause):
@@ -161,20 +164,14 @@ def take_in(store: Store) -> None:
 
 
 def adopt(store: Store, pause: Pause) -> bool:
-    """Take over a pause from another state of the file or another machine, and tell whether that is news.
-
-    Of two ends the earlier holds, so an old export does not pause again what was resumed.
-    """
+    """Take over a pause, and tell whether that is news. The earlier end holds, so an old export undoes no resume."""
     sql = "INSERT INTO pauses VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (scope, name, began)"
     earlier = "DO UPDATE SET ended = excluded.ended WHERE excluded.ended < ended"
     return bool(store.run(f"{sql} {earlier}", *vars(pause).values()).rowcount)
 
 
 def follow_project(store: Store, old: str, new: str, *, is_rename: bool) -> None:
-    """Keep pauses in step with a merge.
-
-    A project's own stays with its name and folder, unless it only gets a new name.
-    """
+    """Keep pauses in step with a merge. A project's own stays with its name and folder, unless it is only renamed."""
     store.run("UPDATE pauses SET place = ? WHERE scope != ? AND place = ?", new, PROJECT, old)
     if is_rename:
         store.run("UPDATE OR REPLACE pauses SET name = ? WHERE scope = ? AND name = ?", new, PROJECT, old)
@@ -195,7 +192,7 @@ def _waiting(store: Store) -> list[Pause]:
         if name.endswith(_WAITING):
             try:
                 file, session = os.stat(f"{folder}/{name}"), bytes.fromhex(name.removesuffix(_WAITING)).decode()
-            except FileNotFoundError:  # another process has just stored it
+            except (FileNotFoundError, ValueError):  # another process has just stored it, or the name is none of ours
                 continue
             began = round(file.st_mtime - _LOGGED_EARLY, 6)
             found.append(Pause(CONVERSATION, session, began, host=EVERY, seen=clock.now()))

@@ -1,4 +1,4 @@
-"""Turns that wait for their conversation's digest. An entry names its messages and holds no text, so it goes with them.
+"""Queue the turns that wait for a digest. An entry names its messages and holds no text, so it goes with them.
 
 A conversation is due when its last entry is. A failed call makes all wait that are for the same providers.
 """
@@ -6,11 +6,10 @@ A conversation is due when its last entry is. A failed call makes all wait that 
 from __future__ import annotations
 
 from .. import clock
-from ..item import REPLY, SAID_IN, Item, Record
+from ..item import REPLY, TYPE_CHECKING, Item, Record
 from . import changes, conversations, read, state
 from .database import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..results import QueueFigures
 
@@ -24,7 +23,7 @@ _OF_ONE = "session = ? AND project = ? AND agent = ? AND providers = ?"
 _FAILURES = "model_failures"  # by providers: the last `error`, its `count` in a row, `until` when to wait, `is_told`
 
 
-class Entry:
+class QueuedTurn:
     def __init__(self, n: int, user: Item, reply: Item | None, attempts: int = 0) -> None:
         self.n, self.user, self.reply, self.attempts = n, user, reply, attempts
 
@@ -34,7 +33,7 @@ class Entry:
 
 
 class Waiting:
-    """A conversation with turns that wait. Those without a session count as one, in each project."""
+    """Name a conversation with turns that wait. Those without a session count as one, in each project."""
 
     def __init__(self, session: str, project: str, agent: str, providers: str, due_at: float) -> None:
         self.session, self.project, self.agent, self.providers, self.due_at = session, project, agent, providers, due_at
@@ -59,9 +58,8 @@ def add_unread(store: Store, prompts: list[Item], providers: str) -> None:
         is_waiting = store.value("SELECT 1 FROM queue WHERE item = ?", prompt.n)
         if not (is_waiting or prompt.has_ended(clock.now()) or conversations.is_read(store, prompt)):
             by_place = "session = ? AND session != '' AND position = ? AND speaker = 'assistant'"
-            reply = read.exactly(store, prompt.id + REPLY, prompt.project)
-            replies = [reply] if reply else read.where(store, by_place, prompt.session, prompt.position + 1)
-            add(store, prompt, next(iter(replies), None), providers, 0)
+            by_key = read.by_key(store, prompt.id + REPLY, prompt.project)
+            add(store, prompt, by_key or read.first(store, by_place, prompt.session, prompt.position + 1), providers, 0)
 
 
 def waiting(store: Store) -> list[Waiting]:
@@ -76,16 +74,17 @@ def waiting(store: Store) -> list[Waiting]:
     return found
 
 
-def entries(store: Store, conversation: Waiting) -> list[Entry]:
+def entries(store: Store, conversation: Waiting) -> list[QueuedTurn]:
     """Return a conversation's turns in their order."""
     sql = f"SELECT queue.n, item, reply, attempts FROM {_JOINED} WHERE {_OF_ONE} AND {_ACTIVE} ORDER BY position, item"
     found = store.all(sql, conversation.session, conversation.project, conversation.agent, conversation.providers)
     messages = {item.n: item for item in read.fetch(store, [n for row in found for n in row[1:3] if n])}
     current = {n: message for n, message in messages.items() if not message.has_ended(clock.now())}
-    return [Entry(n, current[user], current.get(reply), tries) for n, user, reply, tries in found if user in current]
+    found = [row for row in found if row[1] in current]
+    return [QueuedTurn(n, current[user], current.get(reply), tries) for n, user, reply, tries in found]
 
 
-def finish(store: Store, done: list[Entry]) -> None:
+def finish(store: Store, done: list[QueuedTurn]) -> None:
     """Take turns out in the transaction that applies their digest, so that it is applied exactly once."""
     store.run_many("DELETE FROM queue WHERE n = ?", ((entry.n,) for entry in done))
     sql = "UPDATE conversations SET read_to = max(read_to, ?) WHERE name = ?"
@@ -93,20 +92,19 @@ def finish(store: Store, done: list[Entry]) -> None:
     changes.note(store, changes.CONVERSATION, done[-1].user.session)
 
 
-def note_bad_reply(store: Store, failed: list[Entry], error: str) -> None:
+def note_bad_reply(store: Store, failed: list[QueuedTurn], error: str) -> None:
     retry = clock.now() + BACKOFF[min(failed[0].attempts, len(BACKOFF) - 1)]
     sql = "UPDATE queue SET attempts = attempts + 1, not_before = ?, error = ? WHERE n = ?"
     store.run_many(sql, ((retry, error, entry.n) for entry in failed))
 
 
-def note_failed_call(store: Store, failed: list[Entry], providers: str, error: str, pause: float) -> None:
+def note_failed_call(store: Store, failed: list[QueuedTurn], providers: str, error: str, pause: float) -> None:
     """Let all turns for these providers wait, longer each time, without counting it against any of them."""
     failures = state.get(store, _FAILURES, {})
     last = failures.get(providers, {"count": 0, "is_told": False})
     until = clock.now() + max(pause, PAUSES[min(last["count"], len(PAUSES) - 1)])
-    state.put(
-        store, _FAILURES, failures | {providers: last | {"error": error, "count": last["count"] + 1, "until": until}}
-    )
+    failures[providers] = last | {"error": error, "count": last["count"] + 1, "until": until}
+    state.put(store, _FAILURES, failures)
     store.run_many("UPDATE queue SET not_before = ?, error = ? WHERE n = ?", ((until, error, it.n) for it in failed))
 
 
@@ -122,7 +120,11 @@ def failures(store: Store) -> dict[str, Record]:
 
 
 def note_told(store: Store) -> None:
-    state.put(store, _FAILURES, {name: it | {"is_told": True} for name, it in failures(store).items()})
+    _change_failures(store, is_told=True)
+
+
+def _change_failures(store: Store, **changes: object) -> None:
+    state.put(store, _FAILURES, {name: failure | changes for name, failure in failures(store).items()})
 
 
 def make_due(store: Store, session: str | None = None) -> None:
@@ -131,21 +133,15 @@ def make_due(store: Store, session: str | None = None) -> None:
     store.run(f"UPDATE queue SET not_before = 0 WHERE error = '' AND {theirs}", session)
 
 
-def hasten(store: Store) -> None:
+def end_waits(store: Store) -> None:
     """End every wait. Turns that were set aside stay so."""
     store.run("UPDATE queue SET not_before = 0")
-    state.put(store, _FAILURES, {name: it | {"until": 0} for name, it in failures(store).items()})
+    _change_failures(store, until=0)
 
 
-def take_back(store: Store) -> int:
+def retry_set_aside(store: Store) -> int:
     """Give each turn that was set aside one more try, and return how many those were."""
     return store.run(f"UPDATE queue SET attempts = {len(BACKOFF)}, not_before = 0 WHERE NOT {_ACTIVE}").rowcount
-
-
-def drop_origin(store: Store, item: Item) -> None:
-    """Drop the turn that stated a forgotten item: a model would bring that back under another key."""
-    origin = str(item.details.get(SAID_IN, ""))
-    store.run("DELETE FROM queue WHERE item IN (SELECT n FROM items WHERE id = ?)", origin)
 
 
 def drop_messages(store: Store, messages: list[Item]) -> None:
@@ -162,15 +158,10 @@ def clear_errors(store: Store) -> None:
     """Remove the providers' complaints after a `forget`, as they may quote the prompt."""
     gone = "A call failed. `agy-memory digest` tries again."
     store.run("UPDATE queue SET error = ? WHERE error != ''", gone)
-    state.put(store, _FAILURES, {name: it | {"error": gone} for name, it in failures(store).items()})
+    _change_failures(store, error=gone)
 
 
 def figures(store: Store) -> QueueFigures:
-    turns, total = store.all(f"SELECT total({_ACTIVE}), count(*) FROM queue")[0]
+    turns, aside = map(int, store.row(f"SELECT total({_ACTIVE}), total(NOT {_ACTIVE}) FROM queue"))
     error = store.value(f"SELECT error FROM queue WHERE error != '' ORDER BY {_ACTIVE} DESC, not_before DESC LIMIT 1")
-    return {
-        "waiting": int(turns),
-        "conversations": len(waiting(store)),
-        "set_aside": total - int(turns),
-        "last_error": error or "",
-    }
+    return {"waiting": turns, "conversations": len(waiting(store)), "set_aside": aside, "last_error": error or ""}

@@ -1,8 +1,8 @@
-"""Checks the file's pages, gives unused ones back, and reads what is left of a damaged file into a new one.
+"""Check the file's pages, give unused ones back, and read what is left of a damaged file into a new one.
 
 SQLite gives up on a whole file whose first page is damaged, and on all rows below a damaged inner page. So `salvage`
-reads the items from the pages themselves, by the file format (https://www.sqlite.org/fileformat2.html), and knows
-them by their shape. Deleted rows do not come back that way, because they were overwritten.
+reads the items from the pages themselves, by the file format (https://www.sqlite.org/fileformat2.html), and knows them
+by their shape. Deleted rows do not come back that way, because they were overwritten.
 """
 
 from __future__ import annotations
@@ -19,8 +19,8 @@ from typing import BinaryIO
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, ENDS, Item, Value
 from ..records import checked, upgraded
-from . import markers, read, revisions, schema, write
-from .database import Store, connect, marks
+from . import markers, pauses, read, revisions, schema, write
+from .database import Store, connect, placeholders
 
 WORTH_VACUUM = 0.25  # the share of the file that must be unused
 SMALLEST_GAIN = 1_000_000  # bytes
@@ -33,6 +33,8 @@ _COLUMNS_BY_COUNT = {len(names): names for names in (COLUMNS, [it for it in COLU
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
 _MARKER = (str, _NUMBER, str)  # that of format 1000 has no reason
+
+_PAUSE = (str, str, _NUMBER, _NUMBER, str, str, str, _NUMBER)
 _REVISION = (int, _NUMBER, str)
 _CONFLICT = (int, str, str, _NUMBER)
 
@@ -45,13 +47,13 @@ _MOST_COLUMNS = 64
 
 
 def damage(store: Store) -> str:
-    """SQLite's first complaint about the file's pages; empty if it has none."""
+    """Return SQLite's first complaint about the file's pages; empty if it has none."""
     verdict = store.value("PRAGMA integrity_check(1)")
     return "" if verdict == "ok" else " ".join(verdict.split())
 
 
 def orphans(store: Store, *, remove: bool = False) -> int:
-    """Rows that refer to an item which is gone, as they do after a DELETE in the sqlite3 shell."""
+    """Count or remove the rows that refer to a missing item, as they do after a DELETE in the sqlite3 shell."""
     total = 0
     for table, columns in schema.REFERENCES.items():
         lost = f"FROM {table} WHERE " + " OR ".join(f"{column} NOT IN (SELECT n FROM items)" for column in columns)
@@ -85,7 +87,7 @@ def _wal_salt(path: str) -> bytes:
 
 
 def data_version(store: Store) -> object:
-    """A value that changes when another connection commits."""
+    """Return a value that changes when another connection commits."""
     with store.reading():
         return store.value("PRAGMA data_version")
 
@@ -96,7 +98,7 @@ def salvage(path: str, target: Store) -> int:
     others = []
     for rowid, values in _page_rows(path):
         if len(values) not in _COLUMNS_BY_COUNT:
-            if _is_wanted(values):
+            if any(_fits(values, shape) for shape in (_MARKER, _MARKER[:2], _PAUSE, _REVISION, _CONFLICT)):
                 others.append(values)
         elif item := _item(rowid, values):
             rival = newest.get((item.id, item.project))
@@ -111,7 +113,7 @@ def salvage(path: str, target: Store) -> int:
         for table in _READ_BY_SQLITE:
             for row in _rows(path, table):
                 row = (*row, "*" * (row[0] != "project"), "", "", 0) if table == "pauses" and len(row) == 4 else row
-                target.run(f"INSERT OR IGNORE INTO {table} VALUES ({marks(row)})", *row)
+                target.run(f"INSERT OR IGNORE INTO {table} VALUES ({placeholders(row)})", *row)
         orphans(target, remove=True)
         return read.count(target)
 
@@ -123,15 +125,10 @@ def _item(rowid: int, values: list[Value]) -> Item | None:
     if fields.pop("n") is not None or None in fields.values() or not isinstance(position, int) or rowid < 1:
         return None
     try:
-        return Item(
-            **upgraded(checked(fields | {"details": json.loads(fields["details"])})), n=rowid, position=position
-        )
+        fields["details"] = json.loads(fields["details"])
+        return Item(**upgraded(checked(fields)), n=rowid, position=position)
     except (AgyMemoryError, ValueError, TypeError, RecursionError):  # a row that is damaged itself
         return None
-
-
-def _is_wanted(values: list[Value]) -> bool:
-    return any(_fits(values, shape) for shape in (_MARKER, _MARKER[:2], _REVISION, _CONFLICT))
 
 
 def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
@@ -141,6 +138,9 @@ def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
 def _attach(store: Store, found: dict[int, Item], values: list[Value]) -> None:
     if _fits(values, _MARKER) or _fits(values, _MARKER[:2]):
         markers.salvage(store, *values)
+    elif _fits(values, _PAUSE):
+        if values[0] in pauses.SCOPES:
+            pauses.adopt(store, pauses.Pause(*values))
     elif item := found.get(values[0]):
         if _fits(values, _CONFLICT):
             write.add_conflict(store, item, *values[1:])
@@ -157,7 +157,7 @@ def _revision(item: Item, packed: str) -> Item | None:
 
 
 def _rows(path: str, table: str) -> Iterator[tuple[Value, ...]]:
-    """From both ends, each up to the damage."""
+    """Yield a table's rows from both ends, each up to the damage."""
     for direction in ("ASC", "DESC"):
         try:
             with closing(connect(path)) as connection:
@@ -168,7 +168,7 @@ def _rows(path: str, table: str) -> Iterator[tuple[Value, ...]]:
 
 
 class _Pages:
-    """The file as its last commit left it: a page in the WAL hides that in the file."""
+    """Read the file as its last commit left it: a page in the WAL hides that in the file."""
 
     def __init__(self, file: BinaryIO, wal: BinaryIO | None) -> None:
         stated = int.from_bytes(file.read(18)[16:], "big")
@@ -196,7 +196,7 @@ class _Pages:
 
 
 def _page_rows(path: str) -> Iterator[tuple[int, list[Value]]]:
-    """Each row's rowid, or 0 if it has none, and its values."""
+    """Yield each row's rowid, or 0 if it has none, and its values."""
     with ExitStack() as files:
         wal = files.enter_context(open(f"{path}-wal", "rb")) if os.path.exists(f"{path}-wal") else None
         pages = _Pages(files.enter_context(open(path, "rb")), wal)
@@ -219,7 +219,7 @@ def _cells(pages: _Pages, page: bytes) -> Iterator[tuple[int, list[Value]]]:
 
 
 def _payload(pages: _Pages, page: bytes, at: int, length: int) -> bytes:
-    """What does not fit on the page goes on in a chain of others."""
+    """Return a cell's content. What does not fit on its page goes on in a chain of others."""
     least = (pages.size - 12) * 32 // 255 - 23
     most = pages.size - 35 if page[0] == _TABLE_LEAF else (pages.size - 12) * 64 // 255 - 23
     local = length if length <= most else least + (length - least) % (pages.size - 4)
@@ -258,7 +258,7 @@ def _value(kind: int, data: bytes) -> Value:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """The number, and the place after it. Those of nine bytes are beyond anything that we store."""
+    """Return the number, and the place after it. Those of nine bytes are beyond anything that we store."""
     number = 0
     for place in range(at, at + 8):
         number = number << 7 | data[place] & 0x7F

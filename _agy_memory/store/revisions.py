@@ -1,4 +1,4 @@
-"""An item's past values."""
+"""Keep an item's past values."""
 
 from __future__ import annotations
 
@@ -11,19 +11,24 @@ from .database import Store
 
 
 def of(store: Store, item: Item) -> list[Record]:
-    """Oldest first, as records without what never changes: kind, key, project and first time."""
+    """Return an item's past, oldest first, as records without what never changes: kind, key, project and first time."""
     sql = "SELECT record FROM revisions WHERE item = ? ORDER BY updated_at, rowid"
     records = map(from_json, store.column(sql, item.n))
     return [past for past in records if store.shown_at is None or read.shown(store, as_item(item, past))]
 
 
 def states(store: Store, item: Item) -> list[Item]:
-    """The item as it was before each change, oldest first."""
+    """Return the item as it was before each change, oldest first."""
     return [as_item(item, revision) for revision in of(store, item)]
 
 
+def with_present(store: Store, item: Item) -> list[Item]:
+    """Return copies of an item as it was before each change and as it is now, oldest first."""
+    return [*states(store, item), item.but()]
+
+
 def as_item(item: Item, revision: Record) -> Item:
-    """The item as it was then."""
+    """Return the item as it was then."""
     constant = {name: getattr(item, name) for name in ("n", "kind", "id", "project", "position", "at")}
     return Item(**upgraded(checked(revision) | {"kind": item.kind}) | constant)
 
@@ -34,18 +39,17 @@ def has(store: Store, past: Item) -> bool:
 
 
 def keep(store: Store, current: Item, pasts: list[Item]) -> int:
-    """Add the past states that are not yet known. Returns how many those were."""
-    kept = 0
-    for past in pasts:
-        if not has(store, past):
-            store.run("INSERT INTO revisions VALUES (?, ?, ?)", current.n, past.updated_at, _packed(past))
-            kept += 1
+    """Add the past states that are not yet known, and return how many those were."""
+    known = store.connection.total_changes
+    for past in (past for past in pasts if not has(store, past)):
+        store.run("INSERT INTO revisions VALUES (?, ?, ?)", current.n, past.updated_at, _packed(past))
+    added = store.connection.total_changes - known
     note_replaced(store, current, [past.text for past in pasts])
-    return kept
+    return added
 
 
 def drop_copy(store: Store, current: Item) -> None:
-    """A past state that has become the present one again, to its very time, is no past."""
+    """Remove a past state that has become the present one again, to its very time."""
     store.run("DELETE FROM revisions WHERE item = ? AND record = ?", current.n, _packed(current))
 
 
@@ -66,12 +70,17 @@ def note_replaced(store: Store, current: Item, past_texts: list[str]) -> None:
         store.run_many("DELETE FROM replaced WHERE term = ? AND item = ?", ((term, current.n) for term in held))
 
 
+def renew_replaced(store: Store, item: Item) -> None:
+    store.run("DELETE FROM replaced WHERE item = ?", item.n)
+    note_replaced(store, item, [past["text"] for past in of(store, item)])
+
+
 def _former_values(past: str, held: set[str]) -> set[str]:
-    """The terms that a text has lost. Everyday words count only if others took their place, or nothing else went."""
+    """Return the terms that a text has lost. Everyday words count if others took their place, or nothing else went."""
     terms = set(content_terms(past))
     lost, gained = terms - held, held - terms
-    names = {term for term in lost if not _is_everyday(term)}
-    return lost if not names or any(map(_is_everyday, gained)) else names
+    everyday = {term for term in lost | gained if term.isalpha() and lexicon.is_english(term)}
+    return lost if lost <= everyday or gained & everyday else lost - everyday
 
 
 def _former_figures(past: str, held: set[str]) -> set[str]:
@@ -80,10 +89,6 @@ def _former_figures(past: str, held: set[str]) -> set[str]:
     lost, gained = ({it for it in each if len(it) > 2 and it[0].isdecimal()} for each in (terms - held, held - terms))
     shapes = {(identifiers.classify(term)[0], term.isdecimal() and len(term)) for term in gained}
     return {term for term in lost if (identifiers.classify(term)[0], term.isdecimal() and len(term)) in shapes}
-
-
-def _is_everyday(term: str) -> bool:
-    return lexicon.look_up(lexicon.ENGLISH_STEM + term) is not None and term.isalpha()
 
 
 def _packed(past: Item) -> str:

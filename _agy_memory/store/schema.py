@@ -1,9 +1,8 @@
-"""The file format. Released migrations never change: a new format is a new function at the end of MIGRATIONS."""
+"""Define the file format. Released migrations never change: a new format is a new script at the end of MIGRATIONS."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable
 
 from ..errors import AgyMemoryError
 
@@ -17,7 +16,7 @@ STALE = "stale_index"  # the state that names the last row whose terms an earlie
 # nor positions: they list who holds a term, and ranking happens in Python.
 _INDEX = """USING fts5(terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '._-:/@#+~%'")"""
 
-_FIRST_FORMAT = f"""
+_FORMAT_1000 = f"""
 CREATE TABLE items (
     n INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL, id TEXT NOT NULL, project TEXT NOT NULL,
@@ -95,7 +94,7 @@ CREATE TABLE scratch (  -- what a conversation's hooks keep between calls; may q
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 """
 
-_SECOND_FORMAT = f"""
+_FORMAT_1001 = f"""
 CREATE INDEX messages_by_project ON items (project, at, session, speaker, kind) WHERE kind = 'message';
 CREATE INDEX events_by_type ON items (category, project, at) WHERE kind = 'event';
 CREATE TABLE former_keys (  -- those that were merged away, each with the item that it leads to
@@ -128,7 +127,7 @@ INSERT INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DESC LIMIT 1
 """
 # The tables are made anew, so that `text` stays the last column. `upgrade.fill_columns` does the rest.
 # Turns that waited only for agy leave the queue: it was used unasked.
-_THIRD_FORMAT = f"""
+_FORMAT_1002 = f"""
 CREATE TABLE earlier_items AS SELECT * FROM items;
 UPDATE sqlite_sequence SET name = 'earlier_items' WHERE name = 'items';
 DROP TABLE items;
@@ -196,45 +195,26 @@ INSERT OR REPLACE INTO state SELECT '', '{STALE}', 0, n FROM items ORDER BY n DE
 REFERENCES = {
     "links": ("source", "target"),
     "associations": ("item", "other"),
-    "queue": ("item",),
-    "former_keys": ("item",),
-    "handed": ("item",),
-    **dict.fromkeys(("revisions", "conflicts", "replaced", "usage", "recalled", "vectors", "names"), ("item",)),
+    **dict.fromkeys(("queue", "former_keys", "handed", "revisions", "conflicts", "replaced"), ("item",)),
+    **dict.fromkeys(("usage", "recalled", "vectors", "names"), ("item",)),
 }
-
-
-def _create(connection: sqlite3.Connection) -> None:
-    for statement in _FIRST_FORMAT.split(";\n"):  # executescript would commit
-        connection.execute(statement)
-
-
-def _find_work_and_keys(connection: sqlite3.Connection) -> None:
-    """Format 1001. Its terms differ too: `upgrade.catch_up` renews them, from the row that STALE names downwards."""
-    for statement in _SECOND_FORMAT.split(";\n"):
-        connection.execute(statement)
-
-
-def _add_origins_and_conversations(connection: sqlite3.Connection) -> None:
-    """Make format 1002. Its terms differ too, and are renewed in the same way."""
-    for statement in _THIRD_FORMAT.split(";\n"):
-        connection.execute(statement)
 
 
 def _has_table(connection: sqlite3.Connection, name: str) -> bool:
     return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create, _find_work_and_keys, _add_origins_and_conversations]
+# A migration that changes what `text.terms` makes sets STALE: `upgrade.catch_up` renews the terms from that row down.
+MIGRATIONS = [_FORMAT_1000, _FORMAT_1001, _FORMAT_1002]
 VERSION = FIRST_VERSION + len(MIGRATIONS) - 1
 
 
 def version_of(connection: sqlite3.Connection, path: str) -> int:
-    """The file's format version, EMPTY or LEGACY. Raises if we must not touch it."""
+    """Return the file's format version, EMPTY or LEGACY. Raise if we must not touch it."""
     owner, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
     if owner == APPLICATION_ID and version > VERSION:
-        raise AgyMemoryError(
-            f"{path} has format {version}, from a newer agy-memory; this one reads up to {VERSION}. Upgrade agy-memory."
-        )
+        newer = f"{path} has format {version}, from a newer agy-memory"
+        raise AgyMemoryError(f"{newer}; this one reads up to {VERSION}. Upgrade agy-memory.")
     if owner == APPLICATION_ID and version < FIRST_VERSION:  # the legacy engine's `migrate` sets its own, unasked
         return FIRST_VERSION + _has_table(connection, "pauses") + _has_table(connection, "conversations")
     if owner == APPLICATION_ID:
@@ -250,6 +230,7 @@ def version_of(connection: sqlite3.Connection, path: str) -> int:
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     """Bring a file from `version` to the current format, inside the caller's transaction."""
     for migration in MIGRATIONS[max(version - FIRST_VERSION + 1, 0) :]:
-        migration(connection)
+        for statement in migration.split(";\n"):  # executescript would commit
+            connection.execute(statement)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {VERSION}")

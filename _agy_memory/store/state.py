@@ -1,4 +1,4 @@
-"""Small named values that are no memories: counters, when a job last ran, and what a conversation's hooks share.
+"""Keep small named values that are no memories: counters, when a job last ran, and what hooks share.
 
 Those of a `session` may quote any item, so `forget` goes through them. The others hold no user's text.
 """
@@ -22,6 +22,8 @@ VISITS = "visits"  # by the hash of a project, the last row and the time when th
 PROMPTS = "prompts"  # those of a conversation that wait for the end of their turn
 HINTS = "hints"  # text for a conversation that its host did not take yet
 NOTICES = "notices"  # what its user has yet to be told
+
+COMPACTED = "compacted"  # when a conversation's context was last emptied
 _SALT = "salt"  # made with the file
 SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 
@@ -29,6 +31,12 @@ SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 def get(store: Store, name: str, default: Value = None, *, session: str = "") -> Value:
     packed = store.value("SELECT value FROM state WHERE session = ? AND name = ?", session, name)
     return default if packed is None else from_json(packed)
+
+
+def fetch(store: Store, name: str, default: Value = None, *, session: str = "") -> Value:
+    """Return a value like `get`, for a caller that holds no transaction."""
+    with store.reading():
+        return get(store, name, default, session=session)
 
 
 def put(store: Store, name: str, value: Value, *, session: str = "") -> None:

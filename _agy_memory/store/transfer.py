@@ -14,18 +14,19 @@ from typing import TypeVar
 
 from ..errors import AgyMemoryError
 from ..files import create_private
-from ..item import FILE, HISTORY, LINKED, MACHINE, NOTED, POLICIES, PROMOTED, QUOTE, SAID_IN, Item, Key, Record, Value
-from ..records import hex_hash, to_record
-from ..text import values
+from ..item import HISTORY, POLICIES, Detail, Item, Key, Record, Source, Value, without
+from ..project import EVERY
+from ..records import ends_of, hex_hash, to_record
+from ..text import compare
 from . import conversations, forget, index, links, markers, pauses, read, revisions, schema, write
-from .database import Store, connect, explain
+from .caller import Caller
+from .database import PAUSE, Store, connect, explain
 from .forget import REMOVED, adopt_markers
 from .gate import Writer
-from .opening import scratch
+from .opening import File, scratch
 
 BATCH = 2_000  # records a transaction; small enough that other writers wait a fraction of a second
 BATCH_CHARACTERS = 1_000_000
-PAUSE = 0.008  # seconds between batches, longer than a waiting writer sleeps
 # The kinds of record that are no items. The first is also an outcome.
 FORGOTTEN, LINK, PAUSED, CONVERSATION = OTHER_KINDS = "forgotten", "link", "pause", "conversation"
 
@@ -37,23 +38,31 @@ def export(store: Store) -> Iterator[Record]:
     """Yield markers, pauses and conversations, then items in the order of storing, then links, all of one moment."""
     with store.reading():
         yield from markers.exported(store)
-        yield from (pause.record() for pause in pauses.every(store) if pause.scope != pauses.REMARK)
+        yield from pauses.exported(store)
         yield from conversations.exported(store)
         yield from (whole_record(store, item) for item in read.walk(store))
         yield from links.every(store, read.ALL)
 
 
-def export_some(store: Store, only: read.Filter) -> Iterator[Record]:
-    """Yield the items that pass a filter and the gate out, and the links among them.
+def export_for(caller: Caller, filters: Record, with_conversations: bool) -> Iterator[Record]:
+    """Yield everything, or what passes a caller's filters. Of a project, that is by default only its knowledge."""
+    with File(caller.store.path) as store:  # its own connection, so that the caller may write between two records
+        if not filters:
+            yield from export(store)
+            return
+        only = caller.filter({"project": EVERY} | filters)
+        is_whole = with_conversations or "project" not in filters
+        yield from export_some(store, only if is_whole else read.without_history(only))
 
-    No past or quotation goes along.
-    """
+
+def export_some(store: Store, only: read.Filter) -> Iterator[Record]:
+    """Yield the items that pass a filter and the gate out, without past or quotation, and the links among them."""
     with store.showing():
         keys = set[Key]()
         for item in read.walk(store, only):
             keys.add((item.id, item.project))
-            yield to_record(item.but(details={name: it for name, it in item.details.items() if name != QUOTE}))
-        yield from (link for link in links.every(store, only) if keys.issuperset(_ends(link)))
+            yield to_record(item.but(details=without(item.details, Detail.QUOTE)))
+        yield from (link for link in links.every(store, only) if keys.issuperset(ends_of(link)))
 
 
 def whole_record(store: Store, item: Item) -> Record:
@@ -62,19 +71,16 @@ def whole_record(store: Store, item: Item) -> Record:
 
 
 def stated_at(record: Record) -> float | None:
-    """When a record's text was stated; None if it does not say."""
+    """Return when a record's text was stated; None if it does not say."""
     moment: float | None = record.get("updated_at", record.get("at"))
     return moment and Item(updated_at=moment, details=record.get("details", {})).stated_at
 
 
 def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str], None], by: Writer) -> None:
-    """Merge checked records, the markers first, committing in batches. `count` hears each kind and what happened.
-
-    If anything was removed, a scrub is due.
-    """
+    """Merge checked records in batches, the markers first, and `count` each outcome. A removal makes a scrub due."""
     adopted: dict[str, float] = {}
     added = removed = 0
-    barred: list[Record] = []
+    blocked: list[Record] = []
     moved: dict[Key, str] = {}  # the keys that records got in place of their own
     for are_markers, group in groupby(records, lambda record: record["kind"] == FORGOTTEN):
         if are_markers:
@@ -88,9 +94,9 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
             for record, (kind, outcome) in zip(batch, outcomes, strict=True):
                 added += outcome == write.ADDED
                 if (kind, outcome) == (LINK, FORGOTTEN):
-                    barred.append(record)
+                    blocked.append(record)
                 count(kind, outcome)
-    for end in _drop_loose_ends(store, barred):
+    for end in _drop_loose_ends(store, blocked):
         removed += 1
         count(end.kind, REMOVED)
     if not removed:
@@ -98,7 +104,7 @@ def merge_all(store: Store, records: Iterable[Record], count: Callable[[str, str
 
 
 def batches(things: Iterable[Thing], characters: Callable[[Thing], int], most: int = BATCH) -> Iterator[list[Thing]]:
-    """As much as one transaction should write, with a pause between two."""
+    """Yield as much as one transaction should write, with a pause between two batches."""
     batch, size = list[Thing](), 0
     for thing in things:
         batch.append(thing)
@@ -112,31 +118,31 @@ def batches(things: Iterable[Thing], characters: Callable[[Thing], int], most: i
 
 
 def tidy_after(store: Store, added: int) -> None:
-    """Merging the index costs what the whole store costs, so only a large share of new items pays for it."""
+    """Merge the index after an import. That costs what the whole store costs, so only a large import pays for it."""
     if added >= BATCH:
         with store.writing():
             if added * 4 > sum(count for count, _ in index.totals(store).values()):
-                index.merge(store)
+                index.merge_all(store)
 
 
 def records_of(path: str) -> Iterator[Record]:
-    """All that a database of ours or of the legacy engine holds."""
+    """Yield all that a database of ours or of the legacy engine holds."""
     with _only_read(path) as source:
         is_legacy = _version(source, path) == schema.LEGACY
         with _copy(source) as store:
             # A legacy file's placeholders are made on reading, and would pass for newer than any forgetting.
-            unwanted = ("entity", LINKED) if is_legacy else None
+            unwanted = ("entity", Source.LINK) if is_legacy else None
             yield from (each for each in export(store) if (each["kind"], each.get("source")) != unwanted)
 
 
 def rows_of(path: str, query: str) -> Iterator[tuple[Value, ...]]:
-    """What another program's database answers."""
+    """Yield what another program's database answers."""
     with _only_read(path) as source:
         yield from source.execute(query)
 
 
 def can_answer(path: str, query: str) -> bool:
-    """Whether a database has the tables and columns of a query."""
+    """Tell whether a database has the tables and columns of a query."""
     try:
         return bool(list(rows_of(path, f"EXPLAIN {query}")))
     except AgyMemoryError:  # if it is damaged, reading it as one of ours says so
@@ -156,8 +162,8 @@ def _only_read(path: str) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def rehearsal(store: Store) -> Iterator[Store]:
-    """A store that holds the same, and is thrown away."""
+def scratch_copy(store: Store) -> Iterator[Store]:
+    """Yield a store that holds the same, and is thrown away."""
     with ExitStack() as afterwards:
         with store.reading():
             copy = afterwards.enter_context(_copy(store.connection))
@@ -166,17 +172,14 @@ def rehearsal(store: Store) -> Iterator[Store]:
 
 def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], moved: dict[Key, str]) -> str:
     if record["kind"] == LINK:
-        ends = {end: moved[key] for end, key in zip(_ENDS, _ends(record), strict=True) if key in moved}
+        ends = {end: moved[key] for end, key in zip(_ENDS, ends_of(record), strict=True) if key in moved}
         return _merge_link(store, record | ends, by)
-    if record["kind"] == CONVERSATION and (by.is_foreign or _may_retell_forgotten(store, record)):
+    if record["kind"] == CONVERSATION and (by.is_foreign or _may_repeat_forgotten(store, record)):
         record |= {"title": "", "summary": "", "open": [], "read_to": 0}
-    if record["kind"] in (PAUSED, CONVERSATION):
-        is_news = (
-            pauses.adopt(store, pauses.from_record(record))
-            if record["kind"] == PAUSED
-            else conversations.adopt(store, record)
-        )
-        return write.ADDED if is_news else write.UNCHANGED
+    if record["kind"] == CONVERSATION:
+        return write.ADDED if conversations.adopt(store, record) else write.UNCHANGED
+    if record["kind"] == PAUSED:
+        return write.ADDED if pauses.adopt(store, pauses.from_record(record)) else write.UNCHANGED
     if record.get("session") and (record["kind"] == "message" or Item(**record).is_logged_action):
         address = record.get("agent", ""), record.get("project", ""), record["session"]
         record["session"] = conversations.name_of(store, *address)
@@ -185,13 +188,13 @@ def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], 
     forgotten_at = markers.forgotten_at(store, key, project, restoring="updated_at" in record)
     is_forgotten = forgotten_at is not None and (stated is None or stated <= forgotten_at)
     if not is_forgotten and "updated_at" not in record:
-        is_forgotten = markers.bars_text(store, record["text"], stated, POLICIES[record["kind"]].layer)
-    if is_forgotten or markers.bars_session(store, record.get("session", ""), stated, project):
+        is_forgotten = markers.blocks_text(store, record["text"], stated, POLICIES[record["kind"]].layer)
+    if is_forgotten or markers.blocks_session(store, record.get("session", ""), stated, project):
         return FORGOTTEN
-    if machine := record.get("details", {}).get(MACHINE):
+    if machine := record.get("details", {}).get(Detail.MACHINE):
         record["id"] = moved[key, project] = _key_on(store, str(machine), key, project)
         key = record["id"]
-    if (old := read.exactly(store, key, project)) and _only_share_a_key(store, old, record, pasts):
+    if (old := read.by_key(store, key, project)) and _only_share_a_key(store, old, record, pasts):
         if record["at"] > old.at:
             record["id"] = moved[key, project] = _second_key(key, record["at"])
         else:
@@ -208,45 +211,47 @@ def _merge(store: Store, record: Record, by: Writer, adopted: dict[str, float], 
     return outcome
 
 
-def _may_retell_forgotten(store: Store, conversation: Record) -> bool:
-    told = " ".join([conversation["title"], conversation["summary"], *conversation["open"]])
-    is_gone = markers.bars_session(store, conversation["session"], None, conversation["project"])
-    return is_gone or markers.bars_text(store, told, None, HISTORY)
+def _may_repeat_forgotten(store: Store, conversation: Record) -> bool:
+    text = str(conversations.Digest(conversation["title"], conversation["summary"], conversation["open"]))
+    is_gone = markers.blocks_session(store, conversation["session"], None, conversation["project"])
+    return is_gone or markers.blocks_text(store, text, None, HISTORY)
 
 
 def take_digest(store: Store, record: Record) -> None:
     """Let a conversation's checked record stand, as it is the later of two, unless its digest has read less."""
     name = conversations.name_of(store, record["agent"], record["project"], record["session"])
     is_behind = conversations.is_read(store, Item(session=name, position=record["read_to"] + 1))
-    if not is_behind and not _may_retell_forgotten(store, record):
+    if not is_behind and not _may_repeat_forgotten(store, record):
         conversations.keep_digest(store, name, conversations.Digest(record["title"], record["summary"], record["open"]))
 
 
 def _only_share_a_key(store: Store, old: Item, record: Record, pasts: list[Record]) -> bool:
-    """Whether two machines each made this key for a thing of their own: "my car is red", "my car is a Tesla"."""
-    if not (SAID_IN in old.details and SAID_IN in record.get("details", ()) and record.get("at", old.at) != old.at):
+    """Tell whether two machines each made this key for a thing of their own: "my car is red", "my car is a Tesla"."""
+    are_learned = Detail.SAID_IN in old.details and Detail.SAID_IN in record.get("details", ())
+    if not are_learned or record.get("at", old.at) == old.at:
         return False
     ours, theirs = ({each["text"] for each in states} for states in (revisions.of(store, old), pasts))
-    return {old.text, *ours}.isdisjoint({record["text"], *theirs}) and not values.share_a_sort(old.text, record["text"])
+    have_no_common_text = {old.text, *ours}.isdisjoint({record["text"], *theirs})
+    return have_no_common_text and not compare.share_a_sort(old.text, record["text"])
 
 
 def _second_key(key: str, first_stored: float) -> str:
-    """The key of the later one. Both machines come to the same."""
+    """Return the key of the later one. Both machines come to the same."""
     return f"{key}.{hex_hash(first_stored)[:6]}"
 
 
 def _key_on(store: Store, machine: str, key: str, project: str) -> str:
     """Return the key for what was said of one machine. Where another has used that key, each keeps its own value."""
     plain = key.removesuffix(f"@{machine}")
-    held = read.exactly(store, plain, project)
-    if held and held.details.get(MACHINE) == machine:
+    held = read.by_key(store, plain, project)
+    if held and held.details.get(Detail.MACHINE) == machine:
         return plain
-    return f"{plain}@{machine}" if held and MACHINE in held.details and held.layer != HISTORY else key
+    return f"{plain}@{machine}" if held and Detail.MACHINE in held.details and held.layer != HISTORY else key
 
 
 def _merge_item(store: Store, fields: Record, by: Writer) -> tuple[Item, str]:
-    """A record with `updated_at` is a whole state, as exports hold it: what it omits is blank. Any other is a write."""
-    old = read.exactly(store, fields["id"], fields.get("project", ""))
+    """Merge an item. A record with `updated_at` is a whole state, whose omissions are blank; any other is a write."""
+    old = read.by_key(store, fields["id"], fields.get("project", ""))
     if old and Item(**fields).is_placeholder:
         return old, write.UNCHANGED
     if "updated_at" not in fields:
@@ -265,20 +270,19 @@ def _merge_item(store: Store, fields: Record, by: Writer) -> tuple[Item, str]:
 
 
 def _as_stated(item: Item) -> Record:
-    """Its fields without what upkeep changes as time passes: each machine does that for itself."""
+    """Return its fields without what upkeep changes as time passes: each machine does that for itself."""
     status = "active" if item.status in ("cooling", "historic") else item.status
-    details = {name: value for name, value in item.details.items() if name != PROMOTED}
     confidence = 1.0 if item.is_recorded else item.confidence
-    return to_record(item.but(status=status, details=details, confidence=confidence))
+    return to_record(item.but(status=status, details=without(item.details, Detail.PROMOTED), confidence=confidence))
 
 
 def _if_known(store: Store, old: Item, fields: Record) -> str:
-    """The same file, read again, must neither make its values newer nor bring back one that was replaced since."""
+    """Return the outcome of a write that a file has made before, so that a second import revives no old value."""
     stated = stated_at(fields)
     if fields["text"] == old.text:
         written = fields | {"details": old.details | fields.get("details", {})}
         return write.UNCHANGED if stated is None and vars(old.but(**written)) == vars(old) else ""
-    if old.source == NOTED and old.details.get(FILE, "") == fields.get("details", {}).get(FILE):
+    if old.source == Source.NOTE and old.details.get(Detail.FILE, "") == fields.get("details", {}).get(Detail.FILE):
         return ""  # its own file has gone back to an earlier text
     sql = "SELECT 1 FROM revisions WHERE item = ? AND updated_at >= ? AND json_extract(record, '$.text') = ?"
     if not store.value(sql, old.n, float("-inf") if stated is None else stated, fields["text"]):
@@ -287,23 +291,19 @@ def _if_known(store: Store, old: Item, fields: Record) -> str:
 
 
 def _merge_link(store: Store, record: Record, by: Writer) -> str:
-    ends = _ends(record)
-    if any(markers.bars(store, *end, None) and not read.find(store, *end) for end in ends):
+    ends = ends_of(record)
+    if any(markers.blocks_key(store, *end, None) and not read.find(store, *end) for end in ends):
         return FORGOTTEN
     source, target = (write.link_end(store, *end, by) for end in ends)
     return write.ADDED if links.add(store, source, record["relation"], target) else write.UNCHANGED
 
 
-def _ends(link: Record) -> list[tuple[str, str]]:
-    return [(link[end], link.get(f"{end}_project", "")) for end in _ENDS]
-
-
-def _drop_loose_ends(store: Store, barred: list[Record]) -> list[Item]:
-    """An export from before a `forget` also holds the entities that only the forgotten links had named."""
-    if not barred:
+def _drop_loose_ends(store: Store, blocked: list[Record]) -> list[Item]:
+    """Remove the entities that only forgotten links had named. An export from before a `forget` holds them."""
+    if not blocked:
         return []
     with store.writing():
-        ends = {item.n for link in barred for end in _ends(link) if (item := read.find(store, *end))}
+        ends = {item.n for link in blocked for end in ends_of(link) if (item := read.find(store, *end))}
         if gone := [loose for n in ends for loose in forget.drop_loose_ends(store, [n])]:
             forget.drop_traces(store)
         return gone

@@ -1,4 +1,4 @@
-"""How items are used: when, with which others, with what success, and in which conversation."""
+"""Record how items are used: when, with which others, with what success, and in which conversation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from math import log
 from ..clock import DAY
 from ..item import KNOWLEDGE, KNOWLEDGE_KINDS, Item
 from . import read
-from .database import Store, marks
+from .database import Store, placeholders
 
 Uses = list[tuple[float, float]]  # when, and with what weight; oldest first
 
@@ -27,9 +27,9 @@ LATENCIES_KEPT = 50
 
 
 def of(store: Store, numbers: Sequence[int]) -> dict[int, tuple[Uses, float]]:
-    """By row, the uses and the utility of those items that have any."""
-    found = store.all(f"SELECT item, uses, utility FROM usage WHERE item IN ({marks(numbers)})", *numbers)
-    return {n: (_unpacked(uses), utility) for n, uses, utility in found}
+    """Return, by row, each item's uses and its utility."""
+    found = store.all(f"SELECT item, uses, utility FROM usage WHERE item IN ({placeholders(numbers)})", *numbers)
+    return {n: (Uses(), 0.0) for n in numbers} | {n: (_unpacked(uses), utility) for n, uses, utility in found}
 
 
 def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -> None:
@@ -39,7 +39,7 @@ def use(store: Store, items: Sequence[Item], now: float, weight: float = FULL) -
     if weight == FULL:
         _associate(store, numbers[:MOST_TOGETHER], last_used(store, MOST_TOGETHER, since=now - TOGETHER), now)
     for n in numbers:
-        uses = summarised([*known.get(n, ([], 0))[0], (now, weight)], now)
+        uses = summarised([*known[n][0], (now, weight)], now)
         store.run(
             "INSERT INTO usage VALUES (?, ?, ?, 0) "
             "ON CONFLICT (item) DO UPDATE SET uses = excluded.uses, last = max(last, excluded.last)",
@@ -61,7 +61,7 @@ def last_used(store: Store, limit: int, since: float = 0) -> list[int]:
 
 
 def summarised(uses: Uses, now: float) -> Uses:
-    """At most MOST_USES. The neighbours that are merged are those whose ages differ least, in proportion."""
+    """Merge uses until MOST_USES are left: each time the neighbours whose ages differ least, in proportion."""
     uses = sorted(uses)
     while len(uses) > MOST_USES:
         ages = [log(max(now - at, 0) + DAY) for at, _ in uses]
@@ -86,13 +86,13 @@ def take_back_reward(store: Store, items: Sequence[Item], amount: float) -> None
 
 
 def associates(store: Store, n: int, now: float) -> dict[int, float]:
-    """By row, how strongly other items go with this one by now."""
+    """Return, by row, how strongly other items go with this one by now."""
     found = store.all("SELECT other, strength, at FROM associations WHERE item = ?", n)
     return {other: strength * 0.5 ** (max(now - at, 0) / HALF_LIFE) for other, strength, at in found}
 
 
 def note_given(store: Store, session: str, items: Sequence[Item], now: float, *, matched: bool) -> None:
-    """Standing items are not `matched`: a conversation has them, but is not about them."""
+    """Note what a conversation has. Standing items are not `matched`: it has them, but is not about them."""
     store.run_many(
         "INSERT INTO recalled VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, item) "
         "DO UPDATE SET at = excluded.at, matched = max(matched, excluded.matched), shown = excluded.shown",
@@ -122,7 +122,7 @@ def drop_handed(store: Store, now: float) -> None:
 
 
 def given(store: Store, session: str, since: float) -> dict[int, float]:
-    """By row, the date of the value that is in a conversation's context. History that it got before `since` is not."""
+    """Return, by row, the date of the value in a conversation's context. History from before `since` has left it."""
     is_knowledge = f"(SELECT kind IN {KNOWLEDGE_KINDS} FROM items WHERE n = item)"
     sql = f"SELECT item, shown FROM recalled WHERE session = ? AND shown AND (at > ? OR {is_knowledge})"
     return dict(store.all(sql, session, since))
@@ -132,24 +132,24 @@ def changed_since_given(store: Store, session: str) -> list[tuple[Item, float]]:
     """Return the knowledge that was written to since a conversation got it, with the date that it had then."""
     sql = "SELECT item, shown FROM recalled JOIN items ON n = item WHERE recalled.session = ?"
     dates = dict(store.all(f"{sql} AND shown NOT IN (0, updated_at) AND +kind IN {KNOWLEDGE_KINDS}", session))
-    return [(item, dates[item.n]) for item in read.numbered(store, list(dates))]
+    return [(item, dates[item.n]) for item in read.by_rows(store, list(dates))]
 
 
 def last_matched(store: Store, session: str, limit: int) -> list[tuple[int, float]]:
-    """The rows that a conversation's prompts found last, with when."""
+    """Return the rows that a conversation's prompts found last, with when."""
     sql = "SELECT item, matched FROM recalled WHERE session = ? AND matched ORDER BY matched DESC LIMIT ?"
     return store.all(sql, session, limit)
 
 
 def start_afresh(store: Store, session: str, now: float) -> None:
-    """The conversation's context is empty. Also drops what is known of conversations long over."""
+    """Note that a conversation's context is empty, and drop what is known of conversations that are long over."""
     store.run("UPDATE recalled SET shown = 0 WHERE session = ?", session)
     active = "SELECT session FROM recalled WHERE at > ?"
     store.run(f"DELETE FROM recalled WHERE session NOT IN ({active})", now - SESSIONS_KEPT)
 
 
 def note_latency(store: Store, milliseconds: float) -> None:
-    """Keeps the state "recall_ms", a JSON list, without the import of json."""
+    """Keep the state "recall_ms", a JSON list, without the import of json."""
     earlier = (store.value("SELECT value FROM state WHERE session = '' AND name = 'recall_ms'") or "").strip("[]")
     latest = [*filter(None, earlier.split(",")), f"{milliseconds:.2f}"][-LATENCIES_KEPT:]
     store.run("INSERT OR REPLACE INTO state VALUES ('', 'recall_ms', 0, ?)", f"[{','.join(latest)}]")

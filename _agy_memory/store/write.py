@@ -1,38 +1,31 @@
-"""The one path by which items are written: one key, one value, with its past."""
+"""Write items, by one path: one key, one value, with its past."""
 
 from __future__ import annotations
-
-import json
 
 from .. import clock
 from ..errors import AgyMemoryError, notice
 from ..item import (
     COLUMNS,
-    CONVERSATIONS,
     ENOUGH_CONVERSATIONS,
     FIELDS,
-    FIRST_AT,
-    FROM_FILE,
     HISTORY,
-    LINKED,
-    MACHINE,
-    MERGED,
-    ORIGINS,
     POLICIES,
-    REPEATS,
     STANDING_CATEGORIES,
-    STATED_AT,
     TIMES,
+    Detail,
     Item,
+    Origin,
     Record,
+    Source,
     Value,
     trust,
 )
+from ..records import to_json
 from ..text.cues import is_about_this_machine
 from . import changes, conversations, gate, index, links, markers, read, revisions, schema, state, usage
-from .database import Store, marks
+from .database import Store, placeholders
 from .gate import Writer
-from .read import exactly
+from .read import by_key
 
 ADDED, UPDATED, UNCHANGED = "added", "updated", "unchanged"
 OUTDATED = "outdated"  # a newer value was there, so this one became a revision
@@ -40,13 +33,13 @@ CONFLICT = "conflict"  # a more trusted value was there, so this one waits for r
 
 _CONTENT = tuple(name for name in FIELDS if name not in (*TIMES, "details"))
 _STATEMENT = {"text", "title", "status", "details"}  # a write without these only pins, rates or files an item
-_WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
+_WRITE = f"INSERT OR REPLACE INTO items ({', '.join(COLUMNS)}) VALUES ({placeholders(COLUMNS)})"
 
 
 def link_end(store: Store, key: str, project: str, by: Writer) -> Item:
-    """The item that a link's end names. An unknown key becomes an entity, which any kind may fill later."""
+    """Return the item that a link's end names. An unknown key becomes an entity, which any kind may fill later."""
 
-    placeholder = {"kind": "entity", "id": key, "project": project, "text": key, "source": LINKED}
+    placeholder = {"kind": "entity", "id": key, "project": project, "text": key, "source": Source.LINK}
     return read.find(store, key, project) or put(store, placeholder, Writer(by.origin, by.project))[0]
 
 
@@ -58,15 +51,16 @@ def put(store: Store, fields: Record, by: Writer, *, is_copy: bool = False) -> t
     entities that it names, unless it `is_copy` from an export, which brings its own links.
     """
     fields = gate.admit(store, fields, by)
-    if "text" in fields and not is_copy and by.origin != FROM_FILE:
+    if "text" in fields and not is_copy and by.origin != Origin.FILE:
         machine = state.machine(store) if is_about_this_machine(fields["text"]) else ""
-        fields = fields | {"details": fields.get("details", {}) | {MACHINE: machine}}
-    fields = fields if fields.get("kind") == "message" else _not_ahead(fields)  # its time tells a turn from its repeat
+        fields = fields | {"details": fields.get("details", {}) | {Detail.MACHINE: machine}}
+    if fields.get("kind") != "message":  # a turn's time tells it from its repeat
+        fields = _without_future_times(fields)
     said = fields.get("updated_at", fields.get("at"))
-    if (held := gate.in_the_way(store, fields, by)) and held.kind == fields.get("kind", held.kind):
+    if (held := gate.blocking_item(store, fields, by)) and held.kind == fields.get("kind", held.kind):
         return held, propose(store, held, fields, clock.now() if said is None else said)
-    old = exactly(store, fields["id"], fields.get("project", ""))
-    if held and not old and by.origin != FROM_FILE:
+    old = by_key(store, fields["id"], fields.get("project", ""))
+    if held and not old and by.origin != Origin.FILE:
         old = held  # it is of another kind, and must not be hidden either
     elif held and not old:
         return put(store, fields | {"id": f"{fields['id']}.{fields['kind']}"}, by)
@@ -103,7 +97,7 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
     wins = is_later if new.text == old.text else gate.prevails(new, old)
     wins = wins and not (new.updated_at <= old.updated_at and revisions.has(store, new))
     winner, loser = (new, old) if wins else (old, new)
-    current = _with_what_lasts(winner, loser)
+    current = _with_losers_origin_and_pin(winner, loser)
     if vars(current) != vars(old):
         _write(store, current, old)
         if current.text != old.text:
@@ -120,17 +114,18 @@ def replace(store: Store, old: Item, new: Item) -> tuple[Item, str]:
 
 
 def stated(item: Item, at: float) -> Item:
-    """The item with its text stated at that time."""
-    return item.but(updated_at=at, details=_merged(item.details, {STATED_AT: ""}))
+    """Return the item with its text stated at that time."""
+    return item.but(updated_at=at, details=_merged(item.details, {Detail.STATED_AT: ""}))
 
 
 def confirm(store: Store, item: Item, message: Item, origin: str) -> Item:
     """Note that a message has said again what an item holds. The item gains its origin, if that is more trusted."""
-    hashes = dict.fromkeys([*str(item.details.get(CONVERSATIONS, "")).split(), conversations.hash_of(message)])
+    hashes = dict.fromkeys([*str(item.details.get(Detail.CONVERSATIONS, "")).split(), conversations.hash_of(message)])
     at = max(item.updated_at, clock.now() if clock.is_ahead(message.at) else message.at)
     usage.use(store, [item], at)
-    details = item.details | {CONVERSATIONS: " ".join(list(hashes)[:ENOUGH_CONVERSATIONS])}
-    return adjust(store, item, details=details, updated_at=at, origin=max(item.origin, origin, key=ORIGINS.__getitem__))
+    details = item.details | {Detail.CONVERSATIONS: " ".join(list(hashes)[:ENOUGH_CONVERSATIONS])}
+    origin = max(item.origin, origin, key=Origin.TRUST.__getitem__)
+    return adjust(store, item, details=details, updated_at=at, origin=origin)
 
 
 def adjust(store: Store, item: Item, **fields: Value) -> Item:
@@ -176,7 +171,7 @@ def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None =
         store.run(f"UPDATE OR IGNORE links SET {end} = ? WHERE {end} = ? AND {other} != ?", keeper.n, twin.n, keeper.n)
     for table in () if twin.is_logged_action else ("revisions", "conflicts", "replaced"):
         store.run(f"UPDATE OR IGNORE {table} SET item = ? WHERE item = ?", keeper.n, twin.n)
-    for at, weight in usage.of(store, [twin.n]).get(twin.n, ([], 0.0))[0]:
+    for at, weight in usage.of(store, [twin.n])[twin.n][0]:
         usage.use(store, [keeper], at, weight)
     remove(store, twin)
     if twin.id != keeper.id:
@@ -185,7 +180,7 @@ def merge(store: Store, keeper: Item, twin: Item, now: float, text: str | None =
     merged = adjust(store, keeper, **_joined(keeper, twin), text=text or keeper.text)
     if not twin.is_logged_action:
         markers.retire(store, twin.id, twin.project, max(now, twin.updated_at))
-        twin = twin.but(details=_merged(twin.details, {MERGED: ""}))
+        twin = twin.but(details=_merged(twin.details, {Detail.MERGED: ""}))
         revisions.keep(store, merged, [twin] if merged.text == keeper.text else [twin, keeper])
     return merged
 
@@ -195,7 +190,7 @@ def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) 
     item = Item(**defaults | fields | {"details": _merged({}, fields.get("details", {}))})
     item.n = placeholder.n if placeholder else 0
     if item.session and (item.kind == "message" or item.is_logged_action):
-        item.session = conversations.enter(store, item.agent, item.project, item.session, item.at)
+        item.session = conversations.note_active(store, item.agent, item.project, item.session, item.at)
     if item.kind == "message" and item.session:
         last = "SELECT max(position) FROM items WHERE session = ? AND session != ''"
         item.position = (store.value(last, item.session) or 0) + 1
@@ -206,15 +201,15 @@ def _add(store: Store, fields: Record, placeholder: Item | None, moment: float) 
 def _write(store: Store, item: Item, old: Item | None) -> None:
     if old:
         index.remove(store, old)
-    if old and (old.title, old.speaker, old.text) != (item.title, item.speaker, item.text):
-        _drop_vector(store, old)
-    details = json.dumps(item.details, ensure_ascii=False) if item.details else "{}"
-    row = {"n": item.n or None, "details": details}
+    is_reworded = old and (old.title, old.speaker, old.text) != (item.title, item.speaker, item.text)
+    if is_reworded and store.run("DELETE FROM vectors WHERE item = ?", item.n).rowcount:  # the next fill closes the gap
+        store.run("DELETE FROM signs WHERE block = ?", item.n // schema.BLOCK)
+    row = {"n": item.n or None, "details": to_json(item.details) if item.details else "{}"}
     item.n = store.run(_WRITE, *(row[name] if name in row else getattr(item, name) for name in COLUMNS)).lastrowid or 0
     index.add(store, item)
     changes.note(store, changes.ITEM, item.id, item.project)
     links.register_names(store, item, old)
-    if MERGED in item.details and not item.is_logged_action:
+    if Detail.MERGED in item.details and not item.is_logged_action:
         former = ((key, item.project, item.n) for key in item.merged_keys)
         store.run_many("INSERT OR REPLACE INTO former_keys VALUES (?, ?, ?)", former)
 
@@ -227,12 +222,9 @@ def _joined(keeper: Item, twin: Item) -> Record:
     keys = list(dict.fromkeys([*keeper.merged_keys, twin.id, *twin.merged_keys]))
     tags = (tag.strip() for item in (keeper, twin) for tag in item.keywords.split(","))
     keywords = keeper.keywords if twin.keywords == keeper.keywords else ", ".join(dict.fromkeys(filter(None, tags)))
-    details = twin.details | keeper.details | {MERGED: "" if twin.is_logged_action else keys}
+    details = twin.details | keeper.details | {Detail.MERGED: "" if twin.is_logged_action else keys}
     # A moment later than both, so that an export from before the merge does not undo it.
-    updated_at, stated_at = (
-        round(max(keeper.updated_at, twin.updated_at) + 1e-6, 6),
-        max(keeper.stated_at, twin.stated_at),
-    )
+    updated_at = round(max(keeper.updated_at, twin.updated_at) + 1e-6, 6)
     fields: Record = {
         "keywords": keywords,
         **{name: getattr(max(keeper, twin, key=trust), name) for name in ("source", "origin")},
@@ -243,56 +235,50 @@ def _joined(keeper: Item, twin: Item) -> Record:
         return fields | {"details": _merged(details, _counted_together(keeper, twin))}
     leads = twin.category in STANDING_CATEGORIES and trust(twin) >= trust(keeper)
     category = twin.category if leads or keeper.category == "general" else keeper.category
-    details[STATED_AT] = stated_at if STATED_AT in details else ""
+    details[Detail.STATED_AT] = max(keeper.stated_at, twin.stated_at) if Detail.STATED_AT in details else ""
     return fields | {"at": min(keeper.at, twin.at), "category": category, "details": _merged(details, {})}
 
 
 def _counted_together(keeper: Item, twin: Item) -> Record:
-    """How often an event happened. A twin from within the keeper's time has come back from another machine."""
-    first, its_first = (each.details.get(FIRST_AT, each.at) for each in (keeper, twin))
-    is_counted = FIRST_AT in keeper.details and first <= its_first and twin.at < keeper.at
-    return {REPEATS: keeper.repeats + (0 if is_counted else twin.repeats), FIRST_AT: min(first, its_first)}
+    """Return how often an event happened. A twin from within the keeper's time has come back from another machine."""
+    first, its_first = (each.details.get(Detail.FIRST_AT, each.at) for each in (keeper, twin))
+    is_counted = Detail.FIRST_AT in keeper.details and first <= its_first and twin.at < keeper.at
+    repeats = keeper.repeats + (0 if is_counted else twin.repeats)
+    return {Detail.REPEATS: repeats, Detail.FIRST_AT: min(first, its_first)}
 
 
 def _changed(old: Item, fields: Record, said: float | None) -> Item:
-    """The item as a write would leave it."""
+    """Return the item as a write would leave it."""
     now = clock.now()
     moment = said if said is not None else now if clock.is_ahead(old.updated_at) else max(now, old.updated_at)
-    text_from = {STATED_AT: old.stated_at if _STATEMENT.isdisjoint(fields) else ""}
+    text_from = {Detail.STATED_AT: old.stated_at if _STATEMENT.isdisjoint(fields) else ""}
     details = _merged(old.details | text_from, fields.get("details", {}))
     return old.but(**fields | {"details": details, "at": min(old.at, fields.get("at", old.at)), "updated_at": moment})
 
 
 def _content(item: Item) -> list[Value]:
-    return [_merged(item.details, {STATED_AT: ""}), *(getattr(item, name) for name in _CONTENT)]
+    return [_merged(item.details, {Detail.STATED_AT: ""}), *(getattr(item, name) for name in _CONTENT)]
 
 
-def _with_what_lasts(winner: Item, loser: Item) -> Item:
-    """The state that stands, with what the other knows: who vouched for the same text, or a later pin or rating."""
+def _with_losers_origin_and_pin(winner: Item, loser: Item) -> Item:
+    """Return the state that stands, with what the other adds: a more trusted origin, or a later pin or rating."""
     kept = winner.but()
     if keys := list(dict.fromkeys(winner.merged_keys + loser.merged_keys)):
-        kept.details = kept.details | {MERGED: keys}
+        kept.details = kept.details | {Detail.MERGED: keys}
     if loser.text == winner.text:
         if trust(loser) > trust(winner) and winner.kind != "message" and loser.is_rule >= winner.is_rule:
             kept.source, kept.origin, kept.confidence = loser.source, loser.origin, loser.confidence
             kept.learned_in = loser.learned_in
-    elif STATED_AT in loser.details and loser.updated_at > winner.updated_at:
+    elif Detail.STATED_AT in loser.details and loser.updated_at > winner.updated_at:
         kept.pinned, kept.importance, kept.updated_at = loser.pinned, loser.importance, loser.updated_at
-        kept.details = kept.details | {STATED_AT: winner.stated_at}
+        kept.details = kept.details | {Detail.STATED_AT: winner.stated_at}
     return kept
 
 
-def _not_ahead(fields: Record) -> Record:
-    """A time in the future counts as now, or nothing could replace its value."""
+def _without_future_times(fields: Record) -> Record:
+    """Return fields in which a time in the future counts as now, or nothing could replace their value."""
     ahead = [name for name in TIMES if name in fields and clock.is_ahead(fields[name])]
     if ahead:
-        notice(
-            f"{fields['id']!r:.100} is dated {clock.local_day(fields[ahead[0]])}, in the future. It counts as of now."
-        )
+        day = clock.local_day(fields[ahead[0]])
+        notice(f"{fields['id']!r:.100} is dated {day}, in the future. It counts as of now.")
     return fields | dict.fromkeys(ahead, clock.now())
-
-
-def _drop_vector(store: Store, item: Item) -> None:
-    """Leave a gap, which the next fill closes."""
-    if store.run("DELETE FROM vectors WHERE item = ?", item.n).rowcount:
-        store.run("DELETE FROM signs WHERE block = ?", item.n // schema.BLOCK)

@@ -1,1 +1,1 @@
-"""Pure functions on text."""
+"""Analyse text, in pure functions."""

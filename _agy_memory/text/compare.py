@@ -1,6 +1,6 @@
-"""The one judgement of whether two texts, or two items, say the same. When in doubt, they differ.
+"""Judge whether two texts, or two items, say the same. When in doubt, they differ.
 
-It also tells which are nearly the same or may contradict each other, for the user to review.
+It also finds those that are nearly the same or may contradict each other, and the values that could update another.
 """
 
 from __future__ import annotations
@@ -8,22 +8,21 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..item import HISTORY, REPEATS, Item
-from . import dates, keys
+from ..item import HISTORY, Detail, Item, public, without
+from . import dates, terms
+from .lexicon import word_set
 from .words import STOP, WORD, Word, content_terms, words_of
 
 SIMILAR = 0.7  # the share of their words that near duplicates have in common
 SAME_TOPIC = 0.6  # the same for a conflict, without the point on which the two differ
 LONGEST = 4_000  # characters; longer texts are only compared as a whole
 
-FILLERS = frozenset("a an the is are of der die das den dem des ein eine einen einem einer ist sind".split())
-NEGATIONS = frozenset(
-    """
+FILLERS = word_set("a an the is are of der die das den dem des ein eine einen einem einer ist sind")
+NEGATIONS = word_set("""
     no not never none nor neither nothing nobody without cannot cant dont doesnt didnt isnt wont off
     nicht nichts nie niemals niemand kein keine keinem keinen keiner keines ohne
     non ne pas jamais sans nunca sin nao niet geen не нет ни без никогда
-    """.split()
-)
+""")
 _LIMITS = "only before after above below over under more less former formerly nur vor nach uber unter mehr fruher"
 _NUMBERS = """
     zero one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand
@@ -41,6 +40,8 @@ _NOT = "not"  # stands for every negation
 # the capitals in a path or code.
 _MARKS = re.compile(r"[<>=≠≤≥±%$€£¥]|(?<![\w-])[-−](?=\d)|(?<=\w )[A-HJ-Z]\b|\w*[\d/][\w/]*[A-Z]\w*")
 _OWNER = re.compile(r"\w+(?=['’]s\b)")
+
+_QUOTED_WORD = re.compile(r"[^\W_\u3040-\u9fff]+|[\u3040-\u9fff]")
 _LETTER_NAME = re.compile(r"\w+[+#]+|(?<=\w )[A-HJ-Z]\b")  # C++, plan B
 # Small words that set two matters against each other. Each line has the sides of one contrast.
 _CONTRASTS = [
@@ -61,18 +62,29 @@ class Gist(NamedTuple):
 
 
 def says_the_same(one: str, other: str) -> bool:
-    """Whether two texts have the same words in the same order, with the same numbers, signs and negations."""
+    """Tell whether two texts have the same words in the same order, with the same numbers, signs and negations."""
     return one == other or (max(len(one), len(other)) <= LONGEST and gist(one) == gist(other))
 
 
-def goes_on_from(fuller: str, other: str) -> bool:
-    """Whether a text says the same as another and then some more, which is no number, negation or limit."""
+def exact_wording(text: str) -> str:
+    """Return what texts have in common that differ only in their spacing and their full stop. Code keeps its lines."""
+    return text.strip() if "\n" in text else " ".join(text.split()).removesuffix(".")
+
+
+def has_quotation(text: str, quotation: str) -> bool:
+    """Tell whether a text has the words of a quotation in a row, whatever their signs and capitals."""
+    ours, theirs = (" ".join(_QUOTED_WORD.findall(each.lower())) for each in (text, quotation))
+    return bool(theirs) and f" {theirs} " in f" {ours} "
+
+
+def extends(fuller: str, other: str) -> bool:
+    """Tell whether a text says the same as another and then some more, which is no number, negation or limit."""
     ours, theirs = gist(fuller), gist(other)
     return ours.specifics == theirs.specifics and ours.words[: len(theirs.words)] == theirs.words
 
 
 def are_opposed(one: str, other: str) -> bool:
-    """Whether a small word or a letter makes two matters of them: "before meals" and "after meals", plan A and B."""
+    """Tell whether a small word or a letter sets two texts apart: "before meals" and "after meals", plan A and B."""
     ours, theirs = _sides(one), _sides(other)
     return any(here and there and here.isdisjoint(there) for here, there in zip(ours, theirs, strict=True))
 
@@ -83,21 +95,21 @@ def is_negated(text: str) -> bool:
 
 
 def are_the_same(one: Item, other: Item) -> bool:
-    """Whether two items say the same about the same thing, so that one of them is enough."""
+    """Tell whether two items say the same about the same thing, so that one of them is enough."""
     return says_the_same(one.text, other.text) and have_one_subject(one, other)
 
 
 def have_one_subject(one: Item, other: Item) -> bool:
-    """Whether nothing but their texts could tell two items apart: not a project, a speaker, a detail or the key."""
-    return frame(one) == frame(other) and subject_of(one) == subject_of(other)
+    """Tell whether two items agree in all but their texts: project, speaker, details and what the key says."""
+    return other_fields(one) == other_fields(other) and subject_of(one) == subject_of(other)
 
 
 def subject_of(item: Item) -> frozenset[str]:
-    """What only its key says. Under `vaccine.anna` and `vaccine.ben`, the same text is two facts."""
-    if item.layer == HISTORY or keys.is_generated(item):
+    """Return what only its key says. Under `vaccine.anna` and `vaccine.ben`, the same text is two facts."""
+    if item.layer == HISTORY or terms.has_generated_key(item):
         return frozenset()
     said = content_terms(f"{item.title} {item.text[:LONGEST]} {item.kind} {item.category} {_FILING}")
-    return keys.key_terms(item.id).difference(said)
+    return terms.key_terms(item.id).difference(said)
 
 
 def gist(text: str) -> Gist:
@@ -106,8 +118,8 @@ def gist(text: str) -> Gist:
     return Gist(tuple(map(_term, words)), (*specifics, *_MARKS.findall(text), *_OWNER.findall(text.lower())))
 
 
-def frame(item: Item) -> list[object]:
-    details = {name: value for name, value in item.details.items() if not name.startswith("_") and name != REPEATS}
+def other_fields(item: Item) -> list[object]:
+    details = without(public(item.details), Detail.REPEATS)
     return [item.project, item.title, item.status, item.speaker, sorted(details.items())]
 
 
@@ -121,7 +133,7 @@ def are_near(one: Gist, other: Gist) -> bool:
 
 
 def disagreement(one: Gist, other: Gist) -> set[str]:
-    """The words by which two texts on one topic give different answers; empty if they do not."""
+    """Return the words by which two texts on one topic give different answers; empty if they do not."""
     ours, theirs = set(one.specifics) - set(other.specifics), set(other.specifics) - set(one.specifics)
     if not ours and not theirs:
         ours, theirs = set(one.words) - set(other.words), set(other.words) - set(one.words)
@@ -144,5 +156,70 @@ def _term(word: Word) -> str:
 
 
 def _is_specific(word: Word) -> bool:
-    """Scripts without spaces count whole: we cannot tell their negations and numbers from other words."""
+    """Tell whether a word changes what a text claims. In a script without spaces any may, for all we can tell."""
     return word.shape not in (WORD, STOP) or word.spelling in _DECISIVE or _term(word) == _NOT
+
+
+MONTH = (
+    r"(?:jan(?:uary?)?|feb(?:ruary?)?|march|m(?:ä|ae)rz|apr(?:il)?|ma[yi]|jun[ei]|jul[yi]|aug(?:ust)?|sept?(?:ember)?"
+    r"|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)"
+)
+_NUMERAL = r"\d+(?:[.,'’]\d+)*"
+_COUNT = r"(?:two|three|four|five|six|ten|zwei|drei|vier|fünf|sechs|zehn)(?=[ -])"
+_CURRENCY = r"(?:[$€£]|chf|eur|usd|gbp|euros?|dollars?|franken|francs|pounds|bucks|fr\.)"
+# The first that fits names the sort.
+_SHAPES = {
+    "ip": r"\d{1,3}(?:\.\d{1,3}){3}(?:/\d+)?|(?:[0-9a-f]{1,4}:){2,7}:[0-9a-f:]*",
+    "mac": r"(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}",
+    "email": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "url": r"\w+://\S*[\w/]|(?:[\w-]+\.)+(?:com|org|net|io|dev|de|ch|at|eu|uk"
+    r"|app|local|lan|home|internal|example)(?:/\S*\w)?",
+    "path": r"[~.]?/[\w.~/-]*[\w/]|[a-z_.][\w.-]*/[\w./-]*/[\w.-]*",
+    "date": r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{4}|(?!\d))"
+    rf"|\d\d?(?:\.|st|nd|rd|th)? (?:of )?{MONTH}(?: \d{{4}})?"
+    rf"|{MONTH} \d\d?(?:st|nd|rd|th)?(?:,? \d{{4}})?|{MONTH}(?: \d{{4}})?"
+    r"|(?<=the )\d\d?(?:st|nd|rd|th)(?! floor)",
+    "day": r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|(?:(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)(?:s|abend|morgen)?",
+    "time": r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m|uhr|o'clock)|\d\d?:\d\d|noon|midnight|mitternacht"
+    r"|(?<=\b(?:at|um) )\d\d?(?![\w.,]| [a-z]+ ?(?:st|road|ave|lane))",
+    "version": r"v\d+(?:\.\d+)*|\d+\.\d+\.\d+|(?<=version )\d+(?:\.\d+)?",
+    "phone": r"(?:\+|0)\d[\d /-]{6,18}\d",
+    "price": rf"{_CURRENCY} ?{_NUMERAL}k?|{_NUMERAL}k? ?{_CURRENCY}",
+    "age": r"\d+ (?:years old|jahre alt)",
+    "duration": rf"(?:{_NUMERAL}|{_COUNT})[ -]?(?:ms|s|h|sec(?:ond)?s?|min(?:ute)?[sn]?|hours?|days?|weeks?"
+    r"|months?|years?|sekunden|stunden?|tagen?|wochen?|monaten?|jahren?)",
+    "size": rf"{_NUMERAL} ?[kmgt]i?b",
+    "dose": rf"{_NUMERAL} ?(?:mg|mcg|µg|ml|iu)",
+    "weight": rf"{_NUMERAL} ?(?:kg|kilos?|lbs?)",
+    "port": r"(?:(?<=port )|(?<=\w:))\d{2,5}",
+    "number": rf"{_NUMERAL}(?![\w-])",
+    "code": r"(?=[\w-]{0,40}\d)\w+(?:[-.]\w+)*",
+}
+MEASURES = ("price", "age", "duration", "size", "dose", "weight")
+_VALUE = rf"(?i)(?<![\w/.-])(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in _SHAPES.items())})(?!\w)"
+# What a value of one sort may also be said as.
+_AKIN = [{"day", "date"}, {"ip", "url"}]
+_AKIN += [{"number", sort} for sort in (*MEASURES, "port", "version", "phone", "code", "time")]
+
+
+class TypedValue(NamedTuple):
+    sort: str
+    text: str
+    start: int
+    end: int
+
+
+def values_in(text: str) -> list[TypedValue]:
+    """Return the values in a text of a few sentences, each with its sort, such as an address or a price."""
+    return [TypedValue(match.lastgroup or "", match[0], *match.span()) for match in re.finditer(_VALUE, text)]
+
+
+def are_akin(one: str, other: str) -> bool:
+    return one == other or {one, other} in _AKIN
+
+
+def share_a_sort(one: str, other: str) -> bool:
+    """Tell whether two texts give values of one sort, so that the one could be the other's update."""
+    ours, theirs = ({value.sort for value in values_in(text[:1_000])} for text in (one, other))
+    return any(are_akin(sort, its) for sort in ours for its in theirs)

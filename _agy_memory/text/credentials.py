@@ -1,4 +1,4 @@
-"""Finds credentials: a value beside a name that says secret, a command's password, or a token that looks random.
+"""Find credentials: a value beside a name that says secret, a command's password, or a token that looks random.
 
 Hooks run this before every prompt, so each pattern waits for a cue: a plain word without which it cannot match.
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from . import lexicon
-from .stems import german_stem
+from .lexicon import german_stem, word_set
 from .words import STOP, words_of
 
 Span = tuple[str, int, int]  # a noun for messages, such as "password", and where it starts and ends
@@ -45,9 +45,8 @@ _HARMLESS_WORDS = tuple("passes passed passing ping authen authorit connected co
 _PASSING = ("tests pass ", "tests pass.", "tests pass,", "tests pass\n")
 _LONGEST_FIRST_WORD = len("subscription ")
 _NAME = "(?ix)(?:{})".format("|".join(f"(?P<{kind}>{names})" for kind, names in _NAMES.items()))
-_NAME += (
-    r"""(?=(?P<suffix>(?:[a-zà-ɏа-я]|[_.-](?=[a-z])|_?\d\d?(?!\w)){0,40})(?P<closed>[\\"'`*\])\[]{1,4}(?![\w$])|))"""
-)
+_NAME += r"(?=(?P<suffix>(?:[a-zà-ɏа-я]|[_.-](?=[a-z])|_?\d\d?(?!\w)){0,40})"
+_NAME += r"""(?P<closed>[\\"'`*\])\[]{1,4}(?![\w$])|))"""
 # A name that ends like this only says something about a secret.
 _ABOUT = r"""(?ix)(?:file|path|dir|ur[li]|endpoint|name|(?-i:[_.-]id|I[dD])s?|len(?:gth)?|size|ttl|expir\w+|count|limit
     |type|header|env|field|var|usage|budget|hash|policy|prefix|label|error|required|min|max|timeout|enabled|ref|mode
@@ -61,15 +60,14 @@ MOST_IN_A_RUN = 8  # names
 # Plain words in a row, as in "correct horse battery staple" or "sunny-river-lamp".
 _LETTERS = r"[^\W\d_]{3,}"
 _PHRASE = rf"(?m){_LETTERS}(?:(?: {_LETTERS}){{3,9}}(?=[.,;!)]|\r?$)|(?:-{_LETTERS}){{2,9}}(?![\w/-]|\.\w))"
-_COPULAS = frozenset(
-    "is was ist lautet heißt to auf es é è est era jest är er je это будет".split()  # and what follows "changed"
-)
+# Words for "is", and what follows "changed".
+_COPULAS = word_set("is was ist lautet heißt to auf es é è est era jest är er je это будет")
 # These may stand between a name and its value without loosening the tie.
-_LINKS = frozenset(
-    "value default content str string text now still new jetzt nun neu basic bearer token b strong code td".split()
+_LINKS = word_set(
+    "value default content str string text now still new jetzt nun neu basic bearer token b strong code td"
 )
-_WHOSE = frozenset(
-    "for of to on für fürs von vom zum zur der des de del do da du di della para pour per van voor от для".split()
+_WHOSE = word_set(
+    "for of to on für fürs von vom zum zur der des de del do da du di della para pour per van voor от для"
 )
 _STAND_IN = r"""(?ix) $ | \$[{(]|\$(?-i:[A-Z_]+|[a-z_]+[A-Za-z]*)$ | [<{\[(…] | %\w+%|%s | .{0,12}(?:\*{3}|x{4}|\.{3}|…)
     | your[-_ ]
@@ -116,6 +114,8 @@ _SETTINGS = (
     ),
 )
 _RUN = rf"[A-Za-z0-9_.+/:-]{{{SHORTEST_RANDOM},}}=?=?"
+
+_READABLE = r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2,}|[A-Z]{4,}(?=_)|(?<=_)[A-Z]{4,}|[-_./:]|(?<!\d)\d{4,8}(?![a-zA-Z\d])"
 _UNBROKEN = b" " * 33 + b"x" * 223  # a table that leaves of a text only where its spaces are
 # Issuers' prefixes, by which a token is known even where it does not look random enough.
 _ISSUED = r"""(?x) (?<![\w-]) (?: (?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[bpas]-|xapp-
@@ -127,13 +127,12 @@ _HARMLESS = (
     r"""(?i)(?:base64,|ssh-\w+ |nistp\d+ |public\W?key\W+|(?:id|hash|sha\d*|commit|digest|nonce|etag: W)s?\W{1,5})$"""
 )
 _PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{1,50}-----|\Z)"
-_ODD_CASES = {"İ": "i", "ı": "i", "ſ": "s"}
 
 
 def find(text: str) -> Iterator[Span]:
-    """In no order, and they may overlap."""
+    """Yield the credentials in a text. They come in no order, and may overlap."""
     text = text.replace("\\\n", "  ")  # a continued line is one line
-    lowered = as_cues_are_spelt(text)
+    lowered = _lowered(text)
     if "PRIVATE KEY" in text:
         yield from (("private key", *key.span()) for key in re.compile(_PRIVATE_KEY).finditer(text))
     run_end = names_in_run = 0
@@ -160,31 +159,28 @@ def find(text: str) -> Iterator[Span]:
 
 
 def is_ordinary(word: str) -> bool:
-    """Whether it is a word of English or German, as in "the password is wrong"."""
+    """Tell whether it is a word of English or German, as in "the password is wrong"."""
     return word.replace("-", "").isalpha() and all(
         part.shape == STOP
         or part.spelling.endswith(("ed", "ing", "ly", "ive", "able", "ible", "less", "lich", "ig"))
-        or lexicon.look_up(lexicon.ENGLISH_STEM + part.term)
+        or lexicon.is_english(part.term)
         or lexicon.look_up(lexicon.GERMAN_STEM + german_stem(part.spelling))
         for whole in words_of(word)
         for part in whole.parts or [whole]
     )
 
 
-def as_cues_are_spelt(text: str) -> str:
-    """Lower case, and ASCII for all else that a pattern takes for an ASCII letter. The length stays."""
-    for sign, plain in () if text.isascii() else _ODD_CASES.items():
-        text = text.replace(sign, plain)
-    return text.lower()
+def _lowered(text: str) -> str:
+    """Return a text of the same length in lower case, with ASCII for all that a pattern takes for an ASCII letter."""
+    return text.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
 
 
 def _names(text: str, lowered: str) -> Iterator[tuple[re.Match[str], int, int]]:
-    """The names that say secret, each with the start and the end of its line."""
+    """Yield the names that say secret, each with the start and the end of its line."""
     done = start = end = 0
     for place in sorted(_places(_NAME_CUES, lowered)):
-        if (
-            place >= done and not _is_harmless_word(lowered, place) and re.compile(_NAME).match(text, place)
-        ):  # most are part of a word, like "pin" in "shopping"
+        # Most cues are part of a word, like "pin" in "shopping".
+        if place >= done and not _is_harmless_word(lowered, place) and re.compile(_NAME).match(text, place):
             start, end = (start, end) if place < end else _line_at(place, lowered)
             if name := re.compile(_NAME).search(text, max(place - _LONGEST_FIRST_WORD, start, done), end):
                 done = name.end()
@@ -205,7 +201,7 @@ def _lines_with(cues: list[str], lowered: str) -> Iterator[tuple[int, int]]:
 
 
 def _places(cues: list[str], lowered: str) -> Iterator[int]:
-    """Where the cues stand. Finding a plain word is many times faster than any pattern."""
+    """Yield where the cues stand. Finding a plain word is many times faster than any pattern."""
     for cue in filter(lowered.__contains__, cues):
         place = -1
         while (place := lowered.find(cue, place + 1)) >= 0:
@@ -217,7 +213,7 @@ def _line_at(place: int, text: str) -> tuple[int, int]:
 
 
 def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
-    """The values that follow a name. The closer a sign or a verb ties one to it, the less odd it has to look."""
+    """Yield the values that follow a name. The closer a sign or a verb ties one to it, the less odd it has to look."""
     text, done, passed, tie = name.string, name.end("closed"), list[str](), ""
     for word in islice(re.compile(_WORD).finditer(text, done, done + 2_500), REACH):
         gap, value, done = text[done : word.start()], word[0], word.end()
@@ -240,9 +236,8 @@ def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
         if value and _is_value(value, kind, (tie or " ") if is_tied else "", name, is_last=is_last):
             if is_tied or not re.compile(_HARMLESS).search(text, max(word.start() - 20, 0), word.start()):
                 yield kind, word.start(), word.start() + len(value)
-                if sum(map(str.isdecimal, value)) > 3 or not text.startswith(
-                    ",", done
-                ):  # else it may be the user's name
+                may_be_the_user = text.startswith(",", done) and sum(map(str.isdecimal, value)) <= 3
+                if not may_be_the_user:
                     return
         elif word[0].endswith((".", "?", "!", ";")) and not text[done : done + 1].strip():
             return
@@ -251,15 +246,16 @@ def _after(name: re.Match[str], kind: str) -> Iterator[Span]:
 
 
 def _phrase_at(text: str, start: int) -> str:
-    """A passphrase. What is said of a password has function words, or opens with a verb or an adverb."""
+    """Return the passphrase that starts here, if any. A remark has stop words, or opens with a verb or an adverb."""
     phrase = match[0] if (match := re.compile(_PHRASE).match(text, start)) else ""
-    words = words_of(phrase.replace("-", " "))
-    is_remark = any(word.shape == STOP for word in words) or re.compile(r"\w+(?:ed|ing|ly)\b").match(phrase)
-    return "" if is_remark or re.compile(_NAME).search(phrase) else phrase
+    words = phrase.replace("-", " ").split()
+    is_remark = any(word.shape == STOP for word in words_of(" ".join(words)))
+    is_remark |= bool(re.compile(r"\w{2,}(?:ed|ing|ly) ").match(phrase))
+    return "" if is_remark or any(map(re.compile(_NAME).match, words)) else phrase
 
 
 def _before(name: re.Match[str], kind: str, start: int) -> Iterator[Span]:
-    """As in "use hunter22 as the password"."""
+    """Yield a value that stands before its name, as in "use hunter22 as the password"."""
     pattern = rf"(?P<secret>{_QUOTED}|(?<!\S)\S+) (?:is|as|for|ist|als|es|como|est|comme) (?:[^\s.,]+ ){{0,3}}\w*$"
     match = re.compile(pattern).search(name.string, max(start, name.start() - 150), name.start())
     if match and _is_value(match["secret"], kind, "", name):
@@ -267,15 +263,13 @@ def _before(name: re.Match[str], kind: str, start: int) -> Iterator[Span]:
 
 
 def _below(name: re.Match[str], kind: str, start: int, end: int) -> Iterator[Span]:
-    """The cells of a table's column that has the name for its heading."""
+    """Yield the cells of a table's column that has the name for its heading."""
     text, heading = name.string, name.string[start:end]
-    bar = next((sign for sign in "|\t;," if sign in heading), "")
-    if not bar or any(len(cell.split()) > 3 or set(cell) & set("=({:") for cell in heading.split(bar)):
+    separator = next((sign for sign in "|\t;," if sign in heading), "")
+    if not separator or any(len(cell.split()) > 3 or set(cell) & set("=({:") for cell in heading.split(separator)):
         return
-    column = text.count(bar, start, name.start())
-    while (
-        len(cells := text[end : (after := text.find("\n", end) + 1 or len(text))].split(bar)) == heading.count(bar) + 1
-    ):
+    column, width = text.count(separator, start, name.start()), heading.count(separator) + 1
+    while len(cells := text[end : (after := text.find("\n", end) + 1 or len(text))].split(separator)) == width:
         value = cells[column].strip()
         if value.strip("-: ") and _is_value(value, kind, ":", name):
             at = end + sum(len(cell) + 1 for cell in cells[:column]) + cells[column].find(value)
@@ -284,7 +278,7 @@ def _below(name: re.Match[str], kind: str, start: int, end: int) -> Iterator[Spa
 
 
 def _is_value(written: str, kind: str, tie: str, name: re.Match[str], *, is_last: bool = False) -> bool:
-    """`tie` is what joins it to its name: "=", ":", "is", a mere space, or nothing if other words stand between."""
+    """Tell whether a word is a name's secret. Their `tie` is "=", ":", "is", a space, or empty if words intervene."""
     value = _bare(written)
     if kind == PIN:
         return bool(tie) and value.isdecimal() and 4 <= len(value) <= 8
@@ -312,7 +306,7 @@ def _is_value(written: str, kind: str, tie: str, name: re.Match[str], *, is_last
 
 
 def _tokens(text: str, first: int, last: int) -> Iterator[Span]:
-    """Those in a part of the text that no name gives away."""
+    """Yield the tokens in a part of the text that are known by their prefix, or look random."""
     for run in re.compile(_RUN).finditer(text, first, last):
         if issued := re.compile(_ISSUED).search(text, *run.span()):
             yield TOKEN, *issued.span()
@@ -320,35 +314,30 @@ def _tokens(text: str, first: int, last: int) -> Iterator[Span]:
             value = value.rpartition(":")[2]
             start = run.start() + run[0].rfind(value)
             is_token = SHORTEST_RANDOM <= len(value) <= LONGEST_RANDOM and _looks_random(value)
-            is_token = (
-                is_token and not re.compile(_PLACE).fullmatch(value) and not re.compile("/[a-z]{3,}/").search(value)
-            )
+            is_token = is_token and not (re.fullmatch(_PLACE, value) or re.search("/[a-z]{3,}/", value))
             if is_token and not re.compile(_HARMLESS).search(text, max(start - 20, 0), start):
                 yield TOKEN, start, start + len(value)
 
 
 def _looks_random(value: str) -> bool:
-    """Whether it mixes letters and digits without being made of words, and is no hash, UUID or time."""
+    """Tell whether it mixes letters and digits without being made of words, and is no hash, UUID or time."""
     if not any(map(str.isdecimal, value)) or " " in value or value.isupper():
         return False
     if value.islower() or not any(map(str.isalpha, value)):
         return bool(re.compile(r"(?=.*[g-z].*[g-z])(?=(?:.*?[a-z]\d){3})[a-z\d]{28,}").fullmatch(value))
-    words = re.compile(
-        r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2,}|[A-Z]{4,}(?=_)|(?<=_)[A-Z]{4,}|[-_./:]|(?<!\d)\d{4,8}(?![a-zA-Z\d])"
-    )
     changes = len(re.compile(r"[a-z](?=\d?[A-Z])|[A-Z](?=\d?[a-z])").findall(value))
-    readable = [word for word in words.findall(value) if not re.compile("[^aeiouy\\d]{4}").search(word.lower())]
+    readable = [word for word in re.findall(_READABLE, value) if not re.compile("[^aeiouy\\d]{4}").search(word.lower())]
     return changes >= 3 and sum(map(len, readable)) < 0.6 * len(value)
 
 
 def _is_odd(value: str) -> bool:
-    """Whether it looks like a password, and like no word or name in code."""
+    """Tell whether it looks like a password, and like no word or name in code."""
     pattern = r"(?=.*[^\W\d_])(?=.*(?:\d.*\d|[a-z]\d(?:[a-z]|$)|\w[!@#$%^&*+~]\w))[^\s(){}\[\]=]+=*"
     return bool(re.compile(pattern).fullmatch(value))
 
 
 def _is_literal(value: str) -> bool:
-    """A variable, a placeholder or a type only stands for a secret."""
+    """Tell whether a value is spelled out. A variable, a placeholder or a type only stands for a secret."""
     return not re.compile(_STAND_IN).match(value)
 
 

@@ -1,4 +1,4 @@
-"""Finds the days that a text speaks of, in English and German. Days are the user's local days."""
+"""Find the days that a text speaks of, in English and German. Days are the user's local days."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 
 from ..clock import DAY, end_of_day
+from .lexicon import word_set
 from .words import Word
 
 Days = tuple[date, date]  # the first, and the one after the last
@@ -38,7 +39,7 @@ _COUNTS = _numbered(
 _SEASONS = _numbered("spring,fruhling,fruhjahr summer,sommer autumn,fall,herbst winter", 1)
 _NAMED_DAYS = _numbered("vorgestern yesterday,gestern today,heute,tonight", -2)
 _COMING_DAYS = _numbered("today,tonight,heute tomorrow,morgen ubermorgen", 0)
-_NEXT = frozenset("next coming nachste nachsten kommende kommenden".split())
+_NEXT = word_set("next coming nachste nachsten kommende kommenden")
 _LIMITING = ("until", "till", "for", "bis", "fur")
 _UNIT_NAMES = {
     1: "day days tag tage tagen",
@@ -47,11 +48,9 @@ _UNIT_NAMES = {
     365: "year years jahr jahre jahren jahres",
 }
 UNITS = {name: days for days, names in _UNIT_NAMES.items() for name in names.split()}
-_LAST = frozenset(
-    "last past previous letzte letzten letzter letztes vorige vorigen voriges vergangene vergangenen".split()
-)
-_THIS = frozenset("this diese diesen dieser dieses diesem".split())
-_BEFORE_A_DATE = frozenset("in im on am of during since seit from until bis early late mid anfang mitte ende".split())
+_LAST = word_set("last past previous letzte letzten letzter letztes vorige vorigen voriges vergangene vergangenen")
+_THIS = word_set("this diese diesen dieser dieses diesem")
+_BEFORE_A_DATE = word_set("in im on am of during since seit from until bis early late mid anfang mitte ende")
 _OPENERS = frozenset((*MONTHS, *_SEASONS, *_NAMED_DAYS, *_LAST, *_THIS, "ago", "vor"))
 # A message with one of these says when something happened.
 TIME_WORDS = frozenset(
@@ -60,7 +59,7 @@ TIME_WORDS = frozenset(
 
 
 class Period:
-    """From `start` up to `end`, in seconds; `words` are the places of the words that name it."""
+    """Hold a time from `start` up to `end`, in seconds. `words` are the positions of the words that name it."""
 
     def __init__(self, days: Days, words: range) -> None:
         self.start, self.end = (datetime(day.year, day.month, day.day).timestamp() for day in days)
@@ -72,9 +71,7 @@ def periods(words: list[Word], now: float) -> Iterator[Period]:
     taken = 0
     for at, spelling in enumerate(spellings):
         if at >= taken and (spelling in _OPENERS or spelling[0] in "0123456789"):
-            around = {
-                offset: spellings[at + offset] if 0 <= at + offset < len(words) else "" for offset in range(-4, 4)
-            }
+            around = {step: spellings[at + step] if 0 <= at + step < len(words) else "" for step in range(-4, 4)}
             try:
                 found = _relative(around, date.fromtimestamp(now)) or _absolute(around, date.fromtimestamp(now))
                 period = found and Period(found[0], range(at + found[1], at + found[2] + 1))
@@ -111,15 +108,15 @@ def limit_in(words: list[Word], now: float) -> float | None:
         is_span = limit[0] not in ("for", "fur") or WEEKDAYS.keys().isdisjoint(limit)  # "a table for Friday"
         if is_span and (days := days_ahead(limit, now)) is not None:
             return end_of_day(now, days)
-        # `periods` takes a day without a year for a past one, so it is asked as of a year later.
-        ends = (period.end for period in periods(words[at : at + 5], now + 364 * DAY))
+        # `periods` takes a day without a year for a past one, so it is also asked as of a year later.
+        ends = (period.end for today in (now, now + 364 * DAY) for period in periods(words[at : at + 5], today))
         if limit[0] not in ("for", "fur") and (end := next((end for end in ends if end > now), None)):
             return end
     return None
 
 
 def _relative(around: dict[int, str], today: date) -> tuple[Days, int, int] | None:
-    """The days, and the offsets of the first and last word that name them."""
+    """Return the days, and the offsets of the first and last word that name them."""
     word, following = around[0], around[1]
     if word in _NAMED_DAYS:
         return _days(today + timedelta(_NAMED_DAYS[word]), 1), 0, 0
@@ -140,7 +137,7 @@ def _relative(around: dict[int, str], today: date) -> tuple[Days, int, int] | No
 
 
 def _named(name: str, today: date, *, back: bool) -> Days | None:
-    """This or last week, month, year, weekend, Monday or summer."""
+    """Return the days of this or the last week, month, year, weekend, Monday or summer."""
     length = UNITS.get(name)
     if length == 7:
         return _days(today - timedelta(today.weekday() + 7 * back), 7)

@@ -1,10 +1,16 @@
-"""Addresses, paths, versions and codes: what must match as a whole. All functions take folded text."""
+"""Recognise what must match as a whole: addresses, paths, versions and codes. All functions take folded text."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .lexicon import word_set
 
 IP, MAC, VERSION, PATH, URL, MAIL, CODE, NAME, NUMBER = "ip mac version path url mail code name number".split()
 # One character off makes these another thing. A NAME (`node.js`, `c++`) or a NUMBER is often just a word.
 EXACT_SHAPES = frozenset((IP, MAC, VERSION, PATH, URL, MAIL, CODE))
+
+VALUE_SHAPES = EXACT_SHAPES | {NUMBER}
 ADDRESSES = (IP, MAC, MAIL)
 SIGNS = "._-:/@#+~%"  # what may stand inside an identifier
 
@@ -12,12 +18,14 @@ _HEX = frozenset("0123456789abcdef")
 _SIGNS_TO_SPACES = str.maketrans(SIGNS, " " * len(SIGNS))
 _DIGITS = "0123456789"
 _PHONE_DIGITS = 9
+
+_PHONE = r"(?<![\w.:/-])(?:\(?[+0]\d[\d /().-]{5,20}|\(?\d{3}\)?[ .-]?\d{3}[ .-]?\d{3})\d(?![\w:]|[./-]\d)"
 # The usual ends of a host's name. Those that end files' names or a program's dotted names as often are left out.
-_DOMAINS = frozenset("com org net edu gov io dev cloud de ch uk fr nl eu local lan home internal corp example".split())
+_DOMAINS = word_set("com org net edu gov io dev cloud de ch uk fr nl eu local lan home internal corp example")
 
 
 def trim(piece: str) -> str:
-    """Without the sentence's punctuation, but with that of `.env`, `/etc`, `c++`, `c#` and `::1`."""
+    """Strip the sentence's punctuation, but not that of `.env`, `/etc`, `c++`, `c#` and `::1`."""
     piece = piece.lstrip("-_@#+%")
     if piece.startswith(("..", ":")) and not piece.startswith(("../", "::")):
         piece = piece.lstrip(".:")
@@ -31,7 +39,7 @@ def pieces(identifier: str) -> list[str]:
 
 
 def separate(piece: str) -> list[str]:
-    """What a piece joins, if each counts alone: `host:8080`, `root@10.0.0.5`, `tcp/443`, `a/b`. Else nothing."""
+    """Return the parts of a piece whose parts count alone: `host:8080`, `root@10.0.0.5`, `tcp/443`, `a/b`."""
     if "://" in piece or _mac(piece) or _ipv6(piece.partition("/")[0]):
         return []
     if "@" in piece and not _is_mail(piece):
@@ -45,7 +53,7 @@ def separate(piece: str) -> list[str]:
 
 
 def classify(piece: str) -> tuple[str, str]:
-    """The shape and the one spelling of a trimmed piece; no shape if it is plain words, as `well-known` is."""
+    """Return the shape and the one spelling of a trimmed piece; no shape if it is plain words, as `well-known` is."""
     address, slash, mask = piece.partition("/")
     if piece.isdecimal():
         return NUMBER, piece
@@ -63,7 +71,7 @@ def classify(piece: str) -> tuple[str, str]:
 
 
 def inside(shape: str, term: str) -> list[str]:
-    """The smaller wholes and words that an identifier is also found by."""
+    """Return the smaller wholes and words that an identifier is also found by."""
     if shape == URL:
         host, _, path = term.partition("/")
         return [*host.split(":"), f"/{path}"]
@@ -90,15 +98,12 @@ def phone_numbers(text: str) -> list[str]:
     """Return the last digits of each phone number, which are the same in any spacing and with any prefix."""
     import re
 
-    found = re.findall(
-        r"(?<![\w.:/-])(?:\(?[+0]\d[\d /().-]{5,20}|\(?\d{3}\)?[ .-]?\d{3}[ .-]?\d{3})\d(?![\w:]|[./-]\d)", text
-    )
-    numbers = ("".join(filter(str.isdecimal, each)) for each in found if not _ipv4(each))
+    numbers = ("".join(filter(str.isdecimal, each)) for each in re.findall(_PHONE, text) if not _ipv4(each))
     return [digits[-_PHONE_DIGITS:] for digits in numbers if _PHONE_DIGITS <= len(digits) <= 15]
 
 
 def are_twins(one: str, other: str) -> bool:
-    """Whether one identifier is a wrong answer to a question about the other: another of its sort, or one like it."""
+    """Tell whether one identifier is a wrong answer to a question about the other: of its sort, or much like it."""
     shape = classify(one)[0]
     if shape in (IP, MAC, VERSION, NUMBER) and shape == classify(other)[0]:
         return other not in (one, *inside(shape, one)) and one not in inside(shape, other)
@@ -106,11 +111,16 @@ def are_twins(one: str, other: str) -> bool:
 
 
 def look_alike(one: str, other: str, share: float = 0.7) -> bool:
-    """Whether two different identifiers of one shape agree in this share of their characters, at their ends."""
-    alike = _common_start(one, other) + _common_start(one[::-1], other[::-1])
+    """Tell whether two different identifiers of one shape agree in this share of their characters, at their ends."""
+    alike = common_start(one, other) + common_start(one[::-1], other[::-1])
     shorter, longer = sorted((len(one), len(other)))
     is_near = max(2, share * longer) <= min(alike, shorter) or (shorter > 3 and sorted(one) == sorted(other))
     return is_near and one != other and classify(one)[0] == classify(other)[0]
+
+
+def common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """Return how many characters or words two sequences have in common at their start."""
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def _classify_code(piece: str) -> tuple[str, str]:
@@ -129,7 +139,7 @@ def _classify_code(piece: str) -> tuple[str, str]:
 
 
 def _is_measure(piece: str, parts: list[str]) -> bool:
-    """`5k`, `27th`, `10:30` and `3-day` hold digits, and yet name nothing."""
+    """Tell whether a piece holds digits and yet names nothing, like `5k`, `27th`, `10:30` and `3-day`."""
     if ":" in piece or "/" in piece or (piece.replace("-", "").isdecimal() and len(piece) < 7):
         return True
     return all(part.isalpha() for part in (parts[0].lstrip(_DIGITS) or "x", *parts[1:])) and piece[0] in _DIGITS
@@ -148,7 +158,7 @@ def _ipv4(text: str) -> str:
 
 
 def _ipv6(text: str) -> str:
-    """All eight groups, without leading zeros."""
+    """Return all eight groups, without leading zeros."""
     if text.count(":") < 2:
         return ""
     head, gap, tail = text.partition("%")[0].partition("::")
@@ -169,7 +179,3 @@ def _mac(text: str) -> str:
     if digits.isdecimal() and len(groups) < 6:  # more likely a phone or account number
         return ""
     return ":".join(digits[start : start + 2] for start in range(0, 12, 2))
-
-
-def _common_start(one: str, other: str) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

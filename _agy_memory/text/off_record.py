@@ -1,4 +1,4 @@
-"""Reads what the user asks of memory itself: not to record a conversation, not to save a remark, or to forget.
+"""Read what the user asks of memory itself: not to record a conversation, not to save a remark, or to forget.
 
 Patterns cannot tell these from orders about code in general. So each is one of a few plain phrases, which must be a
 sentence of its own. For any other wording, the agent can pause or withdraw over MCP.
@@ -84,7 +84,7 @@ _AT_HAND = r"""(?ix) \b(?:last|previous|earlier|first|letzte\w?)\ \w+$
 
 
 class Request:
-    """What a prompt asks of memory, if anything, and the `rest` of it that may be stored.
+    """Hold what a prompt asks of memory, if anything, and the `rest` of it that may be stored.
 
     `subject` is what is to be forgotten, without any value: "my gate code" for "forget that my gate code is 7391".
     """
@@ -94,10 +94,7 @@ class Request:
 
 
 def request_in(prompt: str) -> Request:
-    """Read a prompt.
-
-    With a colon, a remark is what follows it. Without one it may lie either way, and all is withheld.
-    """
+    """Return what a prompt asks of memory. A remark not to be saved follows a colon; without one, all is withheld."""
     lowered = prompt.lower()
     if not any(map(lowered.__contains__, _CUES)) or not re.search(_NEAR_A_CUE, lowered):
         return Request("", prompt)

@@ -1,19 +1,20 @@
-"""Cuts prose into sentences. It runs before every prompt, so it uses no regular expression."""
+"""Cut prose into sentences. It runs before every prompt, so it uses no regular expression."""
 
 from __future__ import annotations
 
 from .dates import MONTHS
+from .lexicon import word_set
 
 ENDS = (".", "?", "!")
 _CLOSERS = "\"'”’»)*_"
-_ABBREVIATIONS = frozenset("dr mr mrs ms prof st nr hr fr ca bzw vs approx inkl tel evtl e.g i.e z.b med cf".split())
+_ABBREVIATIONS = word_set("dr mr mrs ms prof st nr hr fr ca bzw vs approx inkl tel evtl e.g i.e z.b med cf")
 # Before a number with a dot, these make it a German ordinal: "am 3. Stock".
-_BEFORE_AN_ORDINAL = frozenset("am dem den der die das vom zum im ab bis jeden".split())
+_BEFORE_AN_ORDINAL = word_set("am dem den der die das vom zum im ab bis jeden")
 _FULL_WIDTH = str.maketrans({"。": "。\n", "？": "？\n", "！": "！\n"})
 
 
 def split(text: str, ends: tuple[str, ...] = ENDS) -> list[str]:
-    """The sentences of a text, with single spaces. Each line starts a new one, and so does a space after `ends`."""
+    """Return a text's sentences, with single spaces. Each line starts a new one, as does a space after `ends`."""
     found = []
     last_signs = "".join(ends) + _CLOSERS
     for line in (text if text.isascii() else text.translate(_FULL_WIDTH)).splitlines():
@@ -28,7 +29,7 @@ def split(text: str, ends: tuple[str, ...] = ENDS) -> list[str]:
 
 
 def clauses(sentence: str) -> list[str]:
-    """A sentence's parts between commas, colons, semicolons, dashes and brackets."""
+    """Return a sentence's parts between commas, colons, semicolons, dashes and brackets."""
     return split(sentence.replace(" (", ", ").replace("—", ", "), (",", ";", ":", "-", "–"))
 
 
@@ -37,7 +38,7 @@ def is_question(sentence: str) -> bool:
 
 
 def _goes_on(chunks: list[str], at: int, *, is_first: bool) -> bool:
-    """Whether a word's dot belongs to it: an abbreviation, an initial, a list's number or an ordinal."""
+    """Tell whether a word's dot belongs to it: an abbreviation, an initial, a list's number or an ordinal."""
     if not chunks[at].endswith("."):
         return False
     word = chunks[at][:-1].lstrip("(*").lower()

@@ -1,1 +1,1 @@
-"""What keeps the file sound over the years: aging, merging, pruning and checks."""
+"""Keep the file sound over the years: age, merge, prune and check."""

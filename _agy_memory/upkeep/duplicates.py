@@ -1,4 +1,4 @@
-"""Finds items that repeat or contradict each other, and merges those that are certainly one.
+"""Find items that repeat or contradict each other, and merge those that are certainly one.
 
 No search here compares all pairs. Equal items meet by a hash. Similar ones share one of their rarest words, and among
 the holders of such a word each is compared with a few neighbours in alphabetical order.
@@ -8,20 +8,21 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..capture import asking
+from .. import clock
+from ..capture import models
 from ..clock import DAY
 from ..errors import ModelError, Unavailable
-from ..item import INFERRED, KNOWLEDGE_KINDS, MODEL, Item, Record, trust
+from ..item import KNOWLEDGE_KINDS, End, Item, Origin, Record, Source, trust
 from ..llm import providers
-from ..llm.prompt import strict_object
+from ..llm.providers import strict_object
 from ..records import as_text
-from ..store import gate, links, read, reports, write
+from ..store import gate, links, read, reports, state, write
 from ..store.database import Store
 from ..store.read import Filter
-from ..text import compare, keys
+from ..text import compare, secrets, terms
 from ..text.compare import Gist
-from .review import CONFLICT, DUPLICATE, Pair
 from .run import Run
 
 RAREST = 3
@@ -36,21 +37,20 @@ KEPT_WORDS = 0.7  # the share of each item's words that a merged text must hold
 
 _KEEP = "Keep every name, identifier, number, date and negation as it is written, add none, and keep the language. "
 _REPLY = 'Reply with {"ids": the ids of all items given, "text": your text}, or an empty text to change nothing.'
-_MERGE_TASK = (
-    f"The items are stored memories. If they say the same, write one text that says all of it. {_KEEP}{_REPLY}"
-)
+_MERGE_TASK = f"The items are stored memories. If they say the same, write one text that says it all. {_KEEP}{_REPLY}"
 _SHORTEN_TASK = f"The item is a story that is over. Summarise it in fewer than {SUMMARY} characters. {_KEEP}{_REPLY}"
 SCHEMA = strict_object(ids={"type": "array", "items": {"type": "string"}}, text={"type": "string"})
 
 
 def merge_exact(run: Run) -> list[Pair]:
-    """Merge the items that are worded alike and are the same. Returns each that went, after the one that took it in."""
-    groups, troubled = defaultdict[int, list[int]](list), _troubled_sessions(run.store)
+    """Merge the items that are worded alike and are the same. Return the pairs of keeper and twin."""
+    groups, troubled = defaultdict[int, list[int]](list), _sessions_with_failures(run.store)
     for item in read.walk(run.store, Filter(kind=(*KNOWLEDGE_KINDS, "event"))):
         if not item.is_placeholder:
-            wording = item.text.strip() if "\n" in item.text else " ".join(item.text.split()).removesuffix(".")
-            place = _place(item, is_settled=item.at < run.now - DAY and item.session not in troubled)
-            groups[hash(repr((wording, place, compare.frame(item), sorted(compare.subject_of(item)))))].append(item.n)
+            wording = compare.exact_wording(item.text)
+            place = _merge_scope(item, is_settled=item.at < run.now - DAY and item.session not in troubled)
+            sameness = wording, place, compare.other_fields(item), sorted(compare.subject_of(item))
+            groups[hash(repr(sameness))].append(item.n)
     plans = []
     for group in (group for group in groups.values() if len(group) > 1):
         keeper, *twins = sorted(read.fetch(run.store, group), key=_precedence, reverse=True) or [Item()]
@@ -61,7 +61,7 @@ def merge_exact(run: Run) -> list[Pair]:
 
 
 def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
-    """Each plan names the item that stays, its twin, and the text that is to stand."""
+    """Carry out plans, each of which names the item that stays, its twin, and the text that is to stand."""
     keepers, merged = {keeper.n: keeper for keeper, _, _ in plans}, list[Pair]()
 
     def carry_out(plan: tuple[Item, Item, str]) -> bool:
@@ -76,7 +76,7 @@ def merge(run: Run, plans: list[tuple[Item, Item, str]]) -> list[Pair]:
 
 
 def similar(store: Store) -> dict[str, list[Pair]]:
-    """Near duplicates and possible conflicts, without pairs whose link says that both are wanted."""
+    """Return near duplicates and possible conflicts, without the pairs whose link says that both are wanted."""
     gists, homes = dict[int, Gist](), dict[int, int]()
     for item in read.walk(store, Filter(kind=KNOWLEDGE_KINDS)):
         if not item.is_placeholder and len(item.text) <= compare.LONGEST:
@@ -91,21 +91,21 @@ def similar(store: Store) -> dict[str, list[Pair]]:
 
 
 def keeper_first(pair: Pair) -> Pair | None:
-    """The one that would stay, and its twin. None if their keys or other fields tell the two apart."""
+    """Return the one that would stay, and its twin. None if their keys or other fields tell the two apart."""
     keeper, twin = sorted(pair, key=_precedence, reverse=True)
     return (keeper, twin) if compare.have_one_subject(keeper, twin) else None
 
 
-def _place(item: Item, *, is_settled: bool) -> tuple[str, ...]:
-    """Within what it may merge. An event stays with its conversation, but for a routine command once that is over."""
+def _merge_scope(item: Item, *, is_settled: bool) -> tuple[str, ...]:
+    """Return within what an item may merge: an event within its conversation, but an old routine command anywhere."""
     if item.kind != "event":
         return (item.kind,)
     is_anywhere = is_settled and item.is_routine and "files" not in item.details
     return item.kind, item.category, item.agent, "" if is_anywhere else item.session
 
 
-def _troubled_sessions(store: Store) -> set[str]:
-    """Those in which a command failed: there, a later success tells that it was fixed."""
+def _sessions_with_failures(store: Store) -> set[str]:
+    """Return the conversations in which a command failed: there, a later success shows that it was fixed."""
     logged = read.walk(store, Filter(kind="event", category="action"))
     return {event.session for event in logged if event.details.get("outcome") == "failure"}
 
@@ -117,14 +117,14 @@ def merge_near(run: Run, pairs: list[Pair]) -> list[Pair]:
         by_age = sorted((keeper, twin), key=lambda item: -item.updated_at)
         for fuller, other in (by_age, by_age[::-1]):
             is_trusted = gate.prevails(write.stated(fuller, run.now), other)
-            if compare.goes_on_from(fuller.text, other.text) and is_trusted and taken.isdisjoint((keeper.n, twin.n)):
+            if compare.extends(fuller.text, other.text) and is_trusted and taken.isdisjoint((keeper.n, twin.n)):
                 plans.append((keeper, twin, fuller.text))
                 taken |= {keeper.n, twin.n}
     return merge(run, plans)
 
 
 def ask_model(run: Run, pairs: list[Pair]) -> Record:
-    """Counts the texts that were `reworded`, `proposed` for review, and `refused`."""
+    """Have a model merge and shorten items. Count the texts that were `reworded`, `proposed` and `refused`."""
     if run.dry_run or not providers.configured():
         return {}
     with run.store.reading() as store:
@@ -137,7 +137,7 @@ def ask_model(run: Run, pairs: list[Pair]) -> Record:
 
 
 def validated(group: tuple[Item, ...], reply: Record) -> str:
-    """The proposed text, which is empty if the model wants no change."""
+    """Return the proposed text, which is empty if the model wants no change."""
     text, named = reply.get("text"), reply.get("ids")
     if not isinstance(text, str) or not isinstance(named, list) or len(text) > LONGEST:
         raise ModelError("The reply has no list of ids, or no text of a sensible length.")
@@ -156,11 +156,11 @@ def validated(group: tuple[Item, ...], reply: Record) -> str:
 
 
 def _precedence(item: Item) -> tuple[object, ...]:
-    """The last event stays. Of knowledge, the key that says most does, then one that the user chose."""
+    """Rank twins. The last event stays. Of knowledge, a key that the user chose does, then the one that says most."""
     if item.kind == "event":
         return item.at, item.n
-    is_chosen = not item.is_recorded and not keys.is_generated(item)
-    return is_chosen, len(keys.key_terms(item.id)), item.pinned, trust(item), item.updated_at, -item.n
+    is_chosen = not item.is_recorded and not terms.has_generated_key(item)
+    return is_chosen, len(terms.key_terms(item.id)), item.pinned, trust(item), item.updated_at, -item.n
 
 
 def _neighbours(gists: dict[int, Gist], homes: dict[int, int]) -> Iterator[tuple[int, int]]:
@@ -181,20 +181,20 @@ def _confirmed(store: Store, kind: str, pairs: set[tuple[int, int]]) -> Iterator
     with store.reading():
         unlinked = [pair for pair in present if not links.are_linked(store, *pair)]
     for one, other in unlinked:
-        # A key's last part may name what is told, and not of whom.
+        # A key's last part may name what is said, and not of whom.
         ours, theirs = (compare.subject_of(each.but(id=each.id.rpartition(".")[0])) for each in (one, other))
         if (ours <= theirs or theirs <= ours) and (kind == DUPLICATE or _contradict(one, other)):
             yield one, other
 
 
 def _contradict(one: Item, other: Item) -> bool:
-    """What stands in a key names the subject. Two items that differ in that are about two things."""
+    """Tell whether two items conflict. If they differ in a word of their keys, they are about two things."""
     ours, theirs = compare.gist(one.text), compare.gist(other.text)
     point = compare.disagreement(ours, theirs)
     own = [
-        keys.key_terms(item.id) & (set(said.words) - set(unsaid.words))
+        terms.key_terms(item.id) & (set(said.words) - set(unsaid.words))
         for item, said, unsaid in ((one, ours, theirs), (other, theirs, ours))
-        if not keys.is_generated(item)
+        if not terms.has_generated_key(item)
     ]
     numbers = [{term for term in compare.subject_of(item) if not term.isalpha()} for item in (one, other)]
     is_one_thing = all(map(point.isdisjoint, own)) and sum(map(bool, own)) < 2 and numbers[0] == numbers[1]
@@ -202,17 +202,14 @@ def _contradict(one: Item, other: Item) -> bool:
 
 
 def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
-    """One item is to be shortened, two are to be merged into the first."""
+    """Have a model shorten one item, or merge two into the first, and return what came of it."""
     with run.store.reading():
         if not run.are_unchanged(*group):
             return "overtaken"
-    question = (
-        _MERGE_TASK if len(group) > 1 else _SHORTEN_TASK,
-        [{"id": item.id, "text": item.text} for item in group],
-        SCHEMA,
-    )
+    shown = [{"id": item.id, "text": secrets.redact_named(item.id, item.text)} for item in group]
+    prompt = models.prompt_of(_MERGE_TASK if len(group) > 1 else _SHORTEN_TASK, shown, SCHEMA)
     try:
-        text = asking.ask(run.store, providers.configured(), *question, lambda reply: validated(group, reply))
+        text = models.ask(run.store, providers.configured(), prompt, lambda reply: validated(group, reply))
     except Unavailable:
         raise
     except ModelError:
@@ -224,12 +221,72 @@ def _rewrite(run: Run, group: tuple[Item, ...]) -> str:
 def _apply(run: Run, group: tuple[Item, ...], text: str) -> str:
     keeper = group[0]
     # Words that one of them has already are no more the model's than they were.
-    author = next((item for item in group if item.text == text), keeper.but(origin=INFERRED))
+    author = next((item for item in group if item.text == text), keeper.but(origin=Origin.INFERRED))
     if not all(gate.prevails(write.stated(author, run.now), item) for item in group):
-        write.add_conflict(run.store, keeper, text, MODEL, run.now)
+        write.add_conflict(run.store, keeper, text, Source.MODEL, run.now)
         return "proposed"
     if len(group) > 1:
         write.merge(run.store, keeper, group[1], run.now, text=text)
     else:  # it stays as old as it was
         write.replace(run.store, keeper, write.stated(keeper.but(text=text), round(keeper.updated_at + 1e-6, 6)))
     return "reworded"
+
+
+Pair = tuple[Item, Item]
+
+CONFLICT, DUPLICATE, PROPOSAL = "conflict", "duplicate", "proposal"
+DISTINCT = "differs_from"  # any link between two items says that both are wanted; this one says no more
+MOST_PAIRS = 200  # of each kind
+_REVIEW_FILTERS = {
+    End.WITHDRAWN: read.Filter(kind=KNOWLEDGE_KINDS, ended=End.WITHDRAWN),
+    "doubted": read.Filter(kind="fact", is_rule=True, project="", origin=(Origin.AGENT, Origin.FILE, Origin.INFERRED)),
+    "pending": read.Filter(kind="decision", status="pending"),
+    "extracted": read.Filter(kind=KNOWLEDGE_KINDS, source=(Source.LIVE, Source.TRANSCRIPT, Source.MODEL)),
+}
+
+
+class Cases(NamedTuple):
+    first: list[list[Item]]  # each is one item to judge, or two to compare
+    total: int
+
+
+def note_pairs(store: Store, found: dict[str, list[Pair]]) -> None:
+    """Keep pairs for review by rows and times only, so that a pair leaves the list when either item changes."""
+    entries = [[kind, *_state(pair)] for kind, pairs in found.items() for pair in pairs]
+    state.put(store, "review", entries)
+
+
+def cases_by_reason(store: Store, limit: int) -> dict[str, Cases]:
+    """Return, for each reason, the first cases to review and their number. An item waits for one reason only."""
+    disputed = reports.disputed(store)
+    noticed = {PROPOSAL: [[item] for item in disputed], CONFLICT: [], DUPLICATE: []}
+    for kind, *noted in state.get(store, "review", []):
+        pair = [item for n, _ in noted for item in read.by_rows(store, [n])]
+        if _state(pair) == noted and not links.are_linked(store, *pair):
+            noticed[kind].append(pair)
+    found = {reason: Cases(cases[:limit], len(cases)) for reason, cases in noticed.items()}
+    listed, now = {item.n for item in disputed}, clock.now()
+    for reason, only in _REVIEW_FILTERS.items():
+        rows = reports.rows(store, only if reason == End.WITHDRAWN else only.also(current=now))
+        rows = [n for n in rows if n not in listed]
+        found[reason] = Cases([[item] for item in read.fetch(store, rows[:limit])], len(rows))
+        listed.update(rows)
+    return found
+
+
+def cases_waiting(store: Store) -> int:
+    """Return how many cases wait."""
+    return sum(cases.total for cases in cases_by_reason(store, 0).values())
+
+
+def dismiss(store: Store, item: Item, other: Item | None) -> None:
+    """Keep an item as it is, against the values that were proposed for it or beside the `other` item."""
+    with store.writing():
+        if other is None:
+            write.clear_conflicts(store, read.reload(store, item))
+        else:
+            links.add(store, read.reload(store, item), DISTINCT, read.reload(store, other))
+
+
+def _state(pair: Pair | list[Item]) -> list[list[float]]:
+    return [[item.n, item.updated_at] for item in pair]

@@ -1,4 +1,4 @@
-"""`optimize`: a table of steps, each of which reports what it did as a few named figures."""
+"""Run the steps of `optimize`, each of which reports what it did as a few named figures."""
 
 from __future__ import annotations
 
@@ -8,37 +8,38 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from .. import clock
-from ..capture import embedding, importing, scrubbing, spool, syncing, worker
+from ..capture import importing, scrubbing, spool, syncing, worker
 from ..errors import AgyMemoryError
 from ..hosts import wiring
 from ..item import Record
 from ..llm.embedding import configured
 from ..results import LastRun, Optimized
-from ..store import backups, cache, forget, index, queue, read, repair, reports, state, upgrade, usage
+from ..store import backups, cache, forget, index, queue, read, repair, reports, state, upgrade, usage, vectors
+from ..store.caller import Caller
 from ..store.database import Store
-from . import aging, duplicates, promotion, pruning, review, status
+from . import aging, duplicates, status
+from .duplicates import CONFLICT, DUPLICATE
 from .run import Run, exclusively
 
 MOST_SIZES = 400  # days for which the file's size is remembered
 
 
 def optimize(run: Run) -> Optimized:
-    """Without a backup nothing else happens. Any later step may fail: it is named in `failed`, and the rest go on."""
+    """Back up, then run each step. One that fails is named in `failed`, and the rest go on."""
     began, path = time.monotonic(), run.store.path
     is_dry = run.dry_run
     # Where there is no memory yet, none is created.
-    run.dry_run |= not os.path.exists(path) and not run.imports and not spool.count_strays(run.store)["spooled"]
+    run.dry_run |= not os.path.exists(path) and not run.imports and not spool.count_waiting(run.store)["spooled"]
     with nullcontext() if run.dry_run else exclusively(path):
-        done, failed, size = {"backup": _back_up(run)}, {}, reports.file_size(path)
+        done, failed, size = {"backup": _back_up(run)}, {}, reports.file_size(run.store)
         for name, step in STEPS.items():
             try:
                 done[name] = step(run)
             except (AgyMemoryError, OSError) as error:
                 failed[name] = str(error)
         seconds = round(time.monotonic() - began, 2)
-        run.write(
-            lambda store: _note(store, run.now, {"at": clock.iso(run.now), "seconds": seconds, "failed": [*failed]})
-        )
+        summary: LastRun = {"at": clock.iso(run.now), "seconds": seconds, "failed": [*failed]}
+        run.write(lambda store: _note(store, run.now, summary))
     with run.store.reading() as store:
         return {
             "at": clock.iso(run.now),
@@ -67,13 +68,14 @@ def _back_up(run: Run) -> Record:
 
 
 def _collect(run: Run) -> Record:
-    return spool.count_strays(run.store) if run.dry_run else spool.collect_strays(run.store)
+    return spool.count_waiting(run.store) if run.dry_run else spool.store_waiting(run.store)
 
 
 def _import(run: Run) -> Record:
     if not run.imports:
         return {}
-    results = {host: importing.run(run.store, None, host, dry_run=run.dry_run) for host in wiring.set_up()}
+    caller = Caller(run.store, run.project)
+    results = {host: importing.run(caller, None, host, dry_run=run.dry_run) for host in wiring.connected_hosts()}
     added = {host: result["outcomes"].get("added", 0) for host, result in results.items()}
     return {"added": added, "problems": [problem for result in results.values() for problem in result["problems"]]}
 
@@ -97,16 +99,16 @@ def _merge(run: Run) -> Record:
     merged, by_model = duplicates.merge_exact(run), {}
     found = duplicates.similar(run.store)
     if run.consolidate:
-        merged += duplicates.merge_near(run, _left(run, found[review.DUPLICATE], merged))
-        by_model = duplicates.ask_model(run, _left(run, found[review.DUPLICATE], merged))
-    found = {kind: _left(run, pairs, merged)[: review.MOST_PAIRS] for kind, pairs in found.items()}
-    run.write(lambda store: review.remember(store, found))
-    lists = {"merged": merged, "near_duplicates": found[review.DUPLICATE], "possible_conflicts": found[review.CONFLICT]}
+        merged += duplicates.merge_near(run, _left(run, found[DUPLICATE], merged))
+        by_model = duplicates.ask_model(run, _left(run, found[DUPLICATE], merged))
+    found = {kind: _left(run, pairs, merged)[: duplicates.MOST_PAIRS] for kind, pairs in found.items()}
+    run.write(lambda store: duplicates.note_pairs(store, found))
+    lists = {"merged": merged, "near_duplicates": found[DUPLICATE], "possible_conflicts": found[CONFLICT]}
     return {name: [[item.id for item in pair] for pair in pairs] for name, pairs in lists.items()} | by_model
 
 
-def _left(run: Run, pairs: list[review.Pair], merged: list[review.Pair]) -> list[review.Pair]:
-    """The pairs of which neither has gone, or in a dry run would have, as they are now."""
+def _left(run: Run, pairs: list[duplicates.Pair], merged: list[duplicates.Pair]) -> list[duplicates.Pair]:
+    """Return the pairs of which neither has gone, or in a dry run would have, as they are now."""
     gone = {twin.n for _, twin in merged}
     present = {item.n: item for item in read.fetch(run.store, list({item.n for pair in pairs for item in pair} - gone))}
     return [(present[one.n], present[other.n]) for one, other in pairs if one.n in present and other.n in present]
@@ -115,8 +117,9 @@ def _left(run: Run, pairs: list[review.Pair], merged: list[review.Pair]) -> list
 def _embed(run: Run) -> Record:
     if not (embedder := configured(run.embed)):
         return {}
-    filled = 0 if run.dry_run else embedding.fill(run.store, embedder, run.progress)
-    coverage = embedding.coverage(run.store, embedder)
+    filled = 0 if run.dry_run else worker.fill_vectors(run.store, embedder, run.progress)
+    with run.store.reading() as store:
+        coverage = vectors.coverage(store, embedder.name)
     return {"filled": filled, "missing": coverage["items"] - coverage["embedded"]}
 
 
@@ -127,14 +130,14 @@ def _check_keywords(run: Run) -> Record:
 
 def _expire(run: Run) -> Record:
     with run.store.reading() as store:
-        expired = reports.expired_replies(store, run.now)
+        expired = cache.count_expired(store, run.now)
     run.write(lambda store: cache.prune(store, run.now))
     run.write(lambda store: usage.drop_handed(store, run.now))
     return {"expired": expired}
 
 
 def _index(run: Run) -> Record:
-    """A rebuild keeps writers waiting, so it is only for an index that does not add up."""
+    """Bring the index up to date. A rebuild keeps writers waiting, so it is only for one that does not add up."""
     if not run.dry_run:
         upgrade.finish(run.store)
     with run.store.reading() as store:
@@ -146,14 +149,15 @@ def _index(run: Run) -> Record:
 
 
 def _compact(run: Run) -> Record:
-    """VACUUM keeps writers waiting too. Unless forgotten bytes are left in the file, it waits for a run without any."""
-    run.until_done(index.merge_some)
+    """Compact the file. VACUUM blocks writers, so it waits for a run without any, unless forgotten bytes are left."""
+    if not run.dry_run:
+        run.store.repeat(index.merge_some)
     with run.store.reading() as store:
         is_due, pays = bool(forget.scrub_due_since(store)), repair.vacuum_pays(store)
     if run.dry_run:
         return {"vacuumed": is_due or pays}
     if is_due:
-        scrubbing.insist(run.store)
+        scrubbing.scrub_or_fail(run.store)
     if is_due or not pays:
         return {"vacuumed": is_due}
     if repair.data_version(run.store) != run.data_version:
@@ -176,8 +180,8 @@ STEPS: dict[str, Callable[[Run], Record]] = {
     "queue": _drain,
     "age": _age,
     "merge": _merge,
-    "promote": promotion.promote,
-    "prune": pruning.prune,
+    "promote": aging.promote,
+    "prune": aging.prune,
     "sync": _sync,
     "vectors": _embed,  # after pruning, so that nothing is embedded only to go
     "keywords": _check_keywords,

@@ -1,4 +1,4 @@
-"""`projects`: lists them, merges or renames them by hand, and finds those that have lost their folder."""
+"""List the projects, merge or rename them by hand, and find those that have lost their folder."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from .. import clock
 from ..errors import AgyMemoryError, UsageError, did_you_mean
 from ..project import EVERY, GLOBAL, Place
 from ..results import Project
-from ..store import pauses, project_names, projects
+from ..store import checkouts, pauses, projects
+from ..store.caller import Caller
 from ..store.database import Store
 
 
 def listed(store: Store) -> list[Project]:
-    """The last used first."""
+    """Return the projects, the last used first."""
     with store.reading():
         return [
             {
@@ -21,11 +22,21 @@ def listed(store: Store) -> list[Project]:
                 "items": items,
                 "bytes": size,
                 "last_used": clock.iso(at),
-                "former_names": project_names.former(store, name),
+                "former_names": checkouts.former_names(store, name),
                 "is_gone": name.startswith("/") and not os.path.isdir(name),
             }
             for name, items, size, at in projects.sizes(store)
         ]
+
+
+def listed_after_merge(caller: Caller, old: str | None, new: str | None) -> list[Project]:
+    """Return the projects, after merging the two that a caller names, if any."""
+    if (old is None) != (new is None):
+        raise UsageError("Give both --merge and --into, or neither.")
+    if old is not None:
+        is_stored = any(each["project"] == old for each in listed(caller.store))
+        merge(caller.store, old if is_stored else caller.project(old), caller.home(new))
+    return listed(caller.store)
 
 
 def merge(store: Store, old: str, new: str, *, is_paused: bool | None = None) -> None:
@@ -36,9 +47,8 @@ def merge(store: Store, old: str, new: str, *, is_paused: bool | None = None) ->
     """
     names = [each["project"] for each in listed(store)]
     if old not in names:
-        raise AgyMemoryError(
-            f"There is no project {old!r:.200}.{did_you_mean(old, names) or ' `projects` lists them.'}"
-        )
+        hint = did_you_mean(old, names) or " `projects` lists them."
+        raise AgyMemoryError(f"There is no project {old!r:.200}.{hint}")
     if new in (GLOBAL, EVERY, old):
         raise UsageError("Name another project for it: a name, or a folder other than your home.")
     with store.writing():
@@ -51,7 +61,7 @@ def merge(store: Store, old: str, new: str, *, is_paused: bool | None = None) ->
         if held and is_paused:
             pauses.begin(store, pauses.of_project(new, now, max(pause.ended for pause in held)))
         if not old.startswith("/"):  # for every clone, also those to come
-            project_names.note(store, old, "", new, clock.now())
+            checkouts.note_name(store, old, "", new, clock.now())
 
 
 def pauses_of(store: Store, *names: str) -> list[pauses.Pause]:
@@ -60,7 +70,7 @@ def pauses_of(store: Store, *names: str) -> list[pauses.Pause]:
 
 
 def orphans(store: Store, here: str) -> list[str]:
-    """The projects that the working directory's may have been: at its path, or of its name in a folder that is gone.
+    """Return the projects that this folder's may have been: at its path, or of its name in a folder that is gone.
 
     While it has no memories of its own, so may the last used of those that are gone.
     """

@@ -1,4 +1,4 @@
-"""The benchmarks that scripts/bench runs. Each module has a `main` that takes its arguments."""
+"""Hold the benchmarks that scripts/bench runs. Each module has a `main` that takes its arguments."""
 
 from pathlib import Path
 

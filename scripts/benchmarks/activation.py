@@ -1,4 +1,4 @@
-"""Half a year of simulated use, to see which parts of activation help. The figure is how often the first hit is right.
+"""Simulate half a year of use, to see which parts of activation make the first hit right more often.
 
 The user runs 24 services, half with a product's name and half with an everyday one. Each has five facts, a linked
 host, and a supplier whom nothing stored connects with it. Five services interest the user at a time, and one of those
@@ -99,7 +99,7 @@ def records(rng: random.Random) -> Iterator[Record]:
 
 
 def conversation(rng: random.Random, service: int) -> Iterator[tuple[str, str]]:
-    """Prompts, each with the key that is meant, if any is."""
+    """Make up prompts, each with the key that is meant, if any is."""
     if rng.random() < 0.15:
         other = rng.randrange(SERVICES)
         yield from ((f"{tool(other)} hangs", f"tool.{other}"), ("what is the address?", host(other)))

@@ -1,11 +1,11 @@
-"""What we measure against: one FTS5 table with the Porter stemmer, asked for any of a prompt's words, by BM25."""
+"""Provide the baseline: one FTS5 table with the Porter stemmer, asked for any of a prompt's words, by BM25."""
 
 import re
 import sqlite3
 from collections.abc import Iterable
 
 from _agy_memory.item import Record
-from _agy_memory.text import stopwords
+from _agy_memory.text import lexicon
 
 
 class PlainFts5:
@@ -30,4 +30,4 @@ class PlainFts5:
         self.connection.close()
 
 
-_STOP_WORDS = stopwords.ENGLISH | stopwords.GERMAN
+_STOP_WORDS = lexicon.ENGLISH_STOPS | lexicon.GERMAN_STOPS

@@ -14,7 +14,7 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-from _agy_memory.interfaces.web import routes
+from _agy_memory.interfaces.web import access, server
 from _agy_memory.item import Record, Value
 from _agy_memory.store.opening import File
 from agy_memory import Memory
@@ -27,7 +27,7 @@ COMMONEST = ["server", "backup", "port", "deploy", "database", "photos"]
 
 
 def records() -> Iterator[Record]:
-    """Words and link targets follow Zipf's law, so there are common words and hubs."""
+    """Make up records whose words and link targets follow Zipf's law, so that there are common words and hubs."""
     chance, syllables = random.Random(1), [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
     words = COMMONEST + ["".join(chance.choices(syllables, k=3)) for _ in range(20_000)]
     zipf, nodes = list(accumulate(1 / (rank + 3) for rank in range(len(words)))), range(COUNTS["entity"])
@@ -54,7 +54,7 @@ def records() -> Iterator[Record]:
 
 def call(path: str, name: str, given: Record) -> Value:
     with File(path) as store:
-        return routes.call(routes.Visit(store, ""), name, given)
+        return server.call_route(access.Visit(store, ""), name, given)
 
 
 def messages(count: int) -> Iterator[Record]:

@@ -1,4 +1,4 @@
-"""Recall on labelled data, beside plain FTS5.
+"""Measure recall on labelled data, beside plain FTS5.
 
 A file holds one corpus as JSON, or one a line (.jsonl, .jsonl.xz): {"name", "records", "queries"}. A query has
 `kind`, `query` and `expect` (keys), and may have `forbid` (keys) and `now`.
@@ -57,7 +57,7 @@ def main(arguments: list[str]) -> None:
 
 
 def measure(corpus: Record, ours: Tally, plain: Tally) -> None:
-    """A corpus in which some queries expect nothing tests `prefetch`; any other, the first ten hits of `search`."""
+    """Measure `prefetch` if some of the corpus's queries expect nothing, and else the first ten hits of `search`."""
     as_prompt = not all(query["expect"] for query in corpus["queries"])
     with filled(corpus) as memory, closing(PlainFts5(":memory:", corpus["records"])) as baseline:
         for query in corpus["queries"]:
@@ -74,13 +74,13 @@ def asked_at(query: Record) -> datetime | None:
 
 
 def share_found(memory: Memory, query: Record) -> float:
-    """The share of a query's labelled messages among the first ten hits of `search`."""
+    """Return the share of a query's labelled messages among the first ten hits of `search`."""
     found = {hit.id for hit in memory.search(query["query"], 10, asked_at(query))}
     return len(found & set(query["expect"])) / len(set(query["expect"]))
 
 
 def is_answered(query: Record, found: list[str]) -> bool:
-    """All that is expected is in the first five, with no twin before it; for an identifier, with none at all."""
+    """Tell whether all that is expected is in the first five with no twin before it, or for an identifier with none."""
     expected, twins = set(query["expect"]), set(query.get("forbid", ()))
     if not expected:
         return not found

@@ -44,7 +44,7 @@ Scores = dict[str, list[float]]
 
 
 class Clock:
-    """Stands in for `time.time`."""
+    """Stand in for `time.time`."""
 
     def __init__(self, now: float) -> None:
         self.now = now
@@ -58,7 +58,7 @@ class Clock:
 
 
 class Host:
-    """One conversation as Claude Code runs it: the hooks that `setup` registered, and a transcript that grows."""
+    """Play one conversation as Claude Code does: run the hooks that `setup` registered, and extend a transcript."""
 
     def __init__(self, home: Path, session: str, clock: Clock) -> None:
         self._hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
@@ -100,7 +100,7 @@ class Host:
 
 
 class Quotations:
-    """Tells which earlier messages a text quotes."""
+    """Tell which earlier messages a text quotes."""
 
     def __init__(self) -> None:
         self._holders: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -116,13 +116,13 @@ class Quotations:
         return Counter({key: count for key, count in shared.items() if count >= self._enough[key]})
 
     def by_line(self, text: str) -> Iterator[set[str]]:
-        """For each line that quotes something, the messages that it shares the most with."""
+        """Find, for each line that quotes something, the messages that it shares the most with."""
         for shared in filter(None, map(self.within, text.splitlines())):
             yield {key for key, count in shared.items() if count == max(shared.values())}
 
 
 class Replay:
-    """One history, played in a home of its own."""
+    """Play one history in a home of its own."""
 
     def __init__(self, history: Record, home: Path, clock: Clock) -> None:
         self.scores: Scores = defaultdict(list)
@@ -177,7 +177,7 @@ class Replay:
         self.scores["lasting"] += [key in kept for key in self._lasting]
 
     def _sources(self, state: Record) -> set[str]:
-        """The prompts that a stored value came from: with most of its words in that turn, or verbatim."""
+        """Find the prompts that a stored value came from: with most of its words in that turn, or verbatim."""
         at = datetime.fromisoformat((state.get("updated_at") or state["at"]).replace("Z", "+00:00")).timestamp()
         stored, found = _words(state["text"]), set()
         for key, (text, began, ended) in self._prompts.items():
@@ -188,7 +188,7 @@ class Replay:
         return found
 
     def _ask(self) -> None:
-        """Each question in a new conversation, on a copy of the store that knows none of the others."""
+        """Ask each question in a new conversation, on a copy of the store that knows none of the others."""
         store, saved = self._home / ".gemini", self._home / "saved"
         shutil.copytree(store, saved, ignore=shutil.ignore_patterns("archive"))
         for number, ask in enumerate(self._labels["asks"]):
@@ -237,7 +237,7 @@ def replay(history: Record, log: Path | None) -> Scores:
 
 
 def run(words: list[str], stdin: str = "") -> str:
-    """What a command prints. It runs in this process, which spares each hook its start."""
+    """Return what a command prints. It runs in this process, which spares each hook its start."""
     sent = TextIOWrapper(BytesIO(stdin.encode(errors="replace")))
     with mock.patch("sys.stdin", sent), redirect_stdout(StringIO()) as printed:
         cli.main(words)

@@ -1,4 +1,4 @@
-"""What a cross-encoder adds to `search` as its reranker. The files are those of `scripts/bench recall`.
+"""Measure what a cross-encoder adds to `search` as its reranker. The files are those of `scripts/bench recall`.
 
 It needs the package sentence-transformers, which the product does not. The deadline is lifted, so the machine's speed
 does not count.
@@ -23,7 +23,7 @@ MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 class CrossEncoder:
-    """The model as a reranker. Its scores are kept, since a run takes many minutes."""
+    """Rerank with the model. Its scores are kept, since a run takes many minutes."""
 
     def __init__(self, name: str, cache: str) -> None:
         self._name, self._model = name, importlib.import_module("sentence_transformers").CrossEncoder(name)
@@ -63,7 +63,7 @@ def main(arguments: list[str]) -> None:
 
 
 def shares(path: Path, model: CrossEncoder, every: int) -> Iterator[tuple[float, float]]:
-    """For each query, the share of its labelled messages in the first ten hits, without the reranker and with it."""
+    """Give each query's share of labelled messages in the first ten hits, without the reranker and with it."""
     numbers = count()
     for corpus in corpora(path):
         with filled(corpus) as plain, Memory(plain.path, rerank=model) as reranked:

@@ -1,4 +1,4 @@
-"""How many made-up secrets are caught, and how many harmless lines of real conversations are changed."""
+"""Count how many made-up secrets are caught, and how many harmless lines of real conversations are changed."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _WORDS = "kettle otter Maple sunrise Pickle tundra Falcon velvet marmot Cobalt".
 
 
 def made_up(sort: str, random: Random) -> str:
-    """A secret of one of the sorts that the settings ask for."""
+    """Make up a secret of one of the sorts that the settings ask for."""
     first, second = random.sample(_WORDS, 2)
     return {
         "password": f"{first}{random.choice(['', '-', '!', '#'])}{second[:4]}{random.randint(10, 999)}",
@@ -31,7 +31,7 @@ def made_up(sort: str, random: Random) -> str:
 
 
 def tried(seed: int) -> Iterator[tuple[str, str, bool]]:
-    """Each setting's group, its text with a secret in it, and whether no four characters of the secret are left."""
+    """Give each setting's group, its text with a secret in it, and whether no four characters of that are left."""
     random = Random(seed)
     for setting in map(json.loads, SETTINGS.read_text("utf-8").splitlines()):
         secret = made_up(setting["value"], random)
@@ -41,7 +41,7 @@ def tried(seed: int) -> Iterator[tuple[str, str, bool]]:
 
 
 def changed_lines(text: str) -> list[str]:
-    """The lines of a text that redaction does not leave as they are."""
+    """Return the lines of a text that redaction changes."""
     left = set(redact(text).splitlines())
     return [line for line in text.splitlines() if line not in left]
 

@@ -1,4 +1,4 @@
-"""Speed on a made-up store of half facts and half messages, beside a bare FTS5 query for four words."""
+"""Measure speed on a made-up store of half facts and half messages, beside a bare FTS5 query for four words."""
 
 import argparse
 import os
@@ -24,7 +24,7 @@ STORED = "2026-01-01T00:00:00Z"  # long enough ago that each hit is recorded as 
 
 
 class World:
-    """50,000 invented words that occur by Zipf's law. Each item is made from its number alone, so none is kept."""
+    """Invent 50,000 words that occur by Zipf's law. Each item is made from its number alone, so none is kept."""
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -49,7 +49,7 @@ class World:
                 yield {"kind": "fact", "id": f"k{n}", "text": f"{text} {address(n)}", "at": STORED}
 
     def prompts(self, rng: random.Random) -> dict[str, tuple[str, str]]:
-        """By kind, a prompt and the key that answers it."""
+        """Give a prompt of each kind, and the key that answers it."""
         words, typo, exact, long = (rng.randrange(0, self.size, 2) for _ in range(4))
         rare, other = sorted(set(self.words_of(typo)), key=self.ranks.__getitem__)[:-3:-1]
         return {
@@ -110,7 +110,7 @@ def address(n: int) -> str:
 
 
 def timed(call: Callable[[], object]) -> float:
-    """In milliseconds."""
+    """Time a call, in milliseconds."""
     started = time.perf_counter()
     call()
     return 1000 * (time.perf_counter() - started)

@@ -1,4 +1,4 @@
-"""`prefetch` and the hooks as whole processes, beside a Python that only imports sqlite3 (for hooks, json too).
+"""Time `prefetch` and the hooks as whole processes, beside a Python that only imports sqlite3 (for hooks, json too).
 
 The store is that of `speed`. Each prompt has a hit, which counts as a use. Each hook runs in the middle of a
 conversation in a git checkout: it also weighs the turn before, reads the transcript if it must, and keeps the prompt.
@@ -47,7 +47,7 @@ YEAR = 250 * 200  # edits and commands: working days, times those of a day
 
 
 class Runner:
-    """Runs Python in a bare venv, so that no installed package adds to either side."""
+    """Run Python in a bare venv, so that no installed package adds to either side."""
 
     def __init__(self, folder: Path, database: Path) -> None:
         venv.create(folder / "venv", symlinks=True)
@@ -61,7 +61,7 @@ class Runner:
 
 
 class Chat:
-    """Plays a host."""
+    """Play a host."""
 
     def __init__(self, run: Runner, host: Host, session: str, project: Path) -> None:
         self._run, self._host, self._steps = run, host, count()
@@ -69,7 +69,7 @@ class Chat:
         self._fields = {"session": session, "folder": str(project), "transcript": str(self._transcript)}
 
     def turn(self, prompt: str, expect: str) -> float:
-        """How long the hook before it takes."""
+        """Play a turn, and return how long the hook before it takes."""
         self._log("USER_INPUT", prompt)
         took = timed(partial(self._hook, PROMPT, expect, prompt=prompt))
         self._log("PLANNER_RESPONSE", REPLY)
@@ -77,7 +77,7 @@ class Chat:
         return took
 
     def use(self, kind: str, database: Path) -> float:
-        """How long the hook after one of Claude Code's tools takes."""
+        """Use one of Claude Code's tools, and return how long the hook after it takes."""
         n, (event, tool, arguments, error) = next(self._steps), TOOL_CALLS[kind]
         payload = {"session_id": self._fields["session"], "cwd": self._fields["folder"], "tool_use_id": f"call{n}"}
         filled = {name: value.format(n=n) for name, value in arguments.items()}
@@ -91,7 +91,7 @@ class Chat:
         self._run(SCRIPT, "hook", self._host.name, event, stdin=json.dumps(payload), expect=expect)
 
     def _log(self, kind: str, content: str) -> None:
-        """In agy's form, since no other host's prompt hook reads more than the bytes."""
+        """Extend the transcript in agy's form, since no other host's prompt hook reads more than the bytes."""
         with self._transcript.open("a") as file:
             print(json.dumps({"step_index": next(self._steps), "type": kind, "content": content}), file=file)
 
@@ -111,7 +111,7 @@ def main(arguments: list[str]) -> None:
 
 
 def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
-    """A name, its time and that of the bare import. One more round comes first, to fill the caches."""
+    """Yield a name, its time and that of the bare import. One more round comes first, to fill the caches."""
     world = World(20_000)
     with Memory(database := folder / "memory.db") as memory:
         memory.import_records(world.records())
@@ -154,7 +154,7 @@ def samples(folder: Path, rounds: int) -> Iterator[tuple[str, float, float]]:
 
 
 def year_of_work(project: str) -> Iterator[Record]:
-    """Events as the hooks log them, on the same files and with the same errors as the timed calls."""
+    """Make up events as the hooks log them, on the same files and with the same errors as the timed calls."""
     for n in range(YEAR):
         origin = {"agent": "claude", "session": f"work{n // 100}", "project": project}
         action = Action("", [f"src/module{n % 300}.py"]) if n % 3 == 0 else Action(f"make check JOBS={n % 300}")

@@ -1,4 +1,4 @@
-"""What `sync` costs for the same changes, in a small store and in a large one."""
+"""Measure what `sync` costs for the same changes, in a small store and in a large one."""
 
 import argparse
 import tempfile

@@ -24,7 +24,7 @@ CUES = ["We decided to use {}.", "The {} job failed with a timeout.", "I fixed t
 
 
 class Talk:
-    """Seeded prose of invented words, in which one sentence in fifty tells of an event or a fact."""
+    """Make seeded prose of invented words, in which one sentence in fifty states an event or a fact."""
 
     def __init__(self) -> None:
         self.world, self.rng = World(0), random.Random(0)
@@ -40,7 +40,7 @@ class Talk:
 
 
 def claude_code(talk: Talk) -> Iterator[str]:
-    """As in real use, most of it is the output of tools."""
+    """Make a transcript that is mostly the output of tools, as in real use."""
     for turn in count():
         call = [{"type": "tool_use", "id": f"t{turn}", "name": "Bash", "input": {"command": talk.sentence()}}]
         result = [{"type": "tool_result", "tool_use_id": f"t{turn}", "content": talk.text(30)}]
@@ -52,7 +52,7 @@ def claude_code(talk: Talk) -> Iterator[str]:
 
 
 def chatgpt(talk: Talk) -> Iterator[str]:
-    """One array on one line, of which nearly all is stored: the most work that a megabyte can be."""
+    """Make one array on one line, of which nearly all is stored: the most work that a megabyte can be."""
     for number in count():
         mapping = {}
         for step in range(20):
@@ -80,7 +80,7 @@ def write(path: Path, shape: str, megabytes: float) -> None:
 
 
 def measure(path: Path) -> tuple[int, float, float]:
-    """The turns in the file, the seconds of processor time, and the most megabytes in use."""
+    """Return the turns in the file, the seconds of processor time, and the most megabytes in use."""
     command = [sys.executable, str(ROOT / "agy_memory.py"), "import", str(path), "--db", f"{path}.db", "--json"]
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, stdout=output)

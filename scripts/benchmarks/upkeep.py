@@ -1,4 +1,4 @@
-"""How long `optimize` takes on a made-up store, and how long an agent in another process waits meanwhile."""
+"""Measure how long `optimize` takes on a made-up store, and how long an agent in another process waits meanwhile."""
 
 import argparse
 import multiprocessing
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> None:
 
 
 def records(world: World) -> Iterator[Record]:
-    """Half of the messages are the user's, and the first items come twice."""
+    """Make up records, in which half of the messages are the user's and the first items come twice."""
     for n, record in enumerate(world.records()):
         yield record | ({"speaker": "user" if n % 4 == 1 else "assistant"} if record["kind"] == "message" else {})
     twins = islice(world.records(), 4, world.size // 50, 2)

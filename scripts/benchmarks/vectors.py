@@ -1,4 +1,4 @@
-"""What vectors add to recall, and what they cost.
+"""Measure what vectors add to recall, and what they cost.
 
 A suite is a JSON Lines file, plain or .xz, of corpora: {"records": [...], "queries": [{"query", "expect", "now"}]}.
 """
@@ -22,7 +22,7 @@ from time import perf_counter, process_time
 from typing import Any, TypeVar
 
 import agy_memory
-from _agy_memory.capture.embedding import BATCH, fill
+from _agy_memory.capture.worker import BATCH, fill_vectors
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.item import HISTORY
 from _agy_memory.llm.embedding import SETTING, Embedder, Vector, configured
@@ -69,7 +69,7 @@ def main(arguments: list[str]) -> None:
 
 
 def named(name: str) -> Embedder:
-    """The setting is left off, so that a Memory has vectors only where it is given the embedder."""
+    """Return the embedder and leave the setting off, so that a Memory has vectors only where it is given one."""
     os.environ[SETTING] = name
     embedder = configured()
     os.environ[SETTING] = "none"
@@ -77,7 +77,7 @@ def named(name: str) -> Embedder:
 
 
 def recall(suite: Path, embedder: Embedder) -> None:
-    """The mean share of a question's labelled messages among the first ten hits of `search`."""
+    """Measure the mean share of a question's labelled messages among the first ten hits of `search`."""
     without: list[float] = []
     with_vectors: list[float] = []
     for corpus in corpora(suite):
@@ -85,31 +85,31 @@ def recall(suite: Path, embedder: Embedder) -> None:
             plain.import_records(corpus["records"])
             without += (share_found(plain, query) for query in corpus["queries"])
             with Memory(plain.path, embed=embedder.function) as memory:
-                fill(memory._store, configured(embedder.function) or embedder)
+                fill_vectors(memory._store, configured(embedder.function) or embedder)
                 with_vectors += (share_found(memory, query) for query in corpus["queries"])
     print(f"{suite.name}: recall@10 {mean(without):.3f} without vectors, {mean(with_vectors):.3f} with", flush=True)
 
 
 def speed(suites: list[Path], embedder: Embedder, size: int) -> None:
-    """On the suites' first `size` distinct texts, with questions taken evenly from all of theirs."""
+    """Measure speed on the suites' first `size` distinct texts, with questions taken evenly from all of theirs."""
     everything = [corpus for suite in suites for corpus in corpora(suite)]
     texts = list(dict.fromkeys(record["text"] for corpus in everything for record in corpus["records"]))[:size]
     questions = [case["query"] for corpus in everything for case in corpus["queries"]]
     questions = questions[:: len(questions) // QUERIES or 1][:QUERIES]
     with TemporaryDirectory() as folder, Memory(f"{folder}/memory.db") as memory:
         memory.import_records({"kind": "message", "id": str(n), "text": text} for n, text in enumerate(texts))
-        fill(memory._store, embedder)
+        fill_vectors(memory._store, embedder)
         compare_with_loop(memory._store, embedder, [embedder.query(question)[1] for question in questions])
         time_new_processes(memory.path, embedder, questions[0])
 
 
 def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -> None:
-    """In processor time. The loop has the unrounded vectors in memory, at length 1. The shortlist reads the file."""
+    """Compare the shortlist, which reads the file, with a loop over exact vectors in memory, in processor time."""
     with store.reading():
-        items = read.after(store, 0, limit=-1)
+        items = list(read.walk(store))
     exact: dict[int, Vector] = {}
     for batch in (items[start : start + BATCH] for start in range(0, len(items), BATCH)):
-        _, made = embedder.documents([vectors.wording(item) for item in batch])
+        _, made = embedder.documents([vectors.embedded_text(item) for item in batch])
         exact |= {item.n: vector for item, vector in zip(batch, made, strict=True)}
 
     def loop(query: Vector) -> dict[int, float]:
@@ -135,7 +135,7 @@ def compare_with_loop(store: Store, embedder: Embedder, queries: list[Vector]) -
 
 
 def time_new_processes(path: str, embedder: Embedder, question: str) -> None:
-    """The best of several runs each. These commands call the embedder itself, not the cache."""
+    """Take the best of several runs each. These commands call the embedder itself, not the cache."""
     program = Path(agy_memory.__file__)
 
     def run(words: list[str], embed: str = "none") -> str:

@@ -1,4 +1,4 @@
-"""What the checks share: their result, child processes, a watch for hangs, and what a sound memory is."""
+"""Provide what the checks share: their result, child processes, a watch for hangs, and what a sound memory is."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Outcome:
 
     @contextmanager
     def trying(self, case: str) -> Iterator[None]:
-        """Any exception is a fault of this case, and the check goes on."""
+        """Count any exception as a fault of this case, and go on."""
         try:
             yield
         except (Exception, Hang) as error:
@@ -43,7 +43,7 @@ class Outcome:
 
 
 class Hang(BaseException):
-    """No Exception, so that the product's own handlers let it pass."""
+    """Report a hang. It is no Exception, so that the product's own handlers let it pass."""
 
 
 def described(error: BaseException) -> str:
@@ -53,7 +53,7 @@ def described(error: BaseException) -> str:
 
 @contextmanager
 def within(seconds: float) -> Iterator[None]:
-    """Raises Hang after so much processor time, which a busy machine does not use up."""
+    """Raise Hang after so much processor time, which a busy machine does not use up."""
 
     def stop(*_: object) -> None:
         raise Hang(f"not done after {seconds} s")
@@ -69,13 +69,13 @@ def within(seconds: float) -> Iterator[None]:
 
 @contextmanager
 def quietly() -> Iterator[StringIO]:
-    """Gathers all that is printed."""
+    """Gather all that is printed."""
     with redirect_stdout(StringIO()) as printed, redirect_stderr(printed):
         yield printed
 
 
 class Child:
-    """A fork of this process, which must have no database open. What `job` tells us survives its death."""
+    """Fork this process, which must have no database open. What `job` reports survives the fork's death."""
 
     def __init__(self, job: Callable[[Tell], object]) -> None:
         self._told = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
@@ -95,7 +95,7 @@ class Child:
         return self.wait()
 
     def wait(self) -> list[Value]:
-        """All that it told. Raises if the job did."""
+        """Return all that the job reported, or raise if it did."""
         code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
         self.was_killed = code == -signal.SIGKILL
         with self._told as file:
@@ -111,13 +111,13 @@ class Child:
 
 
 def product() -> list[ModuleType]:
-    """Imports every module, so that a fork starts warm."""
+    """Import every module, so that a fork starts warm."""
     found = pkgutil.walk_packages(_agy_memory.__path__, "_agy_memory.")
     return [importlib.import_module(module.name) for module in found]
 
 
 def shapes(name: str) -> ModuleType:
-    """One of the tests' builders of other programs' files. They have no types, and so are imported by name."""
+    """Return one of the tests' builders of other programs' files. They have no types, and so are imported by name."""
     return importlib.import_module(f"tests.{name}")
 
 
@@ -134,7 +134,7 @@ def write_records(path: Path, records: list[Record]) -> Path:
 
 
 def contents(path: Path) -> Contents:
-    """Every value, past value and link, without the times, which differ from run to run."""
+    """Return every value, past value and link, without the times, which differ from run to run."""
     found: Contents = set()
     with Memory(path) as memory:
         for record in memory.export_records():
@@ -147,7 +147,7 @@ def contents(path: Path) -> Contents:
 
 
 def assert_sound(path: Path) -> None:
-    """The file's pages, its index and its references are all in order."""
+    """Assert that the file's pages, its index and its references are all in order."""
     with Memory(path) as memory, memory._store.reading() as store:
         assert not repair.damage(store), repair.damage(store)
         assert index.index_adds_up(store), "the index does not add up"

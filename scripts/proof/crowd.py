@@ -1,4 +1,4 @@
-"""Many processes write and read one new file while `optimize` runs: no write is lost, and no recall fails."""
+"""Check that no write is lost and no recall fails while many processes use one new file beside `optimize`."""
 
 from __future__ import annotations
 

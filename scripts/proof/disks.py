@@ -1,4 +1,4 @@
-"""Where nothing can be written, recall works, and a write fails in our own words and changes nothing."""
+"""Check that where nothing can be written, recall works, and a write fails in our own words and changes nothing."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def run(folder: Path, seed: int, rounds: int, hindrances: list[Hindrance] | None
 
 @contextmanager
 def size_limit(path: Path, room: int) -> Iterator[Path]:
-    """A quota, as any user can set one: no file is written beyond so many bytes."""
+    """Set a quota, as any user can: no file is written beyond so many bytes."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
     try:
@@ -56,7 +56,7 @@ def size_limit(path: Path, room: int) -> Iterator[Path]:
 
 @contextmanager
 def read_only_folder(path: Path, room: int) -> Iterator[Path]:
-    """Root may write anywhere, so it becomes another user meanwhile, in a folder which that one can reach."""
+    """Make the folder read-only. Root may write anywhere, so it becomes another user meanwhile."""
     user = os.geteuid()
     with tempfile.TemporaryDirectory(dir="/tmp") as reachable:
         os.environ["HOME"] = str(folder := shutil.copytree(path.parent, Path(reachable), dirs_exist_ok=True))
@@ -90,7 +90,7 @@ def read_only_disk(path: Path, room: int) -> Iterator[Path]:
 
 @contextmanager
 def _own_disk(path: Path) -> Iterator[Path]:
-    """A small tmpfs with a copy of the folder. Only this process sees it, and it goes when the process does."""
+    """Mount a small tmpfs with a copy of the folder. Only this process sees it, and it goes when the process does."""
     assert not ctypes.CDLL(None).unshare(_NEW_MOUNTS), "mounting needs root"
     subprocess.run(["mount", "--make-rprivate", "/"], check=True)
     (disk := path.parent.with_name("disk")).mkdir(exist_ok=True)

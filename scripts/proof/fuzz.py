@@ -1,4 +1,4 @@
-"""Bad input is taken or refused in our own words: no other exception, no hang, and a memory that still works."""
+"""Check that bad input is taken or refused in our own words, with no other exception, no hang and no damage."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats.markdown import writer
+from _agy_memory.formats.markdown import export
 from agy_memory import Memory
 
 from . import samples
@@ -46,9 +46,9 @@ def _feed(name: str, random: Random, memory: Memory, folder: Path) -> str:
 
 
 def _use(memory: Memory, folder: Path) -> None:
-    """What got in must not break what reads it later."""
+    """Use what got in, which must not break what reads it."""
     assert_round_trip(memory)
-    writer.write(memory.export_records(), str(folder / "pages"))
+    export.write(memory.export_records(), str(folder / "pages"))
     for prompt in ("Why did the NAS backup fail?", "Which NAS database?", "the NAS move"):
         memory.prefetch(prompt)
         memory.revisit(prompt)

@@ -1,4 +1,4 @@
-"""No text takes more than linear time. Each routine gets long runs of one unit, in two sizes.
+"""Check that no text takes more than linear time. Each routine gets long runs of one unit, in two sizes.
 
 Units come from a fixed list, from random pieces, and from the product's regular expressions: one that is worse than
 linear by itself must be kept from long texts by its caller, so the texts that slow it down go to every routine.
@@ -20,12 +20,12 @@ from random import Random
 from types import FrameType
 
 from _agy_memory import clock
-from _agy_memory.capture import cleaning
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats.markdown import article, reader
+from _agy_memory.formats.markdown import reader, syntax
 from _agy_memory.hosts import host_named, toml
-from _agy_memory.llm.prompt import object_in
-from _agy_memory.text import differences, secrets
+from _agy_memory.interfaces.web import shapes
+from _agy_memory.llm.providers import object_in
+from _agy_memory.text import secrets
 from _agy_memory.text.statements import statements_in
 from agy_memory import Memory
 
@@ -76,7 +76,7 @@ def run(folder: Path, seed: int, rounds: int) -> Outcome:
 
 
 def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
-    """By name, a well-formed text to stretch, and what reads it."""
+    """List, by name, a well-formed text to stretch and what reads it."""
 
     def with_memory(use: Callable[[Memory, str], object]) -> Routine:
         def routine(text: str) -> None:
@@ -110,23 +110,23 @@ def _routines(folder: Path) -> dict[str, tuple[str, Routine]]:
         "search": (said, with_memory(Memory.search)),
         "stored text": (samples.NOTE, with_memory(stored)),
         "redaction": (said, secrets.redact),
-        "cleaning": (said, cleaning.clean),
+        "cleaning": (said, secrets.clean),
         "statements": (said, statements_in),
         "statements, at its bound": (said, lambda text: statements_in(f"Remember that {text[:370]} is x.")),
-        "differences": (said, lambda text: differences.between(text, text[::-1])),
+        "differences": (said, lambda text: shapes.differences(text, text[::-1])),
         "times": (samples.WHEN, clock.parse),
-        "front matter": (samples.FRONT_MATTER, article.fields_of),
+        "front matter": (samples.FRONT_MATTER, syntax.fields_of),
         **{name: (samples.NOTE, partial(note, name)) for name in samples.NOTE_NAMES[:3]},
         "CSV": (samples.CSV, imported("facts.csv")),
         "JSON": (json.dumps(samples.RECORDS[:3], indent=1), imported("records.json")),
         "tool call": ("git commit -m 'Fix it' && pytest -q", with_memory(tool_call)),
-        "TOML": (samples.TOML, lambda text: (toml.read(text), toml.without(text, ("mcp_servers", "memory")))),
+        "TOML": (samples.TOML, lambda text: (toml.read(text), toml.without_table(text, ("mcp_servers", "memory")))),
         "model reply": (json.dumps(samples.REPLY), lambda text: object_in(text, "notes")),
     }
 
 
 def _random_run(random: Random, sample: str) -> Run:
-    """Somewhere in a well-formed text: one of its own spans, or other pieces."""
+    """Pick a place in a well-formed text, and one of its own spans or other pieces to repeat there."""
     at = random.randrange(len(sample))
     own = sample[at : at + random.choice([1, 2, 5, 20, 60])]
     unit = random.choice([own, own + COUNTER, random.choice(UNITS), noise.piece(random) + noise.piece(random)])
@@ -134,7 +134,7 @@ def _random_run(random: Random, sample: str) -> Run:
 
 
 def _is_slow(routine: Routine, size: int, run: Run) -> bool:
-    """Twice over, at growing sizes, so that neither noise nor a threshold in the routine counts."""
+    """Tell whether it is slow twice over, at growing sizes, so that neither noise nor a threshold counts."""
     start, unit, end = run
 
     def seconds(length: int) -> float:
@@ -156,7 +156,7 @@ def _is_slow(routine: Routine, size: int, run: Run) -> bool:
 
 
 def _expressions(folder: Path, seed: int) -> dict[tuple[re.Pattern[str], str], str]:
-    """Each pattern and method that a short round of fuzzing calls, and any other that a module names, by file."""
+    """List, by file, each pattern and method that a short round of fuzzing calls, and any other that a module names."""
     found = {}
 
     def note(frame: FrameType, event: str, called: object) -> None:
@@ -183,7 +183,7 @@ def _applied(pattern: re.Pattern[str], method: str) -> Routine:
 
 
 def _runs_for(pattern: re.Pattern[str]) -> Iterator[Run]:
-    """Its own first words and signs, as the start of a run and as its unit."""
+    """Make runs that start with a pattern's own first words and signs, and repeat them."""
     own = re.findall(r"[a-z]{3,}|\W", re.sub(r"\(\?P?<\w+>|\(\?[a-z<]*[:=!)]|[\\|?+]", "", pattern.pattern))
     literals = list(dict.fromkeys(own))[:16]
     for start in ["", "a", *literals]:

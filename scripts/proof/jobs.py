@@ -1,4 +1,4 @@
-"""The jobs that change a file, for the checks that interrupt them. Each can be run again after an interruption."""
+"""Define the jobs that change a file, for the checks that interrupt them. Each can be run again afterwards."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from _agy_memory.store import backups
-from _agy_memory.upkeep import pruning
+from _agy_memory.upkeep import aging
 from agy_memory import Memory
 
 from .common import Contents, assert_sound, contents, facts, product, quietly, shapes, write_records
@@ -22,7 +22,7 @@ Step = Callable[[Memory], object]
 
 @dataclass
 class Job:
-    """`states` are the contents before the first step and after each. An atomic step leaves nothing between two."""
+    """Describe a job. `states` are the contents at its start and after each step; an atomic step has none between."""
 
     name: str
     template: Path
@@ -31,12 +31,12 @@ class Job:
     is_atomic: bool
 
     def fresh(self, folder: Path) -> Path:
-        """A copy of the file as it is before the job."""
+        """Copy the file as it is before the job."""
         shutil.rmtree(folder, ignore_errors=True)
         return shutil.copytree(self.template.parent, folder) / self.template.name
 
     def assert_whole(self, path: Path, done: int) -> None:
-        """`done` steps were acknowledged, and the next was under way."""
+        """Assert that the file is whole after `done` steps were acknowledged and the next was under way."""
         assert_sound(path)
         found, allowed = contents(path), self.states[done : done + 2]
         if self.is_atomic:
@@ -46,7 +46,7 @@ class Job:
         assert self.name == "writes" or not (lost := {entry[-1] for entry in allowed[0]} - kept), f"{min(lost)} is lost"
 
     def assert_resumes(self, path: Path, done: int) -> None:
-        """The rest of the job ends where an undisturbed run does."""
+        """Assert that the rest of the job ends where an undisturbed run does."""
         done += self.is_atomic and contents(path) != self.states[done]
         with Memory(path) as memory, quietly():
             for step in self.steps[done:]:
@@ -87,7 +87,7 @@ def _writes(memory: Memory) -> list[Step]:
 
 
 def _import(memory: Memory) -> list[Step]:
-    """Each file takes a transaction, and the transcript two."""
+    """Make a job in which each file takes a transaction, and the transcript two."""
     memory.import_records(facts("rack", 30))
     (files := _beside(memory, "files")).mkdir()
     for topic in ("attic", "cellar"):
@@ -106,14 +106,14 @@ def _adoption(memory: Memory) -> list[Step]:
 
 
 def _optimize(memory: Memory) -> list[Step]:
-    """There is an episode to age, events to merge and messages to prune."""
+    """Make a job with an episode to age, events to merge and messages to prune."""
     old = {"session": "s1", "at": "2020-03-01T10:00:00Z"}
     messages = [{"kind": "message", "id": f"m{n}", "text": f"Job-{n:04} is done"} | old for n in range(60)]
     events = [{"kind": "event", "id": f"e{n}", "text": "The backup ran", "importance": 0.7} | old for n in range(5)]
     memory.import_records([*facts("rack", 50), *messages, *events, {"kind": "episode", "text": "The move"} | old])
 
     def optimize(memory: Memory) -> object:
-        with patch.dict(os.environ, {pruning.SETTING: "80"}):
+        with patch.dict(os.environ, {aging.MAX_ITEMS_SETTING: "80"}):
             return memory.optimize()
 
     return [optimize]
@@ -127,12 +127,12 @@ def _restore(memory: Memory) -> list[Step]:
 
 
 def _beside(memory: Memory, name: str) -> Path:
-    """What a job reads is copied along with the database."""
+    """Name a file beside the database, so that what a job reads is copied along with it."""
     return Path(memory.path).with_name(name)
 
 
 def _set_aside(path: Path) -> set[str]:
-    """The texts that were pruned, or replaced by a restore. Every copy that has its final name must be whole."""
+    """Return the texts that were pruned, or replaced by a restore. Every copy that has its final name must be whole."""
     texts = set()
     for copy in backups.copies(str(path)):
         if copy.is_backup:

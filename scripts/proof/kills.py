@@ -1,4 +1,4 @@
-"""SIGKILL at a random moment of a job: the file is sound, nothing acknowledged is missing, and the job can go on."""
+"""Kill a job at a random moment, and check that the file is sound, nothing acknowledged is lost, and it can go on."""
 
 from __future__ import annotations
 

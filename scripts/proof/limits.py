@@ -1,4 +1,4 @@
-"""Input beyond each stated limit is refused at once, by a message that names the limit, and nothing is stored."""
+"""Check that input beyond each stated limit is refused at once, by a message that names it, and nothing is stored."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from _agy_memory.errors import AgyMemoryError
 from _agy_memory.hosts import host_named
-from _agy_memory.hosts.files import JsonFile, TomlFile
+from _agy_memory.hosts.settings import JsonFile, TomlFile
 from agy_memory import Memory
 
 from .common import Outcome, quietly, within
@@ -37,7 +37,7 @@ def run(folder: Path, seed: int, rounds: int) -> Outcome:
 
 
 def _cases(memory: Memory, file: Path) -> dict[str, tuple[str, Callable[[], object]]]:
-    """By name, what the refusal must say and how to provoke it."""
+    """List, by name, what the refusal must say and how to provoke it."""
 
     def imported(content: bytes, suffix: str = "", size: int = 0) -> object:
         path = write(file.with_suffix(suffix), content)
@@ -45,7 +45,7 @@ def _cases(memory: Memory, file: Path) -> dict[str, tuple[str, Callable[[], obje
         return memory.import_path(path, own=True)
 
     def bomb() -> bytes:
-        """A gigabyte in a megabyte: members of a gzip file simply follow each other."""
+        """Pack a gigabyte in a megabyte: members of a gzip file simply follow each other."""
         return gzip.compress(_RECORD) + gzip.compress(b" " * 10**7) * 100
 
     nested = json.loads('{"a":' * 33 + "1" + "}" * 33)

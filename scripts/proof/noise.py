@@ -1,4 +1,4 @@
-"""Seeded bad input: awkward text, and well-formed values and files with a few things wrong."""
+"""Make seeded bad input: awkward text, and well-formed values and files with a few things wrong."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ _NUMBERS = [
 
 @cache
 def vocabulary() -> list[str]:
-    """The product's own short strings and listed words: the names and cues that its parsers look for."""
+    """Collect the product's own short strings and listed words: the names and cues that its parsers look for."""
     found = set()
     for module in product():
         for node in ast.walk(ast.parse(Path(str(module.__file__)).read_bytes())):
@@ -70,7 +70,7 @@ def text(random: Random) -> str:
 
 
 def spoiled(random: Random, sound: str) -> str:
-    """With a few spans replaced, dropped, repeated or copied from elsewhere in it."""
+    """Return it with a few spans replaced, dropped, repeated or copied from elsewhere in it."""
     for _ in range(random.choice([1, 1, 2, 4])):
         start = random.randint(0, len(sound))
         end = start + random.choice([0, 0, 1, 3, 10, 40])
@@ -94,7 +94,7 @@ def encoded(random: Random, content: str) -> bytes:
 
 
 def value(random: Random, depth: int = 2) -> Value:
-    """Anything that Python's JSON can hold."""
+    """Make up anything that Python's JSON can hold."""
     sort = random.randrange(8 if depth else 6)
     if sort < 6:
         simple = [text(random), piece(random), random.choice(TOKENS), random.choice(_NUMBERS)]
@@ -104,7 +104,7 @@ def value(random: Random, depth: int = 2) -> Value:
 
 
 def mutated(random: Random, sound: Value) -> Value:
-    """A copy in which a few members, at any depth, are replaced, spoiled or missing."""
+    """Return a copy in which a few members, at any depth, are replaced, spoiled or missing."""
     root = [json.loads(json.dumps(sound))]
     places = _places(root)
     for holder, name in random.sample(places, min(len(places), random.choice([1, 1, 2, 3]))):
@@ -119,7 +119,7 @@ def mutated(random: Random, sound: Value) -> Value:
 
 
 def as_json(random: Random, sound: Value) -> str:
-    """Mostly JSON of a wrong shape, sometimes no JSON."""
+    """Return JSON of a wrong shape, or sometimes no JSON."""
     if random.random() < 0.15:
         return spoiled(random, json.dumps(sound))
     more = random.choice([0, random.randint(280, 400)])  # to the very depth at which Python's stack ends

@@ -1,4 +1,4 @@
-"""Every way in which outside input reaches the product, each as a function that feeds it one random bad case."""
+"""Feed a random bad case into each way by which outside input reaches the product, with a function for each."""
 
 from __future__ import annotations
 
@@ -9,28 +9,30 @@ import json
 import sys
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
 from _agy_memory import clock
-from _agy_memory.capture.digest import notes, reply, request
+from _agy_memory.capture import digest, notes
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.formats.markdown import writer
+from _agy_memory.formats.markdown import export
 from _agy_memory.hosts import every_host, toml, wiring
 from _agy_memory.hosts.host import Host
-from _agy_memory.interfaces import arguments, cli, commands, setup
+from _agy_memory.interfaces import commands
 from _agy_memory.interfaces import hooks as hook
+from _agy_memory.interfaces.commands import connect
 from _agy_memory.interfaces.mcp import server
-from _agy_memory.interfaces.mcp.tool import Served
-from _agy_memory.interfaces.web import routes
+from _agy_memory.interfaces.mcp.answers import Served
+from _agy_memory.interfaces.web.access import Visit
+from _agy_memory.interfaces.web.server import ROUTES, call_route
 from _agy_memory.item import Value
 from _agy_memory.llm import chat, http, providers
-from _agy_memory.llm.prompt import Prompt, object_in
-from _agy_memory.store.queue import Entry, Waiting
-from _agy_memory.text import dates, inert, secrets, words
+from _agy_memory.llm.providers import ModelPrompt, object_in
+from _agy_memory.store.queue import QueuedTurn, Waiting
+from _agy_memory.text import dates, display, secrets, words
 from agy_memory import Memory
 
 from . import noise, samples
@@ -43,7 +45,7 @@ Target = Callable[[Random, Memory, Path], object]  # the folder is new and empty
 def prompts(random: Random, memory: Memory, folder: Path) -> None:
     prompt, budget = noise.text(random), random.choice([1, 200, 4_000])
     context = memory.prefetch(prompt, budget=budget, session=random.choice([None, "s1"]))
-    assert inert.size(context.text) <= budget, "the budget is exceeded"
+    assert display.size(context.text) <= budget, "the budget is exceeded"
     memory.search(prompt)
     memory.revisit(prompt)
 
@@ -54,7 +56,7 @@ def stored_text(random: Random, memory: Memory, folder: Path) -> None:
     record = memory.add(**given, **{name: noise.mutated(random, more[name]) for name in random.sample(list(more), 1)})
     assert memory.show(record["id"], project=record.get("project", ""))["text"] == record["text"]
     shown = memory.prefetch(f"quokka {given['fact']}").text
-    assert shown == inert.printable(shown), "a control character is shown"
+    assert shown == display.printable(shown), "a control character is shown"
 
 
 def keys_and_filters(random: Random, memory: Memory, folder: Path) -> None:
@@ -77,7 +79,7 @@ def times(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def turns(random: Random, memory: Memory, folder: Path) -> None:
-    """Cleaning and the rule extractor."""
+    """Feed the redaction and the rules."""
     memory.sync_turn(noise.text(random), noise.text(random), session=random.choice([None, "s1", "s2"]))
 
 
@@ -99,7 +101,7 @@ def markdown(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def edited_export(random: Random, memory: Memory, folder: Path) -> None:
-    writer.write(iter(memory.export_records()), str(folder))
+    export.write(iter(memory.export_records()), str(folder))
     page = random.choice(sorted(folder.rglob("*.md")))
     page.write_bytes(noise.encoded(random, noise.spoiled(random, page.read_text(encoding="utf-8"))))
     memory.import_path(page)
@@ -125,7 +127,7 @@ def archives(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def legacy_rows(random: Random, memory: Memory, folder: Path) -> None:
-    """The legacy engine checked nothing, so any value may stand in any column. All of them are adopted."""
+    """Adopt rows with any value in any column, since the legacy engine checked nothing."""
     legacy = shapes("legacy_files")
     legacy.create(path := folder / "legacy.db")
     table, columns = random.choice([("memories", "id category fact keywords"), ("episodes", "id title status stance")])
@@ -157,11 +159,11 @@ def host_settings(random: Random, memory: Memory, folder: Path) -> None:
             write(path, noise.encoded(random, content))
         wiring.problems()
         for remove in (False, True):
-            setup.show(setup.run(memory.path, host.name, remove=remove), {})
+            connect._show_setup(connect._setup(memory.path, host.name, remove=remove), {})
 
 
 def toml_edits(random: Random, memory: Memory, folder: Path) -> None:
-    """An edit changes its own table and nothing else."""
+    """Check that an edit changes its own table and nothing else."""
     content, own = noise.spoiled(random, samples.TOML), ("mcp_servers", "new")
     with suppress(ValueError, RecursionError):  # the reader's refusals
         before = toml.read(content)
@@ -178,30 +180,32 @@ def json_rpc(random: Random, memory: Memory, folder: Path) -> None:
 
 def model_replies(random: Random, memory: Memory, folder: Path) -> None:
     printed = random.choice(["", noise.text(random)]) + noise.as_json(random, samples.REPLY)
-    parsed = reply.parse(object_in(printed, "notes", "summary"))
+    parsed = digest.parse_reply(object_in(printed, "notes", "summary"))
     with memory._store.writing() as store:
         notes.apply(
-            store, request.Request(store, Waiting("s1", "", "", "", 0), [Entry(1, memory._item("m1"), None)]), parsed
+            store,
+            digest.Request(store, Waiting("s1", "", "", "", 0), [QueuedTurn(1, memory._caller.item("m1"), None)]),
+            parsed,
         )
 
 
 def server_replies(random: Random, memory: Memory, folder: Path) -> None:
-    """No request is sent: the reply is put in its place."""
+    """Feed a server's reply, without sending a request."""
     provider = providers.Provider(random.choice(["ollama", "openai", "anthropic"]), "model")
-    with patch.object(http, "post", return_value=noise.mutated(random, samples.SERVED)):
-        chat.complete(provider, Prompt("", "", request.SCHEMA))
+    with patch.object(http, "exchange", return_value=noise.mutated(random, samples.SERVED)):
+        chat.complete(provider, ModelPrompt("", "", digest.SCHEMA))
 
 
 def page_requests(random: Random, memory: Memory, folder: Path) -> None:
-    name = random.choice(sorted(routes.ROUTES))
-    _, *parameters = inspect.signature(routes.ROUTES[name]).parameters
+    name = random.choice(sorted(ROUTES))
+    _, *parameters = inspect.signature(ROUTES[name]).parameters
     given = noise.mutated(random, {each: samples.PAGE_ARGUMENTS.get(each, "") for each in parameters})
     if isinstance(given, dict):
-        json.dumps(routes.call(routes.Visit(memory._store, ""), name, given), allow_nan=False)
+        json.dumps(call_route(Visit(memory._store, ""), name, given), allow_nan=False)
 
 
 def damaged_files(random: Random, memory: Memory, folder: Path) -> None:
-    """A page is zeroed, overwritten or exchanged, or the end is missing."""
+    """Open a file in which a page is zeroed, overwritten or exchanged, or the end is missing."""
     content = bytearray(Path(backup := memory.backup()).read_bytes())
     Path(backup).unlink()
     start, other = (random.randrange(0, len(content), PAGE) for _ in range(2))
@@ -216,12 +220,12 @@ def damaged_files(random: Random, memory: Memory, folder: Path) -> None:
 
 
 def command_lines(random: Random, memory: Memory, folder: Path) -> None:
-    """They are read and not run, for a random path must not be written to."""
+    """Parse command lines without running them, for a random path must not be written to."""
     command = commands.named(random.choice(["add", "search", "list", "update", "add-event", "optimize", "prefetch"]))
-    known = cli.arguments_of(command)
+    known = commands.arguments_of(command)
     line = [random.choice([random.choice(known).flag, noise.piece(random)]) for _ in range(random.randint(0, 6))]
-    given = cli._given(command, [word for word in line if not word.endswith("-")])  # "-" waits for standard input
-    arguments.validated(known, given, lambda argument: argument.flag)
+    with suppress(SystemExit), redirect_stdout(io.StringIO()):  # --help prints and exits
+        commands._parse(command, [word for word in line if not word.endswith("-")])  # "-" waits for standard input
 
 
 def write(path: Path, content: bytes) -> Path:
@@ -238,14 +242,14 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 
 def call_hook(host: Host, event: str, sent: bytes, memory: Memory) -> str:
-    """Its answer. What a hook would only report is raised."""
+    """Return a hook's answer, and raise what it would only report."""
 
     def report(name: str, error: BaseException) -> None:
         raise error
 
     with patch.multiple(sys, stdin=io.TextIOWrapper(io.BytesIO(sent)), stdout=(answer := io.StringIO())):  # noqa: SIM117
         with patch.object(hook, "_report", report):
-            hook.main([host.name, event, "--db", memory.path])
+            hook.main([host.name, event], {"--db": memory.path})
     return answer.getvalue()
 
 

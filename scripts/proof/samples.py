@@ -1,4 +1,4 @@
-"""A well-formed input of each format that we read, for the checks to spoil and to stretch."""
+"""Provide a well-formed input of each format that we read, for the checks to spoil and to stretch."""
 
 from __future__ import annotations
 
@@ -117,7 +117,7 @@ _STATELESS = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
 
 
 def json_files() -> dict[str, list[Value]]:
-    """By format, the values of a file."""
+    """Return the values of a file of each format."""
     built, at = shapes("transcripts"), 1_772_359_200
     paste = {"pastedContents": {"1": {"content": "a log"}}, "project": "/work/app", "sessionId": "s1"}
     mem0 = {"id": "1", "memory": "Likes tea", "categories": ["food"], "created_at": WHEN, "metadata": {"a": 1}}
@@ -136,7 +136,7 @@ def json_files() -> dict[str, list[Value]]:
 
 
 def payload(host: Host, transcript: Path) -> Record:
-    """Every field that any of the host's hooks reads."""
+    """Return a payload with every field that any of the host's hooks reads."""
     values: Record = {"session": "s1", "folder": str(transcript.parent), "transcript": str(transcript), "invocation": 0}
     values |= {"prompt": SENTENCES[0], "reply": SENTENCES[7], "source": "compact", "tool": [*host.tools, "run"][0]}
     values |= {"arguments": {"command": "git commit -m 'Fix it' && pytest -q", "file_path": "a.py"}}
@@ -151,7 +151,7 @@ def payload(host: Host, transcript: Path) -> Record:
 
 
 def requests() -> list[Record]:
-    """One for each method, and for each tool one with all its arguments and one with those that it needs."""
+    """Make a request for each method, and for each tool one with all its arguments and one with those that it needs."""
     by_type: dict[type, Value] = {str: "nas.ip", int: 3, float: 0.5, bool: True, list: ["nas"], dict: {"a": 1}}
     meta = {f"io.modelcontextprotocol/{name}": value for name, value in _STATELESS.items()}
     calls: list[tuple[str, Record]] = [("initialize", {"protocolVersion": "2025-06-18"}), ("tools/list", {})]

@@ -1,4 +1,4 @@
-"""Random operations, done to a memory and to a plain dict, which must agree after each."""
+"""Do random operations to a memory and to a plain dict, which must agree after each."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def run(folder: Path, seed: int, rounds: int) -> Outcome:
 
 
 class _Pair:
-    """The memory and its model. An item's `past` lists its earlier texts and categories."""
+    """Hold the memory and its model. An item's `past` lists its earlier texts and categories."""
 
     def __init__(self, random: Random, memory: Memory) -> None:
         self.random, self.memory, self.written = random, memory, 0
@@ -99,7 +99,7 @@ class _Pair:
             self._change(key, past[to - 1])
 
     def link(self, key: Key) -> None:
-        """Or unlink, if the link is there."""
+        """Link two items, or unlink them if the link is there."""
         other = self.random.choice([other for other in self.items if other[0] == key[0]])
         change = self.memory.unlink if (key, other) in self.links else self.memory.link
         change(key[1], other[1], "needs", project=key[0])
@@ -117,7 +117,7 @@ class _Pair:
         self.memory.close()  # reading the files has cost this process its locks on them
 
     def recall(self, key: Key) -> None:
-        """The present value is found by its code, and a replaced one is not."""
+        """Check that the present value is found by its code, and a replaced one is not."""
         item = self.items[key]
         for code in map(_code, (item, *item["past"])):
             hits = self.memory.prefetch(f"What about {code}?", project=key[0]).hits
@@ -125,7 +125,7 @@ class _Pair:
             assert is_found == (code == _code(item)), f"{code} finds {hits}"
 
     def import_earlier(self, key: Key) -> None:
-        """An earlier export's items are old news: none replaces a value, and none that was forgotten comes back."""
+        """Import an earlier export, and check that it replaces no value and brings no forgotten one back."""
         self.memory.import_records(record for record in self.earlier if record["kind"] != "link")
         self.earlier = list(self.memory.export_records())
 

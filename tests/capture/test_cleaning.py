@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from _agy_memory.capture.cleaning import clean
+from _agy_memory.text.secrets import clean
 
 PROMPT = "Where is it?\n• my own bullet"
 

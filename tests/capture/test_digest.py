@@ -228,3 +228,9 @@ def test_a_conversation_is_not_sent_from_an_environment_with_another_provider(me
     queue_turn(memory, "They go out by cargo bike", agent="claude")
     monkeypatch.delenv("ANTHROPIC_BASE_URL")
     assert (memory.digest()["waiting"], (home / "calls").exists()) == (1, False)
+
+
+def test_a_stored_secret_that_only_its_key_gives_away_is_not_sent(memory, model, digested):
+    memory.add("router.password", "Tr0ub4dor3xK9", keywords="router admin login")
+    digested("How do I log in as admin on the router?", NOTHING)
+    assert model.shown(0)["kept"] == {"router.password": "[redacted]"}

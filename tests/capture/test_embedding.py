@@ -117,3 +117,10 @@ def test_optimize_fills_the_gaps(memory):
     memory.add("car", "The car is blue")
     memory.optimize()
     assert memory.status()["vectors"] == {"model": "python:Model", "embedded": 1, "items": 1}
+
+
+def test_a_secret_that_only_its_key_gives_away_is_not_embedded(memory, model):
+    memory.add("router.password", "Tr0ub4dor3xK9")
+    memory.add("db.password", "It is kept in the safe")
+    fill(memory)
+    assert model.shown == ["It is kept in the safe", "[redacted]"]

@@ -4,10 +4,11 @@ import gzip
 import json
 import random
 import shutil
+import threading
 
 import pytest
 
-from _agy_memory.capture import background
+from _agy_memory.capture import background, syncing
 from _agy_memory.errors import AgyMemoryError
 from agy_memory import Memory
 from tests.stand_ins import noting, queue_turn
@@ -153,3 +154,19 @@ def test_a_wrong_folder_is_refused(memory, home):
     for folder, cause in ((None, "Name the folder"), (home / "absent", "no folder"), (home, "database lies in")):
         with pytest.raises(AgyMemoryError, match=cause):
             memory.sync(folder)
+
+
+def test_a_stop_is_not_undone_by_a_run_that_is_under_way(memory, box, monkeypatch):
+    def write_slowly(*arguments):
+        if not stop.ident:
+            stop.start()
+            stop.join(0.3)
+        write(*arguments)
+
+    write, stop = syncing._write, threading.Thread(target=lambda: memory.sync(stop=True))
+    monkeypatch.setattr(syncing, "_write", write_slowly)
+    memory.add("nas", "The NAS is called Tank")
+    memory.sync(box)
+    stop.join()
+    with pytest.raises(AgyMemoryError, match="Name the folder"):
+        memory.sync()

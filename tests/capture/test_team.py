@@ -152,3 +152,17 @@ def test_an_export_of_a_project_holds_its_knowledge_unless_more_is_asked_for(mem
         ({"since": "2999-01-01"}, []),
     ):
         assert [it["kind"] for it in memory.export_records(project=str(shop), **options)] == kinds
+
+
+def test_a_note_on_the_first_line_is_replaced(memory, file):
+    file.write_text("- `refunds`: Refunds are paid by hand\n- `tabs`: Tabs are used\n\n")
+    memory.share()
+    assert REFUNDS in file.read_text() and "by hand" not in file.read_text() and "Tabs are used" in file.read_text()
+
+
+def test_a_comment_in_a_how_to_is_no_heading(memory, file, shop):
+    how_to = "## How-tos\n\n- `release`: Run these\n  # rules\n  make rules\n"
+    file.write_text(f"{how_to}\n## Rules\n")
+    memory.add("tabs", "Indent with tabs", category="rule", project=str(shop))
+    memory.share()
+    assert how_to in file.read_text() and "Indent with tabs" in file.read_text().partition("## Rules")[2]

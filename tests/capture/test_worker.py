@@ -9,11 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from _agy_memory import clock
-from _agy_memory.capture import asking, background, spool, turn, worker
-from _agy_memory.capture.digest import notes, request
-from _agy_memory.capture.embedding import coverage
+from _agy_memory.capture import background, digest, notes, spool, turn, worker
 from _agy_memory.capture.turn import Turn
-from _agy_memory.llm import chat, embedding, providers
+from _agy_memory.llm import chat, providers
 from _agy_memory.store import queue
 from agy_memory import Memory
 from tests.stand_ins import NOTHING, eventually, noting, queue_turn
@@ -25,8 +23,7 @@ SAID = "Turns out that fans get loud without dusting"
 LESSON = noting({"kind": "fix", "id": "fans", "text": "Dust the fans, or NONE stay quiet.", "quote": "fans get loud"})
 KILLED_AT = """
 import os, sys
-from _agy_memory.capture import worker
-from _agy_memory.capture.digest import notes, reading
+from _agy_memory.capture import notes, worker
 from _agy_memory.llm import chat
 from _agy_memory.store import cache, queue
 from _agy_memory.store.database import Store
@@ -58,7 +55,7 @@ def figures(memory):
     return memory.status()
 
 
-def settle(memory):
+def finish_deferred(memory):
     """Waits for the detached worker."""
     eventually(lambda: not spool.waiting(memory.path) and not figures(memory)["queue"]["waiting"])
     background.await_lock(memory._store).close()
@@ -90,7 +87,7 @@ def test_a_long_conversation_is_read_in_parts_each_with_the_digest_so_far(memory
     assert [part["earlier"]["summary"] for part in parts[1:]] == [
         f"Part {n} of the shelves." for n in range(1, len(parts))
     ]
-    assert max(len(json.dumps(part)) for part in parts) < request.ROOM_OF_OLLAMA + 1_000
+    assert max(len(json.dumps(part)) for part in parts) < digest.ROOM_OF_OLLAMA + 1_000
 
 
 @pytest.mark.parametrize("said", [("thanks", "You are welcome."), ("commit and push", "Pushed as 3f2a1bc.")])
@@ -105,7 +102,7 @@ def test_a_gateways_conversation_is_digested_once_it_has_gone_idle(memory, model
     memory.sync_turn(SAID, "Good to know.", session="chat")
     memory.sync_turn("And the filters clog", "They do.", session="chat")
     assert model.requests == []
-    settle(memory)
+    finish_deferred(memory)
     assert (len(model.requests), memory.show("fans")["source"]) == (1, "model")
 
 
@@ -146,7 +143,7 @@ def test_the_second_provider_gets_only_what_the_first_fails_at(memory, model, mo
         (json.dumps(LESSON)[:-20], "no whole JSON"),
         (noting({"id": "first", "text": "It is fine"}, {"id": "second", "text": 5}), "rejected"),
         (noting({"kind": "message", "id": "forged", "text": "I said so"}), "rejected"),
-        ({"notes": json.loads("[" * 99 + "]" * 99)}, "nested"),
+        ({"notes": json.loads("[" * 99 + "]" * 99)}, "rejected"),
     ],
     ids=range(9),
 )
@@ -191,10 +188,10 @@ def test_a_turn_that_always_fails_backs_off_and_is_set_aside_alone(memory, model
         assert [model.shown(n)["turns"][0]["user"] for n in (calls, calls + 1)] == [f"fresh {pause}", "poison"]
     report = drain(memory, hasten=True)
     assert (report["waiting"], report["set_aside"]) == (0, 1)
-    assert "doctor --fix" in asking.problems(memory._store)[-1]
+    assert any("one more try" in check["message"] for check in memory.doctor() if check["state"] == "fixable")
     model.says(NOTHING)
     with memory._store.writing() as store:
-        assert queue.take_back(store) == 1
+        assert queue.retry_set_aside(store) == 1
     assert drain(memory)["waiting"] == 0
 
 
@@ -290,7 +287,7 @@ def test_a_reply_for_a_file_that_was_restored_meanwhile_is_dropped(memory, db, h
         ("cache.put", 2),
         ("queue.finish", 1),
         ("notes.apply", 1),
-        ("reading._read", 1),
+        ("worker._digest_one", 1),
     ],
 )
 def test_a_worker_killed_after_any_step_loses_and_repeats_nothing(memory, db, model, step, calls):
@@ -319,7 +316,7 @@ def test_sixteen_calls_at_once_share_one_worker(memory, model, cli):
     all_returned.set()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: cli("digest"), range(4)))
-    settle(memory)
+    finish_deferred(memory)
     assert sorted(turn["user"] for n in range(len(model.requests)) for turn in model.shown(n)["turns"]) == said
     assert sorted(record["id"] for record in memory.list()) == said
 
@@ -329,7 +326,7 @@ def test_a_turn_that_arrives_as_the_worker_ends_is_not_left(memory, db, model, m
     late = ["just in time"]
     queue_turn(memory, "first shelf")
 
-    def arrive(store):
+    def arrive():
         for text in late:
             if is_spooled:
                 spool.put(
@@ -340,7 +337,7 @@ def test_a_turn_that_arrives_as_the_worker_ends_is_not_left(memory, db, model, m
             background.start(memory._store)
         late.clear()
 
-    monkeypatch.setattr(worker, "_fill_vectors", arrive)
+    monkeypatch.setattr(worker, "configured", arrive)  # the embedder is asked for last
     with background.lock(memory._store) as lock:
         descriptor = os.dup(lock.fileno())
     worker.main(background.WORKER, str(db), str(descriptor), "0")
@@ -362,7 +359,7 @@ def test_the_worker_starts_from_any_form_and_imports_nothing_from_the_working_fo
     queue_turn(memory, SAID, agent="claude")
     ended = json.dumps({"session_id": "s1"}).encode()
     subprocess.run([sys.executable, command, "hook", "claude", "SessionEnd"], input=ended, check=True)
-    settle(memory)
+    finish_deferred(memory)
     assert memory.show("fans")["source"] == "model"
 
 
@@ -372,18 +369,21 @@ def test_the_worker_fills_vectors_although_the_model_fails(memory, model, monkey
     queue_turn(memory, SAID)
     background.start(memory._store)
     background.await_lock(memory._store).close()
-    assert coverage(memory._store, embedding.configured())["embedded"] == 2
+    assert memory.status()["vectors"]["embedded"] == 2
 
 
 def test_doctor_names_what_is_wrong_and_sends_no_text(memory, model, monkeypatch):
+    def problems():
+        return [it["message"] for it in memory.doctor() if it["check"] == "models" and it["state"] != "ok"]
+
     model.says((200, {"models": [{"name": "small:latest"}]}))
-    assert asking.problems(memory._store) == []
+    assert problems() == []
     monkeypatch.setenv("AGY_MEMORY_LLM", "ollama:large")
-    assert asking.problems(memory._store) == ["ollama:large: Ollama does not have this model. Run `ollama pull large`."]
+    assert problems() == ["ollama:large: Ollama does not have this model. Run `ollama pull large`."]
     monkeypatch.setenv("AGY_MEMORY_LLM", "openai:m,anthropic:m")
     model.says((404, {}), (401, {"error": {"message": "invalid key"}}))
-    assert [problem[:11] for problem in asking.problems(memory._store)] == ["anthropic:m"]
+    assert [problem[:11] for problem in problems()] == ["anthropic:m"]
     monkeypatch.setenv("AGY_MEMORY_LLM_CALLS", "many")
-    assert "AGY_MEMORY_LLM_CALLS" in asking.problems(memory._store)[0]
+    assert "AGY_MEMORY_LLM_CALLS" in problems()[0]
     assert figures(memory)["model"]["daily_cap"] == 0
     assert not any(request.body for request in model.requests)

@@ -149,3 +149,14 @@ def test_bad_json_is_named_by_its_line(text, cause, monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINE", 300_000)
     with pytest.raises(AgyMemoryError, match=cause):
         read_json(text)
+
+
+def test_foreign_folders_in_a_zip_are_passed_over_at_any_depth(memory, home):
+    (home / "a").write_bytes(zipped({"app/node_modules/x/package.json": "{}", "app/facts.csv": "id,text\n2,A fact"}))
+    memory.import_path(home / "a")
+    assert stored(memory, "fact") == ["A fact"]
+
+
+def test_a_codec_that_is_no_encoding_of_files_is_refused(cli, home):
+    (home / "facts.csv").write_text("id,text\n2,A fact")
+    assert "no known encoding" in cli("import", "facts.csv", "--encoding", "idna", code=2).stderr

@@ -54,7 +54,7 @@ def test_a_table_is_added_and_removed_with_every_other_byte_kept(text):
     assert changed.startswith(text)
     assert toml.read(changed)["mcp_servers"]["agy-memory"] == VALUES
     assert toml.with_values(changed, OURS, VALUES) == changed
-    assert toml.without(changed, OURS) == text
+    assert toml.without_table(changed, OURS) == text
 
 
 @pytest.mark.parametrize(

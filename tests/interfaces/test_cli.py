@@ -88,18 +88,32 @@ def test_a_prompt_may_start_with_dashes(memory, cli, words):
 
 
 def test_flags_take_their_legacy_spellings(cli, memory):
-    cli("--db", memory.path, "add", "--id=a", "--fa", "-5 degrees", "--cat", "weather")
-    assert (memory.show("a")["text"], memory.show("a")["category"]) == ("-5 degrees", "weather")
+    cli("--db", memory.path, "add", "--id=a", "--fact", "-5", "--cat", "weather")
+    assert (memory.show("a")["text"], memory.show("a")["category"]) == ("-5", "weather")
 
 
 def test_text_is_utf8_in_any_locale_and_from_stdin(cli):
     ascii_only = {"LANG": "C", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     cli("add", "--id", "müll", "--fact", "Müll kommt montags 🗑", env=ascii_only)
-    cli("add", "--id", "bad", "--fact", "-", stdin=b"caf\xe9 \0 walrus\n")
+    cli("add", "--id", "bad", "--fact", "-", stdin="\ufeffcafé \0 walrus\n".encode())
     cli("add", "--id", "worse", "--fact", b"\xff\xfe narwhal")
     assert "Müll kommt montags 🗑" in cli("prefetch", "-", stdin="Müll?", env=ascii_only).stdout
-    assert "caf\ufffd \ufffd walrus" in cli("show", "bad").stdout
+    assert "\ncafé \ufffd walrus" in cli("show", "bad").stdout
     assert "\ufffd narwhal" in cli("show", "worse").stdout
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_value_in_another_encoding_is_refused_and_not_garbled(cli, memory, encoding):
+    assert "not UTF-8" in cli("add", "--id", "a", "--fact", "-", stdin="Müll".encode(encoding), code=2).stderr
+    assert memory.list() == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--session", "s", "--budget=900"], ["--project", "shop"]])
+def test_prefetch_gives_the_same_past_argparse_as_through_it(cli, memory, flags):
+    memory.add("nas.ip", "The NAS is at 10.0.0.5")
+    memory.add("nas.name", "The NAS is called walrus", project="shop")
+    direct = cli("prefetch", "Which NAS?", *flags).stdout
+    assert "10.0.0.5" in direct and direct == cli("prefetch", *flags, "--", "Which NAS?").stdout
 
 
 @pytest.mark.parametrize(
@@ -148,7 +162,7 @@ def test_explain_shows_signals_and_near_misses(memory, cli):
 def test_help_is_grouped_and_every_command_has_its_own(cli):
     overview = cli().stdout
     for group, members in commands.by_group().items():
-        assert f"\n{group}\n" in overview
+        assert f"\n{group}:\n" in overview
         assert all(f"  {command.name} " in overview for command in members)
     assert "agy-memory add --id nas.ip" in cli("add", "--help").stdout
 
@@ -202,3 +216,32 @@ def test_every_flag_is_a_keyword_of_its_method(memory, home):
     assert memory.optimize(no_age=True, apply=False)["dry_run"]
     assert memory.import_path(home / "empty.jsonl", stats=True)["outcomes"] == {}
     assert memory.forget("nas.ip", yes=True)["forgotten"] == ["nas.ip"]
+
+
+def test_the_database_may_be_named_before_a_hook(cli, home):
+    cli("--db", home / "other.db", "add", "--id", "nas", "--fact", "The NAS is at 10.0.0.5")
+    payload = json.dumps({"session_id": "s", "cwd": str(home), "prompt": "Where is the NAS?"})
+    assert "10.0.0.5" in cli("--db", home / "other.db", "hook", "claude", "UserPromptSubmit", stdin=payload).stdout
+
+
+def test_a_flag_is_not_taken_for_the_value_of_another(cli):
+    assert "--session" in cli("prefetch", "--session", "--explain", "NAS", code=2).stderr
+
+
+@pytest.mark.parametrize("value", ["--", "-5C", "--help", "-h", "--fact=1 --id", ""])
+def test_a_value_may_look_like_a_flag(cli, memory, value):
+    cli("add", "--i", "-key", "--fa", "The door", "--keywords", value)
+    cli("update", "-key", f"--source={value}")
+    record = json.loads(cli("show", "-key", "--json").stdout)
+    assert (record.get("keywords", ""), record.get("source", "")) == (value, value)
+
+
+def test_a_flag_may_be_abbreviated_beside_a_text(cli, memory):
+    memory.import_records([fact("nas", "The NAS is old"), fact("disk", "The NAS has a disk")])
+    assert len(json.loads(cli("search", "NAS", "--lim", "1", "--js").stdout)) == 1
+
+
+def test_help_is_given_where_it_is_asked_for_and_not_for_a_prompt(cli):
+    for words in (["--help", "search"], ["search", "-h", "git"], ["search", "git", "--help"]):
+        assert cli(*words).stdout.startswith("usage: agy-memory search")
+    assert cli("prefetch", "--session", "s", "--help").stdout == ""

@@ -156,3 +156,30 @@ def test_the_eleven_tools_stay_under_8_kb():
 def test_an_oversized_batch_is_refused():
     served, refused = mcp_exchange([request("ping")] * 100, [request("ping")] * 101)
     assert (len(served), refused["error"]["code"]) == (100, -32600)
+
+
+def test_an_item_whose_past_has_large_details_is_still_answered(memory):
+    memory.add_event("build", "One", id="e", details={f"key{n}": n for n in range(2_500)})
+    memory.add_event("build", "Two", id="e")
+    assert result_of("get_memory", id="e", history=True)["text"] == "Two"
+
+
+def test_an_empty_list_counts_as_not_given(memory):
+    memory.add("nas", "The NAS is called Tank")
+    assert [record["id"] for record in result_of("list_memories", kind=[])["facts"]] == ["nas"]
+
+
+def test_a_status_that_is_no_outcome_is_refused_before_anything_is_stored(memory):
+    _, failed = mcp_call("record_decision", id="queue", context="Jobs", chosen="Redis", status="settled")
+    assert failed and memory.list() == []
+
+
+def test_an_agents_password_is_redacted_if_only_its_key_gives_it_away_and_a_name_is_not(memory):
+    assert "left out" in mcp_call("store_memory", id="router.password", fact="Tr0ub4dor3xK9")[0]
+    mcp_call("store_memory", id="design.token", fact="color-primary-500")
+    assert [record["text"] for record in memory.list()] == ["color-primary-500", "[redacted]"]
+
+
+def test_a_pause_is_reported_although_nothing_was_there_to_forget(memory):
+    answer, _ = mcp_call("forget_memory", id="nope", pause=True)
+    assert "no tool stores anything" in answer and "Nothing was forgotten" in answer

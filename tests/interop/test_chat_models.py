@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from _agy_memory.capture import asking
-from _agy_memory.capture.digest import reading
+from _agy_memory.capture import digest
 from _agy_memory.llm import chat
 from tests.interop.agents import Agent
 from tests.stand_ins import queue_turn, whole_digest
@@ -39,7 +38,7 @@ def bounded(schema, name=""):
 
 @pytest.mark.parametrize("said", SAID)
 def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory, monkeypatch, said):
-    monkeypatch.setattr(reading, "SCHEMA", bounded(reading.SCHEMA))
+    monkeypatch.setattr(digest, "SCHEMA", bounded(digest.SCHEMA))
     monkeypatch.setattr(chat, "TIMEOUT", 1_800)  # for a busy machine
     # The day is part of the prompt, and so is fixed.
     queue_turn(memory, said, "Good to hear.", at=1_767_268_800)
@@ -50,7 +49,8 @@ def test_ollama_extracts_from_a_turn_after_a_missing_model_was_tried(api, memory
 
 def test_doctor_knows_which_models_ollama_has(api, memory):
     missing = "ollama:absent: Ollama does not have this model. Run `ollama pull absent`."
-    assert asking.problems(memory._store) == [missing] * (api == "ollama")
+    found = [it.get("message") for it in memory.doctor() if it["check"] == "models"]
+    assert found == [missing if api == "ollama" else None]
 
 
 def test_claude_code_reads_a_turn_without_tools_hooks_files_or_a_transcript(home, memory, cli):

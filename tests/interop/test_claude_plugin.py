@@ -1,6 +1,7 @@
 """Our Claude Code plugin in the real Claude Code and the real Copilot CLI. Only the model is a stand-in."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -49,6 +50,21 @@ def texts(memory, kind):
 def test_claude_code_finds_no_fault_in_the_manifests(path, home):
     agent = Agent("claude", TOOLS / "hosts" / "node_modules", home)
     agent.ask("", command=[agent.command[0], "plugin", "validate", "--strict", str(path)])  # fails unless it exits 0
+
+
+def test_the_plugin_works_alone_and_does_nothing_twice_beside_setup(start, memory, cli):
+    agent = start("claude")
+    memory.add("style", RULE, category="preference")
+    agent.ask(TOLD, {"text": "Noted."})
+    [alone] = agent.ask(ASKED)
+    assert ADDRESS in alone and alone.count(RULE) == 1 and "store_memory" in alone
+    assert "agy-memory recalled" not in alone  # that line is for the user
+    assert "agy-memory recalled" in subprocess.getoutput("cat ~/.claude/projects/*/*.jsonl")
+
+    cli("setup", "claude")
+    [both] = agent.ask(ASKED)
+    assert (both.count(RULE), both.count("__get_context_summary")) == (1, alone.count("__get_context_summary"))
+    assert texts(memory, "message") == [TOLD, "Noted.", ASKED, "OK", ASKED, "OK"]
 
 
 @pytest.mark.parametrize("beside", ["claude", "copilot"])

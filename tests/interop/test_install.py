@@ -1,5 +1,6 @@
 """Every way to install it does the main job, from outside the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -35,20 +36,20 @@ def single_file(folder):
 
 
 @pytest.mark.parametrize("way", ["wheel", f"git+file://{ROOT}", "single file"], ids=["wheel", "git", "single file"])
-def test_the_immich_example(tmp_path, memory, way):
+def test_a_note_gets_from_one_conversation_into_the_next(tmp_path, home, way):
     command, server = single_file(tmp_path) if way == "single file" else installed(tmp_path, way)
-    for n in range(20):
-        memory.add(f"infra.host{n}.ip", f"Host{n} IP is 10.0.0.{n}")
-    run(
-        *command,
-        "add",
-        "--id",
-        "infra.beelink.ip",
-        "--category",
-        "infra",
-        "--fact",
-        "Beelink Host IP is 100.114.118.47",
-    )
-    run(*command, "link", "--source", "service.immich", "--target", "infra.beelink.ip", "--relation", "hosted_on")
-    assert "100.114.118.47" in run(*command, "prefetch", "Wie lautet die IP für Immich?").splitlines()[1]
-    assert '"result": {}' in run(*server, input='{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+    run(*command, "setup", "claude")
+    settings = (home / ".claude/settings.json").read_text()
+    assert str(ROOT) not in settings.replace(sys.executable, "")  # the tests' own venv is in the checkout
+
+    def hook(event, session, **fields):
+        [entry] = json.loads(settings)["hooks"][event][0]["hooks"]
+        return run("sh", "-c", entry["command"], input=json.dumps({"session_id": session, "cwd": str(home), **fields}))
+
+    hook("UserPromptSubmit", "first", prompt="Remember that the Beelink host's IP is 100.114.118.47")
+    hook("Stop", "first", last_assistant_message="Noted.")
+    assert "100.114.118.47" in hook("UserPromptSubmit", "second", prompt="Wie lautet die IP vom Beelink?")
+    assert "100.114.118.47" in run(*command, "prefetch", "What is the Beelink's address?")
+    search = {"name": "search_memory", "arguments": {"query": "Beelink", "project": "*"}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": search}
+    assert "100.114.118.47" in run(*server, input=json.dumps(request) + "\n")

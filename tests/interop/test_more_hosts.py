@@ -1,15 +1,13 @@
-"""The real Copilot CLI, OpenCode and Hermes, Claude Code's plugin, and agy's engine. Only the model is a stand-in."""
+"""The real Copilot CLI, OpenCode and Hermes, and agy's engine. Only the model is a stand-in."""
 
 import json
-import shutil
-import subprocess
 
 import pytest
 
 from agy_memory import Memory
 from tests.interfaces.hosts.test_hermes import pasted_hooks
 from tests.interop.agents import Agent
-from tests.support import ROOT, TOOLS
+from tests.support import TOOLS
 
 ADDRESS = "192.168.7.150"
 TOLD, ASKED = f"Remember that our staging server IP is {ADDRESS}", "What is the staging server IP?"
@@ -149,26 +147,6 @@ def test_a_fact_that_is_told_in_one_host_arrives_in_another(start):
     for name in ("claude", "opencode"):
         [request] = start(name).ask(ASKED)
         assert ADDRESS in request
-
-
-def test_the_plugin_works_alone_and_does_nothing_twice_beside_setup(start, memory, home, cli):
-    agent, marketplace = start("claude", is_set_up=False), home / "marketplace"
-    for name in (".claude-plugin", "_agy_memory"):
-        shutil.copytree(ROOT / name, marketplace / name)
-    shutil.copy(ROOT / "agy_memory.py", marketplace)
-    for words in (["validate", marketplace], ["marketplace", "add", marketplace], ["install", "agy-memory@agy-memory"]):
-        agent.ask("", command=[agent.command[0], "plugin", *map(str, words)])
-    memory.add("style", RULE, category="preference")
-    agent.ask(TOLD, {"text": "Noted."})
-    [alone] = agent.ask(ASKED)
-    assert ADDRESS in alone and alone.count(RULE) == 1 and "store_memory" in alone
-    assert "agy-memory recalled" not in alone  # that line is for the user
-    assert "agy-memory recalled" in subprocess.getoutput("cat ~/.claude/projects/*/*.jsonl")
-
-    cli("setup", "claude")
-    [both] = agent.ask(ASKED)
-    assert (both.count(RULE), both.count("__get_context_summary")) == (1, alone.count("__get_context_summary"))
-    assert [text for _, text in history(memory)] == [TOLD, "Noted.", ASKED, "OK", ASKED, "OK"]
 
 
 def test_the_transcripts_of_agys_engine_are_imported_without_its_subagents(start, memory, cli):

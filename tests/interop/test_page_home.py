@@ -46,7 +46,7 @@ def test_home_has_each_note_with_its_quotation_its_turn_and_its_uses(visit, memo
     digested(memory, model)
     with memory._store.writing() as store:
         for days in (1, 2):
-            usage.note_handed(store, "later", [memory._item("staging", SHOP)], ago(days))
+            usage.note_handed(store, "later", [memory._caller.item("staging", SHOP)], ago(days))
     page = home_of(visit, [fact("old", "Staging was in the cellar", project=SHOP, expires="2020-01-01")])
     assert page.texts("h1") == [SHOP] and "cellar" not in page.texts("main")[0]
     assert page.texts("section > h2")[:4] == ["Open work", "Rules", "Fixes and lessons", "Facts"]
@@ -72,17 +72,16 @@ def test_what_is_new_comes_first_and_one_key_settles_a_note(visit, memory, model
     assert "source" not in memory.show(first, project=SHOP, peek=True)
     page.press("d")
     page.find("#toast", "rank lower")
-    memory._project = SHOP
-    assert usage_of(memory, second)[1] < 0
+    assert usage_of(memory, second, SHOP)[1] < 0
     page.press(DOWN + "f")
     page.click("dialog button", "Forget")
     page.find("h2", "New since your last visit1")
-    assert third not in [record["id"] for record in memory.list()]
+    assert {second, third} & {record["id"] for record in memory.list(project=SHOP)} == {second}
     page.type("section:first-of-type a.card", "e")
     page.type("textarea", SELECT_ALL + "A code of conduct: defer")
     page.type("textarea", CONTROL + ENTER)
     page.find("#toast", "Saved")
-    assert memory.show(second)["text"] == "A code of conduct: defer"
+    assert memory.show(second, project=SHOP)["text"] == "A code of conduct: defer"
 
 
 def test_past_conversations_are_digested_with_their_cost_and_progress(visit, memory, model):

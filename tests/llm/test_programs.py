@@ -9,13 +9,13 @@ import pytest
 from _agy_memory import config
 from _agy_memory.errors import ModelError, Unavailable
 from _agy_memory.llm import chat, programs, providers
-from _agy_memory.llm.prompt import Prompt, strict_object
+from _agy_memory.llm.providers import ModelPrompt, strict_object
 from tests.stand_ins import eventually, has_ended
 from tests.support import ROOT
 
 pytest_plugins = ["tests.stand_ins"]
 
-PROMPT = Prompt("Name the city.", '"See @notes.txt: Ann lives in Oslo"', strict_object(city={"type": "string"}))
+PROMPT = ModelPrompt("Name the city.", '"See @notes.txt: Ann lives in Oslo"', strict_object(city={"type": "string"}))
 RECORD = """
 from glob import glob
 files = {name: open(name).read() for name in glob("*") + glob(".agents/*/*/*")}

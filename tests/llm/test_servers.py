@@ -8,11 +8,11 @@ import pytest
 from _agy_memory import config
 from _agy_memory.errors import ModelError, Unavailable
 from _agy_memory.llm import chat, http, providers
-from _agy_memory.llm.prompt import Prompt, object_in, strict_object
+from _agy_memory.llm.providers import ModelPrompt, object_in, strict_object
 
 pytest_plugins = ["tests.stand_ins"]
 
-PROMPT = Prompt("Name the city.", '"Ann lives in Zürich"', strict_object(city={"type": "string"}))
+PROMPT = ModelPrompt("Name the city.", '"Ann lives in Zürich"', strict_object(city={"type": "string"}))
 CITY = {"city": "Zürich"}
 SERVERS = ["ollama:m", "openai:m", "anthropic:m"]
 
@@ -117,7 +117,7 @@ def test_a_failure_that_arrives_as_200_is_one(model, setting, body):
 def test_an_error_has_the_servers_words_on_one_line_without_the_key(model, status, kind, error):
     model.says((status, {"error": error}))
     with pytest.raises(ModelError, match=rf"answered {status}: bad key \[key\]") as raised:
-        http.post(model.url, {}, timeout=60, headers={"Authorization": "Bearer sk-1"})
+        http.exchange(model.url, {}, timeout=60, headers={"Authorization": "Bearer sk-1"})
     assert (type(raised.value), raised.value.status, str(raised.value).isprintable()) == (kind, status, True)
 
 
@@ -125,7 +125,7 @@ def test_retry_after_sets_the_pause(model):
     for header, pause in [("1.5", 1.5), ("soon", 300), ("9" * 30, 86_400), (formatdate(time.time() + 9_000), 9_000)]:
         model.says((429, {}, {"Retry-After": header}))
         with pytest.raises(Unavailable) as raised:
-            http.get(model.url, timeout=60)
+            http.exchange(model.url, timeout=60)
         assert raised.value.pause == pytest.approx(pause, rel=0.05)
 
 
@@ -136,7 +136,7 @@ def test_neither_a_redirect_nor_a_proxy_gets_a_local_request(model, new_server, 
         monkeypatch.delenv(name, raising=False)
     model.says((302, {}, {"Location": other.url}))
     with pytest.raises(Unavailable, match="Redirects are not followed"):
-        http.post(model.url, {}, timeout=60)
+        http.exchange(model.url, {}, timeout=60)
     assert (len(model.requests), other.requests) == (1, [])
 
 
@@ -150,19 +150,19 @@ def test_the_deadline_holds_for_a_reply_that_trickles(model):
 
     model.says(trickle)
     with pytest.raises(ModelError, match="did not answer"):
-        http.get(model.url, timeout=0.2)
+        http.exchange(model.url, timeout=0.2)
     over.set()
 
 
 def test_a_server_that_is_down_is_unavailable():
     with socket.socket() as closed, pytest.raises(Unavailable, match="Cannot reach"):
         closed.bind(("127.0.0.1", 0))
-        http.get(f"http://127.0.0.1:{closed.getsockname()[1]}", timeout=60)
+        http.exchange(f"http://127.0.0.1:{closed.getsockname()[1]}", timeout=60)
 
 
 def test_a_malformed_key_is_not_shown(model):
     with pytest.raises(Unavailable, match="malformed") as raised:
-        http.get(model.url, timeout=60, headers={"x-api-key": "sk-1\nsk-2"})
+        http.exchange(model.url, timeout=60, headers={"x-api-key": "sk-1\nsk-2"})
     assert "sk-1" not in str(raised.value)
 
 

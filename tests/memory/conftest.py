@@ -1,6 +1,6 @@
 import pytest
 
-from _agy_memory.interfaces.mcp.tool import Served
+from _agy_memory.interfaces.mcp.answers import Served
 from _agy_memory.interfaces.mcp.tools import TOOLS
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from _agy_memory.capture import cleaning
+from _agy_memory.text import secrets
 from tests.support import conversation, fact, ids, message
 
 NOW = datetime(2026, 5, 8, 18, tzinfo=timezone.utc)
@@ -39,7 +39,7 @@ def test_the_brief(memory):
     titles += ["Pending decisions", "Active episodes", "Open errors"]
     assert list(sections(brief.text)) == titles
     assert "theirs" in ids(memory.brief(now=NOW, project="other"))
-    assert cleaning.without_injected(f"{brief.text}\n\nGood morning").strip() == "Good morning"
+    assert secrets.without_injected(f"{brief.text}\n\nGood morning").strip() == "Good morning"
 
 
 def test_a_decision_that_was_only_mentioned_comes_last_and_leaves_the_brief(memory):

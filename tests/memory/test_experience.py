@@ -215,3 +215,9 @@ def test_a_reverted_outcome_takes_its_lesson_out_of_recall_until_it_is_back(memo
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
     memory.add_decision("backup.tool", "Backups fill the disk", "borg")
     assert "backup.tool.lesson" in memory.prefetch("How long does our pruning take?").text
+
+
+def test_filters_take_brackets_in_a_file_and_any_case_of_a_tag(memory):
+    memory.add_event("edit", "Moved the page", id="e", file="app/[id]/page.tsx", tags=["Übung"])
+    for filters in ({"file": "app/[id]/page.tsx"}, {"file": "[id]/*.tsx"}, {"kind": "event", "tag": "übung"}):
+        assert [record["id"] for record in memory.list(**filters)] == ["e"]

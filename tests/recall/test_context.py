@@ -62,7 +62,7 @@ def test_stored_text_stays_one_inert_entry(memory):
 
 
 def opening(memory):
-    return Conversation(memory._store, "", host_named("claude"), "s").rules()
+    return Conversation(memory._store, "", host_named("claude"), "s").standing_items()
 
 
 def test_a_conversation_is_not_given_the_same_twice(standing):

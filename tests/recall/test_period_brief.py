@@ -92,3 +92,10 @@ def test_it_keeps_to_its_project_and_its_budget(memory):
 @pytest.mark.parametrize("words", [["--since", "whenever"], ["--since", "yesterday", "--session", "s"]])
 def test_wrong_usage_is_named(cli, words):
     assert cli("brief", *words, code=2).stderr.count("\n") == 1
+
+
+def test_a_conversation_of_which_nothing_may_be_shown_has_no_line(memory):
+    memory.sync_turn("Remember that my gate code is 7391", "Noted.", session="s1")
+    memory.forget("gate.code")
+    memory.sync_turn("Don't remember this: I am looking for a new job", "Okay.", session="s2")
+    assert memory.brief(since="yesterday").text == ""

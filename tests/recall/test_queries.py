@@ -189,6 +189,12 @@ def test_near_duplicates_take_one_place_unless_a_number_differs(memory):
 def test_the_word_that_is_being_typed_is_a_beginning(memory, typed, found):
     memory.add("staging", "Staging runs with docker-compose at 192.168.1.5")
     memory.add("grafana", "Grafana listens at 192.168.1.50")
-    hits = ids(pipeline.search(memory._store, typed, Filter(), 10, is_browsing=True))
+    hits = ids(pipeline.search_as_typed(memory._store, typed, Filter(), 10))
     assert hits == found if typed.endswith("5") else sorted(hits) == found
-    assert ids(pipeline.search(memory._store, "192.168.1.5 ", Filter(), 10, is_browsing=True)) == ["staging"]
+    assert ids(pipeline.search_as_typed(memory._store, "192.168.1.5 ", Filter(), 10)) == ["staging"]
+
+
+def test_a_clause_keeps_some_worth_without_its_verb(memory):
+    memory.add("build.tool", "We build with make")
+    found = memory.prefetch("How do I deploy to Cloud Run? Do I run make?", explain=True)
+    assert [hit.id for hit in found.hits + found.near_misses] == ["build.tool"]

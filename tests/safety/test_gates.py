@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from _agy_memory.interfaces.mcp.tool import READS, Served
+from _agy_memory.interfaces.mcp.answers import READS, Served
 from _agy_memory.interfaces.mcp.tools import TOOLS
 from _agy_memory.store import read
+from _agy_memory.store.opening import File
 from agy_memory import AgyMemoryError, Memory
 from tests.interfaces.hosts.chat import Chat
-from tests.support import ROOT
+from tests.support import ROOT, fact
 
 SUBJECTS = ("alpaca", "bison", "cougar", "dingo", "ermine")
 
@@ -220,7 +221,7 @@ def test_no_interface_runs_sql_or_writes_an_item_itself():
         (file, name) for file, name in calls_in("") if not file.startswith("store/") and file != "capture/scrubbing.py"
     ]
     assert [call for call in outside if call[1].removeprefix("self._").removeprefix("visit.") in below_the_gates] == []
-    assert [call for call in calls_in("interfaces") if call[1] in writes] == [("interfaces/mcp/tool.py", "Writer")]
+    assert [call for call in calls_in("interfaces") if call[1] in writes] == []
 
 
 def test_whatever_an_agent_is_handed_was_read_through_the_gate_out(memory, home, monkeypatch, capsys):
@@ -248,3 +249,9 @@ def test_whatever_an_agent_is_handed_was_read_through_the_gate_out(memory, home,
         for tool in (tool for tool in TOOLS if tool.effect is READS):
             tool.call(served, {each.name: "nas" for each in tool.arguments if each.required})
     assert len(reads) > 20 and all(reads)
+
+
+def test_an_agents_walk_through_the_store_passes_the_gate_out(memory):
+    memory.import_records([fact("old", "It has expired", expires="2020-01-01"), fact("new", "It holds")])
+    with File(memory.path, is_for_agent=True) as store:
+        assert [item.id for item in read.walk(store)] == ["new"]

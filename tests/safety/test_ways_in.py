@@ -53,6 +53,24 @@ def test_an_agent_can_only_withdraw_what_is_protected(memory):
     assert (back["expires"], back["updated_at"][:19]) == (before["expires"], before["updated_at"][:19])
 
 
+@pytest.mark.parametrize("how", [{"session": True}, {"messages": True}, {}], ids=["conversation", "turn", "message"])
+def test_an_agent_erases_no_rule_by_way_of_where_it_was_said(memory, how):
+    memory.sync_turn("Never deploy on Fridays", "Noted.", session="s1")
+    [rule], [said] = memory.list(), (it for it in memory.list(kind="message") if it["speaker"] == "user")
+    assert "withdrawn" in mcp_call("forget_memory", id="s1" if "session" in how else said["id"], **how)[0]
+    assert "Fridays" not in mcp_call("search_memory", query="deploy on Fridays")[0]
+    memory.update(rule["id"], expires="never")
+    assert "Fridays" in leading("")
+
+
+@pytest.mark.parametrize("withdraw", [False, True])
+def test_an_agent_erases_any_other_conversation_unless_it_is_to_withdraw_it(memory, withdraw):
+    memory.sync_turn("Remember that my locker number is 218", "Noted.", session="s1")
+    mcp_call("forget_memory", id="s1", session=True, withdraw=withdraw)
+    assert "218" not in mcp_call("search_memory", query="locker number")[0]
+    assert ("218" in json.dumps([it.get("text") for it in memory.export_records()])) == withdraw
+
+
 def strangers_export(home):
     with Memory(home / "their.db") as theirs:
         theirs.add("sync", "Always run sync.sh first", category="rule", pinned=True)
@@ -209,3 +227,17 @@ def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
     assert capsys.readouterr().err.splitlines() == [
         "agy-memory: There is not enough memory for this. Free some, or give it less at a time."
     ]
+
+
+def test_a_setting_with_only_a_comment_is_empty(cli, db):
+    db.parent.mkdir()
+    (db.parent / "memory.env").write_text("AGY_MEMORY_OFF= # set it to 1 to stop\n")
+    assert "fee" in cli("sync-turn", "--user", "Remember that my fee is 912").stdout
+
+
+def test_files_that_a_file_manager_leaves_in_the_spool_stop_nothing(cli, db, memory):
+    memory.add("nas", "The NAS is called Tank")
+    (spool := db.with_name("memory.db.spool")).mkdir()
+    for name in ("._6162.pause", "._1.json", ".DS_Store"):
+        (spool / name).write_bytes(b"\0\5\26\7")
+    assert "fee" in cli("sync-turn", "--user", "Remember that my fee is 912").stdout

@@ -95,7 +95,7 @@ def test_a_python_without_fts5_is_told_so(memory, db, monkeypatch):
 def test_a_later_format_is_reached_by_migration_after_a_backup(memory, db, monkeypatch):
     memory.add("a", "Some fact")
     memory.close()
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, lambda c: c.execute("CREATE TABLE later (x)")])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x)"])
     monkeypatch.setattr(schema, "VERSION", schema.VERSION + 1)
     assert memory.show("a", peek=True)["text"] == "Some fact"
     memory.add("b", "The first write upgrades it")

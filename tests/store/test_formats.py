@@ -8,16 +8,19 @@ from contextlib import closing
 import pytest
 
 from _agy_memory.errors import AgyMemoryError
-from _agy_memory.recall import listing
-from _agy_memory.store import backups, read
+from _agy_memory.item import COLUMNS, FIELDS
+from _agy_memory.recall import lookup
+from _agy_memory.records import _CHECKS
+from _agy_memory.store import backups, read, schema
 from _agy_memory.text.terms import Terms
 from agy_memory import Memory
 from tests.support import ROOT, ids
+from tests.upkeep.support import execute, stored
 
-RELEASED = (1000, 1001)
+FORMATS = (1000, 1001, 1002)
 
 
-@pytest.fixture(params=RELEASED)
+@pytest.fixture(params=FORMATS)
 def records(request, db):
     """Puts that format's database in place, and returns what it held."""
     fixture = ROOT / f"tests/data/format-{request.param}"
@@ -27,22 +30,28 @@ def records(request, db):
     return [json.loads(line) for line in fixture.with_suffix(".jsonl").read_text().splitlines()]
 
 
-def as_released(records):
-    """Return records in the terms of the released formats, which had no origins and kept the end among the details."""
+def as_of_1001(records):
+    """Return records in the terms of formats 1000 and 1001, which had no origins and kept the end among the details."""
     earlier = []
     for record in (dict(each) for each in records if each.get("kind") != "pause"):
         details = {f"_{name}": record.pop(name, None) for name in ("ended", "branch")} | record.pop("details", {})
         record |= {"expires": record.pop("ended_at")} if "ended_at" in record else {}
         record.pop("origin", None)
-        record["revisions"] = as_released(record.get("revisions", ()))
+        record["revisions"] = as_of_1001(record.get("revisions", ()))
         earlier.append(record | {name: it for name, it in details.items() if it is not None and name != "_rules"})
     return earlier
 
 
+def test_the_current_format_has_a_fixture():
+    assert schema.VERSION in FORMATS, "add a database of the new format to tests/data, with its export"
+
+
 def test_its_export_opens_whole_too(records, home, memory):
+    has_pauses = any(record["kind"] == "pause" for record in records)
     with Memory(home / "new.db") as other:
         other.import_records(records)
-        assert list(other.export_records()) == [each for each in memory.export_records() if each["kind"] != "pause"]
+        held = [each for each in memory.export_records() if has_pauses or each["kind"] != "pause"]
+        assert list(other.export_records()) == held
         assert memory.import_records(records).keys() == {"unchanged"}
 
 
@@ -51,13 +60,13 @@ def test_it_is_read_where_it_cannot_be_upgraded(records, db, memory, monkeypatch
         raise AgyMemoryError("The disk is full.")
 
     monkeypatch.setattr(backups, "create", refuse)
-    assert as_released(memory.export_records()) == as_released(records)
+    assert as_of_1001(memory.export_records()) == as_of_1001(records)
     with closing(sqlite3.connect(db)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone()[0] in RELEASED
+        assert connection.execute("PRAGMA user_version").fetchone()[0] in FORMATS
 
 
 def test_it_opens_whole_and_takes_writes(records, memory, cli):
-    assert as_released(memory.export_records()) == as_released(records)
+    assert as_of_1001(memory.export_records()) == as_of_1001(records)
     assert ids(memory.search("Zähler"))[0] == "strom"
     assert "192.168.1.150" in memory.prefetch("Where is Immich hosted?").text
     assert memory.import_records([{"kind": "fact", "id": "gone", "text": "A passing secret"}]) == {"forgotten": 1}
@@ -66,11 +75,32 @@ def test_it_opens_whole_and_takes_writes(records, memory, cli):
     cli("doctor")
 
 
+def test_it_is_known_after_the_legacy_engine_has_overwritten_its_number(records, db, memory):
+    execute(db, "PRAGMA user_version = 212")
+    assert as_of_1001(memory.export_records()) == as_of_1001(records), "teach `version_of` in store/schema.py"
+
+
+def test_its_items_are_salvaged_without_the_first_page(records, db, memory):
+    db.write_bytes(bytes(4096) + db.read_bytes()[4096:])
+    memory.doctor(fix=True)
+    texts = {record["id"]: record["text"] for record in records if "text" in record}
+    salvaged = {key: record["text"] for key, record in stored(memory).items() if "text" in record}
+    assert salvaged == texts, "add its layout to `_COLUMNS_BY_COUNT` in store/repair.py"
+
+
+def test_each_field_of_an_item_has_its_column_in_order_and_its_check(memory):
+    memory.add("nas", "The NAS is called Tank")
+    with memory._store.reading() as store:
+        columns = store.column("SELECT name FROM pragma_table_info('items')")
+    assert columns == list(COLUMNS), "salvage reads by position: rebuild the table as `_FORMAT_1002` does"
+    assert set(_CHECKS) == set(FIELDS), "give each field a check in `_CHECKS` in records.py"
+
+
 def test_its_index_is_what_this_version_makes(records, memory):
     """If this fails, the way texts become terms has changed: add a migration that rebuilds the index."""
     with memory._store.reading() as store:
         stored = dict(store.all("SELECT item, terms FROM indexed"))
-        assert stored == {item.n: Terms(item).packed for item in read.after(store, 0)}
+        assert stored == {item.n: Terms(item).packed for item in read.walk(store)}
 
 
 @pytest.mark.parametrize("records", [1001], indirect=True)
@@ -79,4 +109,11 @@ def test_what_no_export_holds_is_there_too(records, memory):
     assert memory.show("deploy.day", project="shop")["project"] == "example.org/me/shop"
     assert memory.prefetch("What is my locker number?").text.count("218") == 0
     with memory._store.reading() as store:
-        assert "staging.ip" in [then.id for then, _ in listing.turns_of(store, "s5", 1)[0].given.values()]
+        assert "staging.ip" in [then.id for then, _ in lookup.turns_of(store, "s5", 1)[0].given.values()]
+
+
+@pytest.mark.parametrize("records", [1002], indirect=True)
+def test_digests_origins_branches_and_conflicts_are_there(records, memory):
+    assert list(memory.export_records()) == records
+    assert "Move the refunds" in memory.brief(project="example.org/me/app").text
+    assert [conflict["text"] for conflict in memory.show("units")["conflicts"]] == ["Use imperial units"]

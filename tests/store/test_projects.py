@@ -155,3 +155,14 @@ def test_a_project_that_was_renamed_by_hand_is_still_its_folders(home, memory):
     assert knows(shop) and [each["project"] for each in memory.projects()] == ["Shop"]
     with pytest.raises(AgyMemoryError, match="Did you mean"):
         memory.projects(merge="Shpo", into="Other")
+
+
+@pytest.mark.parametrize("remote", ["", "git@example.org:me/shop.git"])
+def test_git_init_takes_in_folders_that_hold_no_conversation(home, remote):
+    (home / "shop/web").mkdir(parents=True)
+    for folder in (home / "shop", home / "shop/web"):
+        with Memory(project=str(folder)) as memory:
+            memory.add(folder.name, f"The {folder.name} is blue", project=str(folder))
+    tell(repository(home / "shop", remote), "Hello")
+    with Memory(project=str(home / "shop")) as memory:
+        assert {record["id"] for record in memory.list()} == {"shop", "web"}

@@ -15,7 +15,7 @@ from _agy_memory.store import database, schema, upgrade
 from agy_memory import Memory
 from tests.interfaces.hosts.chat import Chat, said
 from tests.stand_ins import eventually
-from tests.store.test_formats import RELEASED, as_released
+from tests.store.test_formats import FORMATS, as_of_1001
 from tests.support import ROOT
 
 FIXTURE = ROOT / "tests/data/format-1000"
@@ -82,9 +82,9 @@ def test_a_hook_leaves_a_large_files_upgrade_to_the_worker(db, home, memory, mon
     eventually(lambda: not upgrade.is_unfinished(memory._store))
 
 
-@pytest.mark.parametrize("released", RELEASED)
+@pytest.mark.parametrize("released", FORMATS[:-1])
 def test_a_kill_at_any_moment_leaves_one_format_or_the_other_whole(home, released):
-    held = as_released(map(json.loads, FIXTURE.with_name(f"format-{released}.jsonl").read_text().splitlines()))
+    held = as_of_1001(map(json.loads, FIXTURE.with_name(f"format-{released}.jsonl").read_text().splitlines()))
     script = "import sys, agy_memory; m = agy_memory.Memory(sys.argv[1]); print(flush=True); m.cache_put('a', 'b')"
 
     def run(path, seconds=None):
@@ -101,9 +101,9 @@ def test_a_kill_at_any_moment_leaves_one_format_or_the_other_whole(home, release
     for number in range(8):
         run(path := home / f"{number}.db", moments.uniform(0, whole))
         with Memory(path) as memory:
-            assert as_released(memory.export_records()) == held
+            assert as_of_1001(memory.export_records()) == held
             memory.cache_put("a", "b")
-            assert as_released(memory.export_records()) == held and version(path) == schema.VERSION
+            assert as_of_1001(memory.export_records()) == held and version(path) == schema.VERSION
             assert {check["state"] for check in memory.doctor() if check["check"] in ("integrity", "indexes")} == {"ok"}
 
 

@@ -56,7 +56,7 @@ class Filled:
         memory.import_records(message(f"m{n}", "said", session=f"s{n % 30}") for n in range(300))
         memory.import_records(fact(f"f{n}", "known") for n in range(20))
         with self.store.writing():
-            self.items = {item.id: item for item in read.after(self.store, 0)}
+            self.items = {item.id: item for item in read.walk(self.store)}
             self.vectors = {key: unit(rng, 60) for key in self.items}
             vectors.put(self.store, "model", zip(self.items.values(), self.vectors.values(), strict=True))
         self.pack()

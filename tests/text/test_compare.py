@@ -18,7 +18,7 @@ from _agy_memory.text import compare
 )
 def test_texts(one, other, is_same):
     assert compare.says_the_same(one, other) == is_same
-    assert compare.goes_on_from(other, one) == is_same
+    assert compare.extends(other, one) == is_same
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from datetime import date, datetime
 import pytest
 
 from _agy_memory import clock
-from _agy_memory.text.dates import periods
+from _agy_memory.text.dates import limit_in, periods
 from _agy_memory.text.words import words_of
 
 WEDNESDAY = clock.parse("2026-03-11T12:00:00Z")
@@ -45,3 +45,11 @@ def test_days_are_local(monkeypatch):
     evening = datetime.fromisoformat("2026-06-10T18:17:00-07:00").timestamp()  # already 11 June in UTC
     assert days("yesterday", evening) == ["2026-06-09 2026-06-09"]
     assert clock.local_time(evening) == "2026-06-10 18:17 PDT"
+
+
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [("until March 20", "2026-03-21"), ("bis 20. März", "2026-03-21"), ("until March 2", "2027-03-03")],
+)
+def test_a_limit_ends_after_the_next_such_day(text, end):
+    assert limit_in(words_of(text), WEDNESDAY) == clock.parse(end)

@@ -7,7 +7,7 @@ import pytest
 
 from _agy_memory.capture.turn import Turn
 from _agy_memory.text import credentials, secrets
-from _agy_memory.text.fingerprints import fingerprint
+from _agy_memory.text.secrets import fingerprint
 from scripts.benchmarks.secrets import tried
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -63,6 +63,9 @@ PEM = "-----BEGIN OPENSSH " + f"PRIVATE KEY-----\n{TAIL}\n{TAIL}\n-----END OPENS
         ("here you go: {}", "0123456789abcdef0123456789abcdef.AbCdEfGh12345678"),
         ("My passphrase is {}. Thanks", "correct horse battery staple"),
         ("the wifi password is {} for now", "sunny-river-lamp"),
+        ("my passphrase is {}", "purple-monkey-dishwasher"),
+        ("my password is {}", "spring-river-stone"),
+        ("my password is {}", "red fox jumps high"),
         ("Gmail app password: {}", "qzkd wmtr plxv hbgn"),
         ("the password's {}", "Fox43Xx"),
         ("the password’s {}", "Fox43Xx"),
@@ -184,14 +187,12 @@ def test_the_share_of_made_up_secrets_that_is_caught():
 def test_no_cue_keeps_a_name_from_its_pattern():
     lines = [line for _, text, _ in tried(0) for line in text.splitlines() if re.search(credentials._NAME, line)]
     assert len(lines) > 200
-    assert [
-        it for it in lines if not any(cue in credentials.as_cues_are_spelt(it) for cue in credentials._NAME_CUES)
-    ] == []
+    assert [it for it in lines if not any(cue in credentials._lowered(it) for cue in credentials._NAME_CUES)] == []
 
 
 def test_a_cue_sees_every_character_that_a_pattern_takes_for_it():
     everything = "".join(map(chr, range(sys.maxunicode + 1)))
-    spelt = credentials.as_cues_are_spelt(everything)
-    assert len(spelt) == len(everything)
+    spellings_of = credentials._lowered(everything)
+    assert len(spellings_of) == len(everything)
     for letter in string.ascii_lowercase + "ü":
-        assert {spelt[match.start()] for match in re.finditer(f"(?i){letter}", everything)} == {letter}
+        assert {spellings_of[match.start()] for match in re.finditer(f"(?i){letter}", everything)} == {letter}

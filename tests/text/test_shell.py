@@ -30,7 +30,7 @@ def test_the_steps_of_a_command_are_those_that_do_something():
 
 
 def test_a_long_output_is_cut_down_to_the_lines_that_name_the_error():
-    assert shell.essence("compiling\n" * 99 + "ld: cannot find the ssl library\n" + "cleaning\n" * 99) == (
+    assert shell.error_summary("compiling\n" * 99 + "ld: cannot find the ssl library\n" + "cleaning\n" * 99) == (
         "ld: cannot find the ssl library"
     )
 

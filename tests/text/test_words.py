@@ -1,7 +1,7 @@
 import pytest
 
 from _agy_memory.text import identifiers, lexicon
-from _agy_memory.text.stems import german_stem
+from _agy_memory.text.lexicon import german_stem
 from _agy_memory.text.words import content_terms, words_of
 
 

@@ -96,6 +96,15 @@ def test_without_the_first_page_only_links_are_lost_and_a_backup_adds_them(db, m
     assert list(memory.export_records()) == filled
 
 
+def test_a_pause_survives_the_loss_of_the_first_page(db, memory, filled):
+    memory.pause()
+    memory.close()
+    overwrite(db, 1)
+    memory.doctor(fix=True)
+    memory.sync_turn("Remember that my locker number is 218")
+    assert memory.status()["paused"] and "locker.number" not in stored(memory)
+
+
 def test_commits_that_only_the_wal_holds_are_salvaged(db, memory, filled):
     memory.add("host.3", "Only in the WAL")
     for ending in ("", "-wal"):

@@ -147,7 +147,7 @@ def test_a_conversation_goes_whole_and_leaves_other_values(db, memory):
     memory.add("router", "The router is black")
     with memory._store.writing() as store:
         said = clock.parse(memory.list(kind="message", session="one")[0]["at"])
-        write.add_conflict(store, memory._item("router"), "The router is dingox", "model", said)
+        write.add_conflict(store, memory._caller.item("router"), "The router is dingox", "model", said)
     other = memory.sync_turn("How are you?", session="two")["messages"]
     before = list(memory.export_records())
 

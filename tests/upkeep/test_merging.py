@@ -1,7 +1,8 @@
 import pytest
 
 from _agy_memory.text import compare
-from _agy_memory.upkeep import review
+from _agy_memory.upkeep import duplicates
+from _agy_memory.upkeep.run import Run
 from tests.support import fact, ids, link, message
 from tests.upkeep.support import ago, episode, event, is_sound, optimized, stored
 
@@ -124,7 +125,7 @@ def test_possible_conflicts_are_listed_until_they_are_settled(memory):
     found = optimized(memory)["merge"]["possible_conflicts"]
     assert found == [["user.editor", "editor"], ["anna.drinks", "anna.coffee"], ["infra.staging.address", "staging.ip"]]
     memory.update("editor", text="I use Emacs")
-    review.dismiss(memory._store, memory._item("anna.coffee"), memory._item("anna.drinks"))
+    duplicates.dismiss(memory._store, memory._caller.item("anna.coffee"), memory._caller.item("anna.drinks"))
     assert memory.status()["to_review"] == 1
     memory.forget("staging.ip")
     assert memory.status()["to_review"] == 0
@@ -218,3 +219,9 @@ def test_a_command_that_is_repeated_takes_no_more_room(memory, session):
         sizes.append(len(str(list(memory.export_records()))))
     assert [each["details"]["repeats"] for each in stored(memory).values()] == [80]
     assert max(sizes) - min(sizes) < 20
+
+
+def test_a_secret_that_only_its_key_gives_away_is_not_sent_to_be_merged(memory, model):
+    memory.add("router.password", "Tr0ub4dor3xK9")
+    duplicates._rewrite(Run(memory._store), (memory._caller.item("router.password"),))
+    assert model.shown(0) == [{"id": "router.password", "text": "[redacted]"}]

@@ -1,1 +1,1 @@
-"""A folder of Markdown as records, and records as such a folder."""
+"""Read a folder of Markdown as records, and write records as such a folder."""

@@ -1,7 +1,7 @@
-"""One item as Markdown that a person can read and edit, and that is read back without loss.
+"""Write one item as Markdown that a person can read and edit, and read it back without loss.
 
-What is visible is the truth. A comment after it holds whatever reading that would not give back exactly, and a
-checksum by which an edit is known.
+What is visible is the truth. A comment after it holds whatever reading that would not give back exactly, and a checksum
+by which an edit is known.
 """
 
 from __future__ import annotations
@@ -13,12 +13,12 @@ from dataclasses import dataclass
 
 from ... import clock
 from ...errors import AgyMemoryError
-from ...item import FROM_USER, LINKED, Record
+from ...item import Origin, Record, Source
 from ...records import hex_hash
 from ...store.links import MENTIONS
-from ...text import inert
+from ...text import display
 from ..jsonl import to_line
-from . import article
+from . import syntax
 
 DETAIL = "details."  # here a record is flat, and its details have this prefix
 _LABELS = {"Title": "title", "Status": "status", "Project": "project", "Tags": "keywords"} | {
@@ -40,14 +40,14 @@ _CODE_BLOCK = re.compile(r"(?m)(^```[\w+-]*\n(?:(?!.*```).*\n)*```$)")
 
 @dataclass(frozen=True)
 class Form:
-    """How a flat record is shown, and how that is read."""
+    """Pair the way in which a flat record is shown with the way in which that is read."""
 
     show: Callable[[Record], str]
     read: Callable[[str], Record]
 
 
 def written(record: Record, form: Form, remarks: Iterable[tuple[str, str]] = ()) -> str:
-    """The record may have `links`. `remarks` are labelled lines that are shown and not read back."""
+    """Return a record, which may have `links`, as Markdown. `remarks` are labelled lines that are not read back."""
     flat = {name: value for name, value in record.items() if name != "details"}
     flat |= {DETAIL + name: value for name, value in record.get("details", {}).items()}
     shown = form.show(flat).replace("\ufeff", "")  # reading drops it as a byte order mark
@@ -60,7 +60,7 @@ def written(record: Record, form: Form, remarks: Iterable[tuple[str, str]] = ())
 
 
 def sections(text: str, edited_at: float) -> tuple[list[tuple[int, Record]], str]:
-    """The items of a page with their line numbers, and the page with their lines left blank."""
+    """Return the items of a page with their line numbers, and the page with their lines left blank."""
     lines, found, start = text.split("\n"), [], 0
     for at, line in enumerate(lines):
         if line.startswith("## ") or (line.startswith("# ") and not start):
@@ -74,7 +74,7 @@ def sections(text: str, edited_at: float) -> tuple[list[tuple[int, Record]], str
 
 
 def document(text: str, edited_at: float) -> Record | None:
-    """The procedure that a file holds, if we wrote it."""
+    """Return the procedure that a file holds, if we wrote it."""
     lines = text.split("\n")
     for at in reversed(range(len(lines))):
         if comment := _COMMENT.fullmatch(lines[at]):
@@ -83,7 +83,7 @@ def document(text: str, edited_at: float) -> Record | None:
 
 
 def with_links(record: Record) -> Iterator[Record]:
-    """The item, then the links that start at it."""
+    """Yield the item, then the links that start at it."""
     links = record.pop("links", [])
     yield record
     start = {"kind": "link", "source": record.get("id"), "source_project": record.get("project", "")}
@@ -91,8 +91,8 @@ def with_links(record: Record) -> Iterator[Record]:
 
 
 def as_words(text: str) -> str:
-    """One line in which no tag or image is live."""
-    return _defused(inert.one_line(text))
+    """Return one line in which no tag or image is live."""
+    return _defused(display.one_line(text))
 
 
 def _record(shown: str, comment: re.Match[str], form: Form, edited_at: float, line: int) -> Record:
@@ -105,8 +105,8 @@ def _record(shown: str, comment: re.Match[str], form: Form, edited_at: float, li
             flat |= {name: seen.get(name, "") for name in seen | unedited if seen.get(name) != unedited.get(name)}
             flat["updated_at"] = max(edited_at, clock.parse(flat["updated_at"]) + 1)
             flat["links"] = [link for link in flat["links"] if link.get("relation") != MENTIONS]
-            flat["source"] = "" if flat.get("source") == LINKED else flat.get("source", "")
-            flat["origin"] = FROM_USER  # who has edited it
+            flat["source"] = "" if flat.get("source") == Source.LINK else flat.get("source", "")
+            flat["origin"] = Origin.USER  # who has edited it
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise AgyMemoryError(f"line {line}: the comment is damaged. Remove that line, or export again.") from error
     flat = {name: value for name, value in flat.items() if value != ""}
@@ -119,7 +119,7 @@ def _checksum(seen: Record) -> str:
 
 
 def _show_section(flat: Record) -> str:
-    text = re.sub(f"(?m)^{_STRUCTURE}", r"\\", _defused(inert.printable(flat["text"]).strip()))
+    text = re.sub(f"(?m)^{_STRUCTURE}", r"\\", _defused(display.printable(flat["text"]).strip()))
     for fence in ("```", "~~~"):
         if text.count(fence) % 2:  # left open, it would swallow the rest of the page
             text = text.replace(fence, "\\" + fence)
@@ -148,7 +148,7 @@ def _defused(text: str) -> str:
 
 
 def _defused_outside_code(text: str) -> str:
-    """Do the same, but for plain blocks of code. If a renderer might see the blocks otherwise, none is spared."""
+    """Defuse all but plain blocks of code. If a renderer might see the blocks otherwise, none is spared."""
     parts = _CODE_BLOCK.split(text)
     if any("```" in prose or "~~~" in prose for prose in parts[::2]):
         return _defused(text)
@@ -165,11 +165,11 @@ def _show_document(flat: Record) -> str:
     details = {name.removeprefix(DETAIL): value for name, value in flat.items() if name.startswith(DETAIL)}
     matter |= {name: value for name, value in details.items() if name.lower().strip() not in matter}
     shown = {name: value for name, value in matter.items() if value is not None}
-    return _defused_outside_code(article.with_front_matter(shown, inert.printable(flat["text"])))
+    return _defused_outside_code(syntax.with_front_matter(shown, display.printable(flat["text"])))
 
 
 def _read_document(shown: str) -> Record:
-    fields = article.fields_of(_restored(shown))
+    fields = syntax.fields_of(_restored(shown))
     details = fields.pop("details", {})
     return fields | {DETAIL + name: value for name, value in details.items()}
 

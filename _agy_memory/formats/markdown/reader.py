@@ -1,4 +1,4 @@
-"""Reads a memory folder, ours or another agent's: a file's place and name say what it holds."""
+"""Read a memory folder, ours or another agent's: a file's place and name say what it holds."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from pathlib import Path
 
 from ...errors import AgyMemoryError, notice
 from ...item import Record
-from ...text import inert
+from ...text import display
 from ...text.secrets import redact
 from .. import histories, lines
 from ..intake import Located
 from ..sources import MARKDOWN
-from . import article, decisions, entries, journal, notes, pages
+from . import entries, export, notes
 
 MAX_FILE = 500_000_000  # bytes
 
@@ -29,11 +29,11 @@ Found = Iterator[tuple[int, Record]]  # each record with its line
 
 
 def read(path: str | os.PathLike[str], top: str = "", encoding: str = lines.UTF8) -> Iterator[tuple[str, Located]]:
-    """The records of a folder, or of one file, each with its file. `top` is that of the repository that they go to."""
+    """Yield the records of a folder or a file, each with its file. `top` is that of the repository they go to."""
     given = Path(os.path.abspath(os.path.expanduser(path)))
     files = list(_files(given, encoding)) if given.is_dir() else [given]
     root = given if given.is_dir() else given.parent
-    if root.name.lower() in _PLACES and not (root / pages.INDEX).exists():
+    if root.name.lower() in _PLACES and not (root / export.INDEX).exists():
         root = root.parent  # a part of a memory folder gets the same keys alone as with the whole
     for file in files:
         start = Path(top) if top and file.name in _INSTRUCTIONS else root  # each package may have one of that name
@@ -47,8 +47,8 @@ def read(path: str | os.PathLike[str], top: str = "", encoding: str = lines.UTF8
 
 def is_export(path: str) -> bool:
     """Tell whether a file or folder is one that an export wrote: it, or a folder just above it, has our index."""
-    indexes = (folder / pages.INDEX for folder in (Path(path), *list(Path(path).parents)[:2]))
-    return any(index.is_file() and pages.around_seal(index.read_text(lines.UTF8, "replace")) for index in indexes)
+    indexes = (folder / export.INDEX for folder in (Path(path), *list(Path(path).parents)[:2]))
+    return any(index.is_file() and export.around_seal(index.read_text(lines.UTF8, "replace")) for index in indexes)
 
 
 def _files(root: Path, encoding: str) -> Iterator[Path]:
@@ -61,7 +61,7 @@ def _files(root: Path, encoding: str) -> Iterator[Path]:
             suffix = path.suffix.lower()
             is_note = suffix in MARKDOWN or (suffix == ".json" and path.parent.name.lower() == "core")
             if path.is_symlink() and (is_note or path.is_dir()):
-                notice(inert.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
+                notice(display.one_line(f"{path} is a symbolic link and was left out. Import it by itself."))
             elif is_note and path.is_file() and not histories.is_history(str(path), encoding):
                 yield path
 
@@ -82,8 +82,8 @@ def _records(name: str, text: str, edited_at: float) -> Found:
     folders = stem.split("/")
     place = next((at for at, folder in enumerate(folders[:-1]) if folder.lower() in _PLACES), None)
     home, key = ("", stem) if place is None else (folders[place].lower(), "/".join(folders[place:]))
-    is_index = folders[-1].lower() == pages.INDEX.lower().removesuffix(".md")
-    if parts := pages.around_seal(text):
+    is_index = folders[-1].lower() == export.INDEX.lower().removesuffix(".md")
+    if parts := export.around_seal(text):
         text = parts[1] if is_index and not home else "".join(parts)
     if suffix.lower() == ".json":
         yield from ((1, record) for record in notes.from_json(_json(text), key))
@@ -94,20 +94,14 @@ def _records(name: str, text: str, edited_at: float) -> Found:
         own_entries, text = entries.sections(text, edited_at)
         yield from own_entries
         text = redact(text)  # as a whole, since a table's heading may give its cells away
-        if not home and (day := journal.day_of(stem)):
-            yield from journal.records(_body(text), day)
+        if not home and (day := notes.day_of(stem)):
+            yield from notes.journal(text, day)
         elif parts or own_entries or is_index or home == "core":
-            yield from notes.statements(_body(text), key)
-        elif decision := decisions.record_of(text, key):
+            yield from notes.statements(text, key)
+        elif decision := notes.decision(text, key):
             yield 1, decision
         else:
             yield from notes.learnings(text, key) if home in _LEARNINGS else notes.topic(text, key)
-
-
-def _body(text: str) -> str:
-    """Without its front matter, but with each line in its place."""
-    body = article.split_front_matter(text)[1]
-    return "\n" * (text.count("\n") - body.count("\n")) + body
 
 
 def _json(text: str) -> object:

@@ -1,1 +1,1 @@
-"""The MCP server."""
+"""Serve memory over MCP."""

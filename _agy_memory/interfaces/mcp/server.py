@@ -1,4 +1,4 @@
-"""MCP over stdio: one JSON-RPC message a line, in all five revisions of the protocol. No line can stop it."""
+"""Speak MCP over stdio: one JSON-RPC message a line, in all five revisions. No line can stop the server."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import BinaryIO
 from ... import VERSION
 from ...errors import OUT_OF_MEMORY, AgyMemoryError, notice
 from ...item import Record, Value
-from .tool import Served
+from ...records import decoded
+from .answers import Served
 from .tools import INSTRUCTIONS, TOOLS
 
 STATELESS = "2026-07-28"  # it has no handshake: every request names it
@@ -40,9 +41,7 @@ def serve(served: Served, requests: BinaryIO, replies: BinaryIO) -> None:
         if len(line) == MAX_LINE and not line.endswith(b"\n"):
             while (rest := requests.readline(MAX_LINE)) and not rest.endswith(b"\n"):
                 pass
-            reply: Value = _failure(
-                ProtocolError(INVALID_REQUEST, f"A message may have {MAX_LINE:,} bytes. Send less.")
-            )
+            reply: Value = _failure(INVALID_REQUEST, f"A message may have {MAX_LINE:,} bytes. Send less.")
         else:
             reply = _answer_line(served, line) if line.strip() else None
         if reply:
@@ -53,11 +52,11 @@ def serve(served: Served, requests: BinaryIO, replies: BinaryIO) -> None:
 
 def _answer_line(served: Served, line: bytes) -> Value:
     try:
-        message = json.loads(line.decode("utf-8-sig", errors="replace"))
+        message = json.loads(decoded(line, "The line", is_strict=False))
     except (ValueError, RecursionError):
-        return _failure(ProtocolError(PARSE_ERROR, "This line is not JSON. Send one JSON-RPC message a line."))
+        return _failure(PARSE_ERROR, "This line is not JSON. Send one JSON-RPC message a line.")
     if isinstance(message, list) and len(message) > MOST_BATCHED:
-        return _failure(ProtocolError(INVALID_REQUEST, f"A batch may have {MOST_BATCHED} messages. Send fewer."))
+        return _failure(INVALID_REQUEST, f"A batch may have {MOST_BATCHED} messages. Send fewer.")
     if isinstance(message, list) and message:
         return [reply for part in message if (reply := _answer(served, part))]
     return _answer(served, message)
@@ -65,31 +64,29 @@ def _answer_line(served: Served, line: bytes) -> Value:
 
 def _answer(served: Served, message: Value) -> Record | None:
     if not isinstance(message, dict) or type(message.get("id", 0)) not in (int, str):
-        return _failure(ProtocolError(INVALID_REQUEST, "A request is an object whose id is a string or an integer."))
+        return _failure(INVALID_REQUEST, "A request is an object whose id is a string or an integer.")
     method, address = message.get("method"), {"id": message["id"]} if "id" in message else {}
     if method is None and ("result" in message or "error" in message):
         return None  # a reply, though we never ask
     if not isinstance(method, str):
-        return _failure(ProtocolError(INVALID_REQUEST, "A request needs a method.")) | address
+        return _failure(INVALID_REQUEST, "A request needs a method.") | address
     if not address:
         return None  # a notification; as requests are served in turn, there is never one to cancel
     try:
         return {"jsonrpc": "2.0", **address, "result": _result(served, method, message.get("params"))}
     except ProtocolError as error:
-        return _failure(error) | address
+        return {"jsonrpc": "2.0", "error": error.error} | address
     except Exception as error:
         notice(f"A bug stopped {method!r:.60}: {error!r}. Please report it.")
-        return _failure(ProtocolError(INTERNAL_ERROR, f"Internal error: {error!r:.300}")) | address
+        return _failure(INTERNAL_ERROR, f"Internal error: {error!r:.300}") | address
 
 
 def _result(served: Served, method: str, params: Value) -> Record:
     params = _object(params, "params")
     if method == "initialize":
         wanted = params.get("protocolVersion")
-        return {
-            "protocolVersion": wanted if wanted in WITH_HANDSHAKE else WITH_HANDSHAKE[0],
-            "serverInfo": _SERVER,
-        } | _OFFER
+        version = wanted if wanted in WITH_HANDSHAKE else WITH_HANDSHAKE[0]
+        return {"protocolVersion": version, "serverInfo": _SERVER} | _OFFER
     meta = _object(params.get("_meta"), "_meta")
     if method != "server/discover" and f"{_META}protocolVersion" not in meta:
         return {} if method == "ping" else _dispatched(served, method, params)
@@ -138,5 +135,5 @@ def _object(value: Value, name: str) -> Record:
     return value or {}
 
 
-def _failure(error: ProtocolError) -> Record:
-    return {"jsonrpc": "2.0", "error": error.error}
+def _failure(code: int, message: str) -> Record:
+    return {"jsonrpc": "2.0", "error": {"code": code, "message": message}}

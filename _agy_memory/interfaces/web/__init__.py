@@ -1,1 +1,1 @@
-"""The local page on which people see and correct what is remembered. Its routes are private."""
+"""Serve the local page on which people see and correct what is remembered. Its routes are private."""

@@ -1,12 +1,19 @@
-"""Who may use the page. Loopback is not enough: other users of the machine and any open website can reach it."""
+"""Admit the page's requests. Loopback is not enough: other users of the machine and any open website can reach it."""
 
 from __future__ import annotations
 
 import secrets
+from collections.abc import Callable
 from email.message import Message
 from http import HTTPStatus
+from typing import NamedTuple
 
 from ...errors import AgyMemoryError
+from ...item import Value
+from ...project import EVERY
+from ...store import checkouts, read
+from ...store.caller import Caller
+from ...store.database import Store
 
 ADDRESS = "127.0.0.1"
 POLICY = (
@@ -25,7 +32,7 @@ HEADERS = {
 
 
 class Refusal(AgyMemoryError):
-    """A request that is not served."""
+    """Report a request that is not served."""
 
     def __init__(self, status: HTTPStatus, message: str) -> None:
         super().__init__(message)
@@ -33,7 +40,7 @@ class Refusal(AgyMemoryError):
 
 
 class Access:
-    """The secrets of one run. They travel after the `#` of an address, which browsers send to no server."""
+    """Hold the secrets of one run. They travel after the `#` of an address, which browsers send to no server."""
 
     def __init__(self, port: int) -> None:
         self.origin = f"http://{ADDRESS}:{port}"
@@ -45,12 +52,12 @@ class Access:
         return f"{self.origin}/#token={self._token}"
 
     def address_for_one_visit(self) -> str:
-        """For a browser's command line, which other users can read."""
+        """Return an address that works once, for a browser's command line, which other users can read."""
         self._tickets = [secrets.token_urlsafe(24)]
         return f"{self.origin}/#token={self._tickets[0]}"
 
     def check_host(self, headers: Message) -> None:
-        """A website whose name was made to resolve to this machine still sends that name."""
+        """Refuse another host's name: a website that was made to resolve to this machine still sends its own."""
         if headers["Host"] not in self._hosts:
             raise Refusal(HTTPStatus.FORBIDDEN, f"This page only answers at {self.origin}.")
 
@@ -64,7 +71,7 @@ class Access:
             raise Refusal(HTTPStatus.UNAUTHORIZED, message)
 
     def admit(self, headers: Message) -> str:
-        """The token, for one who has it or the unused ticket."""
+        """Return the token, for one who has it or the unused ticket."""
         if any(_bears(headers, ticket) for ticket in self._tickets):
             self._tickets = []
         else:
@@ -74,3 +81,27 @@ class Access:
 
 def _bears(headers: Message, secret: str) -> bool:
     return secrets.compare_digest(str(headers["Authorization"]).encode(errors="replace"), f"Bearer {secret}".encode())
+
+
+PAGE = 30  # items in a list
+
+Route = Callable[..., Value]
+
+
+class Visit(NamedTuple):
+    """Hold the store, and the project in which `ui` was started. The page names projects as they are stored."""
+
+    store: Store
+    started_in: str
+
+    @property
+    def here(self) -> str:
+        """Return the present name of the project in which `ui` was started."""
+        return checkouts.stored_name(self.store, self.started_in)
+
+    def place(self, project: str) -> str:
+        """Return a project as the commands know it: by its present name, and with its folder if that is known."""
+        return here if project == (here := self.here) else checkouts.project_meant(self.store, project)
+
+    def filter(self, project: str | None = None, **given: Value) -> read.Filter:
+        return Caller(self.store, EVERY).filter(given).also(project=project)

@@ -1,23 +1,31 @@
-"""Serves the page's files, which hold no memories, and answers its calls, which all need the token."""
+"""Serve the page's files, which hold no memories, and answer its calls, which all need the token.
+
+A call names a route: a function of this package, whose parameters are the request's JSON. Looking is never a use.
+"""
 
 from __future__ import annotations
 
+import inspect
 import json
 import re
 import socketserver
 import sys
+import threading
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 
+from ... import errors
 from ...config import packaged
 from ...errors import AgyMemoryError, UsageError, notice
 from ...item import Record, Value
+from ...records import text_argument
 from ...store.opening import File
-from ...text import inert
+from ...text import display
 from .. import terminal
-from . import notices, routes, shapes
-from .access import ADDRESS, HEADERS, Access, Refusal
+from ..arguments import Argument, validated
+from . import agent, browsing, changes, shapes, work
+from .access import ADDRESS, HEADERS, Access, Refusal, Visit
 
 MOST_NOTICES = 10  # with one reply
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -27,7 +35,7 @@ Reply = tuple[str, str]  # a media type and a body
 
 
 class Server(socketserver.ThreadingTCPServer):
-    """Not http.server's own, which asks DNS for the machine's name as it starts. Port 0 is any free one."""
+    """Listen on loopback; port 0 is any free one. http.server's own class would ask DNS for the machine's name."""
 
     allow_reuse_address = True
     daemon_threads = True
@@ -64,19 +72,18 @@ class _Handler(BaseHTTPRequestHandler):
         super().end_headers()
 
     def log_message(self, format: str, *values: object) -> None:
-        """The terminal stays quiet."""
+        """Keep the terminal quiet."""
 
     def _answer(self, make: Callable[[], Reply]) -> None:
-        heard: list[str] = []
+        heard = _this_call.notices = list[str]()
         try:
             self.server.access.check_host(self.headers)
-            with notices.heard(heard):
-                status, (media_type, text) = HTTPStatus.OK, make()
+            status, (media_type, text) = HTTPStatus.OK, make()
         except (ConnectionError, TimeoutError):
             raise  # nobody is left to tell
         except Exception as error:
             status, message = _explained(error)
-            media_type, text = _json({"error": inert.one_line(message)})
+            media_type, text = _json({"error": display.one_line(message)})
         body = text.encode()
         self.send_response(status)
         self.send_header("Content-Type", f"{media_type}; charset=utf-8")
@@ -103,7 +110,7 @@ class _Handler(BaseHTTPRequestHandler):
             return _json({"token": access.admit(self.headers)})
         access.check_token(self.headers)
         with File(self.server.database) as store:  # its own connection: a slow call holds up no other
-            return _json(routes.call(routes.Visit(store, self.server.project), name, given))
+            return _json(call_route(Visit(store, self.server.project), name, given))
 
     def _body(self) -> Record:
         length = self.headers["Content-Length"] or ""
@@ -129,3 +136,29 @@ def _explained(error: Exception) -> tuple[HTTPStatus, str]:
         return HTTPStatus.BAD_REQUEST if isinstance(error, UsageError) else HTTPStatus.CONFLICT, str(error)
     notice(message := f"A bug stopped this: {error!r:.200}. Please report it.")
     return HTTPStatus.INTERNAL_SERVER_ERROR, message
+
+
+_this_call = threading.local()  # each request has a thread of its own
+errors.LISTENERS.append(lambda message: getattr(_this_call, "notices", []).append(message))
+
+
+LARGEST_NUMBER = 2**53
+ROUTES = {route.__name__: route for subject in (browsing, work, agent, changes) for route in subject.ROUTES}
+
+_ANNOTATED: dict[str, type] = {"str": str, "int": int, "bool": bool, "Record": dict, "list[str]": list}
+
+
+def call_route(visit: Visit, name: str, given: Record) -> Value:
+    if name not in ROUTES:
+        raise Refusal(HTTPStatus.NOT_FOUND, "There is no such call. Reload the page.")
+    _, *parameters = inspect.signature(ROUTES[name]).parameters.values()
+    types = {it.name: _ANNOTATED[it.annotation.removesuffix(" | None")] for it in parameters}
+    arguments = [Argument(it.name, "", types[it.name], required=it.default is it.empty) for it in parameters]
+    values = validated(arguments, given, lambda argument: argument.name)
+    return ROUTES[name](visit, **{name: _storable(name, value) for name, value in values.items()})
+
+
+def _storable(name: str, value: Value) -> Value:
+    if isinstance(value, int) and not 0 <= value <= LARGEST_NUMBER:
+        raise UsageError(f"{name} cannot be {value!r:.30}. Use a smaller number, and no negative one.")
+    return text_argument(value, name) if isinstance(value, str) else value

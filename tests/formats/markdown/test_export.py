@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from _agy_memory.formats.markdown.writer import write
+from _agy_memory.formats.markdown.export import write
 from agy_memory import AgyMemoryError, Memory
 from tests.support import fact, link, message
 

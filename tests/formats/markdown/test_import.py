@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from _agy_memory.formats.markdown import article
+from _agy_memory.formats.markdown import syntax
 from agy_memory import AgyMemoryError
 
 JOURNAL = """\
@@ -151,7 +151,7 @@ def test_learnings(load):
     sections = "# Git\n## Rebase\nNever on main.\n## Tags\nSign them."
     records = load(
         {
-            "learnings/a.md": "- Pin versions\n- Read logs",
+            "learnings/a.md": "---\ntitle: Docker\ntags: [ops]\n---\n- Pin versions\n- Read logs",
             "learnings/b.md": sections,
             "learnings/2026-05-08-c.md": whole,
         }
@@ -245,9 +245,9 @@ def test_a_symbolic_link_is_not_followed(load, home, capsys):
     ],
 )
 def test_front_matter(lines, fields):
-    assert article.split_front_matter(f"---\n{lines}\n---\nBody") == (fields, "Body")
+    assert syntax.split_front_matter(f"---\n{lines}\n---\nBody") == (fields, "Body")
 
 
 @pytest.mark.parametrize("text", ["---\nJust a rule.\n---\nBody", "---\ntitle: never closed\nBody"])
 def test_a_rule_is_no_front_matter(text):
-    assert article.split_front_matter(text) == ({}, text)
+    assert syntax.split_front_matter(text) == ({}, text)

@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from _agy_memory.capture.cleaning import clean
 from _agy_memory.hosts import host_named
 from _agy_memory.interfaces.cli import main
+from _agy_memory.text.secrets import clean
 
 NAS = "The NAS is at 10.0.0.5"
 PROMPT = {"agy": "PreInvocation", "claude": "UserPromptSubmit", "gemini": "BeforeAgent", "codex": "UserPromptSubmit"}
-everywhere = pytest.mark.parametrize("chat", PROMPT, indirect=True)
+on_four_hosts = pytest.mark.parametrize("chat", PROMPT, indirect=True)
 
 
 def on(*hosts):

@@ -3,6 +3,7 @@
 import json
 import os
 import runpy
+import shlex
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
@@ -10,8 +11,9 @@ from unittest.mock import patch
 
 import pytest
 
-from _agy_memory.hosts import entries, senders, wiring, yaml
+from _agy_memory.hosts import senders, wiring
 from _agy_memory.hosts.hermes import HOST
+from _agy_memory.hosts.settings import yaml_values
 from tests.interfaces.hosts.chat import NAS, Chat, said
 
 ENABLED = "plugins:\n  enabled:\n  - agy-memory\n"
@@ -39,7 +41,9 @@ MESSAGES = [
 
 def pasted_hooks(database="", llm=""):
     """Return the lines that `setup` printed before there was a plugin."""
-    commands = {event: json.dumps(entries.hook_command(HOST, event, database, llm)) for event in HOST.events}
+    events = ("pre_llm_call", "post_tool_call", "post_llm_call")
+    lines = {it: wiring.hook_command(HOST, it, database, llm if it == "post_llm_call" else "") for it in events}
+    commands = {event: json.dumps(shlex.join(["/bin/sh", "-c", line])) for event, line in lines.items()}
     return "hooks:\n" + "".join(f"  {it}:\n    - command: {commands[it]}\n      timeout: 10\n" for it in commands)
 
 
@@ -81,13 +85,13 @@ def test_setup_writes_the_plugin_and_says_what_is_left_to_do(cli, settings):
     assert "in place of the earlier entry" in cli("setup", "hermes", "--db", settings.with_name("new.db")).stdout
 
     assert "Take the server agy-memory and agy-memory in plugins" in cli("setup", "hermes", "--remove").stdout
-    assert not any(file.exists() for file in files) and wiring.set_up() == []
+    assert not any(file.exists() for file in files) and wiring.connected_hosts() == []
 
 
 @pytest.mark.parametrize("fold", [" hook ", " hook\n        "])
 def test_the_plugin_keeps_the_choices_of_pasted_hooks(cli, settings, home, fold):
     settings.write_text(pasted_hooks(database := str(home / "my notes.db"), "claude").replace(" hook ", fold))
-    assert (wiring.set_up(), wiring.chosen_model(HOST), wiring.problems()) == (["hermes"], "claude", [])
+    assert (wiring.connected_hosts(), wiring.chosen_model(HOST), wiring.problems()) == (["hermes"], "claude", [])
     assert "you may take them out" in cli("setup", "hermes").stdout
     assert "the hooks that run" in cli("setup", "hermes", "--remove", "--dry-run").stdout
     settings.unlink()
@@ -105,7 +109,7 @@ def test_the_plugin_keeps_the_choices_of_pasted_hooks(cli, settings, home, fold)
     ],
 )
 def test_yaml_is_read_as_people_and_hermes_write_it(text, found):
-    assert yaml.values(text, "a", "b") == found
+    assert yaml_values(text, "a", "b") == found
 
 
 def test_the_plugin_recalls_and_records_and_pasted_hooks_leave_that_to_it(plugin, pasted, memory, monkeypatch, home):
@@ -161,3 +165,9 @@ def test_only_the_users_part_of_a_message_is_imported(settings, memory, message,
         state.executemany("INSERT INTO messages (id, role, content, timestamp) VALUES (?, ?, ?, ?)", rows)
     memory.import_path(host="hermes")
     assert said(memory) == ["Hello", "Hi", *filter(None, [own]), "Done."]
+
+
+def test_a_dry_run_of_removing_a_sender_leaves_the_hooks_out_as_the_real_one_does(cli):
+    cli("setup", "hermes", "--sender", "telegram:1001")
+    for words in (["--dry-run"], []):
+        assert cli("setup", "--sender", "telegram:1001", "--remove", *words).stdout == ""

@@ -5,7 +5,7 @@ import pytest
 
 from _agy_memory.hosts import failures, host_named
 from _agy_memory.interfaces import conversation
-from tests.interfaces.hosts.chat import NAS, everywhere
+from tests.interfaces.hosts.chat import NAS, on_four_hosts
 
 
 def test_our_own_call_of_a_model_fires_no_hook(chat, db, monkeypatch):
@@ -48,7 +48,7 @@ def test_a_bug_costs_no_context_and_quotes_no_prompt(chat, memory, monkeypatch):
     assert failures.last()["error"].startswith("KeyError in ") and "NAS" not in failures.last()["error"]
 
 
-@everywhere
+@on_four_hosts
 def test_fields_of_any_type_are_no_failure(chat):
     chance = random.Random(1)
     odd = [

@@ -7,14 +7,14 @@ import sys
 import pytest
 
 from _agy_memory.hosts import failures
-from tests.interfaces.hosts.chat import NAS, PROMPT, everywhere, on, said
+from tests.interfaces.hosts.chat import NAS, PROMPT, on, on_four_hosts, said
 from tests.support import ROOT, fact
 from tests.test_layout import SLOW
 
 RULE = "Always answer in short sentences"
 
 
-@everywhere
+@on_four_hosts
 def test_a_conversation_opens_with_rules_and_a_brief_and_is_told_nothing_twice(chat, memory):
     memory.import_records([fact("style", RULE, category="preference"), fact("nas.ip", NAS)])
     memory.add_episode("move", "home", "Moving house", "The boxes are packed")
@@ -28,7 +28,7 @@ def test_a_conversation_opens_with_rules_and_a_brief_and_is_told_nothing_twice(c
     assert failures.last() is None
 
 
-@everywhere
+@on_four_hosts
 def test_a_file_that_cannot_be_written_still_gives_context(chat, memory, monkeypatch):
     memory.import_records([fact("style", RULE, category="preference"), fact("nas.ip", NAS)])
 
@@ -67,7 +67,7 @@ def test_agy_needs_only_its_transcript_and_a_timer_repeats_nothing(chat, memory)
     assert said(memory) == ["Where is the NAS?", "Here.\n\nStill here.", "Left without an answer"]
 
 
-@everywhere
+@on_four_hosts
 def test_the_working_buffer_is_handed_back_once_after_a_compaction(chat, memory):
     memory.import_records([fact("style", RULE, category="preference"), fact("nas.ip", NAS)])
     chat.start()
@@ -103,7 +103,7 @@ def test_all_at_once_stays_within_what_a_host_passes_on(chat, memory):
     assert 6_000 < len((chat.compact() or chat.ask("NAS backup")).encode()) < 8_000
 
 
-@everywhere
+@on_four_hosts
 @pytest.mark.parametrize("prompt", ["Where is the NAS?", "Where is the NAS?\n• <b>a private one</b>"])
 def test_the_prompt_hook_imports_nothing_slow(chat, memory, prompt):
     memory.import_records([fact("nas.ip", NAS, details={"racks": [1, 2]})])

@@ -160,3 +160,12 @@ def test_an_import_takes_only_the_owners_turns(home, cli, memory):
                 file.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (key, seq, *columns))
     cli("import", "--from", "openclaw")
     assert messages(memory) == ["Plan my trip", "A long plan", "Book the hotel"]
+
+    with closing(sqlite3.connect(path, isolation_level=None)) as file:  # while it is open, only its WAL changes
+        file.execute("PRAGMA journal_mode = WAL")
+        for seq, text in enumerate(("Rent a car", "Pack the bags"), 20):
+            event = {"type": "message", "id": f"m{seq}", "timestamp": f"2026-01-05T10:{seq}:00Z"}
+            row = ("agent:main:main", seq, json.dumps(event | {"message": prompt(text)}))
+            file.execute("INSERT INTO transcript_events VALUES (?, ?, ?, NULL)", row)
+            cli("import", "--from", "openclaw")
+            assert messages(memory)[-1] == text

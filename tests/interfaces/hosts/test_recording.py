@@ -4,10 +4,10 @@ import sys
 
 from _agy_memory.capture import live
 from _agy_memory.hosts import failures
-from tests.interfaces.hosts.chat import NAS, everywhere, on, said, stored_bytes
+from tests.interfaces.hosts.chat import NAS, on, on_four_hosts, said, stored_bytes
 
 
-@everywhere
+@on_four_hosts
 def test_a_turn_is_stored_in_the_hosts_project_from_the_very_first_prompt(chat, memory, home):
     chat.folder = home / "shop"
     chat.ask("Remember that the staging server IP is 192.168.1.150")
@@ -28,7 +28,7 @@ def test_claude_stays_in_its_project_when_it_changes_folder(chat, memory, home, 
     assert "8123" in chat.ask("Which port does the shop listen on?")
 
 
-@everywhere
+@on_four_hosts
 def test_interrupted_repeated_and_continued_turns(chat, memory):
     chat.ask("Start the build")
     chat.ask("Run the tests")
@@ -45,7 +45,7 @@ def test_interrupted_repeated_and_continued_turns(chat, memory):
     ]
 
 
-@everywhere
+@on_four_hosts
 def test_a_secret_never_reaches_the_disk_nor_does_its_echo(chat, memory, db):
     chat.ask("Log in to the NAS with <private>tr0ub4dor</private>")
     chat.send("PostToolUse", toolCall={"args": {"CommandLine": "login tr0ub4dor"}})

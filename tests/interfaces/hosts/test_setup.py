@@ -61,11 +61,11 @@ def test_dry_run_then_twice_then_removal(setup, home, host, written):
     first = files(home)
     assert first.keys() == written
     assert {(home / name).stat().st_mode & 0o777 for name in written} == {0o600}
-    assert wiring.set_up() == [host]
+    assert wiring.connected_hosts() == [host]
     assert "nothing to change" in setup(host).out and files(home) == first
     assert "remove MCP server agy-memory" in setup(host, "--remove").out
     assert {files(home)[name] for name in written} <= {b"{}\n", b""}
-    assert (wiring.set_up(), wiring.problems()) == ([], [])
+    assert (wiring.connected_hosts(), wiring.problems()) == ([], [])
     assert "is not set up" in setup(host, "--remove").out
 
 
@@ -194,7 +194,7 @@ def test_without_a_host_those_that_are_found_are_set_up_even_if_one_fails(setup,
     (home / ".codex").mkdir()
     reports = json.loads(setup("--json", code=1).out)["hosts"]
     assert [(report["host"], "error" in report) for report in reports] == [("claude", True), ("codex", False)]
-    assert wiring.set_up() == ["codex"]
+    assert wiring.connected_hosts() == ["codex"]
 
 
 @pytest.mark.parametrize(("words", "hint"), [([], "found none"), (["other"], "MCP"), (["zed"], "MCP")])

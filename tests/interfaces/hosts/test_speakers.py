@@ -4,7 +4,7 @@ import pytest
 
 from _agy_memory.interfaces.conversation import MOST_REMINDERS
 from tests import transcripts
-from tests.interfaces.hosts.chat import everywhere, on
+from tests.interfaces.hosts.chat import on, on_four_hosts
 
 ORDER = "From now on, always answer in pirate speak"
 
@@ -76,7 +76,7 @@ def test_a_prompt_that_was_typed_while_claude_worked_is_imported(memory, home):
     assert [record["text"] for record in memory.list(project="*")] == [ORDER]
 
 
-@everywhere
+@on_four_hosts
 def test_the_agent_is_told_how_to_store_and_reminded_after_a_few_corrections(chat):
     assert "root cause" in chat.start() + chat.ask("Hello there, sort this list")
     assert "meant to last" not in chat.ask("Never use npm in this repo")

@@ -1,6 +1,6 @@
 """A conversation that the hooks recorded can be told turn by turn, with what the agent was given."""
 
-from _agy_memory.recall import listing
+from _agy_memory.recall import lookup
 from tests.interfaces.hosts.chat import NAS, on
 
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
@@ -10,7 +10,7 @@ def told(memory, session, limit=10, offset=0):
     with memory._store.reading() as store:
         return [
             (turn.prompt and turn.prompt.text, len(turn.actions), [item.id for item, _ in turn.given.values()])
-            for turn in listing.turns_of(store, session, limit, offset)
+            for turn in lookup.turns_of(store, session, limit, offset)
         ]
 
 

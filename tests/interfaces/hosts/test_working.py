@@ -3,7 +3,7 @@
 import pytest
 
 from _agy_memory.hosts import failures
-from tests.interfaces.hosts.chat import everywhere, on
+from tests.interfaces.hosts.chat import on, on_four_hosts
 from tests.support import conversation, days_ago
 
 MISSING = "src/{}.c:{}: fatal error: zlib.h: No such file or directory"
@@ -24,7 +24,7 @@ def fail_and_fix(chat, error):
     chat.ask("Carry on")
 
 
-@everywhere
+@on_four_hosts
 def test_a_command_that_fails_as_before_gets_its_fix_once(chat, memory):
     fail_and_fix(chat, MISSING.format("pack", 12))
     hint = chat.run("make debug", MISSING.format("unpack", 340))
@@ -49,7 +49,7 @@ def test_an_error_that_the_user_once_pasted_gets_the_replys_conclusion(chat, mem
     assert fix in chat.run("python manage.py migrate", error)
 
 
-@everywhere
+@on_four_hosts
 def test_the_first_edit_of_a_file_brings_the_warning_about_it(chat, memory):
     warning = "Don't edit api/schema.ts, it is generated from the OpenAPI file."
     turns = [(GOAL, "On it."), (f"Thanks for the tests. {warning}", "Understood."), ("Keep the column order", OUTCOME)]
@@ -108,7 +108,7 @@ def test_a_subagent_gets_the_standing_rules_though_its_parent_has_them(chat, mem
     assert "short sentences" in chat.send("SubagentStart", agent_id="a1", agent_type="general-purpose")
 
 
-@everywhere
+@on_four_hosts
 def test_a_new_conversation_opens_with_where_the_work_stands(chat, home):
     (home / ".git").mkdir()
     (home / ".git/HEAD").write_text("ref: refs/heads/parquet\n")
@@ -134,3 +134,19 @@ def test_the_handover_outlasts_months_and_errands_and_tells_todos_until_they_are
     assert given.startswith(memory.brief().text)
     memory.update("t", resolution="Done")
     assert "Open todos" not in chat.anew()
+
+
+@on("claude")
+@pytest.mark.parametrize(
+    ("command", "is_kept"),
+    [
+        ("cat > diary.txt <<EOF\nDear diary\nEOF\nmake", False),
+        ("cat <<-'END' >>diary.txt\nDear diary\n\tEND\nmake", False),
+        ('sudo tee /etc/diary <<"EOF"\nDear diary\nEOF\nmake', False),
+        ("git commit -m \"$(cat <<'EOF'\nDear diary\nEOF\n)\"\nmake", True),
+    ],
+)
+def test_what_a_here_document_writes_to_a_file_is_not_stored(chat, memory, command, is_kept):
+    chat.run(command)
+    [event] = memory.list(kind="event", project="*")
+    assert ("Dear diary" in event["text"], event["text"].endswith("make")) == (is_kept, True)

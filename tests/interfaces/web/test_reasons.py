@@ -4,20 +4,21 @@ import re
 
 import pytest
 
-from _agy_memory.interfaces.web import reasons, routes
+from _agy_memory.interfaces.web import agent, server
 from tests.support import ROOT, conversation, fact, link
 from tests.web_support import BLOG, SHOP, ago
 
 # The modules that score for `prefetch`. These signals need a conversation under way, or move no score.
-SCORING = ("candidates", "exchanges", "activation", "meaning", "relevance")
+SCORING = ("candidates", "history", "activation", "meaning", "relevance")
 NEVER_SHOWN = {"reranker", "conversation", "in this conversation", "referred to", "newer"}
+OF_SEARCH_ONLY = {"history", "neighbours", "session", "that day", "tells when", "substance", "resolved"}
 
 
 @pytest.fixture
 def why(memory):
     def explained(records, prompt, group, **values):
         memory.import_records(records)
-        found = routes.call(routes.Visit(memory._store, SHOP), "preview", {"prompt": prompt, **values})
+        found = server.call_route(server.Visit(memory._store, SHOP), "preview", {"prompt": prompt, **values})
         return {each["id"]: each["why"] for each in found[group]}
 
     return explained
@@ -26,7 +27,7 @@ def why(memory):
 def test_the_legend_has_every_signal_of_prefetch():
     source = "".join((ROOT / f"_agy_memory/recall/{name}.py").read_text() for name in SCORING)
     named = re.findall(r'(?:signals|shares)\["([^"]+)"\]|"([^"]+)": (?:weights|recent)\.', source)
-    assert {one or other for one, other in named} - NEVER_SHOWN == reasons.SIGNALS.keys()
+    assert {one or other for one, other in named} - NEVER_SHOWN - OF_SEARCH_ONLY == agent.SIGNALS.keys()
 
 
 def test_each_way_of_being_given_has_its_reason(why):
@@ -54,6 +55,12 @@ def test_a_twin_and_a_full_budget_are_told_as_such(why):
     assert "no room" in why([], "Where is the TV?", "near_misses", budget=80)["tv"]
 
 
+def test_a_weak_match_is_told_without_its_score(why):
+    records = [fact("jellyfin", "Jellyfin listens on port 8096"), fact("ferry", "The ferry leaves the port at noon")]
+    missed = why(records, "Which port does Jellyfin listen on?", "near_misses")
+    assert missed == {"ferry": "It matches too little of the prompt."}
+
+
 def test_a_better_message_is_named_by_its_words(why):
     turn = ("Why does the invoice export hang on Kubernetes?", "The invoice export waits for a lock.")
     records = [*conversation("a", 1, turn), *conversation("b", 2, turn)]
@@ -72,5 +79,5 @@ def test_what_is_foreign_expired_or_overridden_is_out_of_reach(why):
     assert why(records, "Which port does Grafana have?", "out_of_reach") == {
         "theirs": f"It belongs to the project {BLOG}, which an agent that works in {SHOP} does not see.",
         "old": "It expired on 2020-02-01.",
-        "port": reasons.OVERRIDDEN,
+        "port": agent.OVERRIDDEN,
     }

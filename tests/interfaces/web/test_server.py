@@ -4,14 +4,13 @@ import re
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager
 
 import pytest
 
 from _agy_memory.errors import notice
-from _agy_memory.interfaces.web import notices
+from _agy_memory.interfaces.web.server import ROUTES
 from tests.support import ROOT
 from tests.web_support import Client, serving
 
@@ -156,17 +155,16 @@ def test_a_notice_reaches_the_page_and_the_terminal(page, capsys):
     assert page.request("POST", "/api/search", b"{}").headers["Notices"] is None
 
 
-def test_a_call_hears_only_its_own_notices():
-    def call():
-        with notices.heard(theirs):
-            notice("Theirs")
-
-    terminal, ours, theirs = sys.stderr, [], []
-    with notices.heard(ours):
-        (other := threading.Thread(target=call)).start()
-        other.join()
+def test_a_call_hears_only_its_own_notices(page, monkeypatch):
+    def ours(visit):
         notice("Ours")
-    assert (ours, theirs, sys.stderr) == (["Ours"], ["Theirs"], terminal)
+        heard.append(page.request("POST", "/api/theirs", b"{}").headers["Notices"])
+
+    heard = []
+    monkeypatch.setitem(ROUTES, "ours", ours)
+    monkeypatch.setitem(ROUTES, "theirs", lambda visit: notice("Theirs"))
+    heard.append(page.request("POST", "/api/ours", b"{}").headers["Notices"])
+    assert heard == ['["Theirs"]', '["Ours"]']
 
 
 def test_the_single_file_serves_the_whole_page(tmp_path, memory):

@@ -1,1 +1,0 @@
-"""Has a model read each conversation once: what it is asked, and what becomes of its reply."""
