@@ -32,7 +32,7 @@ def sync(store: Store, turn: Turn, *, dry_run: bool = False, wait: bool = False,
         held = pauses.covering(store, turn.project, turn.session, turn.at, clock.now())
     turn = turn.but(providers=_providers(turn.agent, setting("AGY_MEMORY_LLM", model))).cleaned()
     if dry_run:
-        return preview(store, turn)
+        return report() if held or is_off() else preview(store, turn)
     pauses.note_seen(store, held)
     if is_off() or not (turn.user or turn.assistant) or (held and turn.request in ("", off_record.REMARK)):
         return report()

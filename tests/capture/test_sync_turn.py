@@ -60,6 +60,11 @@ def test_a_dry_run_writes_nothing(cli, db):
     assert (done.stdout, db.exists()) == ("[DRY-RUN] Fact gym: Remember: My gym is Kraftwerk\n", False)
 
 
+def test_a_dry_run_promises_nothing_during_a_pause(memory):
+    memory.pause()
+    assert memory.sync_turn("Remember: My gym is Kraftwerk", dry_run=True)["changes"] == []
+
+
 def test_a_models_own_run_stores_nothing(cli, db):
     cli("sync-turn", "--user", "Remember: My gym is Kraftwerk", env={"AGY_INTERNAL_INVOCATION": "1"})
     assert not db.exists()
