@@ -13,13 +13,13 @@ import sqlite3
 import struct
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import BinaryIO
 
 from ..errors import AgyMemoryError
 from ..item import COLUMNS, ENDS, Item, Value
 from ..records import checked, upgraded
-from . import markers, pauses, read, revisions, schema, write
+from . import changes, links, markers, pauses, read, revisions, schema, state, write
 from .database import Store, connect, placeholders
 
 WORTH_VACUUM = 0.25  # the share of the file that must be unused
@@ -27,16 +27,19 @@ SMALLEST_GAIN = 1_000_000  # bytes
 CHECKPOINT_PATIENCE = 5.0  # seconds
 
 # Their rows cannot be known by their shape: on the page, a link looks like its reverse in the index.
-_READ_BY_SQLITE = ("links", "usage", "queue", "pauses", "project_names", "conversations")
+_READ_BY_SQLITE = ("links", "usage", "queue", "project_names", "conversations", "branches", "handed", "changes")
 _ADDED_BY_1002 = ("origin", "learned_in", "branch", "expires", "ended", "ended_at")
 _COLUMNS_BY_COUNT = {len(names): names for names in (COLUMNS, [it for it in COLUMNS if it not in _ADDED_BY_1002])}
 
 _NUMBER = (int, float)  # SQLite stores a whole REAL as an integer
 _MARKER = (str, _NUMBER, str)  # that of format 1000 has no reason
-
-_PAUSE = (str, str, _NUMBER, _NUMBER, str, str, str, _NUMBER)
+_PAUSE = (str, str, _NUMBER, _NUMBER, str, str, str, _NUMBER)  # that of format 1001 has the first four
+_STATE = (str, str, _NUMBER, str)
 _REVISION = (int, _NUMBER, str)
 _CONFLICT = (int, str, str, _NUMBER)
+
+# The rest of the state is made anew. An import's bookmark, for one, would pass over the turns that were lost.
+_LASTING_STATE = (state.SALT, state.SYNC, state.SECRETS, state.ADOPTED, state.EXPORTS)
 
 _TABLE_LEAF, _INDEX_LEAF, _INDEX_INNER = 13, 10, 2  # the kinds of page that hold rows
 _SIZES = [2**power for power in range(9, 16)]
@@ -95,12 +98,11 @@ def data_version(store: Store) -> object:
 def salvage(path: str, target: Store) -> int:
     """Fill an empty store, and return the number of items. This process must not have `path` open."""
     newest: dict[tuple[str, str], Item] = {}
-    others = []
+    pasts = []
     for rowid, values in _page_rows(path):
-        if len(values) not in _COLUMNS_BY_COUNT:
-            if any(_fits(values, shape) for shape in (_MARKER, _MARKER[:2], _PAUSE, _REVISION, _CONFLICT)):
-                others.append(values)
-        elif item := _item(rowid, values):
+        if _fits(values, _REVISION) or _fits(values, _CONFLICT):
+            pasts.append(values)
+        elif len(values) in _COLUMNS_BY_COUNT and (item := _item(rowid, values)):
             rival = newest.get((item.id, item.project))
             if rival is None or item.updated_at >= rival.updated_at:
                 newest[item.id, item.project] = item
@@ -108,14 +110,35 @@ def salvage(path: str, target: Store) -> int:
         found = {item.n: item for item in newest.values()}
         for item in found.values():
             write.adjust(target, item)
-        for values in others:
-            _attach(target, found, values)
+        for values in (values for values in pasts if values[0] in found):
+            _attach(target, found[values[0]], values)
         for table in _READ_BY_SQLITE:
-            for row in _rows(path, table):
-                row = (*row, "*" * (row[0] != "project"), "", "", 0) if table == "pauses" and len(row) == 4 else row
-                target.run(f"INSERT OR IGNORE INTO {table} VALUES ({placeholders(row)})", *row)
+            columns = target.column("SELECT name FROM pragma_table_info(?)", table)
+            for row in _rows(path, table):  # an earlier format lacks the last columns
+                names = ", ".join(columns[: len(row)])
+                target.run(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({placeholders(row)})", *row)
         orphans(target, remove=True)
+        salvage_safeguards(path, target)
+        if syncing := state.get(target, state.SYNC):  # what was received, or was still to be sent, may be lost
+            state.put(target, state.SYNC, syncing | {"read": {}})
+            changes.note_everything(target, links.MENTIONS)
         return read.count(target)
+
+
+def salvage_safeguards(path: str, target: Store) -> None:
+    """Copy the forget markers, the pauses and the lasting state. This process must not have `path` open."""
+    with target.writing():
+        for _, values in _page_rows(path):
+            if _fits(values, _PAUSE[:4]) and values[2] <= values[3]:  # an event's index row ends in its row number
+                scope, name, began, ended = values
+                values = [scope, name, max(began, 0), ended, "*" * (scope != pauses.PROJECT), "", "", 0]
+            if _fits(values, _MARKER) or _fits(values, _MARKER[:2]):
+                markers.salvage(target, *values)
+            elif _fits(values, _PAUSE) and values[0] in pauses.SCOPES:
+                pauses.adopt(target, pauses.Pause(*values))
+            elif _fits(values, _STATE) and values[1] in _LASTING_STATE:
+                with suppress(ValueError):  # a row that is damaged itself
+                    state.put(target, values[1], json.loads(values[3]), session=values[0])
 
 
 def _item(rowid: int, values: list[Value]) -> Item | None:
@@ -135,17 +158,11 @@ def _fits(values: list[Value], shape: tuple[Value, ...]) -> bool:
     return len(values) == len(shape) and all(map(isinstance, values, shape))
 
 
-def _attach(store: Store, found: dict[int, Item], values: list[Value]) -> None:
-    if _fits(values, _MARKER) or _fits(values, _MARKER[:2]):
-        markers.salvage(store, *values)
-    elif _fits(values, _PAUSE):
-        if values[0] in pauses.SCOPES:
-            pauses.adopt(store, pauses.Pause(*values))
-    elif item := found.get(values[0]):
-        if _fits(values, _CONFLICT):
-            write.add_conflict(store, item, *values[1:])
-        elif past := _revision(item, values[2]):
-            revisions.keep(store, item, [past])
+def _attach(store: Store, item: Item, values: list[Value]) -> None:
+    if _fits(values, _CONFLICT):
+        write.add_conflict(store, item, *values[1:])
+    elif past := _revision(item, values[2]):
+        revisions.keep(store, item, [past])
 
 
 def _revision(item: Item, packed: str) -> Item | None:

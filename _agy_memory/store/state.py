@@ -24,7 +24,7 @@ HINTS = "hints"  # text for a conversation that its host did not take yet
 NOTICES = "notices"  # what its user has yet to be told
 
 COMPACTED = "compacted"  # when a conversation's context was last emptied
-_SALT = "salt"  # made with the file
+SALT = "salt"  # made with the file
 SECRETS = "secrets"  # the fingerprints of those that a conversation has seen
 
 
@@ -77,4 +77,4 @@ def machine(store: Store) -> str:
     """Return a name for this database on this computer. A copy of the file in another folder has another."""
     folder, name = os.path.split(os.path.realpath(store.path))
     place = os.stat(folder).st_ino if os.path.isdir(folder) else 0
-    return f"{crc32(f'{get(store, _SALT)} {name} {place}'.encode(errors='replace')):08x}"
+    return f"{crc32(f'{get(store, SALT)} {name} {place}'.encode(errors='replace')):08x}"

@@ -6,9 +6,10 @@ import os
 
 from ..capture import scrubbing
 from ..errors import AgyMemoryError
+from ..item import Record
 from ..recall import brief
 from ..results import Exported, Restored
-from ..store import backups, pauses, state, transfer
+from ..store import backups, pauses, repair, state, transfer
 from ..store.database import DamagedError, Store
 from ..store.opening import scratch
 from .run import exclusively
@@ -41,18 +42,28 @@ def restore(store: Store, file: str | os.PathLike[str]) -> Restored:
         raise AgyMemoryError(f"There is no file {places[0]}. Backups are in {folder}.")
 
     def carry_over(staged: str) -> None:
-        if paused:
+        if paused or secrets:
             with scratch(staged) as copy, copy.writing():
                 for pause in paused:
                     pauses.adopt(copy, pause)
-        if paused or forgotten:
+                for session, fingerprints in secrets.items():
+                    state.add_secrets(copy, session, fingerprints)
+        if paused or secrets or forgotten:
             scrubbing.apply_markers(staged, forgotten, with_turns=False)
 
     with exclusively(store.path):
         try:
-            with store.reading():
-                paused, forgotten = pauses.every(store), scrubbing.markers_of(store)
+            paused, secrets, forgotten = _safeguards(store)
         except DamagedError:  # the usual reason to restore
-            paused, forgotten = [], []
+            store.close()
+            with backups.scratch_file(backups.new_name(store.path, "staged")) as path, scratch(path) as salvaged:
+                repair.salvage_safeguards(os.path.realpath(store.path), salvaged)
+                paused, secrets, forgotten = _safeguards(salvaged)
         store.close()
         return {"restored": backup, "kept": backups.restore(store.path, backup, carry_over)}
+
+
+def _safeguards(store: Store) -> tuple[list[pauses.Pause], dict[str, list[str]], list[Record]]:
+    """Return what keeps things out of the file: its pauses, each conversation's secrets, and its forget markers."""
+    with store.reading():
+        return pauses.every(store), state.of_all(store, state.SECRETS), scrubbing.markers_of(store)

@@ -107,8 +107,7 @@ def _salvage(store: Store) -> str:
         if not count:
             raise AgyMemoryError("No item could be read, so the file was left as it is. Restore a backup.")
         kept = backups.install(store.path, staged)
-    left_to_do = "Importing a backup adds what is missing. If you use `sync`, name its folder again."
-    return f"Items salvaged: {count}. The damaged file is kept at {kept}. {left_to_do}"
+    return f"Items salvaged: {count}. The damaged file is kept at {kept}. Importing a backup adds what is missing."
 
 
 def _indexes(run: Run) -> Iterator[Finding]:

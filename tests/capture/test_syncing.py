@@ -138,6 +138,23 @@ def test_a_copied_database_is_another_machine_and_lost_files_are_written_again(p
         assert len(copy.sync()["machines"]) == 3
 
 
+def test_a_salvaged_database_is_the_same_machine_and_goes_on_syncing(pair, home, box):
+    one, other, both = pair
+    one.add("sdk.disk", "This laptop keeps the emulator images in /opt/images")
+    one.add("gate", "The gate's code word is Zyxqua")
+    both()
+    one.add("nas", "The NAS is at 10.0.0.5")
+    one.close()
+    (home / "a.db").write_bytes(bytes(4096) + (home / "a.db").read_bytes()[4096:])
+    one.doctor(fix=True)
+    handed = one.prefetch("Where are the emulator images?").text
+    assert "/opt/images" in handed and "another machine" not in handed
+    one.forget("gate")
+    assert len(one.sync()["machines"]) == 2 and "Zyxqua" not in held_in(box)
+    other.sync()
+    assert set(content(other)[0]) == {"sdk.disk", "nas"}
+
+
 def test_it_runs_when_a_conversation_ends_and_status_tells_of_it(memory, cli, box):
     assert "not encrypted" in cli("sync", str(box)).stdout
     for event in ("UserPromptSubmit", "SessionEnd"):

@@ -88,6 +88,18 @@ def test_its_items_are_salvaged_without_the_first_page(records, db, memory):
     assert salvaged == texts, "add its layout to `_COLUMNS_BY_COUNT` in store/repair.py"
 
 
+@pytest.mark.parametrize("records", [1001], indirect=True)
+@pytest.mark.parametrize("lost", ["sqlite_master", "items_by_time"])
+def test_its_pauses_are_salvaged(records, db, memory, lost):
+    with closing(sqlite3.connect(db)) as connection, connection:
+        connection.execute("INSERT INTO handed SELECT 's', 0, min(n) FROM items")  # it has a column less than now
+        page = dict(connection.execute("SELECT name, rootpage FROM sqlite_master")).get(lost, 1)
+    data = db.read_bytes()
+    db.write_bytes(data[: (page - 1) * 4096] + bytes(4096) + data[page * 4096 :])
+    memory.doctor(fix=True)
+    assert [pause["project"] for pause in memory.status()["paused"]] == ["example.org/me/private"]
+
+
 def test_each_field_of_an_item_has_its_column_in_order_and_its_check(memory):
     memory.add("nas", "The NAS is called Tank")
     with memory._store.reading() as store:

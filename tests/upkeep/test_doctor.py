@@ -105,6 +105,36 @@ def test_a_pause_survives_the_loss_of_the_first_page(db, memory, filled):
     assert memory.status()["paused"] and "locker.number" not in stored(memory)
 
 
+def test_an_event_of_the_type_project_is_not_salvaged_as_a_pause(db, memory, filled):
+    memory.add_event("project", "The shop went live", project="shop")
+    memory.close()
+    overwrite(db, 1)
+    memory.doctor(fix=True)
+    assert {record["kind"] for record in memory.export_records()} == {"fact", "event", "forgotten"}
+
+
+def test_a_conversations_secret_is_still_known_after_a_salvage(db, memory, filled):
+    memory.sync_turn("The password is Tr0ub4dor-Zyxqua", "Noted.", session="s")
+    memory.close()
+    overwrite(db, 1)
+    memory.doctor(fix=True)
+    memory.sync_turn("Try again", "I tried Tr0ub4dor-Zyxqua once more.", session="s")
+    assert "once more" in str(stored(memory)) and "Zyxqua" not in str(stored(memory))
+
+
+def test_forget_reaches_a_conversation_that_was_given_the_value_before_a_salvage(db, memory, filled):
+    memory.add("gate", "The gate code is 7391-XQ")
+    assert "7391-XQ" in memory.prefetch("What is the gate code?", session="s").text
+    memory.sync_turn("Write to the courier", "Dear courier, please type 7391-XQ when you arrive.", session="s")
+    with memory._store.reading() as store:
+        root = store.value("SELECT rootpage FROM sqlite_master WHERE name = 'items'")
+    memory.close()
+    overwrite(db, root)
+    memory.doctor(fix=True)
+    memory.forget("gate", messages=True)
+    assert "7391-XQ" not in str(stored(memory))
+
+
 def test_commits_that_only_the_wal_holds_are_salvaged(db, memory, filled):
     memory.add("host.3", "Only in the WAL")
     for ending in ("", "-wal"):

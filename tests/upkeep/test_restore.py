@@ -56,6 +56,13 @@ def test_a_restore_neither_ends_a_pause_nor_begins_one_anew(memory, backup, cli)
     assert len(stored(memory, "message")) == 2
 
 
+def test_a_conversations_secret_is_still_known_after_a_restore(memory, backup):
+    memory.sync_turn("The password is Tr0ub4dor-Zyxqua", "Noted.", session="s")
+    memory.restore(backup)
+    memory.sync_turn("Try again", "I tried Tr0ub4dor-Zyxqua once more.", session="s")
+    assert "once more" in str(stored(memory)) and "Zyxqua" not in str(stored(memory))
+
+
 def test_no_write_falls_between_the_kept_copy_and_the_restore(db, memory, backup, monkeypatch):
     create = backups.create
 
@@ -104,6 +111,19 @@ def test_a_ruined_database_is_replaced_and_kept(db, memory, backup, name):
     kept = memory.restore(backup)["kept"]
     assert set(stored(memory)) == {"before"} and is_sound(memory)
     assert kept == "" if name in ("empty", "missing") else os.path.getsize(kept)
+
+
+def test_restoring_over_a_damaged_file_keeps_its_pauses_and_what_it_had_forgotten(db, memory, backup):
+    exported = list(memory.export_records())
+    memory.forget("after")
+    memory.pause()
+    memory.close()
+    db.write_bytes(bytes(4096) + db.read_bytes()[4096:])
+    memory.restore(backup)
+    assert memory.status()["paused"]
+    memory.resume()
+    memory.import_records(exported)
+    assert set(stored(memory)) == {"before"}
 
 
 @pytest.mark.parametrize("name", ["newer", "foreign"])
