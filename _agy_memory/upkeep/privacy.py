@@ -135,7 +135,8 @@ def pause(store: Store, project: str, span: object = None) -> list[Paused]:
 
 def resume(store: Store, project: str, session: str | None = None) -> list[Paused]:
     """End the pause of a conversation, of a project, or that of EVERY project, and no other. Return those that stay."""
-    session = session and text_argument(session, "session")
+    if session is not None and not text_argument(session, "session"):  # as from an unset variable in a script
+        raise UsageError("session: it is empty. Name the conversation, or leave it out to end another pause.")
     with store.reading():
         running = pauses.running(store)
     if session:

@@ -79,6 +79,13 @@ def test_it_holds_when_the_clock_goes_back(memory, home, monkeypatch):
     assert memory.resume() == [] and is_recorded(home)
 
 
+@pytest.mark.parametrize(("flag", "code"), [("--session", 2), ("--project", 1)])
+def test_an_empty_name_resumes_nothing(cli, home, flag, code):
+    cli("pause")
+    cli("resume", flag, "", code=code)
+    assert not is_recorded(home)
+
+
 def test_nothing_at_all_is_noted_meanwhile(memory, db, chat):
     memory.add("nas", "The NAS is at 10.0.0.5")
     memory.pause()
